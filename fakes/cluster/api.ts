@@ -1,0 +1,85 @@
+import type { Json, JsonObject, KubeObject } from './value.ts';
+
+/** One version of one type, as discovery describes it. */
+export interface ResourceType {
+  /** Empty for the core group. */
+  group: string;
+  version: string;
+  kind: string;
+  plural: string;
+  singular: string;
+  shortNames: string[];
+  categories: string[];
+  namespaced: boolean;
+  verbs: string[];
+  subresources: string[];
+  /** Defined by a CRD or implied by an object, so it takes no strategic merge patch. */
+  custom: boolean;
+  printerColumns?: { name: string; type: string; jsonPath: string; priority?: number }[];
+}
+
+export interface Discovery {
+  /** Every served version of every type, in discovery's order: a group's preferred version first. */
+  all(): ResourceType[];
+  /** What kubectl takes `hr`, `HelmRelease` or `helmreleases.v2.helm.toolkit.fluxcd.io` to mean. */
+  resolve(spelling: string): ResourceType | undefined;
+  forKind(apiVersion: string, kind: string): ResourceType | undefined;
+}
+
+export interface ListOptions {
+  /** Absent for all namespaces. */
+  namespace?: string;
+  labelSelector?: string;
+  fieldSelector?: string;
+}
+
+export interface WriteOptions {
+  dryRun?: boolean;
+  fieldManager?: string;
+  /** What to do about unknown fields. The server's default is `Warn`. */
+  fieldValidation?: 'Strict' | 'Warn' | 'Ignore';
+  subresource?: string;
+  /** Take fields from other managers, in a server-side apply. */
+  force?: boolean;
+}
+
+export interface DeleteOptions {
+  dryRun?: boolean;
+  propagation?: 'Background' | 'Foreground' | 'Orphan';
+  gracePeriodSeconds?: number;
+}
+
+export type PatchType = 'json' | 'merge' | 'strategic' | 'apply';
+
+export interface Written {
+  object: KubeObject;
+  warnings: string[];
+}
+
+/** Where an object is. The namespace is ignored for a cluster-scoped type. */
+export interface Address {
+  type: ResourceType;
+  namespace: string | undefined;
+  name: string;
+}
+
+/** The API server's requests. A refusal is an ApiError; what the fake cannot answer is NotModelled. */
+export interface Api {
+  readonly types: Discovery;
+  get(address: Address, subresource?: string): KubeObject;
+  list(type: ResourceType, options?: ListOptions): KubeObject[];
+  create(type: ResourceType, namespace: string | undefined, body: JsonObject, options?: WriteOptions): Written;
+  update(address: Address, body: JsonObject, options?: WriteOptions): Written;
+  patch(address: Address, patchType: PatchType, body: Json, options?: WriteOptions): Written;
+  /** Returns the object as it was last seen; one with finalizers stays in the cluster. */
+  delete(address: Address, options?: DeleteOptions): KubeObject;
+}
+
+/** The name of a type in messages and logs: `configmaps`, `helmreleases.helm.toolkit.fluxcd.io`. */
+export function typeName({ plural, group }: Pick<ResourceType, 'plural' | 'group'>): string {
+  return group === '' ? plural : `${plural}.${group}`;
+}
+
+export function apiVersionOf({ group, version }: Pick<ResourceType, 'group' | 'version'>): string {
+  return group === '' ? version : `${group}/${version}`;
+}

@@ -1,0 +1,41 @@
+import type { Discovery } from '../../fakes/cluster/api.ts';
+import type { KubeObject } from '../../fakes/cluster/value.ts';
+import type { Caller, Invocation, Setting, Target, World } from '../../fakes/tool.ts';
+
+/** Where clusters come from: memory, or a real API server. */
+export interface Backend {
+  /** Waits its turn if the backend holds one cluster at a time. A seed that is refused is an InputError. */
+  open(seed: KubeObject[], now: () => number): Promise<LiveCluster>;
+  stop(): Promise<void>;
+}
+
+export interface LiveCluster {
+  /** Always current, also after a call that adds or removes a CRD. */
+  readonly types: Discovery;
+  /** Every object, but for those that a server makes for itself. */
+  objects(): Promise<KubeObject[]>;
+  /** Runs one kubectl or helm call. Resolves to its exit code, or rejects with NotModelled. */
+  answer(request: Request): Promise<number>;
+  close(): Promise<void>;
+}
+
+export interface Request extends Omit<World, 'api'> {
+  command: 'kubectl' | 'helm';
+  args: string[];
+  caller: Caller;
+  setting: Setting;
+  invocation: Invocation;
+  /** Aborts when the attempt ends. */
+  signal: AbortSignal;
+  /** To be told of each request that the call makes of the server, dry runs aside. */
+  accessed(access: Access): void;
+}
+
+/** One request to the API server. */
+export interface Access extends Target {
+  action: 'get' | 'list' | 'write' | 'delete';
+  selector?: string;
+  fieldSelector?: string;
+  /** What a read returned or a write left: empty when the request was refused or matched nothing. */
+  objects: KubeObject[];
+}
