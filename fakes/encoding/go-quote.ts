@@ -1,0 +1,41 @@
+const ESCAPES: Record<string, string> = {
+  '\x07': 'a',
+  '\b': 'b',
+  '\f': 'f',
+  '\n': 'n',
+  '\r': 'r',
+  '\t': 't',
+  '\v': 'v',
+  '"': '"',
+  '\\': '\\',
+};
+
+/** Go's `%q`. */
+export function goQuote(text: string): string {
+  return `"${text.replace(/["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu, (character) => `\\${escape(character)}`)}"`;
+}
+
+/** Go's strconv.Unquote of a literal in any of the three quotes: undefined when it is malformed. */
+export function goUnquote(literal: string): string | undefined {
+  const [quote, body] = [literal.charAt(0), literal.slice(1, -1)];
+  if (quote === '`') return body.replaceAll('\r', '');
+  const bytes: Buffer[] = [];
+  for (const [piece] of body.matchAll(
+    /[^\\]+|\\(?:x[\da-fA-F]{2}|u[\da-fA-F]{4}|U000[\da-fA-F]{5}|[0-3][0-7]{2}|.?)/gs,
+  )) {
+    const code = piece.slice(1);
+    const named = code === quote ? quote : Object.keys(ESCAPES).find((key) => key !== '"' && ESCAPES[key] === code);
+    if (!piece.startsWith('\\')) bytes.push(Buffer.from(piece));
+    else if (named !== undefined) bytes.push(Buffer.from(named));
+    else if (code.length < 3) return undefined;
+    else if (/^u/i.test(code)) bytes.push(Buffer.from(String.fromCodePoint(parseInt(code.slice(1), 16))));
+    else bytes.push(Buffer.of(code.startsWith('x') ? parseInt(code.slice(1), 16) : parseInt(code, 8)));
+  }
+  return Buffer.concat(bytes).toString();
+}
+
+function escape(character: string): string {
+  const code = character.codePointAt(0) ?? 0;
+  const [letter, width] = code < 0x80 ? ['x', 2] : code < 0x10000 ? ['u', 4] : ['U', 8];
+  return ESCAPES[character] ?? letter + code.toString(16).padStart(width, '0');
+}

@@ -1,0 +1,37 @@
+type Scalar = null | boolean | number | bigint | string;
+
+const WORDS = new Map<string, Scalar>([
+  ...spell(true, 'y Y yes Yes YES true True TRUE on On ON'),
+  ...spell(false, 'n N no No NO false False FALSE off Off OFF'),
+  ...spell(null, ' ~ null Null NULL'),
+  ...spell(NaN, '.nan .NaN .NAN'),
+  ...spell(Infinity, '.inf .Inf .INF +.inf +.Inf +.INF'),
+  ...spell(-Infinity, '-.inf -.Inf -.INF'),
+]);
+const INTEGER = /^([-+]?)(0[xX][\da-fA-F]+|0[oO][0-7]+|0[bB][01]+|0[0-7]*|[1-9]\d*)$/;
+const FLOAT = /^[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?$/;
+
+/** What an unquoted scalar means to Kubernetes: YAML 1.1 without base-60 numbers or timestamps. */
+export function resolvePlain(text: string): Scalar {
+  const word = WORDS.get(text);
+  if (word !== undefined) return word;
+  if (!/^[-+.\d]/.test(text)) return text;
+  const digits = text.replace(text.startsWith('.') ? /(?<=\d)_(?=\d)/g : /_/g, '');
+  const [, sign, magnitude] = INTEGER.exec(digits) ?? [];
+  if (magnitude !== undefined) {
+    const integer = BigInt(magnitude.replace(/^0(?=\d)/, '0o')) * (sign === '-' ? -1n : 1n);
+    if (BigInt.asIntN(64, integer) === integer)
+      return Number.isSafeInteger(Number(integer)) ? Number(integer) : integer;
+    if (sign === '' && integer < 2n ** 64n) return Number(integer);
+  }
+  return FLOAT.test(digits) && Number.isFinite(Number(digits)) ? throughJson(Number(digits)) : text;
+}
+
+/** YAML reaches the server as JSON, where a whole float is written as an integer and read back as one. */
+function throughJson(float: number): number | bigint {
+  return Math.abs(float) > Number.MAX_SAFE_INTEGER && Math.abs(float) < 2 ** 63 ? BigInt(String(float)) : float + 0;
+}
+
+function spell(value: Scalar, spellings: string): [string, Scalar][] {
+  return spellings.split(' ').map((spelling) => [spelling, value]);
+}
