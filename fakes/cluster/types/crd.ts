@@ -1,0 +1,51 @@
+import type { ResourceType } from '../api.ts';
+import { objectAt, objectsAt, textAt, textsAt, valueAt } from '../paths.ts';
+import { isObject, type JsonObject, type KubeObject } from '../value.ts';
+import { guessPlural, type ServedType } from './served.ts';
+
+/** A CRD's names. A fixture may give no more than `metadata.name`. */
+export function namesOf(crd: KubeObject): Pick<ResourceType, 'group' | 'plural' | 'kind' | 'singular'> {
+  const [first = '', ...rest] = textAt(crd, 'metadata.name').split('.');
+  const plural = textAt(crd, 'spec.names.plural') || first;
+  const stems = [plural.replace(/ies$/, 'y'), plural.replace(/(?<=ss)es$|s$/, '')];
+  const stem = stems.find((candidate) => guessPlural(candidate) === plural) ?? plural;
+  const kind = textAt(crd, 'spec.names.kind') || stem.replace(/^./, (letter) => letter.toUpperCase());
+  const singular = textAt(crd, 'spec.names.singular') || kind.toLowerCase();
+  return { group: textAt(crd, 'spec.group') || rest.join('.'), plural, kind, singular };
+}
+
+/** The versions that a CRD serves. */
+export function typesOf(crd: KubeObject): ServedType[] {
+  const names = namesOf(crd);
+  return objectsAt(crd, 'spec.versions')
+    .filter(({ served }) => served !== false)
+    .map((version) => ({
+      ...names,
+      version: textAt(version, 'name'),
+      shortNames: textsAt(crd, 'spec.names.shortNames'),
+      categories: textsAt(crd, 'spec.names.categories'),
+      namespaced: textAt(crd, 'spec.scope') !== 'Cluster',
+      verbs: CUSTOM_VERBS,
+      subresources: ['status', 'scale'].filter((name) => isObject(valueAt(version, `subresources.${name}`))),
+      custom: true,
+      printerColumns: columnsOf(version),
+      schema: isObject(valueAt(version, 'schema.openAPIV3Schema'))
+        ? objectAt(version, 'schema.openAPIV3Schema')
+        : undefined,
+      selectableFields: objectsAt(version, 'selectableFields').map((field) => textAt(field, 'jsonPath').slice(1)),
+      scale: objectAt(version, 'subresources.scale'),
+      deprecation: version.deprecated === true ? textAt(version, 'deprecationWarning') : undefined,
+    }));
+}
+
+const CUSTOM_VERBS = ['delete', 'deletecollection', 'get', 'list', 'patch', 'create', 'update', 'watch'];
+
+function columnsOf(version: JsonObject): ResourceType['printerColumns'] {
+  const columns = objectsAt(version, 'additionalPrinterColumns').map((column) => ({
+    name: textAt(column, 'name'),
+    type: textAt(column, 'type'),
+    jsonPath: textAt(column, 'jsonPath'),
+    priority: typeof column.priority === 'number' ? column.priority : undefined,
+  }));
+  return columns.length > 0 ? columns : undefined;
+}

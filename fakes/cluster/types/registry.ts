@@ -1,0 +1,63 @@
+import { apiVersionOf, type Discovery } from '../api.ts';
+import { compare } from '../go-text.ts';
+import type { KubeObject } from '../value.ts';
+import { BUILT_IN_TYPES } from './built-in.ts';
+import { typesOf } from './crd.ts';
+import type { ServedType } from './served.ts';
+import { resolveSpelling } from './spelling.ts';
+
+const BUILT_IN_KINDS = byKind(BUILT_IN_TYPES);
+
+/** The types that one cluster serves. */
+export class Registry implements Discovery {
+  readonly #defined = new Map<string, ServedType[]>();
+  #index: { all: ServedType[]; kinds: Map<string, ServedType> } | undefined;
+
+  all(): ServedType[] {
+    return this.#indexed().all;
+  }
+
+  resolve(spelling: string): ServedType | undefined {
+    return resolveSpelling(this.all(), spelling);
+  }
+
+  forKind(apiVersion: string, kind: string): ServedType | undefined {
+    const key = `${apiVersion} ${kind}`;
+    return BUILT_IN_KINDS.get(key) ?? this.#indexed().kinds.get(key);
+  }
+
+  define(crd: KubeObject): void {
+    this.#defined.set(crd.metadata.name, typesOf(crd));
+    this.#index = undefined;
+  }
+
+  forget(crd: KubeObject): void {
+    this.#defined.delete(crd.metadata.name);
+    this.#index = undefined;
+  }
+
+  #indexed() {
+    if (this.#index) return this.#index;
+    const custom = [...this.#defined.values()].flat().sort(discoveryOrder);
+    return (this.#index = { all: [...BUILT_IN_TYPES, ...custom], kinds: byKind(custom) });
+  }
+}
+
+function byKind(types: ServedType[]): Map<string, ServedType> {
+  return new Map(types.map((type) => [`${apiVersionOf(type)} ${type.kind}`, type]));
+}
+
+function discoveryOrder(a: ServedType, b: ServedType): number {
+  return compare(a.group, b.group) || compareVersions(a.version, b.version) || compare(a.plural, b.plural);
+}
+
+/** Stable before beta before alpha, then the newest first; names of any other form come last. */
+export function compareVersions(a: string, b: string): number {
+  return rank(b) - rank(a) || compare(a, b);
+}
+
+function rank(version: string): number {
+  const [, major, stage, minor = 0] = /^v(\d+)(?:(alpha|beta)(\d+))?$/.exec(version) ?? [];
+  if (major === undefined) return 0;
+  return (stage === 'alpha' ? 1 : stage === 'beta' ? 2 : 3) * 1e12 + Number(major) * 1e6 + Number(minor);
+}
