@@ -1,7 +1,5 @@
 import { at, equal, isObject, put, type Json, type JsonObject } from '../value.ts';
-
-/** A patch that does not fit its object. The message is the library's, which only `kubectl patch --local` shows. */
-export class PatchError extends Error {}
+import { fail } from './error.ts';
 
 type Container = JsonObject | Json[];
 type Operation = (document: Json, path: string, operation: JsonObject) => Json;
@@ -102,8 +100,4 @@ function indexIn(list: Json[], key: string, length = list.length): number {
 
 function isContainer(value: Json | undefined): value is Container {
   return isObject(value) || Array.isArray(value);
-}
-
-function fail(message: string): never {
-  throw new PatchError(message);
 }

@@ -1,0 +1,95 @@
+import { listAt, objectAt, objectsAt, textAt, valueAt, withDefaults, withValue, withValues } from '../paths.ts';
+import { entries, isObject, put, type JsonObject } from '../value.ts';
+
+/** The defaults that depend on other fields, by struct. The constant ones stand in the structs themselves. */
+export const DEFAULTS: Record<string, (value: JsonObject) => JsonObject> = {
+  Container: (container) => withDefaults(container, { imagePullPolicy: pullPolicy(textAt(container, 'image')) }),
+  PodSpec(spec) {
+    const account = spec.serviceAccountName ?? spec.serviceAccount;
+    return withValues(spec, { serviceAccountName: account, serviceAccount: account });
+  },
+  Volume: (volume) => (entries(volume).length === 1 ? { ...volume, emptyDir: {} } : volume),
+  Pod: (pod) =>
+    ['spec.containers', 'spec.initContainers'].reduce(
+      (result, path) =>
+        mapList(result, path, (container) => podContainer(container, valueAt(pod, 'spec.hostNetwork') === true)),
+      withDefaults(pod, { 'spec.enableServiceLinks': true }),
+    ),
+  DeploymentStrategy: (strategy) => rolling(strategy, '25%', '25%'),
+  DaemonSetUpdateStrategy: (strategy) => rolling(strategy, 1, 0),
+  StatefulSetUpdateStrategy: (strategy) =>
+    strategy.type ? strategy : withDefaults(strategy, { type: 'RollingUpdate', 'rollingUpdate.partition': 0 }),
+  StatefulSetSpec: (spec) =>
+    mapList(spec, 'volumeClaimTemplates', (claim) => ({ ...claim, apiVersion: 'v1', kind: 'PersistentVolumeClaim' })),
+  ReplicationController: (controller) => {
+    const labels = valueAt(controller, 'spec.template.metadata.labels');
+    return withDefaults(controller, { 'spec.selector': labels, 'metadata.labels': labels });
+  },
+  Job: (job) =>
+    withDefaults(job, {
+      'spec.completions': valueAt(job, 'spec.parallelism') === undefined ? 1 : undefined,
+      'spec.parallelism': 1,
+      'spec.backoffLimit': valueAt(job, 'spec.backoffLimitPerIndex') === undefined ? 6 : 2 ** 31 - 1,
+      'spec.completionMode': 'NonIndexed',
+      'spec.suspend': false,
+      'spec.manualSelector': false,
+      'spec.podReplacementPolicy': valueAt(job, 'spec.podFailurePolicy') ? 'Failed' : 'TerminatingOrFailed',
+      'metadata.labels': valueAt(job, 'spec.template.metadata.labels'),
+    }),
+  Namespace(namespace) {
+    const name = textAt(namespace, 'metadata.name');
+    const labels = { ...objectAt(namespace, 'metadata.labels'), 'kubernetes.io/metadata.name': name };
+    return name ? withValue(namespace, 'metadata.labels', labels) : namespace;
+  },
+  Secret({ stringData, ...secret }) {
+    if (!isObject(stringData)) return secret;
+    const data = { ...objectAt(secret, 'data') };
+    for (const [key, text] of entries(stringData))
+      put(data, key, typeof text === 'string' ? Buffer.from(text).toString('base64') : text);
+    return { ...secret, data };
+  },
+  ServicePort: (port) => (port.targetPort ? port : { ...port, targetPort: port.port }),
+  ServiceSpec(spec) {
+    const external =
+      spec.type === 'NodePort' || spec.type === 'LoadBalancer' || (spec.type === 'ClusterIP' && spec.externalIPs);
+    return withDefaults(spec.sessionAffinity === 'None' ? withValue(spec, 'sessionAffinityConfig', undefined) : spec, {
+      'sessionAffinityConfig.clientIP.timeoutSeconds': spec.sessionAffinity === 'ClientIP' ? 10800 : undefined,
+      externalTrafficPolicy: external ? 'Cluster' : undefined,
+      internalTrafficPolicy: spec.type === 'ExternalName' ? undefined : 'Cluster',
+      allocateLoadBalancerNodePorts: spec.type === 'LoadBalancer' ? true : undefined,
+    });
+  },
+  NodeStatus: (status) => withDefaults(status, { allocatable: status.capacity }),
+  Subject: (subject) =>
+    subject.kind === 'User' || subject.kind === 'Group'
+      ? withDefaults(subject, { apiGroup: 'rbac.authorization.k8s.io' })
+      : subject,
+  NetworkPolicySpec: (spec) => withDefaults(spec, { policyTypes: spec.egress ? ['Ingress', 'Egress'] : ['Ingress'] }),
+  CSIDriverSpec: (spec) => withDefaults(spec, { volumeLifecycleModes: ['Persistent'] }),
+  CustomResourceDefinitionSpec(spec) {
+    const kind = textAt(spec, 'names.kind');
+    return kind ? withDefaults(spec, { 'names.singular': kind.toLowerCase(), 'names.listKind': `${kind}List` }) : spec;
+  },
+};
+
+function pullPolicy(image: string): string {
+  const [, name = '', tag, digest] = /^(.*?)(?::([^:/@]+))?(?:@(.+))?$/.exec(image) ?? [];
+  // An image that does not parse has no tag at all, not even the implied `latest`.
+  const parses = /^([\w.:-]+\/)?[a-z0-9][a-z0-9._/-]*$/.test(name);
+  return parses && (tag === 'latest' || (!tag && !digest)) ? 'Always' : 'IfNotPresent';
+}
+
+function podContainer(container: JsonObject, hostNetwork: boolean): JsonObject {
+  const requests = { ...objectAt(container, 'resources.limits'), ...objectAt(container, 'resources.requests') };
+  const sized = entries(requests).length > 0 ? withValue(container, 'resources.requests', requests) : container;
+  return hostNetwork ? mapList(sized, 'ports', (port) => withDefaults(port, { hostPort: port.containerPort })) : sized;
+}
+
+function rolling(strategy: JsonObject, maxUnavailable: string | number, maxSurge: string | number): JsonObject {
+  if (strategy.type !== 'RollingUpdate') return strategy;
+  return withDefaults(strategy, { 'rollingUpdate.maxUnavailable': maxUnavailable, 'rollingUpdate.maxSurge': maxSurge });
+}
+
+function mapList(object: JsonObject, path: string, change: (item: JsonObject) => JsonObject): JsonObject {
+  return listAt(object, path).length > 0 ? withValue(object, path, objectsAt(object, path).map(change)) : object;
+}
