@@ -9,6 +9,8 @@ export interface Caller {
   cwd: string;
   /** Those of KUBECONFIG, HELM_NAMESPACE, HELM_KUBECONTEXT and HELM_DRIVER that are set. */
   env: Record<string, string>;
+  /** The arguments as bytes, which need not be UTF-8. */
+  rawArgs?: Buffer[];
   /** Reads a path to its end, once: asking again gives the same answer. `/dev/stdin` is the caller's stdin. */
   read(path: string): Promise<FileContent>;
   /** Where the harness process finds a path, for handing a folder to another program. */

@@ -1,0 +1,92 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import { ShimCall } from './shim-call.ts';
+
+const READY_SLOTS = 4;
+
+export interface Listener {
+  called(call: ShimCall): void;
+  failed(error: unknown): void;
+}
+
+/**
+ * A folder of FIFOs that carries one attempt's calls and output. A shim claims a slot, writes its arguments to
+ * `N.call` and sends a line to `requests`; the harness writes `N.answer` and wakes it through `N.wake`.
+ * Node cannot make a FIFO without starting a process, so a channel is moved from attempt to attempt.
+ */
+export class Channel {
+  #folder: string;
+  #listener: Listener | undefined;
+  #unread = '';
+  readonly #requests: net.Socket;
+  readonly #wakeFds = new Map<string, number>();
+  readonly #calls = new Map<string, ShimCall>();
+
+  constructor(folder: string) {
+    this.#folder = folder;
+    const wakes = Array.from({ length: READY_SLOTS }, (_, slot) => `${slot}.wake`);
+    fs.mkdirSync(folder);
+    execFileSync('/bin/sh', ['-c', 'command -p mkfifo "$@"', 'sh', 'requests', 'stdout', 'stderr', ...wakes], {
+      cwd: folder,
+      stdio: 'pipe',
+    });
+    this.#requests = new net.Socket({ fd: this.#open('requests', fs.constants.O_RDWR), writable: false }).unref();
+    this.#requests.on('data', (chunk) => {
+      const lines = (this.#unread + chunk.toString()).split('\n');
+      this.#unread = lines.pop() ?? '';
+      try {
+        for (const line of lines) this.#receive(line);
+      } catch (error) {
+        this.#listener?.failed(error);
+      }
+    });
+  }
+
+  /** Whether no call was left half way, so that another attempt can have the channel. */
+  get isIdle(): boolean {
+    return fs.readdirSync(this.#folder).every((name) => !name.endsWith('.call'));
+  }
+
+  moveTo(folder: string, listener?: Listener): void {
+    fs.renameSync(this.#folder, folder);
+    this.#folder = folder;
+    this.#listener = listener;
+  }
+
+  /** A real pipe for a script's output. Node's own are sockets, on which `tee /dev/stderr` fails. */
+  pipe(name: 'stdout' | 'stderr'): { reader: net.Socket; writeFd: number } {
+    const fd = this.#open(name, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+    const writeFd = this.#open(name, fs.constants.O_WRONLY);
+    return { reader: new net.Socket({ fd, writable: false }), writeFd };
+  }
+
+  /** A shim that still waits reads the end of its FIFO and exits. */
+  close(): void {
+    this.#listener = undefined;
+    this.#requests.destroy();
+    for (const call of this.#calls.values()) call.abandon();
+    for (const fd of this.#wakeFds.values()) fs.closeSync(fd);
+  }
+
+  #open(name: string, flags: number): number {
+    return fs.openSync(path.join(this.#folder, name), flags);
+  }
+
+  #receive(line: string): void {
+    const [slot = '', status = ''] = line.split(' ');
+    if (status === 'stuck') throw new Error('a call could not be written to the temporary folder: is the disk full?');
+    if (status === 'call') return this.#start(slot);
+    this.#calls.get(slot)?.resume(status);
+    if (status === 'finished') this.#calls.delete(slot);
+  }
+
+  #start(slot: string): void {
+    const wakeFd = this.#wakeFds.get(slot) ?? this.#open(`${slot}.wake`, fs.constants.O_RDWR);
+    this.#wakeFds.set(slot, wakeFd);
+    const call = new ShimCall(path.join(this.#folder, slot), wakeFd);
+    this.#calls.set(slot, call);
+    this.#listener?.called(call);
+  }
+}

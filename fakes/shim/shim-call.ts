@@ -1,0 +1,133 @@
+import fs from 'node:fs';
+import type { FileContent } from '../tool.ts';
+import { quote } from './scripts.ts';
+
+const PASSED_VARIABLES = ['KUBECONFIG', 'HELM_NAMESPACE', 'HELM_KUBECONTEXT', 'HELM_DRIVER'];
+/** Output that every shell passes through `printf` unharmed, which saves starting `cat`. */
+const PRINTABLE = /^[\t\n -~]{0,32768}$/;
+
+export interface Output {
+  stream: 'stdout' | 'stderr';
+  data: string | Buffer;
+}
+
+/** One waiting shim process. */
+export class ShimCall {
+  readonly command: string;
+  readonly args: string[];
+  /** The arguments as bytes, which need not be UTF-8. */
+  readonly rawArgs: Buffer[];
+  readonly cwd: string;
+  readonly env: Record<string, string>;
+  readonly #slot: string;
+  readonly #written = new Set<string>();
+  readonly #reads = new Map<string, Promise<FileContent>>();
+  #wakeFd: number | undefined;
+  #turn: Promise<unknown> = Promise.resolve();
+  #resume: ((status: string) => void) | undefined;
+
+  constructor(slot: string, wakeFd: number) {
+    this.#slot = slot;
+    this.#wakeFd = wakeFd;
+    const fields = splitAtNul(fs.readFileSync(`${slot}.call`));
+    const [command = '', cwd = '', ...rest] = fields.map(String);
+    this.command = command;
+    this.cwd = cwd;
+    this.env = Object.fromEntries(PASSED_VARIABLES.flatMap((name, i) => (rest[i] ? [[name, rest[i]]] : [])));
+    this.args = rest.slice(PASSED_VARIABLES.length);
+    this.rawArgs = fields.slice(2 + PASSED_VARIABLES.length);
+  }
+
+  read(path: string): Promise<FileContent> {
+    const content = this.#reads.get(path) ?? this.#turn.then(() => this.#fetch(path));
+    this.#reads.set(path, content);
+    this.#turn = content;
+    return content;
+  }
+
+  /** Runs shell code in the shim, with the call's arguments as "$@". Resolves to its exit code. */
+  async run(code: string): Promise<number> {
+    return Number(await this.#ask(`${code}\n_status=$?`));
+  }
+
+  finish(output: Output[], exit: number): void {
+    const parts = joinNeighbours(output);
+    const isPrintable = parts.every(({ data }) => typeof data === 'string' && PRINTABLE.test(data));
+    const steps = parts.map(({ stream, data }, i) => {
+      if (!isPrintable) this.#write(`out${i}`, data);
+      return `${isPrintable ? `printf %s ${quote(String(data))}` : `_emit out${i}`}${stream === 'stderr' ? ' >&2' : ''}`;
+    });
+    // A closed pipe kills the shim in `printf`, so the slot is given up first.
+    const lines = isPrintable ? ['_tell finished', ...steps] : [...steps, '_tell finished'];
+    this.#send(`{\n${lines.join('\n')}\nexit ${exit}\n}`);
+  }
+
+  /** Takes the shim's next line. */
+  resume(status: string): void {
+    if (status !== 'finished') return this.#resume?.(status);
+    // The call file goes last: without it, the slot is free.
+    for (const name of [...this.#written, 'call']) fs.unlinkSync(`${this.#slot}.${name}`);
+  }
+
+  abandon(): void {
+    this.#wakeFd = undefined;
+    this.#resume?.('unreadable');
+  }
+
+  async #fetch(path: string): Promise<FileContent> {
+    this.#written.add('in');
+    const kind = await this.#ask(`_status=unreadable; _fetch ${quote(path)} 2>/dev/null >|"$_channel/$_slot.in"`);
+    if (kind !== 'file' && kind !== 'folder') return { kind: kind === 'missing' ? kind : 'unreadable' };
+    const bytes = fs.readFileSync(`${this.#slot}.in`);
+    if (kind === 'file') return { kind, bytes };
+    const names = splitAtNul(bytes).sort((a, b) => a.compare(b));
+    return {
+      kind,
+      entries: names.map(String).map((name) => ({ name: name.replace(/\/$/, ''), isFolder: name.endsWith('/') })),
+    };
+  }
+
+  #ask(code: string): Promise<string> {
+    return new Promise((resolve) => {
+      if (this.#wakeFd === undefined) return resolve('unreadable');
+      this.#resume = resolve;
+      this.#send(code);
+    });
+  }
+
+  #send(code: string): void {
+    if (this.#wakeFd === undefined) return;
+    this.#write('answer', `${code}\n`);
+    fs.writeSync(this.#wakeFd, '\n');
+  }
+
+  #write(name: string, data: string | Buffer): void {
+    if (this.#wakeFd === undefined) return;
+    // The shim may still have the last one open.
+    if (this.#written.has(name)) fs.unlinkSync(`${this.#slot}.${name}`);
+    this.#written.add(name);
+    fs.writeFileSync(`${this.#slot}.${name}`, data);
+  }
+}
+
+function splitAtNul(bytes: Buffer): Buffer[] {
+  const fields = [];
+  for (let start = 0, end; (end = bytes.indexOf(0, start)) >= 0; start = end + 1)
+    fields.push(bytes.subarray(start, end));
+  return fields;
+}
+
+function joinNeighbours(output: Output[]): Output[] {
+  const runs: { stream: Output['stream']; pieces: Output['data'][] }[] = [];
+  for (const { stream, data } of output.filter((part) => part.data.length > 0)) {
+    const last = runs.at(-1);
+    if (last?.stream === stream) last.pieces.push(data);
+    else runs.push({ stream, pieces: [data] });
+  }
+  return runs.map(({ stream, pieces }) => ({
+    stream,
+    data: pieces.every((piece) => typeof piece === 'string')
+      ? pieces.join('')
+      : Buffer.concat(pieces.map((piece) => Buffer.from(piece))),
+  }));
+}

@@ -1,0 +1,139 @@
+import path from 'node:path';
+import { Writable } from 'node:stream';
+import { Cluster } from '../../fakes/cluster/cluster.ts';
+import type { KubeObject } from '../../fakes/cluster/value.ts';
+import type { ShimCall } from '../../fakes/shim/shim-call.ts';
+import type { Call } from './call.ts';
+import { planLaunch } from './launch.ts';
+import { Pod } from './pod.ts';
+import { findHelm } from './programs.ts';
+import type { TypeNames } from './reference.ts';
+import { runProcess, type Streams } from './script-process.ts';
+import type { AttemptSpec } from './spec.ts';
+import { type Problem, Switchboard } from './switchboard.ts';
+import { readVolume, type Trial } from './trial.ts';
+
+export const DEFAULT_TIMEOUT = 60;
+const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
+
+/** What one run of a script did. */
+export interface Attempt {
+  exit: number;
+  stdout: string;
+  stderr: string;
+  calls: Call[];
+  before: KubeObject[];
+  after: KubeObject[];
+  /** The volume's files afterwards. */
+  files: Map<string, string>;
+  /** An attempt with problems is never a pass. */
+  problems: Problem[];
+  /** What the user should know about how it ran. */
+  notes: string[];
+  /** Knows the types that the cluster had before or after. */
+  types: TypeNames;
+  durationMs: number;
+}
+
+export interface AttemptOptions {
+  /** Where the script's streams go instead of into the result. */
+  streams?: Streams;
+  /** Leave the attempt's folders behind, and note where. */
+  keepFolder?: boolean;
+}
+
+/** Runs a script once, as a new pod, against a trial's cluster. Everything else in seatrial is built on this. */
+export async function attempt(trial: Trial, spec: AttemptSpec, options: AttemptOptions = {}): Promise<Attempt> {
+  const startedAt = performance.now();
+  const before = await trial.cluster.objects();
+  const {
+    timeout = DEFAULT_TIMEOUT,
+    maxCalls = 10_000 + 10 * before.length,
+    helmVersion = 4,
+    namespace = 'default',
+  } = spec;
+  const stop = new AbortController();
+  const failures: unknown[] = [];
+  let callCount = 0;
+
+  function giveUp(kind: Problem['kind'], message: string): void {
+    if (!stop.signal.aborted) board.problems.push({ kind, message });
+    stop.abort();
+  }
+  function failed(error: unknown): void {
+    if (!stop.signal.aborted) failures.push(error);
+    stop.abort();
+  }
+  function called(call: ShimCall): void {
+    if (++callCount > maxCalls)
+      giveUp('call-budget', `stopped after ${maxCalls} calls (raise maxCalls if it is no endless loop)`);
+    // A pod ends with its script, so a call from a child that it left behind never arrives.
+    if (stop.signal.aborted) call.finish([], 137);
+    else board.answer(call).catch(failed);
+  }
+
+  const pod = new Pod(spec, { called, failed }, options.keepFolder);
+  const { types } = trial.cluster;
+  const setting = {
+    types,
+    namespace,
+    helmVersion,
+    kubeconfig: pod.path('kubeconfig'),
+    realHelm: () => findHelm(helmVersion),
+  };
+  const board = new Switchboard(spec, trial, setting, stop, (file, cwd) => path.resolve(cwd, file));
+  const overflow = () => giveUp('output-limit', `stopped after ${MAX_OUTPUT_BYTES >> 20} MiB of output`);
+  const [stdout, stderr] = [capture(overflow), capture(overflow)];
+  const timer = setTimeout(
+    giveUp,
+    Math.min(timeout * 1000, 2 ** 31 - 1),
+    'timeout',
+    `stopped at the time limit of ${timeout} s`,
+  );
+  let isClean = false;
+  try {
+    const launch = planLaunch(spec, pod, trial.volume);
+    const streams = options.streams ?? { stdin: 'ignore', stdout: stdout.sink, stderr: stderr.sink };
+    const ending = await runProcess(launch, pod.channel, streams, stop);
+    isClean = ending.isClean;
+    if (failures.length > 0) throw failures[0];
+    return {
+      exit: ending.exit,
+      stdout: stdout.text(),
+      stderr: stderr.text(),
+      calls: board.calls,
+      before,
+      after: await trial.cluster.objects(),
+      files: readVolume(trial),
+      problems: [...board.problems, ...board.unfired()],
+      notes: [...launch.notes, ...(options.keepFolder ? [`its folders are kept in ${pod.folder}`] : [])],
+      types: withFormerTypes(types, before),
+      durationMs: performance.now() - startedAt,
+    };
+  } finally {
+    clearTimeout(timer);
+    pod.remove(isClean);
+  }
+}
+
+function capture(overflow: () => void): { sink: Writable; text(): string } {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  const sink = new Writable({
+    write(chunk: Buffer, _, done) {
+      if ((size += chunk.length) > MAX_OUTPUT_BYTES) overflow();
+      else chunks.push(chunk);
+      done();
+    },
+  });
+  return { sink, text: () => Buffer.concat(chunks).toString() };
+}
+
+/** A script may delete a CRD, and its objects must still have a name. */
+function withFormerTypes(types: TypeNames, before: KubeObject[]): TypeNames {
+  let former: TypeNames | undefined;
+  return {
+    resolve: (spelling) =>
+      types.resolve(spelling) ?? (former ??= new Cluster(before, Date.now).types).resolve(spelling),
+  };
+}

@@ -1,0 +1,48 @@
+import { NotModelled } from '../../fakes/cluster/errors.ts';
+
+/** Time that passes only when a call is made or something waits. */
+export class VirtualClock {
+  #now: number;
+  readonly #timers: { due: number; action: () => Promise<void> }[] = [];
+
+  constructor(start: number) {
+    this.#now = start;
+  }
+
+  readonly now = (): number => this.#now;
+
+  after(ms: number, action: () => Promise<void>): void {
+    this.#timers.push({ due: this.#now + ms, action });
+    this.#timers.sort((a, b) => a.due - b.due);
+  }
+
+  async advance(ms: number): Promise<void> {
+    await this.waitUntil(() => false, ms);
+  }
+
+  /** Moves on from timer to timer, until `isMet` holds or the time is up. */
+  async waitUntil(isMet: () => boolean, timeoutMs: number): Promise<boolean> {
+    const deadline = this.#now + timeoutMs;
+    while (!isMet()) {
+      const [timer] = this.#timers;
+      if (timer === undefined || timer.due > deadline) {
+        if (deadline === Infinity) {
+          throw new NotModelled(
+            'a wait with no timeout for something that only a controller would do (add a reaction)',
+          );
+        }
+        this.#now = Math.max(this.#now, deadline);
+        return false;
+      }
+      this.#timers.shift();
+      this.#now = Math.max(this.#now, timer.due);
+      await timer.action();
+    }
+    return true;
+  }
+
+  /** Runs every timer that is set, for a wait that does not go by this clock. */
+  async drain(): Promise<void> {
+    await this.advance(Math.max((this.#timers.at(-1)?.due ?? 0) - this.#now, 0));
+  }
+}

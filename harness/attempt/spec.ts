@@ -1,0 +1,99 @@
+import type { Json, JsonObject } from '../../fakes/cluster/value.ts';
+
+/** What to run once, and what to do to it. Paths are absolute. */
+export interface AttemptSpec {
+  script: Script;
+  args?: string[];
+  env?: Record<string, string>;
+  /** A fresh folder unless given. */
+  cwd?: string;
+  /** The namespace of calls that name none. */
+  namespace?: string;
+  helmVersion?: 3 | 4;
+  /** What `sh` means: bash, dash, busybox or a path. */
+  shell?: string;
+  /** What `jq` means: a version or a path. */
+  jq?: string;
+  /** The only programs on PATH, beside the fakes and stubs. */
+  tools?: string[];
+  /** Absolute path in the script's view -> file or folder. */
+  mounts?: Record<string, string>;
+  faults?: Fault[];
+  stubs?: Stub[];
+  reactions?: Reaction[];
+  /** Seconds of real time. */
+  timeout?: number;
+  maxCalls?: number;
+}
+
+export type Script = { path: string } | { inline: string } | { command: string[] };
+
+/** Names calls by what they mean. Every key given must hold. */
+export interface CallPattern {
+  /** kubectl or helm, unless given. */
+  command?: string;
+  verb?: string | string[];
+  effect?: 'read' | 'write';
+  /** `TYPE`, `TYPE/NAMESPACE/NAME` or, for a cluster-scoped type, `TYPE/NAME`. `*` stands for any text. */
+  object?: string;
+  selector?: string;
+  /** Words among the arguments, in this order. `*` stands for any text. */
+  args?: string | string[];
+  /** A part of the patch, manifest or labels sent. */
+  payload?: Json;
+  /** Dry runs match only when this is true. */
+  dryRun?: boolean;
+}
+
+/** Which of the matching calls set something off: the first, unless told. */
+export interface Occurrence {
+  nth?: number;
+  always?: boolean;
+}
+
+export const FAULT_ERRORS = ['unavailable', 'timeout', 'forbidden', 'conflict', 'not-found', 'reply-lost'] as const;
+
+/** Has one of error, message, warning and kill. */
+export interface Fault extends Occurrence {
+  call: CallPattern;
+  error?: (typeof FAULT_ERRORS)[number];
+  /** Fail with this text on stderr. */
+  message?: string;
+  /** The exit code of a failure, 1 unless given. */
+  exit?: number;
+  /** Succeed, with this text on stderr first. */
+  warning?: string;
+  kill?: 'before' | 'after';
+}
+
+export interface Stub {
+  call: CallPattern;
+  /** In sequence; the last one repeats. */
+  replies: Reply[];
+  /** Read stdin to its end, and log it as the payload. */
+  stdin?: boolean;
+}
+
+export interface Reply {
+  stdout?: string;
+  stderr?: string;
+  exit?: number;
+  /** Shell code to run in the call's place, with its arguments. */
+  run?: string;
+}
+
+/** Stands in for a controller. Has one of after and before, and one of patch, delete and create. */
+export interface Reaction extends Occurrence {
+  after?: CallPattern;
+  before?: CallPattern;
+  /** Seconds on the virtual clock. */
+  delay?: number;
+  /** The objects that the call names, unless given. */
+  object?: string;
+  /** A merge patch, whose `status` goes to the status subresource; or a JSON patch. */
+  patch?: JsonObject | Json[];
+  delete?: boolean;
+  create?: JsonObject;
+  /** It is no error if no call sets it off. */
+  optional?: boolean;
+}

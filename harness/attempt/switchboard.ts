@@ -1,0 +1,244 @@
+import { InputError, NotModelled } from '../../fakes/cluster/errors.ts';
+import { stringifyJson } from '../../fakes/encoding/json.ts';
+import { quote } from '../../fakes/shim/scripts.ts';
+import type { Output, ShimCall } from '../../fakes/shim/shim-call.ts';
+import type { Caller, Invocation, Meaning, Setting } from '../../fakes/tool.ts';
+import { type Call, commandLine, isClusterCommand } from './call.ts';
+import { asLine, faultText, isIgnored } from './faults.ts';
+import { matchesCall, Trigger } from './match.ts';
+import { CREDENTIAL_PLUGIN } from './pod.ts';
+import { react } from './reactions.ts';
+import type { AttemptSpec, Fault, Reaction, Stub } from './spec.ts';
+import { dateAt, sleepTime } from './time-commands.ts';
+import { TOOLS } from './tools.ts';
+import type { Trial } from './trial.ts';
+
+/** Each call takes this long on the virtual clock, so that time is never seen to stand still. */
+const CALL_MS = 10;
+/** A real kubectl that has reached the server and is still running after this long is taken to be waiting. */
+const REAL_WAIT_MS = 700;
+
+/** Why an attempt proves nothing, whatever the script made of it. */
+export interface Problem {
+  kind: 'not-modelled' | 'missing-tool' | 'timeout' | 'call-budget' | 'output-limit' | 'unfired' | 'reaction';
+  message: string;
+}
+
+interface Exchange {
+  shim: ShimCall;
+  call: Call;
+  output: Output[];
+  caller: Caller;
+  invocation?: Invocation;
+}
+
+/** Logs one attempt's calls, and routes each past the faults and reactions to a stub, the clock or the cluster. */
+export class Switchboard {
+  readonly calls: Call[] = [];
+  readonly problems: Problem[] = [];
+  readonly #trial: Trial;
+  readonly #setting: Setting;
+  readonly #stop: AbortController;
+  readonly #hostPath: (path: string, cwd: string) => string;
+  readonly #faults: { fault: Fault; trigger: Trigger }[];
+  readonly #reactions: { reaction: Reaction; trigger: Trigger }[];
+  readonly #stubs: { stub: Stub; used: number }[];
+
+  constructor(
+    spec: AttemptSpec,
+    trial: Trial,
+    setting: Setting,
+    stop: AbortController,
+    hostPath: (path: string, cwd: string) => string,
+  ) {
+    this.#trial = trial;
+    this.#setting = setting;
+    this.#stop = stop;
+    this.#hostPath = hostPath;
+    this.#faults = (spec.faults ?? []).map((fault) => ({ fault, trigger: new Trigger(fault.call, fault) }));
+    this.#reactions = (spec.reactions ?? []).map((reaction) => ({
+      reaction,
+      trigger: new Trigger(reaction.after ?? reaction.before ?? {}, reaction),
+    }));
+    this.#stubs = (spec.stubs ?? []).map((stub) => ({ stub, used: 0 }));
+  }
+
+  async answer(shim: ShimCall): Promise<void> {
+    const exchange = await this.#read(shim);
+    const { call, output } = exchange;
+    if (this.#stop.signal.aborted) return;
+    this.calls.push(call);
+    try {
+      await this.#trial.clock.advance(CALL_MS);
+      call.exit = await this.#pastFaults(exchange);
+    } catch (error) {
+      if (!(error instanceof NotModelled)) throw error;
+      call.notModelled = error.message;
+      call.exit = 125;
+      this.problems.push({ kind: 'not-modelled', message: `not modelled: ${error.message}, in: ${commandLine(call)}` });
+      output.push({ stream: 'stderr', data: `seatrial: not modelled: ${error.message}\n` });
+    }
+    call.stderr = output.flatMap(({ stream, data }) => (stream === 'stderr' ? [String(data)] : [])).join('');
+    if (call.exit !== undefined) shim.finish(output, call.exit);
+  }
+
+  /** The faults and reactions that no call set off: the case did not test what it says. */
+  unfired(): Problem[] {
+    const triggers = [
+      ...this.#faults.map(({ trigger }) => ({ what: 'fault', trigger })),
+      ...this.#reactions.flatMap(({ reaction, trigger }) => (reaction.optional ? [] : [{ what: 'reaction', trigger }])),
+    ];
+    return triggers
+      .filter(({ trigger }) => trigger.fired === 0)
+      .map(({ what, trigger: { pattern, seen } }) => ({
+        kind: 'unfired',
+        message: `the ${what} on ${stringifyJson(pattern)} never fired: ${seen} of the calls matched it`,
+      }));
+  }
+
+  async #read(shim: ShimCall): Promise<Exchange> {
+    const { command, args, rawArgs, cwd, env } = shim;
+    const caller = {
+      cwd,
+      env,
+      rawArgs,
+      read: (path: string) => shim.read(path),
+      hostPath: (path: string) => this.#hostPath(path, cwd),
+    };
+    const invocation = isClusterCommand(command)
+      ? await (
+          await TOOLS[command]()
+        )(args, caller, this.#setting)
+      : undefined;
+    const meaning: Meaning = invocation?.meaning ?? {
+      verb: args.find((arg) => !arg.startsWith('-')) ?? '',
+      targets: [],
+      effect: 'none',
+    };
+    const ownArgs = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+    const dryRun = invocation !== undefined && ownArgs.some((arg) => /^--(dry-run|local)(=(?!none|false)|$)/.test(arg));
+    return {
+      shim,
+      caller,
+      invocation,
+      output: [],
+      call: { command, args, ...meaning, dryRun, accesses: [], stderr: '' },
+    };
+  }
+
+  /** Resolves to undefined when the call is never to return. */
+  async #pastFaults(exchange: Exchange): Promise<number | undefined> {
+    const { call, output } = exchange;
+    const due = this.#faults.filter(({ trigger }) => trigger.isDue(call, this.#setting.types));
+    const warnings = due.filter(({ fault }) => fault.warning !== undefined);
+    const struck = due.find(({ fault }) => fault.warning === undefined);
+    for (const entry of struck ? [...warnings, struck] : warnings) {
+      entry.trigger.fired += 1;
+      call.fault = this.#faults.indexOf(entry);
+      if (entry.fault.warning !== undefined) output.push({ stream: 'stderr', data: asLine(entry.fault.warning) });
+    }
+    if (struck === undefined) return this.#pastReactions(exchange);
+
+    const { fault } = struck;
+    if (fault.kill === 'after' || fault.error === 'reply-lost') await this.#pastReactions({ ...exchange, output: [] });
+    if (fault.kill) return void this.#stop.abort();
+    if (isIgnored(fault, call)) return 0;
+    output.push({ stream: 'stderr', data: faultText(fault, call) ?? '' });
+    return fault.exit ?? 1;
+  }
+
+  async #pastReactions(exchange: Exchange): Promise<number | undefined> {
+    await this.#react('before', exchange.call);
+    // A call that waits has made its request, and what it waits for may be the reaction.
+    let reacted: Promise<void> | undefined;
+    const reactOnce = () => (reacted ??= this.#react('after', exchange.call));
+    const exit = await this.#reply(exchange, reactOnce);
+    await (exit === 0 ? reactOnce() : reacted);
+    return exit;
+  }
+
+  async #react(moment: 'before' | 'after', call: Call): Promise<void> {
+    for (const { reaction, trigger } of this.#reactions) {
+      if (reaction[moment] === undefined || !trigger.isDue(call, this.#setting.types)) continue;
+      trigger.fired += 1;
+      const act = () =>
+        react(reaction, call, this.#trial, this.#setting).catch((error: unknown) => {
+          if (!(error instanceof InputError)) throw error;
+          this.problems.push({
+            kind: 'reaction',
+            message: `the reaction to ${commandLine(call)} failed: ${error.message}`,
+          });
+        });
+      if (reaction.delay) this.#trial.clock.after(reaction.delay * 1000, act);
+      else await act();
+    }
+  }
+
+  async #reply(exchange: Exchange, beforeWaiting: () => Promise<void>): Promise<number | undefined> {
+    const { shim, call, invocation, output } = exchange;
+    const stubbed = this.#stubs.find(({ stub }) => matchesCall(stub.call, call, this.#setting.types));
+    if (stubbed) return this.#replyAsStub(exchange, stubbed.stub, stubbed.used++);
+    if (invocation) return this.#askCluster(exchange, invocation, beforeWaiting);
+    if (call.command === 'date') return shim.run(dateAt(this.#trial.clock.now(), call.args));
+    if (call.command === CREDENTIAL_PLUGIN) {
+      throw new NotModelled(
+        'a real Kubernetes client, run by its full path or from another PATH (stub it, or leave PATH alone)',
+      );
+    }
+    if (call.command !== 'sleep') throw new NotModelled(`a call of ${call.command} that no stub matches`);
+    const ms = sleepTime(call.args);
+    if (ms === Infinity) return undefined;
+    if (ms === undefined)
+      output.push({ stream: 'stderr', data: `sleep: invalid time interval '${call.args.join(' ')}'\n` });
+    await this.#trial.clock.advance(ms ?? 0);
+    return ms === undefined ? 1 : 0;
+  }
+
+  async #replyAsStub({ shim, call, output }: Exchange, { replies, stdin }: Stub, turn: number): Promise<number> {
+    const { stdout = '', stderr = '', exit, run } = replies[Math.min(turn, replies.length - 1)] ?? {};
+    call.stubbed = true;
+    const input = stdin ? await shim.read('/dev/stdin') : undefined;
+    if (input?.kind === 'file') call.payload = input.bytes.toString();
+    output.push({ stream: 'stdout', data: stdout }, { stream: 'stderr', data: stderr });
+    const ran = run === undefined ? 0 : await shim.run(`/bin/sh -c ${quote(run)} ${quote(call.command)} "$@"`);
+    return exit ?? ran;
+  }
+
+  async #askCluster(
+    { call, caller, output }: Exchange,
+    invocation: Invocation,
+    beforeWaiting: () => Promise<void>,
+  ): Promise<number> {
+    const { cluster, clock } = this.#trial;
+    let realWait: NodeJS.Timeout | undefined;
+    try {
+      return await cluster.answer({
+        command: call.command as 'kubectl' | 'helm',
+        args: call.args,
+        caller,
+        invocation,
+        setting: this.#setting,
+        signal: this.#stop.signal,
+        stdout: (data) => output.push({ stream: 'stdout', data }),
+        stderr: (data) => output.push({ stream: 'stderr', data }),
+        accessed: (access) => {
+          call.accesses.push(access);
+          if (this.#reactions.length === 0) return;
+          realWait ??= setTimeout(() => void beforeWaiting().then(() => clock.drain()), REAL_WAIT_MS);
+        },
+        clock: {
+          now: clock.now,
+          async waitUntil(isMet, timeoutMs) {
+            if (isMet()) return true;
+            await beforeWaiting();
+            const wasMet = await clock.waitUntil(isMet, timeoutMs);
+            if (!wasMet) call.unmetWait = true;
+            return wasMet;
+          },
+        },
+      });
+    } finally {
+      clearTimeout(realWait);
+    }
+  }
+}

@@ -1,0 +1,38 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { InputError } from '../../fakes/cluster/errors.ts';
+import { DocumentError } from '../../fakes/encoding/documents.ts';
+
+/** Just under the longest string that Node can hold. */
+const MAX_FILE_BYTES = 500 * 1024 * 1024;
+
+export function readText(file: string): string {
+  try {
+    if (fs.statSync(file).size > MAX_FILE_BYTES) throw new Error(`it is larger than ${MAX_FILE_BYTES >> 20} MiB`);
+    return new TextDecoder('utf-8', { fatal: true }).decode(fs.readFileSync(file));
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    const causes = {
+      ENOENT: 'no such file',
+      ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text; save it as UTF-8',
+    };
+    throw new InputError(`${shownPath(file)}: ${causes[code as keyof typeof causes] ?? message}`);
+  }
+}
+
+/** Reads and parses a file, so that a syntax error names the file and line. */
+export function parseFile<T>(file: string, parse: (text: string) => T): T {
+  const text = readText(file);
+  try {
+    return parse(text);
+  } catch (error) {
+    if (!(error instanceof DocumentError)) throw error;
+    throw new InputError(`${shownPath(file)}:${error.line}: ${error.message}`);
+  }
+}
+
+/** A path as the user would type it here. */
+export function shownPath(file: string): string {
+  const relative = path.relative('.', file) || '.';
+  return relative.startsWith('../../') ? path.resolve(file) : relative;
+}

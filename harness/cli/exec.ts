@@ -1,0 +1,55 @@
+import fs from 'node:fs';
+import type { Command } from 'commander';
+import { stringifyJson } from '../../fakes/encoding/json.ts';
+import { attempt } from '../attempt/attempt.ts';
+import { withBackend } from '../attempt/backends.ts';
+import { logEntry } from '../attempt/call.ts';
+import { withTrial } from '../attempt/trial.ts';
+import { stateText } from '../case/state.ts';
+import { writeFile } from '../report/write-file.ts';
+import { addClusterOptions, type ClusterOptions, specOf, stateOf } from './options.ts';
+
+const TIMEOUT = 3600;
+
+interface ExecOptions extends ClusterOptions {
+  log?: string;
+  saveState?: string;
+  saveCase?: string;
+}
+
+export function define(command: Command): void {
+  addClusterOptions(command)
+    .usage('[options] -- COMMAND...')
+    .argument('<COMMAND...>', 'runs in the current folder; its streams and exit code are passed on')
+    .option('--log <file>', 'write each call as a line of JSON')
+    .option('--save-state <file>', 'write the cluster afterwards, for --state')
+    .option('--save-case <file>', 'write this run as a case for seatrial run')
+    .passThroughOptions()
+    .addHelpText('after', '\nExample:\n  seatrial exec --state fleet.json --log calls.jsonl -- bash migrations/3')
+    .action(exec);
+}
+
+async function exec(command: string[], options: ExecOptions): Promise<void> {
+  const state = stateOf(options);
+  const spec = { script: { command }, cwd: process.cwd(), ...specOf(options) };
+  const streams = {
+    stdin: 'inherit' as const,
+    stdout: process.stdout,
+    stderr: goToOnePlace() ? undefined : process.stderr,
+  };
+  const result = await withBackend(options.backend, (backend) =>
+    withTrial(backend, { state }, (trial) => attempt(trial, { timeout: TIMEOUT, ...spec }, { streams })),
+  );
+  for (const text of [...result.notes, ...new Set(result.problems.map(({ message }) => message))]) {
+    process.stderr.write(`seatrial: ${text}\n`);
+  }
+  if (options.log) writeFile(options.log, result.calls.map((call) => `${stringifyJson(logEntry(call))}\n`).join(''));
+  if (options.saveState) writeFile(options.saveState, stateText(result.after));
+  process.exitCode = result.problems.length > 0 ? 125 : result.exit;
+}
+
+/** On one terminal or in one file, the two streams should stay in the order that they were written. */
+function goToOnePlace(): boolean {
+  const [stdout, stderr] = [fs.fstatSync(1), fs.fstatSync(2)];
+  return stdout.ino !== 0 && stdout.dev === stderr.dev && stdout.ino === stderr.ino;
+}

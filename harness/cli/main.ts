@@ -1,0 +1,52 @@
+#!/usr/bin/env node
+import { createRequire } from 'node:module';
+import os from 'node:os';
+import { Command, CommanderError } from 'commander';
+import { InputError } from '../../fakes/cluster/errors.ts';
+
+/** A command's module adds its arguments and its action, which sets `process.exitCode`. */
+interface CommandModule {
+  define(command: Command): void;
+}
+
+// Only the command that is asked for is loaded.
+const COMMANDS: Record<string, [summary: string, load: () => Promise<CommandModule>]> = {
+  exec: ['run one command against a fake cluster', () => import('./exec.ts')],
+};
+
+// Exiting runs the keeper's clean-up, which dying of the signal would not.
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+  process.on(signal, () => process.exit(128 + os.constants.signals[signal]));
+}
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error: NodeJS.ErrnoException) => (error.code === 'EPIPE' ? process.exit(141) : fail(error)));
+}
+process.on('uncaughtException', fail);
+
+const [first, second] = process.argv.slice(2);
+const asked = first === 'help' ? second : first;
+const { version, description } = createRequire(import.meta.url)('seatrial/package.json') as Record<
+  'version' | 'description',
+  string
+>;
+const program = new Command('seatrial')
+  .description(description)
+  .version(version)
+  .enablePositionalOptions()
+  .exitOverride()
+  .addHelpText('after', '\nExample:\n  seatrial run cases/');
+for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
+  const command = program.command(name).description(summary);
+  if (name === asked) (await load()).define(command);
+}
+await program.parseAsync().catch(fail);
+
+function fail(error: unknown): never {
+  // exec passes on its command's exit code, so its own failures need one that scripts do not use.
+  const failure = asked === 'exec' ? 125 : 2;
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : failure);
+  const isExpected = error instanceof InputError || (error instanceof Error && 'syscall' in error);
+  const text = error instanceof Error ? (process.env.SEATRIAL_DEBUG ? error.stack : error.message) : String(error);
+  process.stderr.write(`seatrial: ${isExpected ? '' : 'internal error (SEATRIAL_DEBUG=1 shows where): '}${text}\n`);
+  process.exit(failure);
+}
