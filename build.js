@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
 // One chunk loads far faster than a hundred modules, and each command loads only its own. Libraries stay outside.
@@ -12,5 +12,6 @@ await build({
   platform: 'node',
   target: 'node20',
   packages: 'external',
+  external: ['fakes/kubectl/kubectl.ts', 'fakes/helm/helm.ts', 'fakes/helm/seed.ts', 'harness/real/backend.ts'].filter((f) => !existsSync(f)).map((f) => '*/' + f.split('/').slice(1).join('/')),
   logLevel: 'warning',
 });
