@@ -11,6 +11,7 @@ interface CommandModule {
 
 // Only the command that is asked for is loaded.
 const COMMANDS: Record<string, [summary: string, load: () => Promise<CommandModule>]> = {
+  run: ['run cases and .bats files', () => import('./run.ts')],
   exec: ['run one command against a fake cluster', () => import('./exec.ts')],
 };
 

@@ -1,0 +1,80 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod';
+import { InputError } from '../../fakes/cluster/errors.ts';
+import { at, type Json, type JsonObject, type KubeObject } from '../../fakes/cluster/value.ts';
+import { parseYamlWithLines } from '../../fakes/encoding/yaml-read.ts';
+import type { Path } from '../attempt/compare.ts';
+import { type Case, expandCase, withDefaults } from './case.ts';
+import { parseFile, shownPath } from './read-file.ts';
+import { jsonObject } from './schema-calls.ts';
+import { caseFileSchema } from './schema.ts';
+import { validate } from './validate.ts';
+
+export const CASE_FILE = /\.case\.ya?ml$/;
+export const DEFAULT_PATHS = ['cases'];
+
+// The rest is checked case by case, once defaults and table rows are filled in.
+const outline = z.looseObject({
+  version: caseFileSchema.shape.version,
+  name: z.never('belongs to a case, under `cases:`').optional(),
+  cases: z.array(jsonObject).min(1, 'is an empty list, so nothing would run'),
+});
+
+/** The files that paths name. A folder stands for the files in it whose names match. */
+export function findFiles(paths: string[], { recursive = true, names = CASE_FILE } = {}): string[] {
+  const files = paths.flatMap((given) => {
+    const stats = fs.statSync(given, { throwIfNoEntry: false });
+    if (stats === undefined) throw new InputError(`${given}: no such file or folder`);
+    if (!stats.isDirectory()) return [given];
+    const found = fs
+      .readdirSync(given, { recursive, encoding: 'utf8' })
+      .filter((name) => names.test(name) && !/(^|\/)(\.|node_modules\/)/.test(name));
+    return found.sort().map((name) => path.join(given, name));
+  });
+  return [...new Set(files.map((file) => path.resolve(file)))];
+}
+
+export function loadCases(files: string[]): Case[] {
+  const fixtures = new Map<string, KubeObject[]>();
+  return files.flatMap((file) => {
+    const documents = parseFile(file, parseYamlWithLines);
+    if (documents.length === 0) throw new InputError(`${shownPath(file)}: the file has no cases`);
+    const cases = documents.flatMap((document) =>
+      casesOf(file, document.value, (keys) => document.lineOf(keys), fixtures),
+    );
+    const names = new Set<string>();
+    for (const { name, locate } of cases) {
+      if (names.has(name)) throw new InputError(`${locate([])}: another case in this file is also named "${name}"`);
+      names.add(name);
+    }
+    return cases;
+  });
+}
+
+function casesOf(
+  file: string,
+  document: Json,
+  lineInFile: (path: Path) => number,
+  fixtures: Map<string, KubeObject[]>,
+): Case[] {
+  const { version, cases, ...defaults } = validate(
+    outline,
+    document,
+    (keys) => `${shownPath(file)}:${lineInFile(keys)}`,
+  );
+  return cases.flatMap((own, index) => {
+    function lineOf(keys: Path): number {
+      const top = keys.slice(0, keys[0] === 'expect' || keys[0] === 'env' ? 2 : 1).map(String);
+      const isDefault = at(own, ...top) === undefined && at(document, ...top) !== undefined;
+      return lineInFile(isDefault ? keys : ['cases', index, ...keys]);
+    }
+    const origin = {
+      file,
+      folder: path.dirname(file),
+      lineOf,
+      locate: (keys: Path) => `${shownPath(file)}:${lineOf(keys)}`,
+    };
+    return expandCase(withDefaults(defaults as JsonObject, own), origin, fixtures);
+  });
+}

@@ -1,0 +1,66 @@
+import path from 'node:path';
+import type * as z from 'zod';
+import { InputError } from '../../fakes/cluster/errors.ts';
+import type { JsonObject, KubeObject } from '../../fakes/cluster/value.ts';
+import { releaseObjects } from '../../fakes/helm/seed.ts';
+import type { Case } from './case.ts';
+import type { helmEntry, releaseEntry } from './schema.ts';
+import { mergeState, readState, stateObjects } from './state.ts';
+
+/** The objects that a case starts from. Cases that share `fixtures` read each file once. */
+export function caseState(
+  { spec, folder, stamp, locate }: Omit<Case, 'state'>,
+  fixtures: Map<string, KubeObject[]>,
+): KubeObject[] {
+  const objects = [spec.state ?? []].flat().flatMap((entry, i) => {
+    const where = locate(['state', i]);
+    if (typeof entry === 'string') return readFixture(path.resolve(folder, entry), fixtures, where);
+    if ('metadata' in entry || 'items' in entry) return stateObjects(entry, where);
+    if ('release' in entry) return stateObjects(fluxRelease(entry as z.output<typeof releaseEntry>), where);
+    if ('helm' in entry) {
+      const { helm, ...release } = entry as z.output<typeof helmEntry>;
+      return releaseObjects({ ...place(helm), ...release });
+    }
+    if (stamp === undefined)
+      throw new InputError(`${where}: a stamp in the state needs \`stamp: configmap/NAMESPACE/NAME\``);
+    return [{ apiVersion: 'v1', kind: 'ConfigMap', metadata: { ...stamp }, data: { version: entry.stamp } }];
+  });
+  return mergeState(objects);
+}
+
+function readFixture(file: string, fixtures: Map<string, KubeObject[]>, where: string): KubeObject[] {
+  try {
+    const objects = fixtures.get(file) ?? readState(file);
+    fixtures.set(file, objects);
+    return objects;
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${where}: ${error.message}`) : error;
+  }
+}
+
+function fluxRelease({
+  release,
+  values,
+  chart,
+  chartRef,
+  spec,
+  status,
+  ...metadata
+}: z.output<typeof releaseEntry>): JsonObject {
+  return {
+    metadata: { ...place(release), ...metadata },
+    spec: {
+      interval: '5m',
+      ...(chart && { chart: { spec: { chart, sourceRef: { kind: 'HelmRepository', name: 'charts' } } } }),
+      ...(chartRef && { chartRef: { kind: 'OCIRepository', name: chartRef } }),
+      ...spec,
+      ...(values !== undefined && { values }),
+    },
+    ...(status && { status }),
+  };
+}
+
+function place(text: string): { namespace: string; name: string } {
+  const [namespace = '', name = ''] = text.split('/');
+  return { namespace, name };
+}

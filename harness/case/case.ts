@@ -1,0 +1,116 @@
+import path from 'node:path';
+import { InputError } from '../../fakes/cluster/errors.ts';
+import { at, isObject, type JsonObject, type KubeObject } from '../../fakes/cluster/value.ts';
+import type { Path } from '../attempt/compare.ts';
+import type { AttemptSpec } from '../attempt/spec.ts';
+import { parseStamp, type Stamp } from '../attempt/stamp.ts';
+import type { TrialSpec } from '../attempt/trial.ts';
+import { caseState } from './case-state.ts';
+import type { Expectation } from './schema-expect.ts';
+import { caseKeys, caseSchema, type ValidCase } from './schema.ts';
+import { resolveScript } from './script-source.ts';
+import { fillTable } from './table.ts';
+import { validate } from './validate.ts';
+
+/** One row of one case, with its file's defaults filled in. */
+export interface Case extends Origin {
+  name: string;
+  /** With one shell and one jq. */
+  spec: Omit<ValidCase, 'shell' | 'jq'> & Pick<AttemptSpec, 'shell' | 'jq'>;
+  stamp?: Stamp;
+  state: KubeObject[];
+}
+
+export interface Origin {
+  /** Absent for a case given to the API. */
+  file?: string;
+  /** What the case's paths are relative to. */
+  folder: string;
+  /** The line of a key of the case, or of the case itself. */
+  lineOf: (path: Path) => number | undefined;
+  /** `file:line` */
+  locate: (path: Path) => string;
+}
+
+/** One attempt of a case, ready to run. */
+export interface Step {
+  spec: AttemptSpec;
+  expect?: Expectation;
+}
+
+/** The cases that one written case stands for: one for each row of its table, each shell and each jq. */
+export function expandCase(written: JsonObject, origin: Origin, fixtures = new Map<string, KubeObject[]>()): Case[] {
+  const { each, ...template } = written;
+  const table = validate(caseKeys.pick({ each: true }), { each }, origin.locate).each;
+  return (table ? fillTable(template, table, origin.locate(['each'])) : [template])
+    .map((row) => validate(caseSchema, row, origin.locate))
+    .flatMap((spec) => across(spec, 'shell'))
+    .flatMap((spec) => across(spec, 'jq'))
+    .map((spec) => {
+      const partial = { ...origin, name: spec.name, spec: spec as Case['spec'], stamp: stampOf(spec, origin) };
+      return { ...partial, state: caseState(partial, fixtures) };
+    });
+}
+
+/** A key replaces its default, except that `env` and `expect` add to theirs. */
+export function withDefaults<T extends object>(defaults: T, own: T): T {
+  const added = ['env', 'expect'].flatMap((key) => {
+    const [base, extra] = [defaults, own].map((keys) => at(keys as JsonObject, key));
+    return isObject(base) && isObject(extra) && Object.keys(extra).length > 0 ? [[key, { ...base, ...extra }]] : [];
+  });
+  return { ...defaults, ...own, ...(Object.fromEntries(added) as object) };
+}
+
+export function trialOf({ spec, state }: Case): TrialSpec {
+  const usesVolume = [spec, ...(spec.attempts ?? [])].some(({ expect }) => expect?.files);
+  return {
+    state,
+    files: spec.files ?? (usesVolume ? {} : undefined),
+    startAt: spec.clock ? Date.parse(spec.clock) : undefined,
+  };
+}
+
+export async function stepsOf({ spec, folder, locate }: Case): Promise<Step[]> {
+  const local = (file: string) => (/^\$\{?SEATRIAL_FILES\b/.test(file) ? file : path.resolve(folder, file));
+  const program = (name?: string) => (name?.includes('/') ? local(name) : name);
+  const steps = (spec.attempts ?? [{}]).map(async (own) => {
+    const keys = withDefaults<Partial<Case['spec']>>(spec, own);
+    const { faults, stubs, reactions, timeout, maxCalls, namespace, helmVersion, tools, mounts } = keys;
+    if (keys.script === undefined) throw new InputError(`${locate([])}: script is missing`);
+    const found = await resolveScript(keys.script, folder);
+    const attemptSpec: AttemptSpec = {
+      ...{ faults, stubs, reactions, timeout, maxCalls, namespace, helmVersion, tools },
+      script: found.script,
+      args: [...(found.args ?? []), ...(keys.args ?? [])],
+      env: { ...found.env, ...keys.env },
+      cwd: keys.cwd && local(keys.cwd),
+      shell: program(keys.shell),
+      jq: program(keys.jq),
+      mounts: mounts && Object.fromEntries(Object.entries(mounts).map(([target, source]) => [target, local(source)])),
+    };
+    return { spec: attemptSpec, expect: keys.expect };
+  });
+  return Promise.all(steps);
+}
+
+function across(spec: ValidCase, key: 'shell' | 'jq'): ValidCase[] {
+  const choices = spec[key];
+  if (!Array.isArray(choices)) return [spec];
+  return choices.map((choice) => ({ ...spec, [key]: choice, name: `${spec.name} [${key} ${choice}]` }));
+}
+
+function stampOf(spec: ValidCase, { locate }: Origin): Stamp | undefined {
+  for (const { expect } of [spec, ...(spec.attempts ?? [])]) {
+    if ((expect?.stamp !== undefined || expect?.attention) && spec.stamp === undefined) {
+      throw new InputError(`${locate(['expect'])}: say where the stamp is, with \`stamp: configmap/NAMESPACE/NAME\``);
+    }
+    if (expect?.attention && spec.attention === undefined) {
+      throw new InputError(`${locate(['expect'])}: name the stamp's annotation, with \`attention: ANNOTATION\``);
+    }
+  }
+  try {
+    return spec.stamp === undefined ? undefined : parseStamp(spec.stamp);
+  } catch (error) {
+    throw new InputError(`${locate(['stamp'])}: ${(error as Error).message}`);
+  }
+}

@@ -1,0 +1,96 @@
+import * as z from 'zod';
+import type { Json, JsonObject } from '../../fakes/cluster/value.ts';
+import { FAULT_ERRORS } from '../attempt/spec.ts';
+
+export const text = z.string().min(1, 'is empty, so it says nothing');
+export const json = z.unknown().nonoptional() as z.ZodType<Json, Json>;
+// Unlike z.record, this keeps keys such as __proto__.
+export const jsonObject = z
+  .unknown()
+  .refine((value) => typeof value === 'object' && value !== null && !Array.isArray(value), 'expected a map')
+  .meta({ type: 'object' }) as z.ZodType<JsonObject, JsonObject>;
+/** Text, which a whole number can stand for. Other scalars would not survive: YAML reads 7.10 as 7.1 and `on` as true. */
+export const word = z.union([z.string(), z.int().transform(String)]);
+export const regExp = text.refine(isRegExp, 'is not a valid regular expression');
+
+export function listOf<T extends z.ZodType>(item: T) {
+  return z.array(item).min(1, 'is an empty list, which cannot fail; write `none` where you mean that, or leave it out');
+}
+
+/** Refuses an object that does not have exactly one of some keys. */
+export function oneOf(...keys: string[]): [(value: object) => boolean, string] {
+  return [(value) => keys.filter((key) => key in value).length === 1, `needs exactly one of: ${keys.join(', ')}`];
+}
+
+export const callPatternKeys = {
+  command: text
+    .regex(/^[^/]+$/, 'must be a name on PATH, not a path')
+    .optional()
+    .describe('kubectl or helm, unless given'),
+  verb: z.union([text, listOf(text)]).optional(),
+  effect: z.enum(['read', 'write']).optional(),
+  object: text.optional().describe('TYPE, TYPE/NAMESPACE/NAME or TYPE/NAME; * stands for any text'),
+  selector: text.optional(),
+  args: z
+    .union([text, listOf(word)])
+    .optional()
+    .describe('words among the arguments, in this order'),
+  payload: json.optional().describe('a part of the patch, manifest or labels sent'),
+  dryRun: z.boolean().optional().describe('dry runs match only when this is true'),
+};
+export const callPattern = z.strictObject(callPatternKeys);
+
+const occurrence = { nth: z.int().min(1).optional(), always: z.boolean().optional() };
+export const exitCode = z.int().min(0).max(255);
+
+export const fault = z
+  .strictObject({
+    call: callPattern,
+    ...occurrence,
+    error: z.enum(FAULT_ERRORS).optional(),
+    message: text.optional().describe('fail with this text on stderr'),
+    exit: exitCode.min(1).optional(),
+    warning: text.optional().describe('succeed, with this text on stderr'),
+    kill: z.enum(['before', 'after']).optional().describe('SIGKILL the script before or after the call takes effect'),
+  })
+  .refine(...oneOf('error', 'message', 'warning', 'kill'));
+
+const reply = z.strictObject({
+  stdout: word.optional(),
+  stderr: word.optional(),
+  exit: exitCode.optional(),
+  run: text.optional().describe("shell code to run in the call's place, with its arguments"),
+});
+
+export const stub = z
+  .strictObject({
+    call: callPattern,
+    reply: reply.optional(),
+    replies: z.array(reply).min(1).optional().describe('in sequence; the last one repeats'),
+    stdin: z.boolean().optional().describe('read stdin, and log it as the payload'),
+  })
+  .refine(({ reply, replies }) => !(reply && replies), 'has both reply and replies')
+  .transform(({ reply = {}, replies = [reply], ...rest }) => ({ ...rest, replies }));
+
+export const reaction = z
+  .strictObject({
+    after: callPattern.optional(),
+    before: callPattern.optional(),
+    ...occurrence,
+    delay: z.number().min(0).optional().describe('seconds on the virtual clock'),
+    object: text.optional().describe('the objects that the call names, unless given'),
+    patch: z.union([z.array(json), jsonObject]).optional(),
+    delete: z.literal(true).optional(),
+    create: jsonObject.optional(),
+    optional: z.boolean().optional().describe('it is no error if no call sets it off'),
+  })
+  .refine(...oneOf('after', 'before'))
+  .refine(...oneOf('patch', 'delete', 'create'));
+
+function isRegExp(source: string): boolean {
+  try {
+    return Boolean(new RegExp(source));
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,112 @@
+import * as z from 'zod';
+import { callPattern, callPatternKeys, exitCode, json, listOf, regExp, text, word } from './schema-calls.ts';
+
+const NOTHING_CHECKED = 'is empty, which cannot fail';
+const hasKeys = (value: object) => Object.keys(value).length > 0;
+const none = z.literal('none');
+const phrases = z.union([text.transform((phrase) => [phrase]), listOf(text)]);
+const pattern = regExp.refine((source) => !matchesAnything(source), 'matches any text, so it cannot fail');
+
+const textCheck = z.union([
+  none.transform(() => ({ exactly: '' })),
+  phrases.transform((includes) => ({ includes })),
+  z
+    .strictObject({ includes: phrases, excludes: phrases, exactly: z.string(), matches: pattern })
+    .partial()
+    .refine(hasKeys, NOTHING_CHECKED),
+]) as z.ZodType<
+  TextCheck,
+  string | string[] | { includes?: string | string[]; excludes?: string | string[]; exactly?: string; matches?: string }
+>;
+
+export interface TextCheck {
+  includes?: string[];
+  excludes?: string[];
+  exactly?: string;
+  matches?: string;
+}
+
+export interface ListCheck<T> {
+  includes?: T[];
+  excludes?: T[];
+  exactly?: T[];
+}
+
+const entriesCheck = z
+  .union([
+    none.transform(() => ({ exactly: [] })),
+    listOf(text).transform((includes) => ({ includes })),
+    z
+      .strictObject({ includes: listOf(text), excludes: listOf(text), exactly: listOf(text) })
+      .partial()
+      .refine(hasKeys, NOTHING_CHECKED),
+  ])
+  .transform((check): ListCheck<string> => check);
+
+const range = z
+  .strictObject({ min: z.int().min(0), max: z.int().min(0) })
+  .partial()
+  .refine(({ min, max }) => Boolean(min) || max !== undefined, 'allows any count, so it cannot fail');
+
+const expectedCall = z.strictObject({
+  ...callPatternKeys,
+  times: z
+    .union([z.int().min(0), range])
+    .optional()
+    .describe('at least once, unless given'),
+  exit: z.union([exitCode, z.literal('nonzero')]).optional(),
+  before: callPattern.optional().describe('every such call comes before the first of these'),
+  after: callPattern.optional().describe('every such call comes after the last of these'),
+});
+export type ExpectedCall = z.output<typeof expectedCall>;
+
+const callsCheck = z
+  .union([
+    none.transform(() => ({ exactly: [] })),
+    listOf(expectedCall).transform((includes) => ({ includes })),
+    z
+      .strictObject({
+        includes: listOf(expectedCall),
+        excludes: listOf(callPattern),
+        exactly: listOf(callPattern),
+        inOrder: listOf(callPattern).min(2),
+      })
+      .partial()
+      .refine(hasKeys, NOTHING_CHECKED),
+  ])
+  .transform((check): ListCheck<ExpectedCall> & { inOrder?: ExpectedCall[] } => check);
+
+// jsonpath-plus finds nothing at a path that it cannot read, which `absent` would take for a pass.
+const JSON_PATH = /^\$(\.\.?([^.[\]\\\s'"{}]+)|(\.\.)?\[(\*|\d+|-?\d*:-?\d*|'[^']*'|"[^"]*"|\?\(.+\))\])*$/;
+const jsonPath = z.string().regex(JSON_PATH, "is no JSONPath such as $.spec.values[0] or $.metadata.labels['a.b/c']");
+
+export const expectation = z
+  .strictObject({
+    exit: z.union([exitCode, z.literal('nonzero')]).describe('0 unless given'),
+    stdout: textCheck,
+    stderr: textCheck,
+    output: textCheck.describe('stdout and stderr together'),
+    warnings: entriesCheck,
+    stamp: word.describe("the stamp's version, or none"),
+    attention: entriesCheck,
+    calls: callsCheck,
+    objects: z
+      .record(text, z.union([z.enum(['present', 'absent']), z.record(jsonPath, json).refine(hasKeys, NOTHING_CHECKED)]))
+      .refine(hasKeys, NOTHING_CHECKED),
+    untouched: z.union([z.literal('all'), listOf(text)]),
+    changed: entriesCheck.describe('objects that were created, changed or deleted'),
+    files: z.record(text, z.union([z.enum(['present', 'absent']), textCheck])).refine(hasKeys, NOTHING_CHECKED),
+  })
+  .partial()
+  .refine(hasKeys, `${NOTHING_CHECKED}; write {exit: 0} if that is all you expect`);
+
+export type Expectation = z.output<typeof expectation>;
+export type ExpectationSpec = z.input<typeof expectation>;
+
+function matchesAnything(source: string): boolean {
+  try {
+    return ['', '\0'].every((sample) => new RegExp(source, 'm').test(sample));
+  } catch {
+    return false;
+  }
+}

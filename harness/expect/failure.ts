@@ -1,0 +1,40 @@
+import type { Json } from '../../fakes/cluster/value.ts';
+import { stringifyJson } from '../../fakes/encoding/json.ts';
+import type { Attempt } from '../attempt/attempt.ts';
+import type { Call } from '../attempt/call.ts';
+import type { Path } from '../attempt/compare.ts';
+import type { Stamp } from '../attempt/stamp.ts';
+
+/** An expectation that did not hold, or that could not have failed. */
+export interface Failure {
+  /** Where it is under `expect`. */
+  path: Path;
+  message: string;
+  expected?: string;
+  actual?: string;
+  /** The calls that come nearest to what was expected. */
+  calls?: Call[];
+  /** The check or the attempt is at fault, so this says nothing about the script. */
+  isVoid?: boolean;
+}
+
+/** What expectations are checked against. */
+export interface Evidence {
+  attempt: Attempt;
+  /** The attempts before it on the same cluster. */
+  earlier: Attempt[];
+  stamp?: Stamp;
+  attention?: string;
+  warningPattern?: string;
+  /** The commands that have stubs. */
+  stubbed: string[];
+}
+
+export function cannotFail(path: Path, why: string): Failure {
+  return { path, message: `this check cannot fail: ${why}`, isVoid: true };
+}
+
+/** A value with its type plain to see: `7.1`, `"7.1"`, `null`, `absent`. */
+export function shown(value: Json | undefined): string {
+  return value === undefined ? 'absent' : stringifyJson(value);
+}

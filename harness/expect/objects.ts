@@ -1,0 +1,132 @@
+import { JSONPath } from 'jsonpath-plus';
+import { InputError } from '../../fakes/cluster/errors.ts';
+import { entries, equal, isObject, type Json, type KubeObject } from '../../fakes/cluster/value.ts';
+import { compareClusters } from '../attempt/compare.ts';
+import { contains } from '../attempt/match.ts';
+import { identity, namesObject, objectName, parseReference } from '../attempt/reference.ts';
+import type { Expectation, ListCheck } from '../case/schema-expect.ts';
+import { checkEntries } from './entries.ts';
+import { neverExisted } from './existence.ts';
+import { cannotFail, type Evidence, type Failure, shown } from './failure.ts';
+
+/** A map with just one of these keys is a test of the value rather than the value itself. */
+const TESTS = new Map<string, (actual: Json | undefined, operand: Json) => boolean>([
+  ['absent', (actual, operand) => operand === (actual === undefined)],
+  ['present', (actual, operand) => operand === (actual !== undefined)],
+  ['equals', equal],
+  [
+    'includes',
+    (actual, part) =>
+      typeof actual === 'string' && typeof part === 'string'
+        ? part !== '' && actual.includes(part)
+        : contains(actual, part) || contains(actual, [part]),
+  ],
+  [
+    'matches',
+    (actual, source) => typeof actual === 'string' && typeof source === 'string' && new RegExp(source).test(actual),
+  ],
+]);
+
+export function checkObjects(expected: NonNullable<Expectation['objects']>, evidence: Evidence): Failure[] {
+  const { after, types } = evidence.attempt;
+  return Object.entries(expected).flatMap(([name, check]): Failure[] => {
+    const reference = parseReference(name, types);
+    const found = after.filter((object) => namesObject(reference, object));
+    if (check === 'absent') {
+      const why = neverExisted(name, evidence);
+      if (why) return [cannotFail([name], why)];
+      return found.map((object) => ({
+        path: [name],
+        message: `${objectName(object)} still exists`,
+        expected: 'absent',
+        actual: object.metadata.deletionTimestamp ? 'held by a finalizer' : 'present',
+      }));
+    }
+    if (found.length === 0)
+      return [{ path: [name], message: `${name} does not exist`, expected: 'present', actual: 'absent' }];
+    if (check === 'present') return [];
+    return found.flatMap((object) =>
+      Object.entries(check).flatMap(([path, wanted]) =>
+        checkField(object, path, wanted).map((failure) => ({ ...failure, path: [name, path] })),
+      ),
+    );
+  });
+}
+
+/** Untouched means not written at all: a change that was undone, or a copy in its place, still counts. */
+export function checkUntouched(names: 'all' | string[], evidence: Evidence): Failure[] {
+  const { before, after, types } = evidence.attempt;
+  const versions = (objects: KubeObject[]) => new Set(objects.map(version));
+  const [former, current] = [versions(before), versions(after)];
+  const touched = [
+    ...before.filter((object) => !current.has(version(object))),
+    ...after.filter((object) => !former.has(version(object))),
+  ];
+  const report = (path: Failure['path'], objects: KubeObject[]) =>
+    [...new Set(objects.map(objectName))].map((name) => ({
+      path,
+      message: `${name} was written to`,
+      expected: 'untouched',
+      actual: 'touched',
+    }));
+  if (names === 'all') return report([], touched);
+  return names.flatMap((name, i) => {
+    const why = neverExisted(name, evidence);
+    const reference = parseReference(name, types);
+    if (!reference.resource)
+      return [cannotFail([i], why ?? `${name} is no object; name its Secrets, or check its calls`)];
+    return why
+      ? [cannotFail([i], why)]
+      : report(
+          [i],
+          touched.filter((object) => namesObject(reference, object)),
+        );
+  });
+}
+
+export function checkChanged(check: ListCheck<string>, evidence: Evidence): Failure[] {
+  const { before, after, types } = evidence.attempt;
+  const empty = (check.excludes ?? []).flatMap((name) => neverExisted(name, evidence) ?? []);
+  return [
+    ...empty.map((why) => cannotFail(['excludes'], why)),
+    ...checkEntries(check, {
+      noun: 'changed object',
+      items: compareClusters(before, after).map(({ object }) => object),
+      matches: (object, name) => namesObject(parseReference(name, types), object),
+      show: objectName,
+    }),
+  ];
+}
+
+function checkField(object: KubeObject, path: string, wanted: Json): Failure[] {
+  const [[key, operand] = ['', null], ...others] = isObject(wanted) ? entries(wanted) : [];
+  const test = others.length === 0 ? TESTS.get(key) : undefined;
+  const found = findValues(object, path);
+  const actual = found.length > 1 ? found : found[0];
+  // A wildcard or filter that happens to find one value is still a list to whoever expects one.
+  const isList = found.length === 1 && /\*|\.\.|\[\?|:-?\d*\]/.test(path) && Array.isArray(wanted);
+  if (test ? test(actual, operand) : equal(actual, wanted) || (isList && equal(found, wanted))) return [];
+  const hint = wanted === 'absent' && actual === undefined ? ' (for a missing field, write {absent: true})' : '';
+  return [
+    {
+      path: [],
+      message: `${objectName(object)} ${path} is not as expected${hint}`,
+      expected: shown(wanted),
+      actual: shown(actual),
+    },
+  ];
+}
+
+function findValues(object: KubeObject, path: string): Json[] {
+  try {
+    return JSONPath<Json[]>({ path, json: object, wrap: true, eval: 'safe', ignoreEvalErrors: false }).filter(
+      (value) => value !== undefined,
+    );
+  } catch (error) {
+    throw new InputError(`${path} cannot be evaluated: ${(error as Error).message}`);
+  }
+}
+
+function version(object: KubeObject): string {
+  return `${identity(object)} ${object.metadata.uid} ${object.metadata.resourceVersion}`;
+}

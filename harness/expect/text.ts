@@ -1,0 +1,16 @@
+import type { TextCheck } from '../case/schema-expect.ts';
+import { type Failure, shown } from './failure.ts';
+
+export function checkText(
+  { includes = [], excludes = [], exactly, matches }: TextCheck,
+  text: string,
+  what: string,
+): Failure[] {
+  const unmet = [
+    ...includes.filter((phrase) => !text.includes(phrase)).map((phrase) => `to include ${shown(phrase)}`),
+    ...excludes.filter((phrase) => text.includes(phrase)).map((phrase) => `not to include ${shown(phrase)}`),
+    ...(exactly === undefined || exactly === text ? [] : [shown(exactly)]),
+    ...(matches === undefined || new RegExp(matches, 'm').test(text) ? [] : [`to match /${matches}/`]),
+  ];
+  return unmet.map((expected) => ({ path: [], message: `${what} is not as expected`, expected, actual: shown(text) }));
+}

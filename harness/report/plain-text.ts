@@ -1,0 +1,17 @@
+/** Text that cannot move a terminal's cursor or change its colours: control characters are spelt out. */
+export function plainText(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]/gu, (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`);
+}
+
+export function indent(text: string, prefix = '  '): string {
+  return text.replace(/^(?=.)/gm, prefix);
+}
+
+export function clip(text: string, length = 300): string {
+  return text.length > length ? `${text.slice(0, length)}… (${text.length} characters)` : text;
+}
+
+/** The first of many lines, and a count of the rest. */
+export function firstLines(lines: string[], most: number): string[] {
+  return lines.length > most ? [...lines.slice(0, most), `… and ${lines.length - most} more`] : lines;
+}
