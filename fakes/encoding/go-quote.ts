@@ -34,6 +34,13 @@ export function goUnquote(literal: string): string | undefined {
   return Buffer.concat(bytes).toString();
 }
 
+/** Go's `%#U` of a text's first character: `U+007B '{'`. */
+export function describeRune(text: string): string {
+  const [character = ''] = text;
+  const code = `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;
+  return /[\p{L}\p{M}\p{N}\p{P}\p{S} ]/u.test(character) ? `${code} '${character}'` : code;
+}
+
 function escape(character: string): string {
   const code = character.codePointAt(0) ?? 0;
   const [letter, width] = code < 0x80 ? ['x', 2] : code < 0x10000 ? ['u', 4] : ['U', 8];

@@ -1,0 +1,11 @@
+/** A template or column that kubectl cannot parse or run. The message is what follows `error: `. */
+export class PrintError extends Error {}
+
+/** Runs a step, and words its PrintError as the step's caller in kubectl does. */
+export function reworded<T>(step: () => T, wording: (message: string) => string): T {
+  try {
+    return step();
+  } catch (error) {
+    throw error instanceof PrintError ? new PrintError(wording(error.message)) : error;
+  }
+}
