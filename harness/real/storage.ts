@@ -1,0 +1,75 @@
+import { once } from 'node:events';
+import http from 'node:http';
+import path from 'node:path';
+import { json } from 'node:stream/consumers';
+import { type Daemon, startDaemon } from './daemon.ts';
+
+export interface Storage extends Daemon {
+  /** Where kube-apiserver, started in the same folder, finds it. */
+  url: string;
+  /** Notes what is stored now, and returns the way back to it. */
+  checkpoint(): Promise<() => Promise<void>>;
+}
+
+/** Keys and values are in base64, as etcd's JSON gateway has them. */
+interface Entry {
+  key: string;
+  value?: string;
+  mod_revision: string;
+}
+
+// etcd asks nobody who they are, so it listens on a socket in the private folder. Its URLs must have a port.
+const SOCKET = 'etcd:0';
+const PEER = 'unix://peer:0';
+const EVERYTHING = { key: btoa('\0'), range_end: btoa('\0') };
+const BATCH = 1000;
+
+export function startStorage(program: string, folder: string): Storage {
+  const url = `unix://${SOCKET}`;
+  const flags = {
+    'data-dir': 'data',
+    'listen-client-urls': url,
+    'advertise-client-urls': url,
+    'listen-peer-urls': PEER,
+    'initial-advertise-peer-urls': PEER,
+    'initial-cluster': `default=${PEER}`,
+    'heartbeat-interval': '10',
+    'election-timeout': '100',
+    'max-txn-ops': String(BATCH),
+    'unsafe-no-fsync': 'true',
+  };
+  const daemon = startDaemon(program, flags, folder);
+
+  async function ask(method: string, body: object): Promise<Entry[]> {
+    const socketPath = path.join(folder, SOCKET);
+    const request = http.request({ socketPath, path: `/v3/kv/${method}`, method: 'POST', agent: false });
+    const [response] = (await once(request.end(JSON.stringify(body)), 'response')) as [http.IncomingMessage];
+    const answer = (await json(response)) as { kvs?: Entry[]; message?: string };
+    if (response.statusCode !== 200) throw new Error(`etcd refused a ${method}: ${answer.message}`);
+    return answer.kvs ?? [];
+  }
+
+  const revisions = async () =>
+    new Map(
+      (await ask('range', { ...EVERYTHING, keys_only: true })).map(({ key, mod_revision }) => [key, mod_revision]),
+    );
+
+  async function checkpoint() {
+    const saved = await ask('range', EVERYTHING);
+    let clean = new Map(saved.map(({ key, mod_revision }) => [key, mod_revision]));
+    // Going behind the API server's back is what gets past finalizers and terminating namespaces.
+    return async () => {
+      const now = await revisions();
+      const changed = saved.filter(({ key }) => now.get(key) !== clean.get(key));
+      for (const { key } of saved) now.delete(key);
+      const steps = [
+        ...[...now.keys()].map((key) => ({ request_delete_range: { key } })),
+        ...changed.map(({ key, value }) => ({ request_put: { key, value } })),
+      ];
+      while (steps.length > 0) await ask('txn', { success: steps.splice(0, BATCH) });
+      clean = await revisions();
+    };
+  }
+
+  return { ...daemon, url, checkpoint };
+}
