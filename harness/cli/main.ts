@@ -13,6 +13,7 @@ interface CommandModule {
 const COMMANDS: Record<string, [summary: string, load: () => Promise<CommandModule>]> = {
   run: ['run cases and .bats files', () => import('./run.ts')],
   exec: ['run one command against a fake cluster', () => import('./exec.ts')],
+  snapshot: ['save a real cluster as a state, reading only', () => import('./snapshot.ts')],
 };
 
 // Exiting runs the keeper's clean-up, which dying of the signal would not.

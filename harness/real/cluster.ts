@@ -67,8 +67,11 @@ export async function openCluster(
   }
 
   return {
-    get types() {
-      return types;
+    // Its holders keep this object, so it is the answers that change.
+    types: {
+      all: () => types.all(),
+      resolve: (spelling) => types.resolve(spelling),
+      forKind: (apiVersion, kind) => types.forKind(apiVersion, kind),
     },
     async objects() {
       const lists = [...known.values()].map(async ({ type, addresses }) =>

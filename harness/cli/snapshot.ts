@@ -1,0 +1,26 @@
+import type { Command } from 'commander';
+import { writeFile } from '../report/write-file.ts';
+import { takeSnapshot } from '../snapshot/snapshot.ts';
+
+interface Options {
+  context: string;
+  output?: string;
+  showSecrets?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .argument('[TYPE...]', 'the types to take, instead of HelmReleases, CRDs, namespaces and ConfigMaps')
+    .requiredOption('--context <name>', 'the context of your kubeconfig to read; the current one is never assumed')
+    .option('-o, --output <file>', 'write a file that only you can read, instead of to stdout')
+    .option('--show-secrets', 'keep the values of Secrets')
+    .addHelpText('after', '\nExample:\n  seatrial snapshot --context staging -o staging.json')
+    .action(snapshot);
+}
+
+async function snapshot(types: string[], { context, output, showSecrets }: Options): Promise<void> {
+  const progress = (line: string) => void process.stderr.write(`${line}\n`);
+  const text = await takeSnapshot({ context, types, showSecrets, progress });
+  if (output === undefined || output === '-') process.stdout.write(text);
+  else writeFile(output, text, 0o600);
+}
