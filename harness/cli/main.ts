@@ -13,6 +13,7 @@ interface CommandModule {
 const COMMANDS: Record<string, [summary: string, load: () => Promise<CommandModule>]> = {
   run: ['run cases and .bats files', () => import('./run.ts')],
   exec: ['run one command against a fake cluster', () => import('./exec.ts')],
+  merge: ["join the shards' JSON results into one report", () => import('./merge.ts')],
   snapshot: ['save a real cluster as a state, reading only', () => import('./snapshot.ts')],
 };
 

@@ -1,0 +1,30 @@
+import type { Command } from 'commander';
+import { InputError } from '../../fakes/cluster/errors.ts';
+import { validate } from '../case/validate.ts';
+import { type Merger, readShardResults } from '../run/shard-results.ts';
+
+// A line for each command that takes --shard.
+const MERGERS = new Map<string, () => Promise<Merger>>([
+  // ['probe', async () => (await import('../probe/merger.ts')).merger],
+]);
+
+export function define(command: Command): void {
+  command
+    .argument('<FILE...>', 'what each shard printed with --shard I/N -F json')
+    .option('-F, --formatter <name>', "json, or another of the sharded command's formats")
+    .addHelpText('after', '\nExample:\n  seatrial merge shard-*.json -F junit > report.xml')
+    .action(merge);
+}
+
+async function merge(files: string[], { formatter }: { formatter?: string }): Promise<void> {
+  const { command, documents } = readShardResults(files);
+  const merger = await MERGERS.get(command)?.();
+  if (merger === undefined) throw new InputError(`the results of "${command}" cannot be merged`);
+  const parts = documents.map(({ file, document }) => validate(merger.schema, document, () => file));
+  const { exitCode, formats } = merger.merge(parts);
+  const format = Object.entries(formats).find(([name]) => name === (formatter ?? name))?.[1];
+  if (format === undefined)
+    throw new InputError(`the formats of seatrial ${command} are ${Object.keys(formats).join(', ')}`);
+  process.stdout.write(format());
+  process.exitCode = exitCode;
+}
