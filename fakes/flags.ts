@@ -37,7 +37,7 @@ export class Flags {
   dashAt: number | undefined;
   /** The first mistake, in pflag's words. */
   error: string | undefined;
-  /** The names of the flags given that the fake does not honour. A bool that is off by default and set off is none. */
+  /** The names of the flags given that the fake does not honour. */
   readonly unmodelled: string[] = [];
   /** Every value of every flag given, by long name. */
   readonly given = new Map<string, string[]>();
@@ -133,7 +133,7 @@ function store(flag: Flag, value: string, flags: Flags): string | undefined {
   const label = flag.short === undefined ? `--${flag.name}` : `-${flag.short}, --${flag.name}`;
   if (problem !== undefined) return `invalid argument ${JSON.stringify(value)} for "${label}" flag: ${problem}`;
   flags.given.set(flag.name, [...flags.list(flag.name), ...(flag.type === 'slice' ? splitCsv(value) : [value])]);
-  if (!flag.modelled && !(flag.type === 'bool' && parseBool(value) === false)) flags.unmodelled.push(flag.name);
+  if (!flag.modelled) flags.unmodelled.push(flag.name);
   return undefined;
 }
 

@@ -1,0 +1,55 @@
+import type { Address, Api, Written } from '../cluster/api.ts';
+import { pathSegmentErrors } from '../cluster/names.ts';
+import type { KubeObject } from '../cluster/value.ts';
+import type { World } from '../tool.ts';
+import { Failure, hasReason, quote } from './failure.ts';
+
+/** The API as client-go presents it: a name must fit in a URL, and each of the server's warnings is shown once. */
+export function client(world: World): Api {
+  const { api } = world;
+  const shown = new Set<string>();
+  const warned = (written: Written) => {
+    for (const warning of written.warnings) {
+      if (!shown.has(warning)) world.stderr(`Warning: ${warning}\n`);
+      shown.add(warning);
+    }
+    return written;
+  };
+  return {
+    types: api.types,
+    get: (address, subresource) => api.get(checked(address), subresource),
+    list(type, options) {
+      checkSegment('namespace', options?.namespace);
+      return api.list(type, options);
+    },
+    create(type, namespace, body, options) {
+      checkSegment('namespace', namespace);
+      return warned(api.create(type, namespace, body, options));
+    },
+    update: (address, body, options) => warned(api.update(checked(address), body, options)),
+    patch: (address, patchType, body, options) => warned(api.patch(checked(address), patchType, body, options)),
+    delete: (address, options) => api.delete(checked(address), options),
+  };
+}
+
+/** The object, or undefined when there is none. */
+export function find(api: Api, address: Address, subresource?: string): KubeObject | undefined {
+  try {
+    return api.get(address, subresource);
+  } catch (error) {
+    if (hasReason(error, 'NotFound')) return undefined;
+    throw error;
+  }
+}
+
+function checked({ type, namespace, name }: Address): Address {
+  checkSegment('namespace', namespace);
+  if (name === '') throw new Failure('resource name may not be empty');
+  checkSegment('resource name', name);
+  return { type, namespace, name };
+}
+
+function checkSegment(what: string, text = ''): void {
+  const problems = pathSegmentErrors(text);
+  if (problems.length > 0) throw new Failure(`invalid ${what} ${quote(text)}: [${problems.join(' ')}]`);
+}

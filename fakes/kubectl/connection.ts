@@ -1,0 +1,27 @@
+import path from 'node:path';
+import { NotModelled } from '../cluster/errors.ts';
+import type { Flags } from '../flags.ts';
+import { type Caller, CONTEXT, type Setting } from '../tool.ts';
+
+/** The flags of `kubectl options` that are honoured, or that change nothing about the answer. */
+export const GLOBAL_FLAGS = `-n,--namespace=string --kubeconfig=string --context=string --cluster=string --user=string
+  --cache-dir=string --disable-compression --insecure-skip-tls-verify --log-flush-frequency=duration
+  --match-server-version --request-timeout=string -v,--v=int`;
+
+export const UNMODELLED_GLOBAL_FLAGS = `--as=string --as-group=array --as-uid=string --certificate-authority=string
+  --client-certificate=string --client-key=string -h,--help --kuberc=string --password=string --profile=string
+  --profile-output=string -s,--server=string --tls-server-name=string --token=string --username=string --vmodule=string
+  --warnings-as-errors`;
+
+/** A call meant for another cluster, or another identity, must never reach the script's own. */
+export function checkConnection(flags: Flags, caller: Caller, setting: Setting): void {
+  const named = flags.string('kubeconfig');
+  const files = named === '' ? (caller.env.KUBECONFIG ?? '').split(':').filter(Boolean) : [named];
+  const other = files.find((file) => path.resolve(caller.cwd, file) !== setting.kubeconfig);
+  if (other !== undefined) throw new NotModelled(`another cluster (the kubeconfig ${other})`);
+  for (const flag of ['context', 'cluster', 'user']) {
+    const name = flags.string(flag);
+    if (name !== '' && name !== CONTEXT) throw new NotModelled(`another ${flag} (--${flag} ${name})`);
+  }
+  if (flags.int('v') > 0) throw new NotModelled('verbose logging (-v)');
+}

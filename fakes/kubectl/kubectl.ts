@@ -1,0 +1,69 @@
+import { NotModelled } from '../cluster/errors.ts';
+import { parseFlags } from '../flags.ts';
+import type { Meaning, Tool } from '../tool.ts';
+import { checkCall, readCall, warnOfDryRun } from './call.ts';
+import { client } from './client.ts';
+import { type Command, findCommand, flagsOf } from './command.ts';
+import { checkConnection } from './connection.ts';
+import { describeFailure, Failure, isFailure } from './failure.ts';
+import { readTemplateFile } from './output.ts';
+import type { Call, Plan, Verb } from './verb.ts';
+
+export const kubectl: Tool = async (args, caller, setting) => {
+  const command = findCommand(args);
+  const { verb } = command;
+  const call = readCall(command, parseFlags(command.rest, flagsOf(verb)), caller, setting);
+  const refusal = refusalOf(command, call);
+  // A call that is refused leaves stdin alone, which matters inside `while read`.
+  if (refusal) call.read = () => Promise.resolve({ kind: 'missing' });
+  await readTemplateFile(call);
+  const plan = await verb.plan(call);
+  const { targets, selector, fieldSelector, payload } = plan;
+  return {
+    meaning: {
+      verb: command.name.replace(/^create .*/, 'create'),
+      targets,
+      ...(selector && { selector }),
+      ...(fieldSelector && { fieldSelector }),
+      ...(payload !== undefined && { payload }),
+      effect: effectOf(verb, plan, call),
+    },
+    async run(world) {
+      try {
+        if (call.flags.error === undefined) checkConnection(call.flags, caller, setting);
+        if (call.flags.error === undefined) warnOfDryRun(call, world);
+        if (refusal) throw refusal;
+        if (!plan.run) throw new NotModelled(`${call.command} (stub this call to give it an answer)`);
+        const [flag] = call.flags.unmodelled;
+        if (flag !== undefined) throw new NotModelled(`the flag --${flag} (stub this call to give it an answer)`);
+        await plan.run({ ...world, api: client(world) });
+        return 0;
+      } catch (error) {
+        if (!isFailure(error)) throw error;
+        world.stderr(describeFailure(error));
+        return 1;
+      }
+    },
+  };
+};
+
+function refusalOf({ verb, unknown }: Command, call: Call): Error | undefined {
+  const { error, unmodelled } = call.flags;
+  if (unknown) return unknown;
+  if (verb.hasOtherFlags) return undefined;
+  if (error !== undefined) return new Failure(`${error}\nSee '${call.command} --help' for usage.`);
+  // An unmodelled flag may be what makes the rest of the command line valid.
+  if (unmodelled.length > 0) return undefined;
+  try {
+    checkCall(call);
+    verb.check?.(call);
+    return undefined;
+  } catch (refusal) {
+    return refusal as Error;
+  }
+}
+
+function effectOf(verb: Verb, plan: Plan, { flags, dryRun }: Call): Meaning['effect'] {
+  if (flags.bool('local')) return 'none';
+  return plan.effect ?? (verb.effect === 'write' && dryRun !== 'none' ? 'read' : verb.effect);
+}

@@ -1,0 +1,29 @@
+import { NotModelled } from '../../cluster/errors.ts';
+import { at } from '../../cluster/value.ts';
+import { settled } from '../files.ts';
+import { resolveType } from '../type-args.ts';
+import { objectsAt } from '../typed-edit.ts';
+import type { Verb } from '../verb.ts';
+import { readKubeconfig } from './config.ts';
+
+export const clusterInfo: Verb = {
+  summary: "The control plane's address in the kubeconfig",
+  flags: '',
+  effect: 'read',
+  async plan(call) {
+    const config = await settled(() => readKubeconfig(call));
+    return {
+      targets: [],
+      run(world) {
+        const namespace = call.namesNamespace ? call.namespace : 'kube-system';
+        const selection = { namespace, labelSelector: 'kubernetes.io/cluster-service=true' };
+        if (world.api.list(resolveType('services', world.api.types), selection).length > 0) {
+          throw new NotModelled('the addresses of cluster services in cluster-info');
+        }
+        const server = at(objectsAt(config.take(), 'clusters')[0], 'cluster', 'server') as string;
+        world.stdout(`Kubernetes control plane is running at ${server}\n`);
+        world.stdout("\nTo further debug and diagnose cluster problems, use 'kubectl cluster-info dump'.\n");
+      },
+    };
+  },
+};

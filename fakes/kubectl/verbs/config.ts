@@ -1,0 +1,50 @@
+import { NotModelled } from '../../cluster/errors.ts';
+import type { JsonObject } from '../../cluster/value.ts';
+import { parseYaml } from '../../encoding/yaml-read.ts';
+import { CONTEXT } from '../../tool.ts';
+import { readFile, settled } from '../files.ts';
+import { formatOf, printer } from '../output.ts';
+import { type Call, PRINTING, type Verb } from '../verb.ts';
+import { toYaml } from '../../encoding/yaml-write.ts';
+
+export const currentContext: Verb = {
+  summary: `Always \`${CONTEXT}\``,
+  flags: '',
+  effect: 'none',
+  plan: () => ({ targets: [], run: (world) => world.stdout(`${CONTEXT}\n`) }),
+};
+
+export const useContext: Verb = {
+  summary: `Only to \`${CONTEXT}\``,
+  aliases: ['use'],
+  flags: '',
+  effect: 'none',
+  plan: ({ args }) => ({
+    targets: [],
+    run(world) {
+      if (args.join(' ') !== CONTEXT) throw new NotModelled(`another context (${args.join(' ')})`);
+      world.stdout(`Switched to context "${CONTEXT}".\n`);
+    },
+  }),
+};
+
+export const view: Verb = {
+  summary: 'The kubeconfig that the script was given',
+  flags: `${PRINTING} --flatten --minify --raw`,
+  unmodelledFlags: '--merge',
+  effect: 'none',
+  async plan(call) {
+    const config = await settled(() => readKubeconfig(call));
+    return {
+      targets: [],
+      async run(world) {
+        if (formatOf(call) === '') world.stdout(toYaml(config.take()));
+        else (await printer(call, world))(config.take());
+      },
+    };
+  },
+};
+
+export async function readKubeconfig(call: Call): Promise<JsonObject> {
+  return parseYaml((await readFile(call, call.setting.kubeconfig)).toString()) as JsonObject;
+}

@@ -1,0 +1,37 @@
+import { fromSource, refuse, usageFailure } from '../failure.ts';
+import { withoutVersion, withSavedConfig } from '../last-applied.ts';
+import { printer } from '../output.ts';
+import { readQuery } from '../query.ts';
+import { FILES, KUSTOMIZE, SELECTOR, VALIDATE, type Verb, WRITING } from '../verb.ts';
+import { visit } from '../visit.ts';
+
+export const create: Verb = {
+  summary: 'Objects from manifests',
+  flags: `${FILES} ${SELECTOR} ${VALIDATE} ${WRITING} --save-config --windows-line-endings`,
+  unmodelledFlags: `${KUSTOMIZE} --edit --raw=string --record`,
+  effect: 'write',
+  manager: 'kubectl-create',
+  check(call) {
+    if (call.args.length > 0) throw usageFailure(call, `Unexpected args: [${call.args.join(' ')}]`);
+    refuse([call.flags.list('filename').length === 0, 'must specify one of -f and -k']);
+  },
+  async plan(call) {
+    const query = await readQuery(call);
+    return {
+      ...query.meaning,
+      payload: query.payload,
+      effect: call.dryRun === 'client' ? 'none' : undefined,
+      async run(world) {
+        const print = await printer(call, world);
+        let count = 0;
+        await visit(call, world.api, query.locate(world.api.types), {}, ({ type, namespace, object, source }) => {
+          const body = withSavedConfig(call, object);
+          const send = () => world.api.create(type, namespace, withoutVersion(body), call.write).object;
+          count++;
+          print(call.dryRun === 'client' ? body : fromSource('creating', source, send), 'created');
+        });
+        refuse([count === 0, 'no objects passed to create']);
+      },
+    };
+  },
+};

@@ -1,0 +1,98 @@
+import type { ResourceType } from '../../cluster/api.ts';
+import { NotModelled } from '../../cluster/errors.ts';
+import type { KubeObject } from '../../cluster/value.ts';
+import type { World } from '../../tool.ts';
+import { collect, flatten, refuse, throwAll, usageFailure } from '../failure.ts';
+import { formatOf, listOf, printer } from '../output.ts';
+import { sortBy } from '../printers/sort-by.ts';
+import { printTable } from '../printers/table.ts';
+import { type Located, readQuery } from '../query.ts';
+import { type Call, FILES, KUSTOMIZE, PRINTING, SELECTING, type Verb } from '../verb.ts';
+import { type Found, gather } from '../visit.ts';
+import { planRaw } from './get-raw.ts';
+
+export const get: Verb = {
+  summary: 'Objects by name, selector or file, as a table or in any output format; `--raw` for one object or health',
+  flags: `${FILES} ${PRINTING} ${SELECTING} --chunk-size=int --ignore-not-found -L,--label-columns=slice --no-headers
+    --raw=string --show-kind --show-labels --sort-by=string --subresource=string`,
+  unmodelledFlags: `${KUSTOMIZE} --output-watch-events --server-print -w,--watch --watch-only`,
+  effect: 'read',
+  check({ flags }) {
+    const output = flags.string('output');
+    const isTable = output === '' || output === 'wide';
+    refuse([flags.bool('show-labels') && !isTable, `--show-labels option cannot be used with ${output} printer`]);
+  },
+  async plan(call) {
+    if (call.flags.string('raw') !== '') return planRaw(call);
+    const query = await readQuery(call, call.args, true);
+    return {
+      ...query.meaning,
+      async run(world) {
+        if (call.args.length === 0 && call.flags.list('filename').length === 0) throw noType(call, world);
+        const located = query.locate(world.api.types);
+        const ignoreNotFound = call.flags.bool('ignore-not-found');
+        const { found, errors } = await gather(call, world.api, located, { fetch: 'all', ignoreNotFound });
+        const print = ['', 'wide'].includes(formatOf(call)) ? printTables : printObjects;
+        await print(call, world, located, found, errors);
+      },
+    };
+  },
+};
+
+async function printObjects(call: Call, world: World, { isSingle }: Located, found: Found[], errors: Error[]) {
+  if (isSingle) throwAll(errors);
+  if (found.length > 0 || !call.flags.bool('ignore-not-found')) {
+    const print = await printer(call, world);
+    const objects = found.map(({ object }) => object);
+    await collect(errors, () => print(isSingle && objects.length === 1 ? objects[0]! : listOf(sorted(call, objects))));
+  }
+  throwAll(flatten(errors));
+}
+
+function printTables(call: Call, world: World, { places }: Located, found: Found[], errors: Error[]): void {
+  const { flags } = call;
+  if (flags.string('subresource') === 'scale') throw new NotModelled('the table of a scale subresource');
+  // A list with no objects still counts as a type that was asked for.
+  const lists = places.flatMap((place) => (place instanceof Error || place.name !== undefined ? [] : [place.type]));
+  const types = new Set([...lists, ...found.map(({ type }) => type)]);
+  const tables = runsOfOneType(found).map(([type, objects]) =>
+    printTable(type, sorted(call, objects), {
+      wide: formatOf(call) === 'wide',
+      noHeaders: flags.bool('no-headers'),
+      withNamespace: flags.bool('all-namespaces') && type.namespaced,
+      withKind: flags.bool('show-kind') || types.size > 1,
+      showLabels: flags.bool('show-labels'),
+      labelColumns: flags.list('label-columns'),
+      now: world.clock.now(),
+    }),
+  );
+  if (tables.length > 0) world.stdout(tables.join(flags.bool('no-headers') ? '' : '\n'));
+  if (errors.length > 0) throw errors[0]!;
+  if (tables.length > 0 || flags.bool('ignore-not-found')) return;
+  const isNamespaced = !flags.bool('all-namespaces') && [...types].every(({ namespaced }) => namespaced);
+  world.stderr(`No resources found${isNamespaced ? ` in ${call.namespace} namespace.` : ''}\n`);
+}
+
+function runsOfOneType(found: Found[]): [ResourceType, KubeObject[]][] {
+  const runs: [ResourceType, KubeObject[]][] = [];
+  for (const { type, object } of found) {
+    const last = runs.at(-1);
+    if (last?.[0] === type) last[1].push(object);
+    else runs.push([type, [object]]);
+  }
+  return runs;
+}
+
+function sorted({ flags }: Call, objects: KubeObject[]): KubeObject[] {
+  return flags.string('sort-by') === '' ? objects : sortBy(objects, flags.string('sort-by'));
+}
+
+function noType(call: Call, world: World): Error {
+  world.stderr(
+    'You must specify the type of resource to get. Use "kubectl api-resources" for a complete list of supported resources.\n\n',
+  );
+  return usageFailure(
+    call,
+    'Required resource not specified.\nUse "kubectl explain <resource>" for a detailed description of that resource (e.g. kubectl explain pods).',
+  );
+}

@@ -1,0 +1,54 @@
+import { typeName } from '../../../cluster/api.ts';
+import type { World } from '../../../tool.ts';
+import { find } from '../../client.ts';
+import { Failure, refuse } from '../../failure.ts';
+import { readQuery } from '../../query.ts';
+import { checkTyped } from '../../typed-edit.ts';
+import { type Call, FILES, KUSTOMIZE, SELECTOR, type Verb } from '../../verb.ts';
+import { type Found, visit } from '../../visit.ts';
+import { PROGRESS } from './progress.ts';
+
+export const status: Verb = {
+  summary: 'Waits on the virtual clock for a Deployment, DaemonSet or StatefulSet',
+  flags: `${FILES} ${SELECTOR} --timeout=duration -w,--watch`,
+  unmodelledFlags: `${KUSTOMIZE} --revision=int`,
+  effect: 'read',
+  check: ({ args, flags }) => refuse([args.length === 0 && !flags.has('filename'), 'required resource not specified']),
+  async plan(call) {
+    const query = await readQuery(call, call.args, true);
+    return {
+      ...query.meaning,
+      async run(world) {
+        let count = 0;
+        await visit(call, world.api, query.locate(world.api.types), { fetch: 'all' }, (found) => {
+          count++;
+          return follow(call, world, found);
+        });
+        if (count === 0) world.stderr(`No resources found in ${call.namespace} namespace.\n`);
+      },
+    };
+  },
+};
+
+async function follow({ flags }: Call, world: World, found: Found): Promise<void> {
+  const { type } = found;
+  checkTyped(type);
+  const progress = PROGRESS.get(typeName(type));
+  if (!progress) {
+    throw new Failure(`no status viewer has been implemented for ${[type.kind, type.group].filter(Boolean).join('.')}`);
+  }
+  let seen: string | undefined;
+  let isDone = false;
+  // One line for each version of the object, as a watch delivers them.
+  const look = () => {
+    const object = find(world.api, found);
+    if (!object) throw new Failure('object has been deleted');
+    if (seen !== undefined && object.metadata.resourceVersion === seen) return isDone;
+    const line = progress(object);
+    world.stdout(`${line}\n`);
+    seen = object.metadata.resourceVersion;
+    return (isDone = !/^waiting/i.test(line) || !flags.bool('watch', true));
+  };
+  const isFinished = look() || (await world.clock.waitUntil(look, flags.duration('timeout') || Infinity));
+  refuse([!isFinished, 'timed out waiting for the condition']);
+}

@@ -1,0 +1,66 @@
+import { at } from '../../cluster/value.ts';
+import type { World } from '../../tool.ts';
+import { quote, refuse, throwAll } from '../failure.ts';
+import { printer } from '../output.ts';
+import { readQuery } from '../query.ts';
+import { type Call, DRY_RUN, FILES, KUSTOMIZE, PRINTING, SELECTOR, type Verb } from '../verb.ts';
+import { type Found, gather } from '../visit.ts';
+
+export const scale: Verb = {
+  summary: 'Sets replicas through the scale subresource',
+  flags: `${DRY_RUN} ${FILES} ${PRINTING} ${SELECTOR} --all --current-replicas=int --replicas=int
+    --resource-version=string --timeout=duration`,
+  unmodelledFlags: `${KUSTOMIZE} --record`,
+  effect: 'write',
+  check: ({ flags }) =>
+    refuse(
+      [!flags.has('replicas'), 'required flag(s) "replicas" not set'],
+      [
+        flags.int('replicas') < 0,
+        'The --replicas=COUNT flag is required, and COUNT must be greater than or equal to 0',
+      ],
+      [flags.int('current-replicas') < -1, 'The --current-replicas must specify an integer of -1 or greater'],
+    ),
+  async plan(call) {
+    const query = await readQuery(call);
+    return {
+      ...query.meaning,
+      payload: call.flags.has('replicas') ? { spec: { replicas: call.flags.int('replicas') } } : undefined,
+      async run(world) {
+        const print = await printer(call, world);
+        const { found, errors } = await gather(call, world.api, query.locate(world.api.types));
+        refuse(
+          [
+            call.flags.string('resource-version') && found.length > 1,
+            'cannot use --resource-version with multiple resources',
+          ],
+          [found.length === 0, ['no objects passed to scale', ...errors.map(({ message }) => message)].join(' ')],
+        );
+        for (const each of found) {
+          if (call.dryRun !== 'client') await scaleOne(call, world, each);
+          print(each.object, 'scaled');
+        }
+        throwAll(errors);
+      },
+    };
+  },
+};
+
+async function scaleOne({ flags, write, dryRun }: Call, { api, clock }: World, found: Found): Promise<void> {
+  const replicas = flags.int('replicas');
+  const [expected, version] = [flags.int('current-replicas', -1), flags.string('resource-version')];
+  const count = (part: string) => Number(at(api.get(found, 'scale'), part, 'replicas') ?? 0);
+  if (expected !== -1)
+    refuse([count('spec') !== expected, `Expected replicas to be ${expected}, was ${count('spec')}`]);
+  if (version !== '') {
+    const { resourceVersion } = api.get(found, 'scale').metadata;
+    refuse([resourceVersion !== version, `Expected resource version to be ${version}, was ${resourceVersion}`]);
+  }
+  api.patch(found, 'merge', { spec: { replicas } }, { ...write, subresource: 'scale' });
+  if (flags.duration('timeout') === 0 || dryRun !== 'none') return;
+  const isSynced = () => count('spec') !== replicas || count('status') === replicas;
+  refuse([
+    !(await clock.waitUntil(isSynced, flags.duration('timeout'))),
+    `timed out waiting for ${quote(found.name)} to be synced`,
+  ]);
+}

@@ -1,0 +1,73 @@
+import { NotModelled } from '../../../cluster/errors.ts';
+import type { JsonObject } from '../../../cluster/value.ts';
+import { quote, refuse } from '../../failure.ts';
+import { contradictions, readPair, splitChanges } from '../../pairs.ts';
+import { readQuery } from '../../query.ts';
+import { objectsAt } from '../../typed-edit.ts';
+import { type Call, FILES, KUSTOMIZE, SELECTOR, type Verb, WRITING } from '../../verb.ts';
+import { envNameErrors } from '../create/data-sources.ts';
+import { editContainers } from './containers.ts';
+
+export const env: Verb = {
+  summary: 'Sets and removes the environment variables of containers',
+  flags: `${FILES} ${SELECTOR} ${WRITING} --all -c,--containers=string -e,--env=array --overwrite`,
+  unmodelledFlags: `${KUSTOMIZE} --from=string --keys=slice --list --local --prefix=string --resolve`,
+  effect: 'write',
+  manager: 'kubectl-set',
+  check(call) {
+    const { args, flags } = call;
+    if (args.includes('-') || flags.list('env').includes('-')) throw new NotModelled('set env from stdin');
+    if (!flags.bool('overwrite', true)) throw new NotModelled('set env --overwrite=false');
+    if (/.\*|\*./.test(flags.string('containers'))) throw new NotModelled('a pattern in set env --containers');
+    const { resources, misplaced } = splitChanges(args);
+    const unknown = flags.list('env').find((change) => !/=|-$/.test(change));
+    const [name = ''] = pairsOf(call).find(([key, value]) => value !== null && envNameErrors(key).length > 0) ?? [];
+    refuse(
+      [flags.bool('all') && flags.string('selector'), 'cannot set --all and --selector at the same time'],
+      [misplaced !== undefined, `all resources must be specified before environment changes: ${args.join(' ')}`],
+      [
+        resources.length === 0 && !flags.has('filename'),
+        'one or more resources must be specified as <resource> <name> or <resource>/<name>',
+      ],
+      [unknown !== undefined, `unknown environment variable: ${unknown}`],
+      [name, `${quote(name)} is not a valid key name: ${envNameErrors(name).join(';')}`],
+      [
+        contradictions(pairsOf(call)).length > 0,
+        'can not both modify and remove the same environment variable in the same command',
+      ],
+    );
+  },
+  async plan(call) {
+    // Of two values for one name, kubectl takes the first.
+    const values = new Map(pairsOf(call).filter(([key], i, all) => all.findIndex(([other]) => other === key) === i));
+    const wanted = call.flags.string('containers', '*');
+    const isWanted = ({ name }: JsonObject) => wanted === '*' || name === wanted;
+    const query = await readQuery(call, splitChanges(call.args).resources);
+    return {
+      ...query.meaning,
+      payload: Object.fromEntries(values),
+      run: (world) =>
+        editContainers(call, world, query, 'env', (containers, { type, name }) => {
+          if (!containers.some(isWanted)) {
+            world.stderr(`Warning: ${type.kind}/${name} does not have any containers matching ${quote(wanted)}\n`);
+          }
+          return (container) => (isWanted(container) ? { env: updated(objectsAt(container, 'env'), values) } : {});
+        }),
+    };
+  },
+};
+
+function pairsOf({ flags, args }: Call) {
+  return [...flags.list('env'), ...splitChanges(args).changes].map(readPair);
+}
+
+function updated(present: JsonObject[], values: Map<string, string | null>): JsonObject[] | undefined {
+  const variable = (name: string) =>
+    values.get(name) === null ? [] : [{ name, value: values.get(name) || undefined }];
+  const added = [...values.keys()].filter((name) => !present.some((each) => each.name === name));
+  const all = [
+    ...present.flatMap((each) => (values.has(each.name as string) ? variable(each.name as string) : [each])),
+    ...added.flatMap(variable),
+  ];
+  return all.length > 0 ? all : undefined;
+}

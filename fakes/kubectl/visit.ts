@@ -1,0 +1,99 @@
+import type { Address, Api } from '../cluster/api.ts';
+import { apiVersionOf } from '../cluster/api.ts';
+import { ApiError } from '../cluster/errors.ts';
+import type { KubeObject } from '../cluster/value.ts';
+import { collect, Failure, Failures, hasReason, quote, throwAll } from './failure.ts';
+import { type Located, type Place, selectorsOf } from './query.ts';
+import { describeResource } from './type-args.ts';
+import type { Call } from './verb.ts';
+
+export interface Found extends Address {
+  object: KubeObject;
+  /** The manifest's path; empty for an object named by arguments. */
+  source: string;
+}
+
+export interface VisitOptions {
+  /** Which objects to get from the server: by default those named by arguments, and manifests stay as written. */
+  fetch?: 'all' | 'none';
+  ignoreNotFound?: boolean;
+}
+
+/** Calls `each` on every object, going on past failures as kubectl does, and throws them together at the end. */
+export async function visit(
+  call: Call,
+  api: Api,
+  { places }: Located,
+  options: VisitOptions,
+  each: (found: Found) => unknown,
+): Promise<void> {
+  const errors: Error[] = [];
+  // kubectl reports what it could not read or list after the rest, as one error.
+  const unread: Error[] = [];
+  for (const place of places) {
+    if (place instanceof Error) unread.push(place);
+    else if (place.name !== undefined) await collect(errors, () => each(one(call, api, place, options)));
+    else {
+      let objects: KubeObject[] = [];
+      await collect(unread, () => (objects = list(call, api, place)));
+      for (const object of objects) {
+        const { name, namespace } = object.metadata;
+        await collect(errors, () => each({ type: place.type, namespace, name, object, source: '' }));
+      }
+    }
+  }
+  const kept = (all: Error[]) => all.filter((error) => !(options.ignoreNotFound && hasReason(error, 'NotFound')));
+  throwAll([...kept(errors), ...(kept(unread).length > 0 ? [new Failures(kept(unread))] : [])]);
+}
+
+/** Every object that could be had, and the failure if some could not. */
+export async function gather(call: Call, api: Api, located: Located, options: VisitOptions = {}) {
+  const found: Found[] = [];
+  const errors: Error[] = [];
+  await collect(errors, () => visit(call, api, located, options, (each) => found.push(each)));
+  return { found, errors };
+}
+
+/** When an object is missing because its namespace is, kubectl says that instead. */
+export function fetch(api: Api, address: Address, subresource?: string): KubeObject {
+  try {
+    return api.get(address, subresource);
+  } catch (error) {
+    const type = api.types.forKind('v1', 'Namespace');
+    const { namespace: name = 'default' } = address;
+    if (hasReason(error, 'NotFound') && type && name !== 'default') api.get({ type, namespace: undefined, name });
+    throw error;
+  }
+}
+
+function one(call: Call, api: Api, { type, namespace, name = '', manifest }: Place, options: VisitOptions): Found {
+  if (call.namesNamespace && namespace !== undefined && namespace !== call.namespace) {
+    throw new Failure(
+      `the namespace from the provided object ${quote(namespace)} does not match the namespace ${quote(call.namespace)}. You must pass '--namespace=${namespace}' to perform this operation.`,
+    );
+  }
+  const found = { type, namespace, name, source: manifest?.source ?? '' };
+  if (manifest && call.flags.bool('local')) return { ...found, object: manifest.object };
+  if (options.fetch === 'all' || (options.fetch === undefined && !manifest)) {
+    return { ...found, object: fetch(api, found, call.write.subresource) };
+  }
+  const object: KubeObject = manifest?.object ?? {
+    apiVersion: apiVersionOf(type),
+    kind: type.kind,
+    metadata: { name },
+  };
+  const { namespace: written, ...metadata } = object.metadata ?? {};
+  return { ...found, object: { ...object, metadata: namespace === undefined ? metadata : { ...metadata, namespace } } };
+}
+
+function list(call: Call, api: Api, { type, namespace }: Place): KubeObject[] {
+  const [labels, fields] = selectorsOf(call);
+  try {
+    return api.list(type, { namespace, labelSelector: labels || undefined, fieldSelector: fields || undefined });
+  } catch (error) {
+    if (!hasReason(error, 'BadRequest', 'NotFound')) throw error;
+    const resource = quote(describeResource(type));
+    const selected = `find ${resource} that match label selector ${quote(labels)}, field selector ${quote(fields)}`;
+    throw new ApiError(error.reason, `Unable to ${labels || fields ? selected : `list ${resource}`}: ${error.message}`);
+  }
+}
