@@ -1,0 +1,5 @@
+cluster:
+  version: 7.3.63
+  replicas: 3
+image:
+  repository: ''

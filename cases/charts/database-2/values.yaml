@@ -1,0 +1,3 @@
+version: v7.3
+cluster:
+  replicas: 3
