@@ -1,3 +1,4 @@
+import { apiVersionOf, typeName } from './api.ts';
 import type {
   Address,
   Api,
@@ -8,88 +9,187 @@ import type {
   WriteOptions,
   Written,
 } from './api.ts';
-import { NotModelled } from './errors.ts';
+import { ApiError, NotModelled } from './errors.ts';
 import { fieldMatcher } from './field-selector.ts';
-import { applyPatch } from './patch/apply-patch.ts';
-import { withDefaults, withValue } from './paths.ts';
-import { alreadyExists, notFound } from './refusals.ts';
+import { generatedName, uidFrom } from './identity.ts';
+import { serverSideApply } from './ownership/apply.ts';
+import { trackUpdate } from './ownership/track.ts';
+import { applyPatch, unsupportedPatchType } from './patch/apply-patch.ts';
+import { textAt, withValue } from './paths.ts';
+import { alreadyExists, noSuchResource, notFound, unclassified } from './refusals.ts';
+import { readBody } from './request/body.ts';
+import { isFinalized, markDeleted } from './request/deletion.ts';
+import { checkRequestSize } from './request/limits.ts';
+import { checkDestination, checkName, checkPreconditions } from './request/preconditions.ts';
+import { isUnchanged, prepareCreate, prepareUpdate } from './request/prepare.ts';
+import { SCALE, scaled, scaleOf } from './request/scale.ts';
+import { validate } from './request/validate.ts';
+import type { Write } from './request/write.ts';
+import { rulesOf } from './rules/of-type.ts';
+import { timestamp } from './schema/scalars.ts';
 import { labelMatcher } from './selectors.ts';
-import { Store } from './store.ts';
-import { CRDS, NAMESPACES } from './types/built-in.ts';
-import { HELM_RELEASE_CRD, impliedCrd } from './types/implied.ts';
-import { Registry } from './types/registry.ts';
-import { equal, type Json, type JsonObject, type KubeObject } from './value.ts';
+import { State } from './state.ts';
+import type { Registry } from './types/registry.ts';
+import type { ServedType } from './types/served.ts';
+import type { Json, JsonObject, KubeObject } from './value.ts';
 
+const SUBRESOURCES = ['status', 'scale', 'finalize'];
+
+/** How a body reached the server: whole, as the result of a patch, or from an apply, which has tracked its owners. */
+type Origin = 'sent' | 'patched' | 'applied';
+
+/** An API server without controllers, in memory. */
 export class Cluster implements Api {
-  readonly types = new Registry();
-  readonly #store = new Store();
+  readonly types: Registry;
+  readonly #state: State;
   readonly #now: () => number;
-  #revision = 0;
 
   constructor(seed: KubeObject[], now: () => number) {
     this.#now = now;
-    this.types.define(HELM_RELEASE_CRD);
-    for (const object of seed) if (object.kind === CRDS.kind) this.types.define(object);
-    for (const object of seed) {
-      if (!this.types.forKind(object.apiVersion, object.kind)) this.types.define(impliedCrd(object));
-      const type = this.types.forKind(object.apiVersion, object.kind)!;
-      const namespace = type.namespaced ? (object.metadata.namespace ?? 'default') : undefined;
-      this.#store.put(type, this.#born(object, namespace));
-      if (namespace && !this.#store.get(NAMESPACES, undefined, namespace))
-        this.#store.put(NAMESPACES, this.#born({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } }));
-    }
+    this.#state = new State(seed, now);
+    this.types = this.#state.types;
   }
 
+  /** What a new cluster must be seeded with to equal this one. */
   objects(): KubeObject[] {
-    return this.#store.all();
+    return this.#state.objects();
   }
 
-  get({ type, namespace, name }: Address): KubeObject {
-    const object = this.#store.get(type, type.namespaced ? namespace : undefined, name);
+  get({ type: asked, namespace, name }: Address, subresource?: string): KubeObject {
+    const type = this.#served(asked, 'get', subresource);
+    const object = this.#state.get(type, namespace, name);
     if (!object) throw notFound(type, name);
-    return object;
+    return subresource === 'scale' ? scaleOf(type, object) : object;
   }
 
-  list(type: ResourceType, { namespace, labelSelector = '', fieldSelector = '' }: ListOptions = {}): KubeObject[] {
+  list(asked: ResourceType, { namespace, labelSelector = '', fieldSelector = '' }: ListOptions = {}): KubeObject[] {
+    const type = this.#served(asked, 'list');
     const [labels, fields] = [labelMatcher(labelSelector), fieldMatcher(type, fieldSelector)];
-    return this.#store
-      .list(type, type.namespaced ? namespace : undefined)
-      .filter((object) => labels(object.metadata.labels) && fields(object));
+    return this.#state.list(type, namespace).filter((object) => labels(object.metadata.labels) && fields(object));
   }
 
-  create(type: ResourceType, namespace: string | undefined, body: JsonObject, options: WriteOptions = {}): Written {
-    const object = this.#born(body as KubeObject, type.namespaced ? namespace : undefined);
-    const { name } = object.metadata;
-    if (this.#store.get(type, object.metadata.namespace, name)) throw alreadyExists(type, name, false);
-    if (!options.dryRun) this.#store.put(type, object);
-    return { object, warnings: [] };
+  create(asked: ResourceType, namespace: string | undefined, body: JsonObject, options: WriteOptions = {}): Written {
+    if (options.subresource) throw new NotModelled(`the ${options.subresource} subresource of ${typeName(asked)}`);
+    return this.#create(this.#write(asked, 'create', options), namespace, body, options, 'sent');
   }
 
   update(address: Address, body: JsonObject, options: WriteOptions = {}): Written {
-    const old = this.get(address);
-    if (equal(old, body)) return { object: old, warnings: [] };
-    const object = withValue(body as KubeObject, 'metadata.resourceVersion', String(++this.#revision));
-    if (!options.dryRun) this.#store.put(address.type, object);
-    return { object, warnings: [] };
+    const write = this.#write(address.type, 'update', options);
+    const { type, subresource } = write;
+    checkName(body, address.name);
+    if (rulesOf(type).createOnUpdate && !subresource && !this.#state.get(type, address.namespace, address.name)) {
+      return this.#create(
+        write,
+        address.namespace,
+        withValue(body, 'metadata.resourceVersion', undefined),
+        options,
+        'sent',
+      );
+    }
+    return this.#update(write, this.get(address), body, options, 'sent');
   }
 
   patch(address: Address, patchType: PatchType, body: Json, options: WriteOptions = {}): Written {
-    if (patchType === 'apply') throw new NotModelled('server-side apply');
-    return this.update(address, applyPatch(address.type, this.get(address), patchType, body), options);
+    const write = this.#write(address.type, 'patch', options);
+    const { type, subresource } = write;
+    checkRequestSize(body);
+    if (patchType === 'strategic' && type.custom) throw unsupportedPatchType();
+    if (patchType !== 'apply') {
+      const old = this.get(address);
+      const patched =
+        subresource === 'scale'
+          ? applyPatch(SCALE, scaleOf(type, old), patchType, body)
+          : applyPatch(type, old, patchType, body);
+      return this.#update(write, old, patched, options, 'patched');
+    }
+    if (subresource === 'scale') throw new NotModelled('a server-side apply to the scale subresource');
+    const old = subresource ? this.get(address) : this.#state.get(type, address.namespace, address.name);
+    const applied = serverSideApply(write, old, body, options.force === true);
+    if (old) return this.#update(write, old, applied, options, 'applied');
+    checkName(applied, address.name);
+    return this.#create(
+      write,
+      address.namespace,
+      withValue(applied, 'metadata.resourceVersion', undefined),
+      options,
+      'applied',
+    );
   }
 
   delete(address: Address, options: DeleteOptions = {}): KubeObject {
-    const object = this.get(address);
-    if (!options.dryRun) this.#store.remove(address.type, object);
-    return object;
+    const type = this.#served(address.type, 'delete');
+    const old = this.get(address);
+    const object = markDeleted(type, old, options, this.#now());
+    if (options.dryRun) return object;
+    return isUnchanged(object, old) && !isFinalized(type, old) ? old : this.#state.save(type, object);
   }
 
-  #born(object: KubeObject, namespace?: string): KubeObject {
-    return withDefaults(object, {
-      'metadata.namespace': namespace,
-      'metadata.uid': `00000000-0000-4000-8000-${String(++this.#revision).padStart(12, '0')}`,
-      'metadata.resourceVersion': String(this.#revision),
-      'metadata.creationTimestamp': new Date(this.#now()).toISOString().replace(/\.\d+/, ''),
-    });
+  #create(
+    write: Write,
+    namespace: string | undefined,
+    body: JsonObject,
+    options: WriteOptions,
+    origin: Origin,
+  ): Written {
+    const { type } = write;
+    const { object: sent, warnings } = readBody(
+      type,
+      type.namespaced ? (namespace ?? 'default') : undefined,
+      body,
+      options,
+    );
+    const salt = `${typeName(type)}/${namespace}/${sent.metadata.name}/${this.#state.revision}`;
+    const prefix = textAt(sent, 'metadata.generateName');
+    const named = !sent.metadata.name && prefix ? withValue(sent, 'metadata.name', generatedName(prefix, salt)) : sent;
+    checkDestination(write, named);
+    const object = prepareCreate(
+      write,
+      origin === 'applied' ? named : trackUpdate(write, undefined, named),
+      uidFrom(salt),
+    );
+    validate(write, object);
+    const { name, resourceVersion } = object.metadata;
+    if (resourceVersion && !options.dryRun)
+      throw unclassified('resourceVersion should not be set on objects to be created');
+    const existing = this.#state.get(type, namespace, name);
+    if (existing && !this.#state.isStandIn(existing))
+      throw alreadyExists(type, name, existing.metadata.deletionTimestamp !== undefined);
+    return { object: options.dryRun ? object : this.#state.save(type, object), warnings };
+  }
+
+  #update(write: Write, old: KubeObject, body: JsonObject, options: WriteOptions, origin: Origin): Written {
+    const { type, subresource } = write;
+    const reading = { ...options, old, patched: origin === 'patched' };
+    const { object: read, warnings } = readBody(
+      subresource === 'scale' ? SCALE : type,
+      old.metadata.namespace,
+      body,
+      reading,
+    );
+    const sent = subresource === 'scale' ? scaled(type, old, read) : read;
+    checkName(sent, old.metadata.name);
+    checkPreconditions(type, sent, old, origin === 'sent');
+    const prepared = prepareUpdate(write, origin === 'applied' ? sent : trackUpdate(write, old, sent), old);
+    validate(write, prepared, old);
+    const object = isUnchanged(prepared, old) ? old : options.dryRun ? prepared : this.#state.save(type, prepared);
+    return { object: subresource === 'scale' ? scaleOf(type, object) : object, warnings };
+  }
+
+  #write(asked: ResourceType, verb: string, { fieldManager = 'kubectl', subresource = '' }: WriteOptions): Write {
+    const type = this.#served(asked, verb, subresource);
+    return { type, manager: fieldManager, subresource, time: timestamp(this.#now()), store: this.#state.store };
+  }
+
+  /** The type as it is served now: a CRD may have changed since the caller looked it up. */
+  #served(asked: ResourceType, verb: string, subresource?: string): ServedType {
+    const type = this.types.forKind(apiVersionOf(asked), asked.kind);
+    if (!type || (subresource && !type.subresources.includes(subresource))) throw noSuchResource();
+    if (!type.verbs.includes(verb))
+      throw new ApiError('MethodNotAllowed', 'the server does not allow this method on the requested resource');
+    // Reviews, bindings and component statuses are computed, not stored.
+    if (!type.verbs.includes('watch')) throw new NotModelled(typeName(type));
+    if (subresource && !SUBRESOURCES.includes(subresource))
+      throw new NotModelled(`the ${subresource} subresource of ${typeName(type)}`);
+    return type;
   }
 }

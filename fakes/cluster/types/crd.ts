@@ -34,7 +34,7 @@ export function typesOf(crd: KubeObject): ServedType[] {
         : undefined,
       selectableFields: objectsAt(version, 'selectableFields').map((field) => textAt(field, 'jsonPath').slice(1)),
       scale: objectAt(version, 'subresources.scale'),
-      deprecation: version.deprecated === true ? textAt(version, 'deprecationWarning') : undefined,
+      convertedByWebhook: textAt(crd, 'spec.conversion.strategy') === 'Webhook',
     }));
 }
 

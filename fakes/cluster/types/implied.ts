@@ -43,9 +43,7 @@ export function impliedCrd({ apiVersion, kind, metadata }: KubeObject): KubeObje
 /** The same CRD, serving one more version just as its first. */
 export function alsoServing(crd: KubeObject, name: string): KubeObject {
   const versions = objectsAt(crd, 'spec.versions');
-  const others = versions.filter((version) => version.name !== name);
-  const own = versions.find((version) => version.name === name) ?? { ...versions[0], name, storage: false };
-  return withValue(crd, 'spec.versions', [...others, { ...own, served: true }]);
+  return withValue(crd, 'spec.versions', [...versions, { ...versions[0], name, storage: false }]);
 }
 
 /** Fills in what a partial CRD leaves out, from the objects of its type or from the built-in HelmRelease. */

@@ -27,7 +27,12 @@ export class Registry implements Discovery {
   }
 
   define(crd: KubeObject): void {
-    this.#defined.set(crd.metadata.name, typesOf(crd));
+    const before = this.#defined.get(crd.metadata.name) ?? [];
+    const types = typesOf(crd).map((type) => {
+      const old = before.find(({ version }) => version === type.version) ?? before[0];
+      return old ? { ...type, seeded: old.seeded ?? old } : type;
+    });
+    this.#defined.set(crd.metadata.name, types);
     this.#index = undefined;
   }
 

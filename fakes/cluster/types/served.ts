@@ -8,8 +8,10 @@ export interface ServedType extends ResourceType {
   selectableFields?: string[];
   /** Where a custom resource keeps what its scale subresource shows. */
   scale?: { specReplicasPath?: string; statusReplicasPath?: string; labelSelectorPath?: string };
-  /** Sent with every write. */
-  deprecation?: string;
+  /** Whether only a webhook can turn an object of another version into this one. */
+  convertedByWebhook?: boolean;
+  /** The type as it was before the script changed its CRD. */
+  seeded?: ServedType;
 }
 
 export const ALL_VERBS = ['create', 'delete', 'deletecollection', 'get', 'list', 'patch', 'update', 'watch'];

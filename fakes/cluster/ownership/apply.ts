@@ -1,0 +1,129 @@
+import { apiVersionOf } from '../api.ts';
+import { ApiError } from '../errors.ts';
+import { compare, marshal, quote } from '../go-text.ts';
+import { objectAt, textAt, valueAt, withValue } from '../paths.ts';
+import { badRequest, unclassified } from '../refusals.ts';
+import { schemaOf } from '../schema/of-type.ts';
+import { at, equal, isObject, type Json, type JsonObject, type KubeObject } from '../value.ts';
+import type { Write } from '../request/write.ts';
+import { misfits, spellStep } from './check.ts';
+import { dropAbandoned, overlay } from './merge.ts';
+import { isSameOwner, ownersOf, withOwners, type Owner } from './owners.ts';
+import { fieldsOf, stepsOf, type Path } from './parts.ts';
+import { changesOf, ownable, ownerFor, release } from './track.ts';
+
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+/** Server-side apply: the live object with the configuration merged in and its owners brought up to date. */
+export function serverSideApply(write: Write, live: KubeObject | undefined, body: Json, force: boolean): JsonObject {
+  const config = checked(write, body);
+  const schema = schemaOf(write.type);
+  const applier = ownerFor(write, 'Apply');
+  const owners = live ? ownersBefore(write, live) : [];
+  const last = owners.find((owner) => isSameOwner(owner, applier));
+  const others = owners.filter((owner) => owner !== last);
+
+  const named = fieldsOf(schema, config);
+  const owned = [...named, ...others.flatMap(({ fields }) => [...fields])];
+  const object = dropAbandoned(schema, overlay(schema, live, config), last?.fields ?? [], owned) as JsonObject;
+  const changes = changesOf(write, live, object);
+  changes.set = new Set(ownable(write, changes.set));
+  if (live && !force) refuseConflicts(others, changes.set, adoptable(write, live));
+
+  const time = live && equal(live, object) ? (last?.time ?? '') : applier.time;
+  return withOwners(refreshLastApplied(write, object, config), [
+    ...release(others, changes),
+    { ...applier, time, fields: new Set(ownable(write, named)) },
+  ]);
+}
+
+function checked({ type }: Write, config: Json): JsonObject {
+  if (!isObject(config)) throw badRequest('error decoding YAML: the configuration is not an object');
+  const apiVersion = apiVersionOf(type);
+  if (config.apiVersion !== apiVersion || config.kind !== type.kind) {
+    const given = textAt(config, 'apiVersion');
+    throw badRequest(`invalid object type: ${given.includes('/') ? '' : '/'}${given}, Kind=${textAt(config, 'kind')}`);
+  }
+  if (valueAt(config, 'metadata.managedFields')) throw badRequest('metadata.managedFields must be nil');
+  const [first, ...more] = misfits(schemaOf(type), config);
+  if (first === undefined) return config;
+  const why = more.length === 0 ? first : ['errors:', first, ...more].join('\n  ');
+  const what = `${textAt(config, 'metadata.namespace')}/${textAt(config, 'metadata.name')}; ${type.group}/${type.version}, Kind=${type.kind}`;
+  throw unclassified(`failed to create typed patch object (${what}): ${why}`);
+}
+
+/** Everything in an object that was never tracked belongs to one made-up manager. */
+function ownersBefore(write: Write, live: KubeObject): Owner[] {
+  const owners = ownersOf(live);
+  if (owners.length > 0) return owners;
+  const fields = new Set(ownable(write, changesOf(write, undefined, live).set));
+  return [{ ...ownerFor(write, 'Update'), manager: 'before-first-apply', fields }];
+}
+
+/** kubectl may take over, without a conflict, the fields that still are as its last client-side apply left them. */
+function adoptable(write: Write, live: KubeObject): Set<Path> {
+  const annotation = lastAppliedOf(write, live);
+  if (!annotation) return new Set();
+  try {
+    const applied = JSON.parse(annotation) as JsonObject;
+    if (applied.apiVersion !== live.apiVersion) return new Set();
+    const { set, removed } = changesOf(write, applied, live);
+    return new Set(fieldsOf(schemaOf(write.type), applied).filter((path) => !set.has(path) && !removed.has(path)));
+  } catch {
+    return new Set();
+  }
+}
+
+function lastAppliedOf({ manager }: Write, object: JsonObject | undefined): string | undefined {
+  const annotation = at(object, 'metadata', 'annotations', LAST_APPLIED);
+  return manager === 'kubectl' && typeof annotation === 'string' ? annotation : undefined;
+}
+
+/** The server keeps the annotation current, so that one can go back to client-side apply. */
+function refreshLastApplied(write: Write, object: JsonObject, config: JsonObject): JsonObject {
+  if (!lastAppliedOf(write, object)) return object;
+  const annotated = (target: JsonObject, text: string | undefined) =>
+    withValue(target, 'metadata.annotations', { ...objectAt(target, 'metadata.annotations'), [LAST_APPLIED]: text });
+  return annotated(object, `${marshal(lastAppliedOf(write, config) ? annotated(config, undefined) : config)}\n`);
+}
+
+function refuseConflicts(owners: Owner[], changed: Set<Path>, allowed: Set<Path>): void {
+  const conflicts = owners
+    .sort((a, b) => compare(a.manager, b.manager))
+    .map((owner) => ({
+      who: spellOwner(owner),
+      paths: [...owner.fields].filter((path) => changed.has(path) && !allowed.has(path)),
+    }))
+    .filter(({ paths }) => paths.length > 0)
+    .map(({ who, paths }) => ({
+      who,
+      fields: paths
+        .map(stepsOf)
+        .sort(leavesFirst)
+        .map((steps) => steps.map(spellStep).join('')),
+    }));
+  const causes = conflicts.flatMap(({ who, fields }) =>
+    fields.map((field) => ({ field, message: `conflict with ${who}` })),
+  );
+  const [first, second] = causes;
+  if (!first) return;
+  const lines = conflicts.flatMap(({ who, fields }) => [
+    `conflicts with ${who}:`,
+    ...fields.map((field) => `- ${field}`),
+  ]);
+  const what = second
+    ? `${causes.length} conflicts: ${lines.join('\n')}`
+    : `1 conflict: ${first.message}: ${first.field}`;
+  throw new ApiError('Conflict', `Apply failed with ${what}`, { causes });
+}
+
+function spellOwner({ manager, subresource, operation, apiVersion }: Owner): string {
+  const through = subresource ? ` with subresource ${quote(subresource)}` : '';
+  return `${quote(manager)}${through}${operation === 'Update' ? ` using ${apiVersion}` : ''}`;
+}
+
+/** At each level the server lists the fields that end there before it goes deeper. */
+function leavesFirst(a: string[], b: string[]): number {
+  const fork = a.findIndex((name, i) => name !== b[i] || i === a.length - 1 || i === b.length - 1);
+  return Number(fork < a.length - 1) - Number(fork < b.length - 1) || compare(a[fork] ?? '', b[fork] ?? '');
+}

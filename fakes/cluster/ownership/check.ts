@@ -1,0 +1,67 @@
+import { marshal, sortedEntries, sprint } from '../go-text.ts';
+import { fieldSchema, type Schema } from '../schema/schema.ts';
+import { at, isObject, type Json } from '../value.ts';
+import { itemName } from './parts.ts';
+
+const GO_TYPES: Record<string, string> = {
+  string: 'string',
+  boolean: 'boolean',
+  integer: 'numeric (int or float)',
+  number: 'numeric (int or float)',
+};
+
+/** Why a configuration does not fit its schema. An apply is refused for these whatever its field validation. */
+export function misfits(schema: Schema | undefined, value: Json, path = ''): string[] {
+  if (!schema?.type || value === null) return [];
+  const wrong = (expected: string) => [`${path}: expected ${expected}, got ${shown(value, expected)}`];
+  if (schema.type === 'array') return Array.isArray(value) ? listMisfits(schema, value, path) : wrong('list');
+  if (schema.type !== 'object') {
+    const actual = typeof value === 'bigint' ? 'number' : typeof value;
+    return GO_TYPES[actual] === GO_TYPES[schema.type] ? [] : wrong(GO_TYPES[schema.type] ?? schema.type);
+  }
+  if (!isObject(value)) return wrong('map');
+  const open =
+    schema['x-kubernetes-preserve-unknown-fields'] ||
+    schema['x-kubernetes-embedded-resource'] ||
+    schema.additionalProperties ||
+    !schema.properties;
+  const unknown = sortedEntries(value).find(([key]) => !open && !fieldSchema(schema, key));
+  if (unknown) return [`${path}.${unknown[0]}: field not declared in schema`];
+  return sortedEntries(value).flatMap(([key, item]) => misfits(fieldSchema(schema, key), item, `${path}.${key}`));
+}
+
+/** A step as messages spell it: `.spec`, `[name="db"]`, `[="a"]`. */
+export function spellStep(name: string): string {
+  const rest = name.slice(2);
+  if (name.startsWith('f:')) return `.${rest}`;
+  if (name.startsWith('v:')) return `[=${rest}]`;
+  const keys = sortedEntries(JSON.parse(rest) as Json).map(([key, value]) => `${key}=${marshal(value)}`);
+  return `[${keys.join(',')}]`;
+}
+
+function listMisfits(schema: Schema, list: Json[], path: string): string[] {
+  const keyed = (schema['x-kubernetes-list-type'] ?? 'atomic') !== 'atomic';
+  const seen = new Set<string>();
+  return list.flatMap((item, i) => {
+    if (!keyed) return misfits(schema.items, item, `${path}[${i}]`);
+    const keys = schema['x-kubernetes-list-map-keys'];
+    if (keys?.every((key) => (at(item, key) ?? fieldSchema(schema.items, key)?.default) === undefined)) {
+      const why = `associative list with keys has an element that omits all key fields [${keys.map((key) => marshal(key)).join(' ')}] (and doesn't have default values for any key fields)`;
+      return `${path}: element ${i}: ${why}`;
+    }
+    const name = spellStep(itemName(schema, item));
+    if (seen.has(name)) return `${path}: duplicate entries for key ${name}`;
+    seen.add(name);
+    return misfits(schema.items, item, path + name);
+  });
+}
+
+function shown(value: Json, expected: string): string {
+  if (expected.startsWith('numeric'))
+    return Array.isArray(value)
+      ? '[]interface {}'
+      : isObject(value)
+        ? 'map[string]interface {}'
+        : (typeof value).replace('boolean', 'bool');
+  return expected === 'string' ? `&value.valueUnstructured{Value:${marshal(value)}}` : `&{${sprint(value)}}`;
+}

@@ -1,0 +1,70 @@
+import { compare } from '../go-text.ts';
+import { objectsAt, textAt, withValue } from '../paths.ts';
+import { at, entries, isObject, put, type Json, type JsonObject } from '../value.ts';
+import { step, stepsOf, type Path } from './parts.ts';
+
+/** One entry of `metadata.managedFields`. */
+export interface Owner {
+  manager: string;
+  operation: string;
+  apiVersion: string;
+  subresource: string;
+  time: string;
+  fields: Set<Path>;
+}
+
+export function ownersOf(object: JsonObject): Owner[] {
+  return objectsAt(object, 'metadata.managedFields').map((entry) => ({
+    manager: textAt(entry, 'manager'),
+    operation: textAt(entry, 'operation'),
+    apiVersion: textAt(entry, 'apiVersion'),
+    subresource: textAt(entry, 'subresource'),
+    time: textAt(entry, 'time'),
+    fields: new Set(pathsIn(entry.fieldsV1, '')),
+  }));
+}
+
+export function withOwners<T extends JsonObject>(object: T, owners: Owner[]): T {
+  const managedFields = owners
+    .filter(({ fields }) => fields.size > 0)
+    .sort(serverOrder)
+    .map(({ fields, ...names }) => ({
+      ...Object.fromEntries(Object.entries(names).filter(([, text]) => text !== '')),
+      fieldsType: 'FieldsV1',
+      fieldsV1: tree(fields),
+    }));
+  return withValue(object, 'metadata.managedFields', managedFields.length > 0 ? managedFields : undefined);
+}
+
+/** An applier is one owner in every version; an updater is one for each. */
+export function isSameOwner(a: Omit<Owner, 'fields'>, b: Omit<Owner, 'fields'>): boolean {
+  const sameVersion = a.operation === 'Apply' || a.apiVersion === b.apiVersion;
+  return a.manager === b.manager && a.operation === b.operation && a.subresource === b.subresource && sameVersion;
+}
+
+function serverOrder(a: Owner, b: Owner): number {
+  const keys = ['operation', 'time', 'manager', 'apiVersion', 'subresource'] as const;
+  return keys.reduce((order, key) => order || compare(a[key], b[key]), 0);
+}
+
+function pathsIn(node: Json | undefined, path: Path): Path[] {
+  const children = isObject(node) ? entries(node) : [];
+  if (children.length === 0) return path === '' ? [] : [path];
+  return children.flatMap(([name, child]) => (name === '.' ? path : pathsIn(child, step(path, name))));
+}
+
+/** A field that is owned and also has owned fields in it says so with the key `.`. */
+function tree(fields: Set<Path>): JsonObject {
+  const root: JsonObject = {};
+  const members = new Set<JsonObject>();
+  for (const path of [...fields].sort()) {
+    let node = root;
+    for (const name of stepsOf(path)) {
+      if (members.has(node)) node['.'] = {};
+      if (!at(node, name)) put(node, name, {});
+      node = node[name] as JsonObject;
+    }
+    members.add(node);
+  }
+  return root;
+}

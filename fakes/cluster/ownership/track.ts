@@ -1,0 +1,57 @@
+import { apiVersionOf } from '../api.ts';
+import { listAt, textAt, withValue } from '../paths.ts';
+import { zeroOf } from '../schema/decode.ts';
+import { schemaOf } from '../schema/of-type.ts';
+import type { Write } from '../request/write.ts';
+import type { JsonObject, KubeObject } from '../value.ts';
+import { isSameOwner, ownersOf, withOwners, type Owner } from './owners.ts';
+import { difference, type Difference, type Path } from './parts.ts';
+
+const SERVER_OWNED =
+  /^,"f:(apiVersion|kind|metadata(","f:(name|namespace|creationTimestamp|selfLink|uid|generation|managedFields|resourceVersion))?)"$/;
+
+/** Records a write other than an apply: the writer takes the fields that it changed. */
+export function trackUpdate(write: Write, old: KubeObject | undefined, object: KubeObject): KubeObject {
+  const given = write.subresource ? [] : listAt(object, 'metadata.managedFields');
+  // A client may rewrite the entries, and clears them all by sending `[{}]`.
+  const valid = given.length > 0 && given.every((entry) => /^(Apply|Update)$/.test(textAt(entry, 'operation')));
+  const cleared = given.length === 1 && JSON.stringify(given) === '[{}]';
+  const owners = cleared ? [] : ownersOf(valid ? object : (old ?? {}));
+  // The server starts to track an object when it is created or applied, never on a later update.
+  if (old && owners.length === 0) return withOwners(object, []);
+
+  const changes = changesOf(write, old, object);
+  const writer = ownerFor(write, 'Update');
+  const taken = ownable(write, changes.set);
+  const others = release(owners, changes);
+  if (taken.length === 0) return withOwners(object, others);
+  const own = others.find((owner) => isSameOwner(owner, writer));
+  const fields = new Set([...(own?.fields ?? []), ...taken]);
+  return withOwners(object, [...others.filter((owner) => owner !== own), { ...writer, fields }]);
+}
+
+export function ownerFor({ type, manager, subresource, time }: Write, operation: string): Omit<Owner, 'fields'> {
+  return { manager, operation, apiVersion: apiVersionOf(type), subresource, time };
+}
+
+export function changesOf({ type }: Write, old: JsonObject | undefined, object: JsonObject): Difference {
+  const schema = schemaOf(type);
+  const bare = (value: JsonObject) => withValue(value, 'metadata.managedFields', undefined);
+  return difference(schema, old ? bare(old) : zeroOf(schema), bare(object));
+}
+
+/** Leaves out what the server sets, and the half of the object that this request cannot write. */
+export function ownable({ type, subresource }: Write, paths: Iterable<Path>): Path[] {
+  const writable = (path: Path) =>
+    subresource === 'status'
+      ? path.startsWith(',"f:status"') || (!type.custom && path.startsWith(',"f:metadata"'))
+      : !(type.subresources.includes('status') && path.startsWith(',"f:status"'));
+  return [...paths].filter((path) => !SERVER_OWNED.test(path) && writable(path));
+}
+
+export function release(owners: Owner[], { set, removed }: Difference): Owner[] {
+  return owners.map((owner) => ({
+    ...owner,
+    fields: new Set([...owner.fields].filter((path) => !set.has(path) && !removed.has(path))),
+  }));
+}

@@ -1,0 +1,57 @@
+import type { DeleteOptions } from '../api.ts';
+import { numberAt, textAt, textsAt, withValue, withValues } from '../paths.ts';
+import { forbidden } from '../refusals.ts';
+import { timestamp } from '../schema/scalars.ts';
+import { CRDS, NAMESPACES } from '../types/built-in.ts';
+import type { ServedType } from '../types/served.ts';
+import type { KubeObject } from '../value.ts';
+
+export const CRD_CLEANUP = 'customresourcecleanup.apiextensions.k8s.io';
+const IMMORTAL = ['default', 'kube-system', 'kube-public'];
+const GARBAGE_FINALIZERS = { Orphan: ['orphan'], Foreground: ['foregroundDeletion'], Background: [] };
+
+/** The object as a delete leaves it. It goes from the cluster as soon as it `isFinalized`. */
+export function markDeleted(type: ServedType, object: KubeObject, options: DeleteOptions, now: number): KubeObject {
+  const { name, generation, deletionTimestamp } = object.metadata;
+  if (type === NAMESPACES && IMMORTAL.includes(name)) throw forbidden(type, name, 'this namespace may not be deleted');
+  const finalizers = finalizersAfter(type, object, options);
+  const marked = withValue(object, 'metadata.finalizers', finalizers.length > 0 ? finalizers : undefined);
+  // These two have their own way to start a deletion, which sets neither a grace period nor a generation.
+  if (type === NAMESPACES || type === CRDS) {
+    const started = withValue(marked, 'metadata.deletionTimestamp', deletionTimestamp ?? timestamp(now));
+    return type === NAMESPACES ? withValue(started, 'status.phase', 'Terminating') : started;
+  }
+  const grace = gracePeriod(type, object, options);
+  if (deletionTimestamp && grace >= (numberAt(object, 'metadata.deletionGracePeriodSeconds') ?? 0)) return marked;
+  return withValues(marked, {
+    'metadata.deletionTimestamp': timestamp(now + grace * 1000),
+    'metadata.deletionGracePeriodSeconds': grace,
+    'metadata.generation': generation && !deletionTimestamp ? generation + 1 : generation,
+  });
+}
+
+export function isFinalized(type: ServedType, object: KubeObject): boolean {
+  const { deletionTimestamp, deletionGracePeriodSeconds } = object.metadata;
+  const finalizers = [
+    ...textsAt(object, 'metadata.finalizers'),
+    ...(type === NAMESPACES ? textsAt(object, 'spec.finalizers') : []),
+  ];
+  return Boolean(deletionTimestamp) && !deletionGracePeriodSeconds && finalizers.length === 0;
+}
+
+function finalizersAfter(type: ServedType, object: KubeObject, { propagation }: DeleteOptions): string[] {
+  const own = textsAt(object, 'metadata.finalizers');
+  if (type === CRDS) return object.metadata.deletionTimestamp ? own : [...new Set([...own, CRD_CLEANUP])];
+  if (!propagation) return own;
+  const wanted: string[] = GARBAGE_FINALIZERS[propagation];
+  const kept = own.filter((name) => wanted.includes(name) || (name !== 'orphan' && name !== 'foregroundDeletion'));
+  return [...new Set([...kept, ...wanted])];
+}
+
+/** Only a pod that a kubelet may be running is given time to stop. */
+function gracePeriod(type: ServedType, object: KubeObject, { gracePeriodSeconds }: DeleteOptions): number {
+  const running = textAt(object, 'spec.nodeName') && !['Succeeded', 'Failed'].includes(textAt(object, 'status.phase'));
+  if (type.custom || type.kind !== 'Pod' || !running) return 0;
+  const seconds = gracePeriodSeconds ?? numberAt(object, 'spec.terminationGracePeriodSeconds') ?? 0;
+  return seconds < 0 ? 1 : seconds;
+}

@@ -1,0 +1,35 @@
+import { ApiError, NotModelled } from '../errors.ts';
+import { unclassified } from '../refusals.ts';
+import { withValue } from '../paths.ts';
+import type { Json, KubeObject } from '../value.ts';
+
+const REQUEST_BYTES = 3 * 1024 * 1024;
+const ETCD_BYTES = 1.5 * 1024 * 1024;
+const MOST_LEVELS = 500;
+
+/** Refuses a body that the server would not read. It stops counting at the limit, however large the value. */
+export function checkRequestSize(body: Json): void {
+  if (sizeOf(body, REQUEST_BYTES) > REQUEST_BYTES) {
+    throw new ApiError('RequestEntityTooLarge', `Request entity too large: limit is ${REQUEST_BYTES}`);
+  }
+}
+
+/** Refuses an object that etcd would not store. The server drops `managedFields` sooner than fail. */
+export function checkStoredSize(object: KubeObject): void {
+  if (sizeOf(withValue(object, 'metadata.managedFields', undefined), ETCD_BYTES) > ETCD_BYTES) {
+    throw unclassified('etcdserver: request is too large');
+  }
+}
+
+/** Close to the length of the value's JSON. */
+function sizeOf(value: Json | undefined, budget: number, level = 0): number {
+  if (typeof value === 'string') return Buffer.byteLength(value) + 2;
+  if (typeof value !== 'object' || value === null) return String(value).length;
+  if (level > MOST_LEVELS) throw new NotModelled(`an object nested more than ${MOST_LEVELS} levels deep`);
+  let size = 1;
+  for (const [key, item] of Object.entries(value)) {
+    size += (Array.isArray(value) ? 1 : key.length + 4) + sizeOf(item, budget - size, level + 1);
+    if (size > budget) break;
+  }
+  return size;
+}

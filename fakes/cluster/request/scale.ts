@@ -1,0 +1,66 @@
+import { sortedEntries, sprint } from '../go-text.ts';
+import { numberAt, objectsAt, textAt, textsAt, valueAt, withValue, withValues } from '../paths.ts';
+import { invalid } from '../refusals.ts';
+import { notNegative } from '../rules/rules.ts';
+import { ALL_VERBS, type ServedType } from '../types/served.ts';
+import type { Json, KubeObject } from '../value.ts';
+
+export const SCALE: ServedType = {
+  group: 'autoscaling',
+  version: 'v1',
+  kind: 'Scale',
+  plural: 'scales',
+  singular: 'scale',
+  shortNames: [],
+  categories: [],
+  namespaced: true,
+  verbs: ALL_VERBS,
+  subresources: [],
+  custom: false,
+};
+
+/** What the scale subresource shows of an object. */
+export function scaleOf(type: ServedType, object: KubeObject): KubeObject {
+  const { name, namespace, uid, resourceVersion, creationTimestamp } = object.metadata;
+  const selector = type.custom
+    ? textAt(object, type.scale?.labelSelectorPath?.slice(1) ?? '')
+    : spell(valueAt(object, 'spec.selector'), type);
+  const scale = {
+    kind: 'Scale',
+    apiVersion: 'autoscaling/v1',
+    metadata: { name, uid, resourceVersion, creationTimestamp },
+    spec: {},
+  };
+  return withValues<KubeObject>(scale, {
+    'metadata.namespace': namespace,
+    'spec.replicas': numberAt(object, replicasPath(type)) || undefined,
+    'status.replicas': numberAt(object, type.scale?.statusReplicasPath?.slice(1) ?? 'status.replicas') ?? 0,
+    'status.selector': selector || undefined,
+  });
+}
+
+/** The object that a Scale asks for. */
+export function scaled(type: ServedType, object: KubeObject, scale: KubeObject): KubeObject {
+  const causes = notNegative(scale, 'spec.replicas');
+  if (causes.length > 0) throw invalid(SCALE, object.metadata.name, causes);
+  const sized = withValue(object, replicasPath(type), numberAt(scale, 'spec.replicas') ?? 0);
+  return withValue(
+    sized,
+    'metadata.resourceVersion',
+    scale.metadata.resourceVersion ?? object.metadata.resourceVersion,
+  );
+}
+
+function replicasPath({ scale }: ServedType): string {
+  return scale?.specReplicasPath?.slice(1) ?? 'spec.replicas';
+}
+
+function spell(selector: Json | undefined, { kind }: ServedType): string {
+  const labels = kind === 'ReplicationController' ? selector : valueAt(selector, 'matchLabels');
+  const terms = objectsAt(selector, 'matchExpressions').map((term) => {
+    const [key, operator] = [textAt(term, 'key'), textAt(term, 'operator')];
+    if (operator.includes('Exist')) return operator === 'Exists' ? key : `!${key}`;
+    return `${key} ${operator.toLowerCase()} (${textsAt(term, 'values').sort().join(',')})`;
+  });
+  return [...sortedEntries(labels).map(([key, value]) => `${key}=${sprint(value)}`), ...terms].join(',');
+}

@@ -1,0 +1,58 @@
+import { NotModelled } from '../errors.ts';
+import { textsAt } from '../paths.ts';
+import { cause, invalid, type Cause } from '../refusals.ts';
+import { metadataCauses, metadataUpdateCauses, unqualifiedFinalizers } from '../rules/metadata.ts';
+import { rulesOf } from '../rules/of-type.ts';
+import { schemaOf } from '../schema/of-type.ts';
+import { builtInCauses, customCauses } from '../schema/validate.ts';
+import type { ServedType } from '../types/served.ts';
+import type { KubeObject } from '../value.ts';
+import { beyond } from './body.ts';
+import { checkStoredSize } from './limits.ts';
+import type { Write } from './write.ts';
+
+/** Throws unless the server would store the object. A seed may be partial, so only new faults count. */
+export function validate(write: Write, object: KubeObject, old?: KubeObject): void {
+  const { type } = write;
+  const rules = rulesOf(type);
+  const found = causesOf(type, object, old);
+  const causes = [
+    ...(old ? metadataUpdateCauses(object, old) : []),
+    ...(old && found.length > 0 ? beyond(found, excuses(type, old), likeness) : found),
+    ...((old && rules.validateUpdate?.(object, old)) ?? []),
+  ];
+  if (causes.length > 0) throw invalid(type, object.metadata.name ?? '', causes);
+  rules.admit?.(object, old, write);
+  checkStoredSize(object);
+}
+
+function causesOf(type: ServedType, object: KubeObject, old?: KubeObject): Cause[] {
+  const rules = rulesOf(type);
+  const metadata = metadataCauses(object, rules.name);
+  if (type.custom) return [...metadata, ...customCauses(schemaOf(type), object, old)];
+  const finalizers = type.group.startsWith('apiextensions') ? [] : unqualifiedFinalizers(object);
+  const position = (name: string) => `metadata.finalizers[${textsAt(object, 'metadata.finalizers').indexOf(name)}]`;
+  return [
+    ...metadata,
+    ...finalizers.map((name) =>
+      cause.invalid(position(name), name, 'name is neither a standard finalizer name nor is it fully qualified'),
+    ),
+    ...builtInCauses(schemaOf(type), object),
+    ...(rules.validate?.(object) ?? []),
+  ];
+}
+
+/** An object is excused by the schema that it was seeded under, not by a stricter one that the script put in. */
+function excuses(type: ServedType, old: KubeObject): Cause[] {
+  try {
+    return causesOf(type.seeded ?? type, old);
+  } catch (error) {
+    if (error instanceof NotModelled) return [];
+    throw error;
+  }
+}
+
+/** An item's fault is the same fault after the item has moved in its list, and a mismatch after its labels have changed. */
+function likeness({ field, message }: Cause): string {
+  return `${field.replace(/\[\d+\]/g, '')} ${message.replace(/^Invalid value: (null|[{[].*[}\]]):/, '')}`;
+}

@@ -1,0 +1,68 @@
+import { sortedEntries } from '../go-text.ts';
+import { configKeyErrors } from '../names.ts';
+import { textAt } from '../paths.ts';
+import { cause, type Cause } from '../refusals.ts';
+import { at, type KubeObject } from '../value.ts';
+import { changed, immutable, when, type Rules } from './rules.ts';
+
+const MOST_BYTES = 1024 * 1024;
+const REQUIRED_KEYS = new Map([
+  ['kubernetes.io/tls', ['tls.crt', 'tls.key']],
+  ['kubernetes.io/dockercfg', ['.dockercfg']],
+  ['kubernetes.io/dockerconfigjson', ['.dockerconfigjson']],
+  ['kubernetes.io/ssh-auth', ['ssh-privatekey']],
+  ['kubernetes.io/basic-auth', ['username', 'password']],
+]);
+const ACCOUNT_NAME = 'kubernetes.io/service-account.name';
+
+export const configMap: Rules = {
+  validate: (object) => [
+    ...keyCauses(object, 'data'),
+    ...sortedEntries(object.data)
+      .filter(([key]) => at(object.binaryData, key) !== undefined)
+      .map(([key]) => cause.invalid(`data[${key}]`, key, 'duplicate of key present in binaryData')),
+    ...keyCauses(object, 'binaryData'),
+    ...when(
+      size(object, 'data', 'utf8') + size(object, 'binaryData', 'base64') > MOST_BYTES,
+      cause.tooLong('[]', MOST_BYTES),
+    ),
+  ],
+  validateUpdate: (object, old) => frozenCauses(object, old, ['immutable', 'data', 'binaryData']),
+};
+
+export const secret: Rules = {
+  validate: (object) => [
+    ...keyCauses(object, 'data'),
+    ...when(size(object, 'data', 'base64') > MOST_BYTES, cause.tooLong('data', MOST_BYTES)),
+    ...missingKeys(object).map((key) => cause.required(`data[${key}]`)),
+    ...when(
+      object.type === 'kubernetes.io/service-account-token' && !at(object.metadata.annotations, ACCOUNT_NAME),
+      cause.required(`metadata.annotations[${ACCOUNT_NAME}]`),
+    ),
+  ],
+  validateUpdate: (object, old) => [
+    ...immutable(object, old, 'type'),
+    ...frozenCauses(object, old, ['immutable', 'data']),
+  ],
+};
+
+function missingKeys({ type, data }: KubeObject): string[] {
+  const missing = (REQUIRED_KEYS.get(textAt(type, '')) ?? []).filter((key) => at(data, key) === undefined);
+  return type === 'kubernetes.io/basic-auth' && missing.length === 1 ? [] : missing;
+}
+
+function keyCauses(object: KubeObject, field: string): Cause[] {
+  return sortedEntries(object[field]).flatMap(([key]) => cause.malformed(`${field}[${key}]`, key, configKeyErrors));
+}
+
+function size(object: KubeObject, field: string, encoding: 'utf8' | 'base64'): number {
+  return sortedEntries(object[field]).reduce(
+    (sum, [, value]) => sum + Buffer.byteLength(textAt(value, ''), encoding),
+    0,
+  );
+}
+
+function frozenCauses(object: KubeObject, old: KubeObject, fields: string[]): Cause[] {
+  const touched = old.immutable === true ? fields.filter((field) => changed(object, old, field)) : [];
+  return touched.map((field) => cause.forbidden(field, 'field is immutable when `immutable` is set'));
+}

@@ -1,0 +1,80 @@
+import { listAt, objectAt, objectsAt, textAt, valueAt, withDefaults, withValue, withValues } from '../paths.ts';
+import { cause, forbidden } from '../refusals.ts';
+import { equal, type JsonObject, type KubeObject } from '../value.ts';
+import type { Write } from '../request/write.ts';
+import { podSpecCauses } from './pod-spec.ts';
+import { under, when, type Rules } from './rules.ts';
+
+const PRIORITY_CLASSES = { group: 'scheduling.k8s.io', plural: 'priorityclasses' };
+const SYSTEM_PRIORITIES = new Map([
+  ['', 0],
+  ['system-cluster-critical', 2_000_000_000],
+  ['system-node-critical', 2_000_001_000],
+]);
+const FROZEN =
+  'pod updates may not change fields other than `spec.containers[*].image`,`spec.initContainers[*].image`,`spec.activeDeadlineSeconds`,`spec.tolerations` (only additions to existing tolerations),`spec.terminationGracePeriodSeconds` (allow it to be set to 1 if it was previously negative)';
+
+export const pod: Rules = {
+  generation: true,
+  created: (object, write) =>
+    withDefaults(withNodeTolerations(object), {
+      'spec.priority': priorityOf(object, write),
+      'spec.preemptionPolicy': 'PreemptLowerPriority',
+      'status.phase': 'Pending',
+      'status.qosClass': qosClass(object),
+    }),
+  updated: (object, old) =>
+    withDefaults(object, {
+      'spec.priority': valueAt(old, 'spec.priority'),
+      'spec.preemptionPolicy': valueAt(old, 'spec.preemptionPolicy'),
+    }),
+  admit(object, old, write) {
+    if (old || priorityOf(object, write) !== undefined) return;
+    const why = `no PriorityClass with name ${textAt(object, 'spec.priorityClassName')} was found`;
+    throw forbidden(write.type, object.metadata.name, why);
+  },
+  validate: (object) => under('spec', podSpecCauses(objectAt(object, 'spec'))),
+  validateUpdate(object, old) {
+    const count = (of: KubeObject) => listAt(of, 'spec.containers').length;
+    if (count(old) === 0) return [];
+    if (count(object) !== count(old))
+      return [cause.forbidden('spec.containers', 'pod updates may not add or remove containers')];
+    return when(!equal(frozenPart(object), frozenPart(old)), cause.forbidden('spec', FROZEN));
+  },
+};
+
+function frozenPart(object: KubeObject): JsonObject {
+  const withoutImages = (path: string) =>
+    objectsAt(object, path).map((container) => withValue(container, 'image', undefined));
+  return withValues(objectAt(object, 'spec'), {
+    containers: withoutImages('spec.containers'),
+    initContainers: withoutImages('spec.initContainers'),
+    activeDeadlineSeconds: undefined,
+    tolerations: undefined,
+    schedulingGates: undefined,
+  });
+}
+
+function priorityOf(object: KubeObject, { store }: Write) {
+  const name = textAt(object, 'spec.priorityClassName');
+  return store.get(PRIORITY_CLASSES, undefined, name)?.value ?? SYSTEM_PRIORITIES.get(name);
+}
+
+function withNodeTolerations(object: KubeObject): KubeObject {
+  const own = objectsAt(object, 'spec.tolerations');
+  const added = ['node.kubernetes.io/not-ready', 'node.kubernetes.io/unreachable']
+    .filter((taint) => !own.some(({ key = taint, effect = 'NoExecute' }) => key === taint && effect === 'NoExecute'))
+    .map((key) => ({ key, operator: 'Exists', effect: 'NoExecute', tolerationSeconds: 300 }));
+  return withValue(object, 'spec.tolerations', [...own, ...added]);
+}
+
+function qosClass(object: KubeObject): string {
+  const containers = [...objectsAt(object, 'spec.containers'), ...objectsAt(object, 'spec.initContainers')];
+  const amounts = containers.flatMap((container) =>
+    ['cpu', 'memory'].map((name) =>
+      ['requests', 'limits'].map((side) => textAt(container, `resources.${side}.${name}`)),
+    ),
+  );
+  if (!amounts.flat().some(Boolean)) return 'BestEffort';
+  return amounts.every(([request, limit]) => limit && request === limit) ? 'Guaranteed' : 'Burstable';
+}

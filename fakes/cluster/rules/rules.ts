@@ -1,0 +1,54 @@
+import { cause, type Cause } from '../refusals.ts';
+import { valueAt } from '../paths.ts';
+import { equal, type Json, type KubeObject } from '../value.ts';
+import type { Write } from '../request/write.ts';
+
+/** What the server does for one built-in type beyond its schema. */
+export interface Rules {
+  /** The check of `metadata.name`, when it is not a DNS subdomain. */
+  name?: (name: string) => string[];
+  /** Whether it has a `metadata.generation`. */
+  generation?: boolean;
+  /** Whether replacing one that does not exist creates it. */
+  createOnUpdate?: boolean;
+  /** Whether replacing one needs its resourceVersion. */
+  conditional?: boolean;
+  /** Fills in what admission and the registry add to a new object. Seeds get this too. */
+  created?: (object: KubeObject, write: Write) => KubeObject;
+  updated?: (object: KubeObject, old: KubeObject, write: Write) => KubeObject;
+  /** Throws when admission would turn the write away for the sake of another object. */
+  admit?: (object: KubeObject, old: KubeObject | undefined, write: Write) => void;
+  validate?: (object: KubeObject) => Cause[];
+  validateUpdate?: (object: KubeObject, old: KubeObject) => Cause[];
+}
+
+/** The causes, if the condition holds. */
+export function when(condition: unknown, ...causes: Cause[]): Cause[] {
+  return condition ? causes : [];
+}
+
+export function changed(object: Json, old: Json, path: string): boolean {
+  return !equal(valueAt(object, path), valueAt(old, path));
+}
+
+/** A field that every real object has cannot change. A partial seed that lacks it may still be given it. */
+export function immutable(object: KubeObject, old: KubeObject, ...paths: string[]): Cause[] {
+  return paths
+    .filter((path) => valueAt(old, path) && changed(object, old, path))
+    .map((path) => cause.invalid(path, valueAt(object, path), 'field is immutable'));
+}
+
+export function notNegative(object: Json, ...paths: string[]): Cause[] {
+  return paths.flatMap((path) => {
+    const value = valueAt(object, path);
+    return when(
+      typeof value === 'number' && value < 0,
+      cause.invalid(path, value, 'must be greater than or equal to 0'),
+    );
+  });
+}
+
+/** Causes found in a part of an object, with their fields named from its root. */
+export function under(path: string, causes: Cause[]): Cause[] {
+  return causes.map(({ field, message }) => ({ field: field === '' ? path : `${path}.${field}`, message }));
+}

@@ -1,0 +1,183 @@
+import { goRegExp } from '../cel/evaluate.ts';
+import { ruleCauses } from '../cel/rules.ts';
+import { NotModelled } from '../errors.ts';
+import { quote, sortedEntries, sprint } from '../go-text.ts';
+import { itemName } from '../ownership/parts.ts';
+import { cause, type Cause } from '../refusals.ts';
+import { at, entries, equal, isObject, type Json } from '../value.ts';
+import { isTime } from './scalars.ts';
+import { fieldSchema, type Schema } from './schema.ts';
+
+type Check = (schema: Schema, value: Json, path: string, old: Json | undefined) => Cause[];
+
+const FORMATS: Record<string, (text: string) => boolean> = {
+  'date-time': (text) => isTime(text.toUpperCase()),
+  date: (text) => isTime(`${text}T00:00:00Z`),
+  byte: (text) => text.length % 4 === 0 && /^[A-Za-z0-9+/]*={0,2}$/.test(text),
+  uuid: (text) => /^[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12}$/i.test(text),
+  ipv4: (text) => /^((25[0-5]|2[0-4]\d|[01]?\d?\d)(\.(?!$)|$)){4}$/.test(text),
+};
+// The server evaluates no rule over a value whose shape is wrong.
+const BLOCKS_RULES = /^(Required|Unsupported|Too)|must be of type/;
+const RULES_SKIPPED =
+  'some validation rules were not checked because the object was invalid; correct the existing errors to complete validation';
+
+/** A custom resource against its CRD. As on the server, a value that the write leaves as it was is not checked again. */
+export function customCauses(schema: Schema, object: Json, old?: Json): Cause[] {
+  const causes = walk(valueCauses, schema, object, '', old);
+  if (!hasRules(schema)) return causes;
+  if (causes.some(({ message }) => BLOCKS_RULES.test(message)))
+    return [...causes, cause.invalid('<nil>', null, RULES_SKIPPED)];
+  return [
+    ...causes,
+    ...walk((node, value, path, was) => ruleCauses(node, value, was, path || '<nil>'), schema, object, '', old),
+  ];
+}
+
+/** The required fields and enums of a built-in object. */
+export function builtInCauses(schema: Schema, object: Json): Cause[] {
+  const check: Check = (node, value, path) => [
+    ...(node.required ?? []).filter((key) => !at(value, key)).map((key) => cause.required(join(path, key))),
+    ...(value === '' ? [] : enumCauses(node, value, path)),
+  ];
+  return walk(check, schema, object, '');
+}
+
+function walk(check: Check, schema: Schema | undefined, value: Json, path: string, old?: Json): Cause[] {
+  if (!schema || schema.goType === 'ObjectMeta' || (value === null && schema.nullable)) return [];
+  const inner = Array.isArray(value)
+    ? value.flatMap((item, i) => walk(check, schema.items, item, `${path}[${i}]`, oldItem(schema, value, old, i)))
+    : schema.properties || schema.additionalProperties
+      ? sortedEntries(value).flatMap(([key, item]) =>
+          walk(check, fieldSchema(schema, key), item, join(path, key), at(old, key)),
+        )
+      : [];
+  return [...check(schema, value, path, old), ...inner];
+}
+
+/** Only the items of a keyed list, or of one that did not change, have a past. */
+function oldItem(schema: Schema, list: Json[], old: Json | undefined, index: number): Json | undefined {
+  if (!Array.isArray(old)) return undefined;
+  if (schema['x-kubernetes-list-type'] !== 'map')
+    return list === old || (equal(list[index], old[index]) && equal(list, old)) ? old[index] : undefined;
+  const name = itemName(schema, list[index] ?? null);
+  return old.find((item) => itemName(schema, item) === name);
+}
+
+function valueCauses(schema: Schema, value: Json, path: string, old: Json | undefined): Cause[] {
+  if (equal(value, old)) return [];
+  const must = (shown: Json, rule: string) => cause.invalid(path, shown, `${path} in body ${rule}`);
+  const types = schema['x-kubernetes-int-or-string'] ? ['integer', 'string'] : schema.type ? [schema.type] : [];
+  const actual = typeOf(value);
+  if (types.length > 0 && !types.includes(actual) && !(actual === 'integer' && schema.type === 'number')) {
+    return [must(actual, `must be of type ${types.join(',')}: ${quote(actual)}`), ...enumCauses(schema, value, path)];
+  }
+  const own =
+    typeof value === 'string'
+      ? textRules(schema, value)
+      : typeof value === 'object'
+        ? sizeRules(schema, value)
+        : numberRules(schema, Number(value));
+  return [
+    ...alternativeCauses(schema, value, path),
+    ...own.flatMap((rule) =>
+      !rule
+        ? []
+        : typeof rule === 'string'
+          ? must(typeof value === 'object' ? sizeOf(value) : value, rule)
+          : { ...rule, field: path },
+    ),
+    ...enumCauses(schema, value, path),
+    ...(isObject(value) ? (schema.required ?? []).filter((key) => at(value, key) === undefined) : []).map((key) =>
+      cause.required(join(path, key)),
+    ),
+    ...(Array.isArray(value) ? duplicateCauses(schema, value, path) : []),
+  ];
+}
+
+type Broken = string | Cause | false;
+
+function textRules({ minLength = 0, maxLength = Infinity, pattern, format = '' }: Schema, text: string): Broken[] {
+  const length = [...text].length;
+  const regExp = pattern === undefined ? /(?:)/ : goRegExp(pattern);
+  if (!regExp) throw new NotModelled(`the CRD's pattern ${pattern}`);
+  if (length > maxLength) return [cause.tooLong('', maxLength)];
+  if (length < minLength) return [`should be at least ${minLength} chars long`];
+  return [
+    !regExp.test(text) && `should match '${pattern}'`,
+    FORMATS[format]?.(text) === false && `must be of type ${format}: ${quote(text)}`,
+  ];
+}
+
+function numberRules(schema: Schema, value: number): Broken[] {
+  const { minimum = -Infinity, maximum = Infinity, exclusiveMinimum, exclusiveMaximum, multipleOf } = schema;
+  return [
+    multipleOf !== undefined &&
+      !Number.isInteger(Number((value / multipleOf).toPrecision(15))) &&
+      `should be a multiple of ${multipleOf}`,
+    (exclusiveMinimum ? value <= minimum : value < minimum) &&
+      `should be greater than ${exclusiveMinimum ? '' : 'or equal to '}${minimum}`,
+    (exclusiveMaximum ? value >= maximum : value > maximum) &&
+      `should be less than ${exclusiveMaximum ? '' : 'or equal to '}${maximum}`,
+  ];
+}
+
+function sizeRules(schema: Schema, value: Json): Broken[] {
+  const [size, list] = [sizeOf(value), Array.isArray(value)];
+  const [least = 0, most = Infinity] = list
+    ? [schema.minItems, schema.maxItems]
+    : [schema.minProperties, schema.maxProperties];
+  return [
+    size < least && `should have at least ${least} ${list ? 'items' : 'properties'}`,
+    size > most && cause.tooMany('', size, most),
+  ];
+}
+
+function alternativeCauses({ allOf = [], anyOf, oneOf, not }: Schema, value: Json, path: string): Cause[] {
+  const causesOf = (schema: Schema) => walk(valueCauses, schema, value, path);
+  const fitting = (schemas: Schema[]) => schemas.filter((schema) => causesOf(schema).length === 0).length;
+  const must = (rule: string, [first]: Schema[] = []) => [
+    cause.invalid('<nil>', '', `${quote(path)} must ${rule}`),
+    ...(first ? causesOf(first) : []),
+  ];
+  const found = oneOf ? fitting(oneOf) : 1;
+  return [
+    ...(anyOf && fitting(anyOf) === 0 ? must('validate at least one schema (anyOf)', anyOf) : []),
+    ...(found === 0 ? must('validate one and only one schema (oneOf). Found none valid', oneOf) : []),
+    ...(found > 1 ? must(`validate one and only one schema (oneOf). Found ${found} valid alternatives`) : []),
+    ...allOf.flatMap(causesOf),
+    ...(not && fitting([not]) > 0 ? must('not validate the schema (not)') : []),
+  ];
+}
+
+function enumCauses(schema: Schema, value: Json, path: string): Cause[] {
+  if (!schema.enum || schema.enum.some((allowed) => equal(allowed, value))) return [];
+  return [cause.unsupported(path, value, schema.enum.map(sprint))];
+}
+
+function duplicateCauses(schema: Schema, list: Json[], path: string): Cause[] {
+  if ((schema['x-kubernetes-list-type'] ?? 'atomic') === 'atomic') return [];
+  const names = list.map((item) => itemName(schema, item));
+  return names.flatMap((name, i) =>
+    names.indexOf(name) < i ? cause.duplicate(`${path}[${i}]`, JSON.parse(name.slice(2)) as Json) : [],
+  );
+}
+
+function hasRules(schema: Schema | boolean | undefined): boolean {
+  if (typeof schema !== 'object' || schema.goType) return false;
+  const children = [schema.items, schema.additionalProperties, ...Object.values(schema.properties ?? {})];
+  return schema['x-kubernetes-validations'] !== undefined || children.some(hasRules);
+}
+
+function typeOf(value: Json): string {
+  if (typeof value === 'bigint' || Number.isInteger(value)) return 'integer';
+  return value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
+}
+
+function sizeOf(value: Json): number {
+  return isObject(value) ? entries(value).length : Array.isArray(value) ? value.length : 0;
+}
+
+function join(path: string, key: string): string {
+  return path === '' ? key : `${path}.${key}`;
+}

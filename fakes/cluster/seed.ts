@@ -1,0 +1,90 @@
+import { typeName } from './api.ts';
+import { uidFrom } from './identity.ts';
+import { withDefaults, withValue } from './paths.ts';
+import { rulesOf } from './rules/of-type.ts';
+import { decode } from './schema/decode.ts';
+import { schemaOf } from './schema/of-type.ts';
+import { Store } from './store.ts';
+import { CRDS, NAMESPACES } from './types/built-in.ts';
+import { namesOf, typesOf } from './types/crd.ts';
+import { Registry } from './types/registry.ts';
+import { crdsOf, isCrd, isOfType } from './types/seed.ts';
+import type { ServedType } from './types/served.ts';
+import { equal, type KubeObject } from './value.ts';
+
+const OWN_NAMESPACES = ['default', 'kube-node-lease', 'kube-public', 'kube-system'];
+
+export interface Seeded {
+  store: Store;
+  types: Registry;
+  /** The highest resourceVersion so far. */
+  revision: number;
+  /** The namespaces and CRDs that are there although nobody asked for them. */
+  unasked: Set<KubeObject>;
+}
+
+/** Stores a seed as the server would have: with defaults and without unknown fields, but with its status and unchecked. */
+export function seedState(seed: KubeObject[], time: string): Seeded {
+  const revision = seed.reduce((most, { metadata }) => Math.max(most, Number(metadata.resourceVersion) || 0), 0);
+  const state: Seeded = { store: new Store(), types: new Registry(), revision, unasked: new Set() };
+  const { given, implied } = crdsOf(seed);
+  for (const crd of [...given, ...implied]) state.types.define(crd);
+  for (const crd of given) plant(state, CRDS, crd, time);
+
+  const namespaces = new Set<string>();
+  // A claim takes its default from the StorageClasses, and a pod its priority from the PriorityClasses.
+  const classesFirst = [
+    ...seed.filter(({ kind }) => kind.endsWith('Class')),
+    ...seed.filter(({ kind }) => !kind.endsWith('Class')),
+  ];
+  for (const object of classesFirst) {
+    if (isCrd(object)) continue;
+    const { namespace } = plant(state, typeOf(object, state.types, given), object, time).metadata;
+    if (namespace) namespaces.add(namespace);
+  }
+  for (const name of new Set([...namespaces, ...OWN_NAMESPACES])) {
+    if (state.store.get(NAMESPACES, undefined, name)) continue;
+    const namespace = plant(
+      state,
+      NAMESPACES,
+      { apiVersion: 'v1', kind: 'Namespace', metadata: { name } },
+      time,
+      OWN_NAMESPACES.includes(name),
+    );
+    if (OWN_NAMESPACES.includes(name)) state.unasked.add(namespace);
+  }
+  for (const crd of implied) state.unasked.add(plant(state, CRDS, crd, time, true));
+  return state;
+}
+
+function typeOf(object: KubeObject, types: Registry, crds: KubeObject[]): ServedType {
+  const served = types.forKind(object.apiVersion, object.kind) ?? types.all().find((type) => isOfType(object, type));
+  // A CRD that serves no version still stores its objects.
+  const unserved = () =>
+    crds.filter((crd) => isOfType(object, namesOf(crd))).map((crd) => withValue(crd, 'spec.versions', [{}]));
+  return served ?? unserved().flatMap(typesOf)[0]!;
+}
+
+function plant(state: Seeded, type: ServedType, given: KubeObject, time: string, unasked = false): KubeObject {
+  const { name, uid, resourceVersion } = given.metadata;
+  const rules = rulesOf(type);
+  const namespace = type.namespaced ? given.metadata.namespace || 'default' : undefined;
+  const decoded = withValue(decode(schemaOf(type), given).object as KubeObject, 'metadata.namespace', namespace);
+  let object = withDefaults(decoded, {
+    'metadata.uid': uid ?? uidFrom(`${typeName(type)}/${namespace}/${name}`),
+    // What nobody asked for takes no revision, so that a cluster seeded from another goes on where that one stopped.
+    'metadata.resourceVersion': resourceVersion ?? (unasked ? '1' : String(++state.revision)),
+    'metadata.generation': rules.generation ? 1 : undefined,
+    'metadata.creationTimestamp': time,
+  });
+  // An object that a server has stored has been through admission, and may since have lost what that added.
+  if (
+    rules.created &&
+    !(uid && resourceVersion && given.metadata.creationTimestamp && (type !== CRDS || given.status))
+  ) {
+    object = rules.created(object, { type, manager: '', subresource: '', time, store: state.store });
+  }
+  if (equal(object, given)) object = given;
+  state.store.put(type, object);
+  return object;
+}

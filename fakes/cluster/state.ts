@@ -1,0 +1,120 @@
+import { apiVersionOf, typeName } from './api.ts';
+import { NotModelled } from './errors.ts';
+import { textsAt, withValue } from './paths.ts';
+import { CRD_CLEANUP, isFinalized, markDeleted } from './request/deletion.ts';
+import { decode } from './schema/decode.ts';
+import { schemaOf } from './schema/of-type.ts';
+import { timestamp } from './schema/scalars.ts';
+import { seedState, type Seeded } from './seed.ts';
+import type { Store } from './store.ts';
+import { CRDS, NAMESPACES } from './types/built-in.ts';
+import { namesOf } from './types/crd.ts';
+import { HELM_RELEASE_CRD } from './types/implied.ts';
+import type { Registry } from './types/registry.ts';
+import type { ServedType } from './types/served.ts';
+import { equal, type KubeObject } from './value.ts';
+
+/** The stored objects, and the types that follow from them. */
+export class State {
+  readonly store: Store;
+  readonly types: Registry;
+  revision: number;
+  readonly #unasked: Seeded['unasked'];
+  readonly #now: () => number;
+
+  constructor(seed: KubeObject[], now: () => number) {
+    this.#now = now;
+    ({
+      store: this.store,
+      types: this.types,
+      revision: this.revision,
+      unasked: this.#unasked,
+    } = seedState(seed, timestamp(now())));
+  }
+
+  objects(): KubeObject[] {
+    const all = this.store.all();
+    const inhabited = new Set(all.map(({ metadata }) => metadata.namespace));
+    // An implied type outlives its last object, so then only its CRD can say that it exists.
+    const needed = (object: KubeObject) =>
+      object.kind === NAMESPACES.kind
+        ? inhabited.has(object.metadata.name)
+        : !this.#isBuiltIn(object) && this.store.count(namesOf(object)) === 0;
+    return all.filter((object) => !this.#unasked.has(object) || needed(object));
+  }
+
+  get(type: ServedType, namespace: string | undefined, name: string): KubeObject | undefined {
+    const object = this.store.get(type, type.namespaced ? (namespace ?? 'default') : undefined, name);
+    return object && present(type, object);
+  }
+
+  list(type: ServedType, namespace: string | undefined): KubeObject[] {
+    if (type.group === 'events.k8s.io' && this.store.count({ group: '', plural: 'events' }) > 0) {
+      throw new NotModelled('reading core events through events.k8s.io');
+    }
+    const objects = this.store.list(type, type.namespaced ? namespace : undefined);
+    if (type === CRDS) return objects.filter((crd) => !this.#isBuiltIn(crd) || this.store.count(namesOf(crd)) > 0);
+    return objects.map((object) => present(type, object));
+  }
+
+  /** Whether a CRD only stands in for one that the state left out, so that a script may create the real one. */
+  isStandIn(object: KubeObject): boolean {
+    return this.#isBuiltIn(object) && this.store.count(namesOf(object)) === 0;
+  }
+
+  /** Stores an object under a new resourceVersion, or removes it when nothing holds up its deletion any more. */
+  save(type: ServedType, next: KubeObject): KubeObject {
+    if (isFinalized(type, next)) {
+      this.revision++;
+      this.store.remove(type, next);
+      if (type === CRDS) this.types.forget(next);
+      else if (type.custom) this.#finishCleanup(this.store.get(CRDS, undefined, typeName(type)));
+      return next;
+    }
+    const object = withValue(next, 'metadata.resourceVersion', String(++this.revision));
+    const old = this.store.get(type, next.metadata.namespace, next.metadata.name);
+    // Which version a client wrote through is no change to the object.
+    const keepsVersion = old && type.custom && this.types.forKind(old.apiVersion, old.kind);
+    this.store.put(type, keepsVersion ? withValue(object, 'apiVersion', old.apiVersion) : object);
+    if (type === CRDS && !equal(object.spec, old?.spec)) this.types.define(object);
+    if (type === CRDS && object.metadata.deletionTimestamp) this.#cleanUp(object);
+    return object;
+  }
+
+  /** The API server itself deletes the objects of a CRD that is deleted, and then lets the CRD go. */
+  #cleanUp(crd: KubeObject): void {
+    const type = { ...CRDS, ...namesOf(crd), custom: true };
+    for (const object of this.store.list(type)) {
+      if (!object.metadata.deletionTimestamp) this.save(type, markDeleted(type, object, {}, this.#now()));
+    }
+    this.#finishCleanup(this.store.get(CRDS, undefined, crd.metadata.name));
+  }
+
+  #finishCleanup(crd: KubeObject | undefined): void {
+    const finalizers = textsAt(crd, 'metadata.finalizers');
+    if (!crd?.metadata.deletionTimestamp || !finalizers.includes(CRD_CLEANUP) || this.store.count(namesOf(crd)) > 0)
+      return;
+    this.save(
+      CRDS,
+      withValue(
+        crd,
+        'metadata.finalizers',
+        finalizers.filter((name) => name !== CRD_CLEANUP),
+      ),
+    );
+  }
+
+  #isBuiltIn(crd: KubeObject): boolean {
+    return this.#unasked.has(crd) && crd.metadata.name === HELM_RELEASE_CRD.metadata.name;
+  }
+}
+
+/** A stored object as a read shows it: in the version asked for, pruned and defaulted by the CRD as it is now. */
+function present(type: ServedType, object: KubeObject): KubeObject {
+  const apiVersion = apiVersionOf(type);
+  if (object.apiVersion === apiVersion && !type.seeded) return object;
+  if (object.apiVersion !== apiVersion && (type.convertedByWebhook || type.group === 'autoscaling')) {
+    throw new NotModelled(`converting ${typeName(type)} from ${object.apiVersion} to ${apiVersion}`);
+  }
+  return decode(schemaOf(type), { ...object, apiVersion }).object as KubeObject;
+}
