@@ -8,9 +8,12 @@ import type { TrialSpec } from '../attempt/trial.ts';
 import { caseState } from './case-state.ts';
 import type { Expectation } from './schema-expect.ts';
 import { caseKeys, caseSchema, type ValidCase } from './schema.ts';
-import { resolveScript } from './script-source.ts';
+import type { RedProof } from './schema-red.ts';
+import { resolveScript, type ScriptSource, sourceFile, type View } from './script-source.ts';
 import { fillTable } from './table.ts';
 import { validate } from './validate.ts';
+
+const IN_VOLUME = /^\$\{?SEATRIAL_FILES\b/;
 
 /** One row of one case, with its file's defaults filled in. */
 export interface Case extends Origin {
@@ -19,6 +22,17 @@ export interface Case extends Origin {
   spec: Omit<ValidCase, 'shell' | 'jq'> & Pick<AttemptSpec, 'shell' | 'jq'>;
   stamp?: Stamp;
   state: KubeObject[];
+  /** The red proofs that this row answers for. */
+  proofs?: Proof[];
+  /** Present while the case runs on edited copies. Takes absolute paths. */
+  view?: View;
+}
+
+/** A red proof holds when any of the rows that share it turns red. The first of them carries it. */
+export interface Proof {
+  spec: RedProof;
+  index: number;
+  rows: Case[];
 }
 
 export interface Origin {
@@ -42,7 +56,7 @@ export interface Step {
 export function expandCase(written: JsonObject, origin: Origin, fixtures = new Map<string, KubeObject[]>()): Case[] {
   const { each, ...template } = written;
   const table = validate(caseKeys.pick({ each: true }), { each }, origin.locate).each;
-  return (table ? fillTable(template, table, origin.locate(['each'])) : [template])
+  const rows = (table ? fillTable(template, table, origin.locate(['each'])) : [template])
     .map((row) => validate(caseSchema, row, origin.locate))
     .flatMap((spec) => across(spec, 'shell'))
     .flatMap((spec) => across(spec, 'jq'))
@@ -50,6 +64,12 @@ export function expandCase(written: JsonObject, origin: Origin, fixtures = new M
       const partial = { ...origin, name: spec.name, spec: spec as Case['spec'], stamp: stampOf(spec, origin) };
       return { ...partial, state: caseState(partial, fixtures) };
     });
+  return withProofs(rows);
+}
+
+/** Whether a case runs a script, as opposed to comparing pins. */
+export function isScriptCase({ spec }: Case): boolean {
+  return !('pins' in spec);
 }
 
 /** A key replaces its default, except that `env` and `expect` add to theirs. */
@@ -70,14 +90,16 @@ export function trialOf({ spec, state }: Case): TrialSpec {
   };
 }
 
-export async function stepsOf({ spec, folder, locate }: Case): Promise<Step[]> {
-  const local = (file: string) => (/^\$\{?SEATRIAL_FILES\b/.test(file) ? file : path.resolve(folder, file));
+export async function stepsOf(testCase: Case): Promise<Step[]> {
+  const { spec, locate } = testCase;
+  const view = viewOf(testCase);
+  const local = (file: string) => (IN_VOLUME.test(file) ? file : view.file(file));
   const program = (name?: string) => (name?.includes('/') ? local(name) : name);
   const steps = (spec.attempts ?? [{}]).map(async (own) => {
     const keys = withDefaults<Partial<Case['spec']>>(spec, own);
     const { faults, stubs, reactions, timeout, maxCalls, namespace, helmVersion, tools, mounts } = keys;
     if (keys.script === undefined) throw new InputError(`${locate([])}: script is missing`);
-    const found = await resolveScript(keys.script, folder);
+    const found = await resolveScript(keys.script, view);
     const attemptSpec: AttemptSpec = {
       ...{ faults, stubs, reactions, timeout, maxCalls, namespace, helmVersion, tools },
       script: found.script,
@@ -91,6 +113,42 @@ export async function stepsOf({ spec, folder, locate }: Case): Promise<Step[]> {
     return { spec: attemptSpec, expect: keys.expect };
   });
   return Promise.all(steps);
+}
+
+/** Takes paths as the case writes them. */
+export function viewOf({ folder, view }: Case): View {
+  return {
+    file: (file) => (view?.file ?? String)(path.resolve(folder, file)),
+    embedded: view?.embedded ?? String,
+  };
+}
+
+export function scriptsOf({ spec }: Case): ScriptSource[] {
+  return (spec.attempts ?? [{}]).flatMap(({ script = spec.script }) => script ?? []);
+}
+
+/** Where the files lie that a case's scripts can be expected to use: beside them, mounted, or in the working folder. */
+export function foldersOf(testCase: Case): string[] {
+  const { spec, folder } = testCase;
+  const homes = scriptsOf(testCase).flatMap((source) => sourceFile(source) ?? []);
+  const given = [
+    ...homes,
+    ...homes.map((file) => path.dirname(file)),
+    ...Object.values(spec.mounts ?? {}),
+    ...[spec, ...(spec.attempts ?? [])].flatMap(({ cwd }) => cwd ?? []),
+  ];
+  return given.filter((file) => !IN_VOLUME.test(file)).map((file) => path.resolve(folder, file));
+}
+
+function withProofs(rows: Case[]): Case[] {
+  const proofs = new Map<string, Proof>();
+  for (const row of rows.filter(({ spec }) => spec.skip === undefined)) {
+    for (const [index, spec] of (row.spec.red ?? []).entries()) {
+      const key = JSON.stringify(spec);
+      proofs.set(key, { spec, index, rows: [...(proofs.get(key)?.rows ?? []), row] });
+    }
+  }
+  return rows.map((row) => ({ ...row, proofs: [...proofs.values()].filter((proof) => proof.rows[0] === row) }));
 }
 
 function across(spec: ValidCase, key: 'shell' | 'jq'): ValidCase[] {

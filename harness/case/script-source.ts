@@ -1,4 +1,3 @@
-import path from 'node:path';
 import * as z from 'zod';
 import type { AttemptSpec } from '../attempt/spec.ts';
 import { text, word } from './schema-calls.ts';
@@ -11,10 +10,19 @@ export const scriptSource = z.union([
 
 export type ScriptSource = z.output<typeof scriptSource>;
 
-/** Finds the script that a case names. Paths are relative to `folder`. */
-export function resolveScript(
-  source: ScriptSource,
-  folder: string,
-): Promise<Pick<AttemptSpec, 'script' | 'args' | 'env'>> {
-  return Promise.resolve({ script: typeof source === 'string' ? { path: path.resolve(folder, source) } : source });
+/** Where a case finds its files, and what it makes of a script that is no file of its own. */
+export interface View {
+  file: (file: string) => string;
+  embedded: (text: string) => string;
+}
+
+/** Finds the script that a case names. */
+export function resolveScript(source: ScriptSource, view: View): Promise<Pick<AttemptSpec, 'script' | 'args' | 'env'>> {
+  if (typeof source === 'string') return Promise.resolve({ script: { path: view.file(source) } });
+  return Promise.resolve({ script: 'inline' in source ? { inline: view.embedded(source.inline) } : source });
+}
+
+/** The file that holds a script, as the case names it. */
+export function sourceFile(source: ScriptSource): string | undefined {
+  return typeof source === 'string' ? source : undefined;
 }

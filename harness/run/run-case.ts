@@ -32,11 +32,27 @@ export async function runCase(testCase: Case, options: RunOptions): Promise<Case
     ...rest,
   });
   if (testCase.spec.skip !== undefined) return result({ status: 'skipped' });
+  const outcome = await runOnce(testCase, options);
+  if (outcome.failures.length > 0 || !testCase.proofs?.length) return result(outcome);
+
+  const { checkProof } = await import('../proof/red.ts');
+  const failures = [];
+  for (const proof of testCase.proofs)
+    failures.push(...(await checkProof(proof, (copy) => runOnce(copy, { backend: options.backend }))));
+  // The attempts of the run that passed would explain nothing about a proof.
+  return result(failures.length > 0 ? { failures } : outcome);
+}
+
+/** Runs a case without its red proofs. */
+export async function runOnce(
+  testCase: Case,
+  options: RunOptions,
+): Promise<Pick<CaseResult, 'failures' | 'attempts' | 'isBadInput'>> {
   try {
-    return result(await runSteps(testCase, await stepsOf(testCase), options));
+    return { ...(await runSteps(testCase, await stepsOf(testCase), options)), isBadInput: false };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    return result({ failures: [{ path: [], message: error.message, isVoid: true }], isBadInput: true });
+    return { failures: [{ path: [], message: error.message, isVoid: true }], attempts: [], isBadInput: true };
   }
 }
 

@@ -1,0 +1,48 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { InputError } from '../../fakes/cluster/errors.ts';
+import { type Case, scriptsOf } from '../case/case.ts';
+import { readText, shownPath } from '../case/read-file.ts';
+import type { RedProof } from '../case/schema-red.ts';
+import { sourceFile } from '../case/script-source.ts';
+import { type Edits, noEdits } from './copy.ts';
+
+/** The texts that a proof's edits leave. Throws an InputError if one no longer applies. */
+export function editsOf(proof: RedProof, testCase: Case): Edits {
+  const edits = noEdits();
+  for (const edit of 'edits' in proof ? proof.edits : [proof]) {
+    const target = edit.file === undefined ? ownScript(testCase) : { file: edit.file };
+    if ('inline' in target) {
+      const text = edits.embedded.get(target.inline) ?? target.inline;
+      edits.embedded.set(target.inline, replaceOnce(text, edit, 'the inline script'));
+    } else {
+      const given = path.resolve(testCase.folder, target.file);
+      const original = readText(given);
+      const file = fs.realpathSync(given);
+      edits.files.set(file, replaceOnce(edits.files.get(file) ?? original, edit, shownPath(given)));
+    }
+  }
+  return edits;
+}
+
+function ownScript(testCase: Case): { file: string } | { inline: string } {
+  const targets = scriptsOf(testCase).map((source) => {
+    const file = sourceFile(source);
+    return typeof source === 'object' && 'inline' in source ? source : file && { file };
+  });
+  const [first] = targets;
+  if (first && new Set(targets.map((target) => JSON.stringify(target))).size === 1) return first;
+  throw new InputError('the case has no one script file, so say which to edit, with `file:`');
+}
+
+function replaceOnce(text: string, edit: { replace: string; with: string }, name: string): string {
+  const asSaved = (part: string) => (text.includes('\r\n') ? part.replace(/\r?\n/g, '\r\n') : part);
+  const [before, after] = [asSaved(edit.replace), asSaved(edit.with)];
+  if (before === after) throw new InputError('`with` is the same as `replace`, so the edit changes nothing');
+  const lines = [];
+  for (let at = text.indexOf(before); at >= 0; at = text.indexOf(before, at + 1))
+    lines.push(text.slice(0, at).split('\n').length);
+  if (lines.length === 1) return text.replace(before, () => after);
+  const found = lines.length === 0 ? 'is not in' : `occurs ${lines.length} times (lines ${lines.join(', ')}) in`;
+  throw new InputError(`the edit no longer applies: ${JSON.stringify(edit.replace)} ${found} ${name}`);
+}

@@ -1,0 +1,69 @@
+import { InputError } from '../../fakes/cluster/errors.ts';
+import { dottedPath } from '../attempt/compare.ts';
+import type { Case, Proof } from '../case/case.ts';
+import type { Failure } from '../expect/failure.ts';
+import { noEdits, withCopy } from './copy.ts';
+import { editsOf } from './red-edits.ts';
+import { type Outcome, verdictOf } from './verdict.ts';
+
+/** What shells and jq say of an edit that breaks the script rather than changes it. */
+const BROKEN = /^.*(: [Ss]yntax error|unexpected EOF while|: (command )?not found$|jq: error.* at <top-level>).*$/gm;
+
+type Run = (testCase: Case) => Promise<Outcome>;
+type Doubt = Omit<Failure, 'path'>;
+
+/** Nothing if some row of the case turns red under the proof's edit; otherwise why the proof does not hold. */
+export async function checkProof(proof: Proof, run: Run): Promise<Failure[]> {
+  const doubts: Doubt[] = [];
+  for (const row of proof.rows) {
+    const doubt = await doubtAbout(proof, row, run).catch((error: unknown) => {
+      if (error instanceof InputError) return { message: error.message };
+      throw error;
+    });
+    if (doubt === undefined) return [];
+    if (doubt !== 'green') doubts.push(doubt);
+  }
+  const subject = proof.rows.length > 1 ? `all ${proof.rows.length} rows stay` : 'the case stays';
+  const [doubt = { message: `${subject} green under this edit` }] = doubts;
+  return [{ ...doubt, path: ['red', proof.index], message: `red proof "${proof.spec.name}": ${doubt.message}` }];
+}
+
+async function doubtAbout({ spec }: Proof, row: Case, run: Run): Promise<Doubt | 'green' | undefined> {
+  const edits = editsOf(spec, row);
+  const edited = await withCopy(row, edits, run);
+  const { kind, failures } = verdictOf(edited);
+  if (kind === 'green') return kind;
+  const actual = failures.map(describe).join('\n');
+  if (kind === 'void') return { message: 'the edited case cannot be judged, which proves nothing', actual };
+
+  // Only the edit may make the difference, and not the copying.
+  const control = await withCopy(row, noEdits(), run);
+  if (control.failures.length > 0) {
+    const message = `"${row.name}" also fails on a copy with no edit, which proves nothing`;
+    return { message, actual: control.failures.map(describe).join('\n') };
+  }
+  const breakage = complaints(edited).find((line) => !complaints(control).map(gist).includes(gist(line)));
+  if (breakage) return { message: 'the edit breaks the script, which proves nothing', actual: breakage };
+  if (kind !== 'red' && spec.fails === undefined) {
+    const message = 'the case fails, but by no expectation; if this is the failure you mean, quote it in `fails:`';
+    return { message, actual };
+  }
+  const missing = (spec.fails ?? []).filter((phrase) => !actual.includes(phrase));
+  return missing.length > 0
+    ? { message: 'the case fails for another reason', expected: missing.join('\n'), actual }
+    : undefined;
+}
+
+function describe({ path, message, expected, actual }: Failure): string {
+  const sides = [expected && `expected: ${expected}`, actual && `actual: ${actual}`];
+  return [[dottedPath(path), message].filter(Boolean).join(': '), ...sides].filter(Boolean).join('; ');
+}
+
+function complaints({ attempts }: Outcome): string[] {
+  return attempts.flatMap(({ stdout, stderr }) => `${stdout}\n${stderr}`.match(BROKEN) ?? []);
+}
+
+/** A complaint without the path and line that it starts with. */
+function gist(line: string): string {
+  return line.replace(/^.*?\d+: /, '');
+}
