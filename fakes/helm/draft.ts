@@ -1,0 +1,129 @@
+import path from 'node:path';
+import { apiVersionOf } from '../cluster/api.ts';
+import { isObject, type JsonObject } from '../cluster/value.ts';
+import { goJson } from '../encoding/go-json.ts';
+import { parseYaml } from '../encoding/yaml-read.ts';
+import { HelmError, type Call } from './call.ts';
+import { copyChart, writeFiles } from './chart-copy.ts';
+import { hookOf } from './hooks.ts';
+import type { Chart, Release } from './release.ts';
+import { setterArguments } from './value-flags.ts';
+import type { Workshop } from './workshop.ts';
+
+const KUBE_VERSION = 'v1.34.3';
+
+// `helm template` always renders revision 1, claims API versions that servers have dropped, and shows neither the notes
+// nor the chart. So the copy of the chart gets two more templates. Helm runs the deepest first and the shallowest last.
+const PROLOGUE = `templates/${'z/'.repeat(40)}prologue.yaml`;
+const REPORT = 'templates/!report.yaml';
+
+const prologue = (revision: number, apiVersions: number) => `
+{{- define "seatrial.capabilities" }}
+  {{- $_ := set .chart "Capabilities" .capabilities }}
+  {{- range .chart.Subcharts }}{{ template "seatrial.capabilities" dict "chart" . "capabilities" $.capabilities }}{{ end }}
+{{- end }}
+{{- $_ := set .Release "Revision" ${revision} }}
+{{- with .Capabilities }}
+  {{- $served := slice .APIVersions (sub (len .APIVersions) ${apiVersions}) }}
+  {{- $capabilities := dict "KubeVersion" .KubeVersion "HelmVersion" .HelmVersion "APIVersions" $served }}
+  {{- template "seatrial.capabilities" dict "chart" $ "capabilities" $capabilities }}
+{{- end }}`;
+
+/** A kind that helm does not know is sorted after the manifest, and so stands between it and the hooks. */
+const report = (facts: string) => `kind: "~"\nreport: {{ dict ${facts} | toJson | b64enc }}\n`;
+const REPORTED = /^---\n# Source: .*\nkind: "~"\nreport: (.*)\n+/m;
+
+export interface Order {
+  name: string;
+  revision: number;
+  isUpgrade: boolean;
+  config: JsonObject;
+  /** In place of the chart's own values. */
+  defaults?: JsonObject;
+}
+
+export interface Draft extends Pick<Release, 'chart' | 'config' | 'manifest' | 'hooks'> {
+  notes: string | undefined;
+  /** The manifests in the chart's `crds` folders. */
+  crds: string;
+}
+
+/** What the call's `-f` and `--set` flags come to, read by helm itself on a chart with no values of its own. */
+export async function suppliedValues(workshop: Workshop): Promise<JsonObject> {
+  if (workshop.values.length === 0) return {};
+  const folder = path.join(workshop.scratch, 'blank');
+  await writeFiles(folder, [
+    ['Chart.yaml', 'apiVersion: v2\nname: blank\nversion: 0.0.0\n'],
+    [REPORT, report('"values" .Values')],
+  ]);
+  return reported(await workshop.template([...workshop.values, 'blank', folder])).values;
+}
+
+/** Renders the call's chart as an install or an upgrade in this cluster would. */
+export async function draft(
+  call: Call,
+  workshop: Workshop,
+  { name, revision, isUpgrade, config, defaults }: Order,
+): Promise<Draft> {
+  const { folder, files } = await copyChart(workshop);
+  const served = [
+    ...new Set(call.api.types.all().flatMap((type) => [apiVersionOf(type), `${apiVersionOf(type)}/${type.kind}`])),
+  ];
+  const notes = files.has('templates/NOTES.txt') ? '(include (print .Template.BasePath "/NOTES.txt") .)' : '""';
+  await writeFiles(workshop.scratch, [['config.json', goJson(config)]]);
+  await writeFiles(folder, [
+    [PROLOGUE, prologue(revision, served.length)],
+    [REPORT, report(`"chart" .Chart "values" .Values "notes" ${notes}`)],
+  ]);
+  if (defaults) await writeFiles(folder, [['values.yaml', goJson(defaults)]]);
+  const output = await workshop
+    .template([
+      ...[
+        `--kube-version=${KUBE_VERSION}`,
+        `--api-versions=${served.join(',')}`,
+        `--is-upgrade=${isUpgrade}`,
+        '--include-crds',
+      ],
+      ...(call.flags.bool('skip-schema-validation') ? ['--skip-schema-validation'] : []),
+      // A number from a file is a float to a template and one from --set an integer, so those are set once more.
+      ...['--values=config.json', ...setterArguments(call).filter((setter) => !/=null(,|$)/i.test(setter))],
+      ...['--', name, folder],
+    ])
+    .catch((error: unknown) => {
+      throw error instanceof HelmError ? new HelmError(error.message.replace(/\n\nUse --debug flag.*$/, '')) : error;
+    });
+  const facts = reported(output);
+  const [before = '', , after = ''] = output.split(REPORTED);
+  const isCrd = (section: string) => /^---\n# Source: (?:[^/\n]+\/charts\/)*(?:[^/\n]+\/)?crds\//.test(section);
+  const hooks = sections(after).flatMap((section) => {
+    const [, source = '', manifest = ''] = /^---\n# Source: ([^\n]*)\n(.*)\n$/s.exec(section) ?? [];
+    return hookOf(call, source, manifest);
+  });
+  // Helm folds the values of declared subcharts into the chart's own, which only the rendered values show.
+  const { IsRoot, ...metadata } = facts.chart as Chart['metadata'] & { IsRoot?: boolean };
+  const own = defaults ?? parseYaml(files.get('values.yaml')?.toString() ?? '');
+  const templates = [...files].filter(([file]) => file.startsWith('templates/'));
+  return {
+    chart: {
+      metadata,
+      templates: templates.map(([file, bytes]) => ({ name: file, data: bytes.toString('base64') })),
+      values: metadata.dependencies ? facts.values : isObject(own) ? own : null,
+    },
+    config: Object.keys(config).length > 0 ? config : undefined,
+    manifest:
+      sections(before)
+        .filter((section) => !isCrd(section))
+        .join('') || undefined,
+    hooks: hooks.length > 0 ? hooks : undefined,
+    notes: facts.notes.replaceAll('<no value>', '') || undefined,
+    crds: sections(before).filter(isCrd).join(''),
+  };
+}
+
+function sections(manifest: string): string[] {
+  return manifest.split(/^(?=---\n# Source: )/m);
+}
+
+function reported(output: string): { chart: JsonObject; values: JsonObject; notes: string } {
+  return JSON.parse(Buffer.from(REPORTED.exec(output)?.[1] ?? '', 'base64').toString()) as ReturnType<typeof reported>;
+}

@@ -1,0 +1,89 @@
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { at, isObject, type Json, type JsonObject, type KubeObject } from '../cluster/value.ts';
+import { stringifyJson } from '../encoding/json.ts';
+
+export type Hook = {
+  name: string;
+  kind: string;
+  path: string;
+  manifest: string;
+  events?: string[];
+  last_run: { started_at?: string; completed_at?: string; phase: string };
+  weight?: number;
+  delete_policies?: string[];
+};
+
+export type Chart = JsonObject & {
+  metadata?: {
+    name?: string;
+    version?: string;
+    appVersion?: string;
+    annotations?: JsonObject;
+    dependencies?: JsonObject[];
+  };
+  values?: JsonObject | null;
+};
+
+/** One revision of a release, under the keys that helm stores it with. */
+export type Release = {
+  name: string;
+  info: {
+    first_deployed?: string;
+    last_deployed?: string;
+    deleted?: string;
+    description?: string;
+    status: string;
+    notes?: string;
+  };
+  chart?: Chart;
+  config?: JsonObject;
+  manifest?: string;
+  hooks?: Hook[];
+  version: number;
+  namespace: string;
+  apply_method?: string;
+  /** The labels of its Secret, which are no part of the record. */
+  labels: Record<string, string>;
+};
+
+const GZIP_OS_BYTE = 9;
+
+export const secretName = ({ name, version }: Pick<Release, 'name' | 'version'>) =>
+  `sh.helm.release.v1.${name}.v${version}`;
+
+export function toSecret({ labels, ...record }: Release): KubeObject {
+  const packed = gzipSync(stringifyJson(record));
+  // Go writes "unknown" here, where zlib names the machine's system.
+  packed[GZIP_OS_BYTE] = 0xff;
+  const own = { name: record.name, owner: 'helm', status: record.info.status, version: String(record.version) };
+  return {
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: { name: secretName(record), namespace: record.namespace, labels: { ...labels, ...own } },
+    type: 'helm.sh/release.v1',
+    data: { release: Buffer.from(packed.toString('base64')).toString('base64') },
+  };
+}
+
+/** Undefined for a Secret that holds no release, which helm passes over. Helm reads every number as a float. */
+export function fromSecret(secret: KubeObject): Release | undefined {
+  try {
+    const packed = Buffer.from(Buffer.from(at(secret, 'data', 'release') as string, 'base64').toString(), 'base64');
+    const record = JSON.parse((packed[0] === 0x1f ? gunzipSync(packed) : packed).toString()) as Json;
+    return isObject(at(record, 'info')) ? { ...(record as Release), labels: secret.metadata.labels ?? {} } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function withStatus(release: Release, status: string, description = release.info.description): Release {
+  return { ...release, info: { ...release.info, status, description } };
+}
+
+export function chartName({ chart }: Release): string {
+  return chart?.metadata ? `${chart.metadata.name ?? ''}-${chart.metadata.version ?? ''}` : 'MISSING';
+}
+
+export function appVersion({ chart }: Release): string {
+  return chart?.metadata ? (chart.metadata.appVersion ?? '') : 'MISSING';
+}

@@ -1,0 +1,51 @@
+import { typeName, type Address } from '../cluster/api.ts';
+import { NotModelled } from '../cluster/errors.ts';
+import { isObject, type JsonObject, type KubeObject } from '../cluster/value.ts';
+import { DocumentError, parseDocuments } from '../encoding/documents.ts';
+import { HelmError, unless, type Call } from './call.ts';
+
+/** An object of a manifest, and where it goes. */
+export interface Resource extends Address {
+  object: KubeObject;
+}
+
+export const KEEP_POLICY = 'helm.sh/resource-policy';
+
+export function manifestObjects(manifest = ''): KubeObject[] {
+  try {
+    const documents = parseDocuments(manifest).filter(isObject);
+    return documents.flatMap((object) =>
+      Array.isArray(object.items) ? (object.items as JsonObject[]) : [object],
+    ) as KubeObject[];
+  } catch (error) {
+    throw error instanceof DocumentError
+      ? new HelmError(`error parsing : error converting YAML to JSON: ${error.message}`)
+      : error;
+  }
+}
+
+export function resourcesOf({ api, namespace: fallback }: Call, objects: KubeObject[]): Resource[] {
+  const problems: string[] = [];
+  const resources = objects.flatMap((object) => {
+    const { apiVersion, kind, metadata } = object as Partial<KubeObject>;
+    if (!apiVersion || !kind || !metadata?.name)
+      throw new NotModelled('a chart object with no apiVersion, kind or name');
+    const type = api.types.forKind(apiVersion, kind);
+    if (type === undefined) {
+      problems.push(
+        `resource mapping not found for name: "${metadata.name}" namespace: "${metadata.namespace ?? ''}" from "": ` +
+          `no matches for kind "${kind}" in version "${apiVersion}"\nensure CRDs are installed first`,
+      );
+      return [];
+    }
+    const namespace = type.namespaced ? metadata.namespace || fallback : undefined;
+    return [{ type, namespace, name: metadata.name, object: { ...object, metadata: { ...metadata, namespace } } }];
+  });
+  if (problems.length > 0) throw new HelmError(problems.length > 1 ? `[${problems.join(', ')}]` : problems[0]);
+  return resources;
+}
+
+export const keyOf = ({ type, namespace, name }: Address): string => `${typeName(type)}/${namespace}/${name}`;
+
+export const live = ({ api }: Call, address: Address): KubeObject | undefined =>
+  unless('NotFound', () => api.get(address));

@@ -1,0 +1,87 @@
+import type { JsonObject } from '../../cluster/value.ts';
+import { byBytes, goJson } from '../../encoding/go-json.ts';
+import { toYaml } from '../../encoding/yaml-write.ts';
+import { each, pairs } from '../../kubectl/printers/tables/cells.ts';
+import type { Call, Verb } from '../call.ts';
+import { facts, print } from '../output.ts';
+import type { Release } from '../release.ts';
+import { chosenRevision } from '../storage.ts';
+import { hooksText, summary } from '../summary.ts';
+import { computedValues } from '../values.ts';
+
+const APPLY_METHODS: Record<string, string> = { csa: 'client-side apply', ssa: 'server-side apply' };
+
+export const getAll: Verb = {
+  ...getter('Shows all that is stored of a release.', '', (call, release) =>
+    call.stdout(summary(call, release, { everything: true })),
+  ),
+  unmodelled: { both: '--template=string' },
+};
+
+export const getHooks = getter("Shows a release's hooks.", '', (call, release) => call.stdout(hooksText(release)));
+
+export const getManifest = getter("Shows a release's manifest.", '', (call, { manifest = '' }) =>
+  call.stdout(`${manifest}\n`),
+);
+
+export const getNotes = getter("Shows a release's notes.", '', (call, { info }) =>
+  call.stdout(info.notes ? `NOTES:\n${info.notes}\n` : ''),
+);
+
+export const getValues = getter("Shows a release's values.", '-a,--all -o,--output=string', (call, release) => {
+  const all = call.flags.bool('all');
+  const values = all ? computedValues(release, call.major) : (release.config ?? null);
+  print(call, values, () => `${all ? 'COMPUTED' : 'USER-SUPPLIED'} VALUES:\n${toYaml(values)}`, goJson);
+});
+
+export const getMetadata = getter(
+  "Shows a release's chart, revision and status.",
+  '-o,--output=string',
+  (call, release) => {
+    const {
+      name: chart = '',
+      version = '',
+      appVersion = '',
+      annotations,
+      dependencies,
+    } = release.chart?.metadata ?? {};
+    const labels = Object.keys(release.labels).length > 0 ? release.labels : undefined;
+    const since4 = <T>(fields: T) => (call.major === 4 ? fields : undefined);
+    const data = {
+      ...{ name: release.name, chart, version, appVersion },
+      ...since4({ annotations, labels, dependencies }),
+      ...{ namespace: release.namespace, revision: release.version, status: release.info.status },
+      deployedAt: release.info.last_deployed?.replace(/\.\d+/, ''),
+      ...since4({ applyMethod: release.apply_method }),
+    };
+    print(call, data, () =>
+      facts({
+        ...{ NAME: data.name, CHART: chart, VERSION: version, APP_VERSION: appVersion },
+        ...since4({
+          ANNOTATIONS: assignments(annotations),
+          LABELS: assignments(labels),
+          DEPENDENCIES: each(dependencies, '', 'name').sort(byBytes).join(','),
+        }),
+        ...{ NAMESPACE: data.namespace, REVISION: data.revision, STATUS: data.status, DEPLOYED_AT: data.deployedAt },
+        APPLY_METHOD: since4(APPLY_METHODS[release.apply_method ?? ''] ?? 'client-side apply (defaulted)'),
+      }),
+    );
+  },
+);
+
+function getter(text: string, flags: string, show: (call: Call, release: Release) => void): Verb {
+  return {
+    summary: text,
+    usage: 'RELEASE_NAME',
+    arity: [1, 1],
+    flags: { both: `--revision=int ${flags}` },
+    effect: 'read',
+    run: (call) => show(call, chosenRevision(call)),
+  };
+}
+
+function assignments(map: JsonObject | undefined): string {
+  return pairs(map, '')
+    .map((pair) => pair.join('='))
+    .join(',');
+}

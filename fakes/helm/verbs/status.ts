@@ -1,0 +1,94 @@
+import type { ResourceType } from '../../cluster/api.ts';
+import { at, entries, isObject, type JsonObject, type KubeObject } from '../../cluster/value.ts';
+import { printTable } from '../../kubectl/printers/table.ts';
+import type { Call, Verb } from '../call.ts';
+import { print } from '../output.ts';
+import type { Release } from '../release.ts';
+import { live, manifestObjects, resourcesOf } from '../resources.ts';
+import { chosenRevision } from '../storage.ts';
+import { summary } from '../summary.ts';
+
+const WITH_PODS = ['ReplicaSet', 'Deployment', 'StatefulSet', 'DaemonSet', 'Job'];
+const RELATED = 'v1/Pod(related)';
+
+/** What one request found: an object, or the pods of a workload. */
+interface Found {
+  heading: string;
+  type: ResourceType;
+  objects: KubeObject[];
+}
+
+export const status: Verb = {
+  summary: 'Shows the state of a release, and in helm 4 its objects.',
+  usage: 'RELEASE_NAME',
+  arity: [1, 1],
+  flags: { both: '-o,--output=string --revision=int', 3: '--show-desc --show-resources' },
+  effect: 'read',
+  run(call) {
+    const release = chosenRevision(call);
+    const found = call.major === 4 || call.flags.bool('show-resources') ? find(call, release) : [];
+    const groups = [...new Set(found.map(({ heading }) => heading))].map(
+      (key) => [key, found.filter(({ heading }) => heading === key)] as const,
+    );
+    const resources =
+      groups.length === 0 ? undefined : Object.fromEntries(groups.map(([key, group]) => [key, group.map(asData)]));
+    const data = {
+      ...release,
+      info: { ...infoOf(release, call.major), resources },
+      chart: undefined,
+      labels: undefined,
+    };
+    print(call, data, () =>
+      summary(call, release, {
+        resources: groups.map(([key, group]) => `==> ${key}\n${tables(call, group)}\n`).join(''),
+      }),
+    );
+  },
+};
+
+/** Helm 3 writes a time that is not set as an empty string, and helm 4 leaves it out. */
+function infoOf({ info }: Release, major: 3 | 4): JsonObject {
+  const [first_deployed, last_deployed, deleted] = [info.first_deployed, info.last_deployed, info.deleted].map(
+    (time) => time || (major === 3 ? '' : undefined),
+  );
+  return {
+    first_deployed,
+    last_deployed,
+    deleted,
+    description: info.description,
+    status: info.status,
+    notes: info.notes,
+  };
+}
+
+function find(call: Call, release: Release): Found[] {
+  const pods = call.api.types.forKind('v1', 'Pod') as ResourceType;
+  const selectors = new Set<string>();
+  return resourcesOf(call, manifestObjects(release.manifest)).flatMap((resource): Found[] => {
+    const { type, namespace } = resource;
+    const object = live(call, resource);
+    if (object === undefined) return [];
+    const own = { heading: `${type.version}/${type.kind}`, type, objects: [object] };
+    const labels = WITH_PODS.includes(type.kind) ? at(resource.object, 'spec', 'selector', 'matchLabels') : undefined;
+    const labelSelector = isObject(labels)
+      ? entries(labels)
+          .map((pair) => (pair as string[]).join('='))
+          .join(',')
+      : '';
+    if (labelSelector === '' || selectors.has(labelSelector)) return [own];
+    selectors.add(labelSelector);
+    return [own, { heading: RELATED, type: pods, objects: call.api.list(pods, { namespace, labelSelector }) }];
+  });
+}
+
+function asData({ heading, objects }: Found): JsonObject {
+  return heading === RELATED ? { apiVersion: 'v1', kind: 'PodList', items: objects, metadata: {} } : (objects[0] ?? {});
+}
+
+/** Each request's table is lined up by itself, and only the first has headers. */
+function tables({ clock }: Call, group: Found[]): string {
+  return group
+    .filter(({ objects }) => objects.length > 0)
+    .map(({ type, objects }, i) => printTable(type, objects, { noHeaders: i > 0, now: clock.now() }))
+    .join('');
+}

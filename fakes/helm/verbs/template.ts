@@ -1,0 +1,42 @@
+import { NotModelled } from '../../cluster/errors.ts';
+import { HelmError, type Verb } from '../call.ts';
+import { DEPLOY_FLAGS } from '../deploy.ts';
+import { inWorkshop, UNMODELLED_CHART_FLAGS } from '../workshop.ts';
+
+/** The flags that change what is printed. The others are about a cluster, which `template` never asks. */
+const PASSED_ON = [
+  'api-versions',
+  'include-crds',
+  'is-upgrade',
+  'kube-version',
+  'name-template',
+  'no-hooks',
+  'show-only',
+  'skip-schema-validation',
+  'skip-tests',
+];
+
+export const template: Verb = {
+  summary: 'Renders a local chart with your real helm.',
+  usage: '[NAME] [CHART]',
+  arity: [1, Infinity],
+  flags: {
+    ...DEPLOY_FLAGS,
+    both: `${DEPLOY_FLAGS.both} -a,--api-versions=slice -g,--generate-name --include-crds --is-upgrade --kube-version=string
+      --name-template=string --release-name --replace -s,--show-only=array --skip-tests`,
+    4: `${DEPLOY_FLAGS[4]} --server-side`,
+  },
+  unmodelled: { both: `${UNMODELLED_CHART_FLAGS.both} --output-dir=string --validate` },
+  effect: 'none',
+  async run(call) {
+    const { flags } = call;
+    const [names, surplus] = [flags.args.slice(0, -1), flags.args.slice(2)];
+    if (surplus.length > 0)
+      throw new HelmError(`expected at most two arguments, unexpected arguments: ${surplus.join(', ')}`);
+    if (flags.string('dry-run') === 'server') throw new NotModelled('helm template --dry-run=server');
+    const passed = PASSED_ON.flatMap((name) => flags.list(name).map((value) => `--${name}=${value}`));
+    await inWorkshop(call, flags.args.at(-1) ?? '', async (workshop) => {
+      call.stdout(await workshop.template([...passed, ...workshop.values, '--', ...names, workshop.chart]));
+    });
+  },
+};

@@ -1,0 +1,57 @@
+import { NotModelled } from '../cluster/errors.ts';
+import { HelmError, type Call, type FlagWords } from './call.ts';
+import { helmTemplate, inScratch } from './render.ts';
+import { valueArguments } from './value-flags.ts';
+
+/** The user's real helm, set up for one call. */
+export interface Workshop {
+  scratch: string;
+  /** Where the call's chart is. */
+  chart: string;
+  /** The call's value flags. */
+  values: string[];
+  /** Runs `helm template`, and passes its warnings on. A failure is a HelmError. */
+  template(args: string[]): Promise<string>;
+}
+
+/** These say where to fetch a chart and whom to trust, which has no bearing on a local one. */
+export const FETCH_FLAGS = `--ca-file=string --cert-file=string --devel --insecure-skip-tls-verify --key-file=string
+  --keyring=string --pass-credentials --password=string --plain-http --username=string --version=string`;
+
+export const UNMODELLED_CHART_FLAGS = {
+  both: '--dependency-update --enable-dns --post-renderer=string --post-renderer-args=array --repo=string --verify --render-subchart-notes',
+} satisfies FlagWords;
+
+export async function inWorkshop<T>(
+  call: Call,
+  chartArgument: string,
+  work: (workshop: Workshop) => Promise<T>,
+): Promise<T> {
+  const chart = await locate(call, chartArgument);
+  const helm = call.setting.realHelm();
+  if (helm === undefined) {
+    throw new NotModelled(
+      `rendering a chart without a real helm: put one on PATH, or name it in SEATRIAL_HELM${call.major}`,
+    );
+  }
+  return inScratch(async (scratch) => {
+    const { args: values, copies } = await valueArguments(call, scratch);
+    const template = async (args: string[]) => {
+      const { exit, stdout, stderr } = await helmTemplate(helm, scratch, [`--namespace=${call.namespace}`, ...args]);
+      const said = [...copies].reduce((text, [copy, file]) => text.replaceAll(copy, () => file), stderr);
+      const [warnings = '', ...failure] = said.split(/^Error: /m);
+      if (exit !== 0 && failure.length === 0)
+        throw new NotModelled(`a chart on which ${helm} ends without an answer: ${said}`);
+      call.stderr(warnings);
+      if (exit !== 0) throw new HelmError(failure.join('Error: ').replace(/\n$/, ''));
+      return stdout;
+    };
+    return work({ scratch, chart, values, template });
+  });
+}
+
+async function locate({ caller }: Call, chart: string): Promise<string> {
+  if ((await caller.read(chart)).kind !== 'missing') return caller.hostPath(chart);
+  if (/^[./]/.test(chart)) throw new HelmError(`path "${chart}" not found`);
+  throw new NotModelled(`a chart that is no local folder or archive, ${chart}`);
+}
