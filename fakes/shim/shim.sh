@@ -3,7 +3,7 @@
 # The harness answers with shell code, so files and descriptors are read here, where they mean what the caller meant.
 # shellcheck disable=SC2317,SC2329 # the answer calls these functions
 set +aeux -C
-_channel=${0%/*}/../channel
+_channel=${0%/*/*}/channel
 
 _tell() { echo "$_slot $1" 1<>"$_channel/requests"; }
 

@@ -1,9 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { InputError } from '../../fakes/cluster/errors.ts';
+import { environment } from './environment.ts';
+import { imageHas } from './image-tools.ts';
+import { findShell } from './interpreters.ts';
 import type { Pod } from './pod.ts';
 import { findProgram } from './programs.ts';
-import type { AttemptSpec } from './spec.ts';
+import { sandboxCommand, sandboxTrouble } from './sandbox.ts';
+import { readScript, shebangOf } from './shebang.ts';
+import type { AttemptSpec, Script } from './spec.ts';
+import { hostPathOf, prepareMounts, withVolume } from './view.ts';
+
+const SHELLS = ['sh', 'bash', 'dash', 'ash'];
 
 /** A process to start. */
 export interface Launch {
@@ -12,34 +20,68 @@ export interface Launch {
   env: Record<string, string>;
   /** What the user should know about how it runs. */
   notes: string[];
+  /** Whether the script asks `sh` for pipefail. */
+  wantsPipefail: boolean;
+  hostPath: (file: string) => string;
 }
 
 export function planLaunch(spec: AttemptSpec, pod: Pod, volume: string | undefined): Launch {
-  const expand = (text: string) =>
-    volume ? text.replace(/\$\{SEATRIAL_FILES\}|\$SEATRIAL_FILES\b/g, () => volume) : text;
-  const given = Object.fromEntries(Object.entries(spec.env ?? {}).map(([name, value]) => [name, expand(value)]));
-  // As in a pod, nothing is inherited: no list of credentials to leave out could be complete.
-  const env = {
-    HOME: pod.path('home'),
-    TMPDIR: pod.path('tmp'),
-    KUBECONFIG: pod.path('kubeconfig'),
-    TZ: 'UTC',
-    ...(volume && { SEATRIAL_FILES: volume }),
-    ...given,
-    PATH: [pod.path('bin'), given.PATH ?? process.env.PATH].join(path.delimiter),
-  };
-  const cwd = expand(spec.cwd ?? pod.path('work'));
-  const { script } = spec;
-  if ('inline' in script) {
-    fs.writeFileSync(
-      pod.path('script'),
-      script.inline.startsWith('#!') ? script.inline : `#!/usr/bin/env bash\n${script.inline}`,
-      { mode: 0o755 },
-    );
+  const env = environment(spec, pod, volume);
+  const mounts = prepareMounts(spec.mounts ?? {}, pod, volume);
+  const hostPath = (file: string) => hostPathOf(file, mounts);
+  const cwd = withVolume(spec.cwd ?? pod.path('work'), volume);
+  if (!fs.existsSync(hostPath(cwd))) throw new InputError(`cannot work in ${cwd}: no such folder`);
+
+  const [name = '', ...args] = [...commandOf(spec.script, pod), ...(spec.args ?? [])].map((word) => withVolume(word, volume));
+  const program = name.includes('/') ? path.resolve(cwd, name) : findProgram(name, env.PATH);
+  if (program === undefined) throw new InputError(`${name} is not installed, or not on PATH`);
+  const text = readProgram(hostPath(program), program);
+  const shebang = text === undefined || program.startsWith(pod.path('bin/')) ? undefined : shebangOf(program, text);
+  if (shebang) requireInterpreter(shebang.interpreter, program, spec.tools, env.PATH, hostPath);
+  const interpreter = path.basename(shebang?.interpreter ?? program);
+  const source = SHELLS.includes(interpreter) ? (text ?? readOperand(args, (file) => hostPath(path.resolve(cwd, file)))) : undefined;
+  const launch = { argv: [program, ...args], cwd, env, notes: [], hostPath, wantsPipefail: interpreter === 'sh' && /\bpipefail\b/.test(source ?? '') };
+
+  const hasMounts = Object.keys(mounts).length > 0;
+  if (spec.shell === undefined && !hasMounts) return launch;
+  const notes = spec.shell === undefined || interpreter === 'sh' ? [] : [`${name} runs under ${interpreter}: shell ${spec.shell} is only what sh means to its children`];
+  const trouble = sandboxTrouble();
+  if (trouble === null) {
+    const view = { ...mounts, ...(spec.shell !== undefined && { '/bin/sh': findShell(spec.shell) }) };
+    return { ...launch, notes, cwd: hostPath(cwd), argv: [...sandboxCommand(view, cwd), ...launch.argv] };
   }
-  const [name = '', ...args] =
-    'command' in script ? script.command : ['path' in script ? script.path : pod.path('script')];
-  const program = findProgram(name.includes('/') ? path.resolve(cwd, name) : name, env.PATH);
-  if (program === undefined) throw new InputError(`${name}: no such program`);
-  return { argv: [program, ...args, ...(spec.args ?? []).map(expand)], cwd, env, notes: [] };
+  if (hasMounts) throw new InputError(`mounts need bubblewrap, but ${trouble}`);
+  if (interpreter !== 'sh') return { ...launch, notes: [`no #!/bin/sh script ran under ${spec.shell}: ${trouble}`] };
+  return {
+    ...launch,
+    argv: [pod.path('bin/sh'), ...(shebang ? [...shebang.flags, program] : []), ...args],
+    notes: [`only the top script ran under ${spec.shell}, not the #!/bin/sh scripts that it starts: ${trouble}`],
+  };
+}
+
+function commandOf(script: Script, pod: Pod): string[] {
+  if ('command' in script) return script.command;
+  if ('path' in script) return [script.path];
+  fs.writeFileSync(pod.path('script'), `${script.inline.startsWith('#!') ? '' : '#!/usr/bin/env bash\n'}${script.inline}`, { mode: 0o755 });
+  return [pod.path('script')];
+}
+
+function readProgram(file: string, name: string): string | undefined {
+  if (!fs.existsSync(file)) throw new InputError(`${name}: no such file`);
+  if (fs.statSync(file).isDirectory()) throw new InputError(`${name} is a folder, not a script`);
+  if (findProgram(file) === undefined) throw new InputError(`${name} has no run bit: chmod +x it`);
+  return readScript(file);
+}
+
+function requireInterpreter(interpreter: string, script: string, tools: string[] | undefined, searchPath: string, hostPath: Launch['hostPath']): void {
+  if (!imageHas(tools, path.basename(interpreter))) throw new InputError(`${script} needs ${interpreter}, which is not among the image's tools`);
+  if (findProgram(hostPath(interpreter), searchPath) === undefined) throw new InputError(`${script} needs ${interpreter}, which is not installed`);
+}
+
+/** The script in `bash [FLAGS] SCRIPT` or `bash -c SCRIPT`. */
+function readOperand(args: string[], locate: (file: string) => string): string | undefined {
+  const operand = args.find((arg) => !arg.startsWith('-'));
+  if (operand === undefined) return undefined;
+  const file = locate(operand);
+  return fs.existsSync(file) && fs.statSync(file).isFile() ? readScript(file) : operand;
 }

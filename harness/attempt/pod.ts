@@ -2,17 +2,17 @@ import fs from 'node:fs';
 import path from 'node:path';
 import tmp from 'tmp-promise';
 import { Channel, type Listener } from '../../fakes/shim/channel.ts';
-import { shimScript } from '../../fakes/shim/scripts.ts';
 import { CONTEXT } from '../../fakes/tool.ts';
 import { removeFolder, temporaryFolder, temporaryPath } from './keeper.ts';
 import type { AttemptSpec } from './spec.ts';
 
 /** The kubeconfig's credential plugin. Only a real client runs it, and so gives itself away. */
 export const CREDENTIAL_PLUGIN = 'seatrial-credentials';
-const ALWAYS_FAKED = ['kubectl', 'helm', 'sleep', 'date', CREDENTIAL_PLUGIN];
+/** What bash calls, under `tools`, in place of a command that it cannot find. */
+export const NOT_FOUND_HOOK = 'seatrial-not-found';
 const idleChannels: Channel[] = [];
 
-/** The folders of one attempt: a fresh HOME, TMPDIR and working folder, and the shims for PATH. */
+/** The folders of one attempt: a fresh HOME, TMPDIR and working folder, and one for the front of PATH. */
 export class Pod {
   readonly folder: string;
   readonly channel: Channel;
@@ -22,9 +22,6 @@ export class Pod {
     this.#isKept = isKept;
     this.folder = isKept ? tmp.dirSync({ prefix: 'seatrial-kept', keep: true }).name : temporaryFolder();
     for (const name of ['bin', 'home', 'tmp', 'work']) fs.mkdirSync(this.path(name));
-    const stubbed = (spec.stubs ?? []).flatMap(({ call }) => call.command ?? []);
-    for (const name of new Set([...ALWAYS_FAKED, ...stubbed]))
-      fs.symlinkSync(shimScript('shim.sh'), this.path(`bin/${name}`));
     fs.writeFileSync(this.path('kubeconfig'), this.#kubeconfig(spec.namespace), { mode: 0o600 });
     this.channel = idleChannels.pop() ?? new Channel(temporaryPath());
     this.channel.moveTo(this.path('channel'), listener);
