@@ -1,20 +1,24 @@
-import path from 'node:path';
+import { spawnSync } from 'node:child_process';
 import { Writable } from 'node:stream';
 import { Cluster } from '../../fakes/cluster/cluster.ts';
 import type { KubeObject } from '../../fakes/cluster/value.ts';
 import type { ShimCall } from '../../fakes/shim/shim-call.ts';
 import type { Call } from './call.ts';
-import { planLaunch } from './launch.ts';
+import { type Launch, planLaunch } from './launch.ts';
 import { Pod } from './pod.ts';
 import { findHelm } from './programs.ts';
 import type { TypeNames } from './reference.ts';
 import { runProcess, type Streams } from './script-process.ts';
 import type { AttemptSpec } from './spec.ts';
-import { type Problem, Switchboard } from './switchboard.ts';
+import type { Problem } from './problem.ts';
+import { Switchboard } from './switchboard.ts';
 import { readVolume, type Trial } from './trial.ts';
 
 export const DEFAULT_TIMEOUT = 60;
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
+const PIPEFAIL_NOTE =
+  "sh is dash here, which has no pipefail; Alpine's sh is busybox, which has. " +
+  "Set `shell: busybox` (or --shell busybox) if that is production's, or else use #!/bin/bash";
 
 /** What one run of a script did. */
 export interface Attempt {
@@ -55,6 +59,7 @@ export async function attempt(trial: Trial, spec: AttemptSpec, options: AttemptO
   const stop = new AbortController();
   const failures: unknown[] = [];
   let callCount = 0;
+  let launch: Launch;
 
   function giveUp(kind: Problem['kind'], message: string): void {
     if (!stop.signal.aborted) board.problems.push({ kind, message });
@@ -69,7 +74,7 @@ export async function attempt(trial: Trial, spec: AttemptSpec, options: AttemptO
       giveUp('call-budget', `stopped after ${maxCalls} calls (raise maxCalls if it is no endless loop)`);
     // A pod ends with its script, so a call from a child that it left behind never arrives.
     if (stop.signal.aborted) call.finish([], 137);
-    else board.answer(call).catch(failed);
+    else board.answer(call, launch.hostPath).catch(failed);
   }
 
   const pod = new Pod(spec, { called, failed }, options.keepFolder);
@@ -81,7 +86,7 @@ export async function attempt(trial: Trial, spec: AttemptSpec, options: AttemptO
     kubeconfig: pod.path('kubeconfig'),
     realHelm: () => findHelm(helmVersion),
   };
-  const board = new Switchboard(spec, trial, setting, stop, (file, cwd) => path.resolve(cwd, file));
+  const board = new Switchboard(spec, trial, setting, stop);
   const overflow = () => giveUp('output-limit', `stopped after ${MAX_OUTPUT_BYTES >> 20} MiB of output`);
   const [stdout, stderr] = [capture(overflow), capture(overflow)];
   const timer = setTimeout(
@@ -92,7 +97,7 @@ export async function attempt(trial: Trial, spec: AttemptSpec, options: AttemptO
   );
   let isClean = false;
   try {
-    const launch = planLaunch(spec, pod, trial.volume);
+    launch = planLaunch(spec, pod, trial.volume);
     const streams = options.streams ?? { stdin: 'ignore', stdout: stdout.sink, stderr: stderr.sink };
     const ending = await runProcess(launch, pod.channel, streams, stop);
     isClean = ending.isClean;
@@ -106,7 +111,11 @@ export async function attempt(trial: Trial, spec: AttemptSpec, options: AttemptO
       after: await trial.cluster.objects(),
       files: readVolume(trial),
       problems: [...board.problems, ...board.unfired()],
-      notes: [...launch.notes, ...(options.keepFolder ? [`its folders are kept in ${pod.folder}`] : [])],
+      notes: [
+        ...launch.notes,
+        ...pipefailNote(launch, ending.exit, stderr.text()),
+        ...(options.keepFolder ? [`its folders are kept in ${pod.folder}`] : []),
+      ],
       types: withFormerTypes(types, before),
       durationMs: performance.now() - startedAt,
     };
@@ -127,6 +136,15 @@ function capture(overflow: () => void): { sink: Writable; text(): string } {
     },
   });
   return { sink, text: () => Buffer.concat(chunks).toString() };
+}
+
+/** Output that is passed on is not seen here, but dash dies of a bad option with exit code 2. */
+function pipefailNote({ wantsPipefail, env }: Launch, exit: number, stderr: string): string[] {
+  const isSuspect = wantsPipefail && exit === 2 && stderr === '';
+  const hasDied = isSuspect
+    ? spawnSync('sh', ['-o', 'pipefail', '-c', ':'], { env }).status !== 0
+    : /Illegal option -o pipefail/.test(stderr);
+  return hasDied ? [PIPEFAIL_NOTE] : [];
 }
 
 /** A script may delete a CRD, and its objects must still have a name. */

@@ -9,8 +9,14 @@ import type { AttemptSpec } from './spec.ts';
 import { withVolume } from './view.ts';
 
 /** A script's variables. As in a pod, none is inherited but PATH: no list of credentials to leave out could be complete. */
-export function environment(spec: AttemptSpec, pod: Pod, volume: string | undefined): Record<string, string> & { PATH: string } {
-  const given = Object.fromEntries(Object.entries(spec.env ?? {}).map(([name, value]) => [name, withVolume(value, volume)]));
+export function environment(
+  spec: AttemptSpec,
+  pod: Pod,
+  volume: string | undefined,
+): Record<string, string> & { PATH: string } {
+  const given = Object.fromEntries(
+    Object.entries(spec.env ?? {}).map(([name, value]) => [name, withVolume(value, volume)]),
+  );
   const searchPath = spec.tools ? imagePath(spec.tools, spec, pod) : (given.PATH ?? process.env.PATH ?? '');
   for (const [name, program] of ownPrograms(spec, searchPath)) fs.symlinkSync(program, pod.path(`bin/${name}`));
   return {
@@ -30,7 +36,11 @@ function ownPrograms({ stubs = [], tools, shell, jq }: AttemptSpec, searchPath: 
   const faked = ['kubectl', 'helm', 'sleep', 'date', ...stubs.flatMap(({ call }) => call.command ?? [])];
   // A missing jq is reported even if the script hides it.
   if (jq === undefined && findProgram('jq', searchPath) === undefined) faked.push('jq');
-  const shimmed = [...faked.filter((name) => imageHas(tools, name)), CREDENTIAL_PLUGIN, ...(tools ? [NOT_FOUND_HOOK] : [])];
+  const shimmed = [
+    ...faked.filter((name) => imageHas(tools, name)),
+    CREDENTIAL_PLUGIN,
+    ...(tools ? [NOT_FOUND_HOOK] : []),
+  ];
   const programs = new Map(shimmed.map((name) => [name, shimScript('shim.sh')]));
   if (shell !== undefined) programs.set('sh', findShell(shell));
   if (jq !== undefined && imageHas(tools, 'jq')) programs.set('jq', findJq(jq));

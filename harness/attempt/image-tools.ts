@@ -5,7 +5,8 @@ import { temporaryFolder } from './keeper.ts';
 import { findProgram } from './programs.ts';
 
 /** What Alpine and Debian's slim image both have before anything is installed, and kubectl. */
-const BASE_TOOLS = `[ awk base64 basename cat chmod chown cksum cmp comm cp cut date dd df diff dirname du echo egrep env expr false fgrep
+const BASE_TOOLS =
+  `[ awk base64 basename cat chmod chown cksum cmp comm cp cut date dd df diff dirname du echo egrep env expr false fgrep
   find fold grep gunzip gzip head hostname id install kubectl ln ls md5sum mkdir mkfifo mktemp mv nl nohup nproc od paste printenv printf
   pwd readlink realpath rm rmdir sed seq sh sha1sum sha256sum sha512sum shuf sleep sort split stat sync tac tail tar tee test timeout
   touch tr true uname uniq wc which whoami xargs yes zcat`.split(/\s+/);

@@ -32,19 +32,33 @@ export function planLaunch(spec: AttemptSpec, pod: Pod, volume: string | undefin
   const cwd = withVolume(spec.cwd ?? pod.path('work'), volume);
   if (!fs.existsSync(hostPath(cwd))) throw new InputError(`cannot work in ${cwd}: no such folder`);
 
-  const [name = '', ...args] = [...commandOf(spec.script, pod), ...(spec.args ?? [])].map((word) => withVolume(word, volume));
+  const [name = '', ...args] = [...commandOf(spec.script, pod), ...(spec.args ?? [])].map((word) =>
+    withVolume(word, volume),
+  );
   const program = name.includes('/') ? path.resolve(cwd, name) : findProgram(name, env.PATH);
   if (program === undefined) throw new InputError(`${name} is not installed, or not on PATH`);
   const text = readProgram(hostPath(program), program);
   const shebang = text === undefined || program.startsWith(pod.path('bin/')) ? undefined : shebangOf(program, text);
   if (shebang) requireInterpreter(shebang.interpreter, program, spec.tools, env.PATH, hostPath);
   const interpreter = path.basename(shebang?.interpreter ?? program);
-  const source = SHELLS.includes(interpreter) ? (text ?? readOperand(args, (file) => hostPath(path.resolve(cwd, file)))) : undefined;
-  const launch = { argv: [program, ...args], cwd, env, notes: [], hostPath, wantsPipefail: interpreter === 'sh' && /\bpipefail\b/.test(source ?? '') };
+  const source = SHELLS.includes(interpreter)
+    ? (text ?? readOperand(args, (file) => hostPath(path.resolve(cwd, file))))
+    : undefined;
+  const launch = {
+    argv: [program, ...args],
+    cwd,
+    env,
+    notes: [],
+    hostPath,
+    wantsPipefail: interpreter === 'sh' && /\bpipefail\b/.test(source ?? ''),
+  };
 
   const hasMounts = Object.keys(mounts).length > 0;
   if (spec.shell === undefined && !hasMounts) return launch;
-  const notes = spec.shell === undefined || interpreter === 'sh' ? [] : [`${name} runs under ${interpreter}: shell ${spec.shell} is only what sh means to its children`];
+  const notes =
+    spec.shell === undefined || interpreter === 'sh'
+      ? []
+      : [`${name} runs under ${interpreter}: shell ${spec.shell} is only what sh means to its children`];
   const trouble = sandboxTrouble();
   if (trouble === null) {
     const view = { ...mounts, ...(spec.shell !== undefined && { '/bin/sh': findShell(spec.shell) }) };
@@ -62,7 +76,11 @@ export function planLaunch(spec: AttemptSpec, pod: Pod, volume: string | undefin
 function commandOf(script: Script, pod: Pod): string[] {
   if ('command' in script) return script.command;
   if ('path' in script) return [script.path];
-  fs.writeFileSync(pod.path('script'), `${script.inline.startsWith('#!') ? '' : '#!/usr/bin/env bash\n'}${script.inline}`, { mode: 0o755 });
+  fs.writeFileSync(
+    pod.path('script'),
+    `${script.inline.startsWith('#!') ? '' : '#!/usr/bin/env bash\n'}${script.inline}`,
+    { mode: 0o755 },
+  );
   return [pod.path('script')];
 }
 
@@ -73,9 +91,17 @@ function readProgram(file: string, name: string): string | undefined {
   return readScript(file);
 }
 
-function requireInterpreter(interpreter: string, script: string, tools: string[] | undefined, searchPath: string, hostPath: Launch['hostPath']): void {
-  if (!imageHas(tools, path.basename(interpreter))) throw new InputError(`${script} needs ${interpreter}, which is not among the image's tools`);
-  if (findProgram(hostPath(interpreter), searchPath) === undefined) throw new InputError(`${script} needs ${interpreter}, which is not installed`);
+function requireInterpreter(
+  interpreter: string,
+  script: string,
+  tools: string[] | undefined,
+  searchPath: string,
+  hostPath: Launch['hostPath'],
+): void {
+  if (!imageHas(tools, path.basename(interpreter)))
+    throw new InputError(`${script} needs ${interpreter}, which is not among the image's tools`);
+  if (findProgram(hostPath(interpreter), searchPath) === undefined)
+    throw new InputError(`${script} needs ${interpreter}, which is not installed`);
 }
 
 /** The script in `bash [FLAGS] SCRIPT` or `bash -c SCRIPT`. */

@@ -13,14 +13,20 @@ let trouble: string | null | undefined;
 export function sandboxTrouble(): string | null {
   if (trouble !== undefined) return trouble;
   if (findProgram('bwrap') === undefined) return (trouble = 'bubblewrap (bwrap) is not installed');
-  const { status, stderr } = spawnSync('bwrap', ['--dev-bind', '/', '/', '--unshare-net', '/bin/sh', '-c', ':'], { encoding: 'utf8' });
+  const { status, stderr } = spawnSync('bwrap', ['--dev-bind', '/', '/', '--unshare-net', '/bin/sh', '-c', ':'], {
+    encoding: 'utf8',
+  });
   return (trouble = status === 0 ? null : `bubblewrap does not work here (${stderr.trim()})`);
 }
 
 /** The words that run a command with no network, and with files and folders at other absolute paths. */
 export function sandboxCommand(mounts: Record<string, string>, cwd: string): string[] {
   const binds = Object.entries(mounts)
-    .map(([target, source]) => ({ target: withRealParent(target), source, isFolder: fs.statSync(source).isDirectory() }))
+    .map(([target, source]) => ({
+      target: withRealParent(target),
+      source,
+      isFolder: fs.statSync(source).isDirectory(),
+    }))
     .sort((a, b) => a.target.length - b.target.length);
   const targets = new Map(binds.map(({ target, isFolder }) => [target, isFolder]));
   const key = JSON.stringify([...targets]);

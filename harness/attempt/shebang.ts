@@ -17,8 +17,10 @@ export function readScript(file: string): string | undefined {
   const text = buffer.toString('utf8', 0, fs.readSync(fd, buffer));
   fs.closeSync(fd);
   if (text.includes('\0')) return undefined;
-  if (text.startsWith('\uFEFF')) throw new InputError(`${file} starts with a byte-order mark, which hides its shebang: save it without one`);
-  if (/^[^\n]*\r\n/.test(text)) throw new InputError(`${file} has CRLF line endings, which a shell cannot run: save it with LF`);
+  if (text.startsWith('\uFEFF'))
+    throw new InputError(`${file} starts with a byte-order mark, which hides its shebang: save it without one`);
+  if (/^[^\n]*\r\n/.test(text))
+    throw new InputError(`${file} has CRLF line endings, which a shell cannot run: save it with LF`);
   return text;
 }
 

@@ -1,36 +1,25 @@
+import path from 'node:path';
 import { InputError, NotModelled } from '../../fakes/cluster/errors.ts';
 import { stringifyJson } from '../../fakes/encoding/json.ts';
-import { quote } from '../../fakes/shim/scripts.ts';
-import type { Output, ShimCall } from '../../fakes/shim/shim-call.ts';
-import type { Caller, Invocation, Meaning, Setting } from '../../fakes/tool.ts';
-import { type Call, commandLine, isClusterCommand } from './call.ts';
+import type { ShimCall } from '../../fakes/shim/shim-call.ts';
+import type { Invocation, Setting } from '../../fakes/tool.ts';
+import { type Call, commandLine } from './call.ts';
+import { type Exchange, readCall } from './exchange.ts';
 import { asLine, faultText, isIgnored } from './faults.ts';
+import { imageHas } from './image-tools.ts';
 import { matchesCall, Trigger } from './match.ts';
 import { CREDENTIAL_PLUGIN } from './pod.ts';
+import type { Problem } from './problem.ts';
 import { react } from './reactions.ts';
 import type { AttemptSpec, Fault, Reaction, Stub } from './spec.ts';
-import { dateAt, sleepTime } from './time-commands.ts';
-import { TOOLS } from './tools.ts';
+import { replyAsStub } from './stubs.ts';
+import { answerDate, answerSleep } from './time-commands.ts';
 import type { Trial } from './trial.ts';
 
 /** Each call takes this long on the virtual clock, so that time is never seen to stand still. */
 const CALL_MS = 10;
 /** A real kubectl that has reached the server and is still running after this long is taken to be waiting. */
 const REAL_WAIT_MS = 700;
-
-/** Why an attempt proves nothing, whatever the script made of it. */
-export interface Problem {
-  kind: 'not-modelled' | 'missing-tool' | 'timeout' | 'call-budget' | 'output-limit' | 'unfired' | 'reaction';
-  message: string;
-}
-
-interface Exchange {
-  shim: ShimCall;
-  call: Call;
-  output: Output[];
-  caller: Caller;
-  invocation?: Invocation;
-}
 
 /** Logs one attempt's calls, and routes each past the faults and reactions to a stub, the clock or the cluster. */
 export class Switchboard {
@@ -39,22 +28,16 @@ export class Switchboard {
   readonly #trial: Trial;
   readonly #setting: Setting;
   readonly #stop: AbortController;
-  readonly #hostPath: (path: string, cwd: string) => string;
+  readonly #tools: string[] | undefined;
   readonly #faults: { fault: Fault; trigger: Trigger }[];
   readonly #reactions: { reaction: Reaction; trigger: Trigger }[];
   readonly #stubs: { stub: Stub; used: number }[];
 
-  constructor(
-    spec: AttemptSpec,
-    trial: Trial,
-    setting: Setting,
-    stop: AbortController,
-    hostPath: (path: string, cwd: string) => string,
-  ) {
+  constructor(spec: AttemptSpec, trial: Trial, setting: Setting, stop: AbortController) {
     this.#trial = trial;
     this.#setting = setting;
     this.#stop = stop;
-    this.#hostPath = hostPath;
+    this.#tools = spec.tools;
     this.#faults = (spec.faults ?? []).map((fault) => ({ fault, trigger: new Trigger(fault.call, fault) }));
     this.#reactions = (spec.reactions ?? []).map((reaction) => ({
       reaction,
@@ -63,8 +46,8 @@ export class Switchboard {
     this.#stubs = (spec.stubs ?? []).map((stub) => ({ stub, used: 0 }));
   }
 
-  async answer(shim: ShimCall): Promise<void> {
-    const exchange = await this.#read(shim);
+  async answer(shim: ShimCall, hostPath: (file: string) => string): Promise<void> {
+    const exchange = await readCall(shim, this.#setting, (file) => hostPath(path.resolve(shim.cwd, file)));
     const { call, output } = exchange;
     if (this.#stop.signal.aborted) return;
     this.calls.push(call);
@@ -94,36 +77,6 @@ export class Switchboard {
         kind: 'unfired',
         message: `the ${what} on ${stringifyJson(pattern)} never fired: ${seen} of the calls matched it`,
       }));
-  }
-
-  async #read(shim: ShimCall): Promise<Exchange> {
-    const { command, args, rawArgs, cwd, env } = shim;
-    const caller = {
-      cwd,
-      env,
-      rawArgs,
-      read: (path: string) => shim.read(path),
-      hostPath: (path: string) => this.#hostPath(path, cwd),
-    };
-    const invocation = isClusterCommand(command)
-      ? await (
-          await TOOLS[command]()
-        )(args, caller, this.#setting)
-      : undefined;
-    const meaning: Meaning = invocation?.meaning ?? {
-      verb: args.find((arg) => !arg.startsWith('-')) ?? '',
-      targets: [],
-      effect: 'none',
-    };
-    const ownArgs = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
-    const dryRun = invocation !== undefined && ownArgs.some((arg) => /^--(dry-run|local)(=(?!none|false)|$)/.test(arg));
-    return {
-      shim,
-      caller,
-      invocation,
-      output: [],
-      call: { command, args, ...meaning, dryRun, accesses: [], stderr: '' },
-    };
   }
 
   /** Resolves to undefined when the call is never to return. */
@@ -175,33 +128,28 @@ export class Switchboard {
   }
 
   async #reply(exchange: Exchange, beforeWaiting: () => Promise<void>): Promise<number | undefined> {
-    const { shim, call, invocation, output } = exchange;
-    const stubbed = this.#stubs.find(({ stub }) => matchesCall(stub.call, call, this.#setting.types));
-    if (stubbed) return this.#replyAsStub(exchange, stubbed.stub, stubbed.used++);
-    if (invocation) return this.#askCluster(exchange, invocation, beforeWaiting);
-    if (call.command === 'date') return shim.run(dateAt(this.#trial.clock.now(), call.args));
-    if (call.command === CREDENTIAL_PLUGIN) {
+    const { call, invocation } = exchange;
+    const { command } = call;
+    if (command === CREDENTIAL_PLUGIN) {
       throw new NotModelled(
         'a real Kubernetes client, run by its full path or from another PATH (stub it, or leave PATH alone)',
       );
     }
-    if (call.command !== 'sleep') throw new NotModelled(`a call of ${call.command} that no stub matches`);
-    const ms = sleepTime(call.args);
-    if (ms === Infinity) return undefined;
-    if (ms === undefined)
-      output.push({ stream: 'stderr', data: `sleep: invalid time interval '${call.args.join(' ')}'\n` });
-    await this.#trial.clock.advance(ms ?? 0);
-    return ms === undefined ? 1 : 0;
+    if (!imageHas(this.#tools, command)) return this.#notFound(exchange, "is not among the image's tools");
+    const stubbed = this.#stubs.find(({ stub }) => matchesCall(stub.call, call, this.#setting.types));
+    if (stubbed) return replyAsStub(exchange, stubbed.stub, stubbed.used++);
+    if (invocation) return this.#askCluster(exchange, invocation, beforeWaiting);
+    if (command === 'date') return answerDate(exchange, this.#trial.clock);
+    if (command === 'sleep') return answerSleep(exchange, this.#trial.clock);
+    if (this.#stubs.some(({ stub }) => stub.call.command === command))
+      throw new NotModelled(`a call of ${command} that no stub matches`);
+    return this.#notFound(exchange, 'is not installed on this machine');
   }
 
-  async #replyAsStub({ shim, call, output }: Exchange, { replies, stdin }: Stub, turn: number): Promise<number> {
-    const { stdout = '', stderr = '', exit, run } = replies[Math.min(turn, replies.length - 1)] ?? {};
-    call.stubbed = true;
-    const input = stdin ? await shim.read('/dev/stdin') : undefined;
-    if (input?.kind === 'file') call.payload = input.bytes.toString();
-    output.push({ stream: 'stdout', data: stdout }, { stream: 'stderr', data: stderr });
-    const ran = run === undefined ? 0 : await shim.run(`/bin/sh -c ${quote(run)} ${quote(call.command)} "$@"`);
-    return exit ?? ran;
+  #notFound({ call, output }: Exchange, why: string): number {
+    this.problems.push({ kind: 'missing-tool', message: `${call.command} ${why}, in: ${commandLine(call)}` });
+    output.push({ stream: 'stderr', data: `${call.command}: command not found\n` });
+    return 127;
   }
 
   async #askCluster(

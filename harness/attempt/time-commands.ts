@@ -1,13 +1,29 @@
 import { NotModelled } from '../../fakes/cluster/errors.ts';
 import { quote } from '../../fakes/shim/scripts.ts';
+import type { VirtualClock } from './clock.ts';
+import type { Exchange } from './exchange.ts';
 import { findProgram } from './programs.ts';
 
 const SECONDS = { '': 1, s: 1, m: 60, h: 3600, d: 86400 };
 const RELATIVE_DATE =
   /^(\s*(now|today|yesterday|tomorrow|ago|next|last|[+-]?\s*\d+(?=\s*[a-z])|(sec|second|min|minute|hour|day|week|month|year)s?\b))+\s*$/i;
 
+/** Resolves to the exit code, or to undefined for a sleep without end. */
+export async function answerSleep({ call, output }: Exchange, clock: VirtualClock): Promise<number | undefined> {
+  const ms = sleepTime(call.args);
+  if (ms === Infinity) return undefined;
+  if (ms === undefined)
+    output.push({ stream: 'stderr', data: `sleep: invalid time interval '${call.args.join(' ')}'\n` });
+  await clock.advance(ms ?? 0);
+  return ms === undefined ? 1 : 0;
+}
+
+export function answerDate({ shim, call }: Exchange, clock: VirtualClock): Promise<number> {
+  return shim.run(dateAt(clock.now(), call.args));
+}
+
 /** The milliseconds that `sleep` was asked for, or undefined if it would refuse its arguments. */
-export function sleepTime(args: string[]): number | undefined {
+function sleepTime(args: string[]): number | undefined {
   const times = args
     .filter((arg) => arg !== '--')
     .map((arg) => {
@@ -19,10 +35,8 @@ export function sleepTime(args: string[]): number | undefined {
 }
 
 /** Shell code that has the real `date` answer as it would at another time. */
-export function dateAt(now: number, args: string[]): string {
-  if (args.some((arg) => /^(-u?s|--set|\d)/.test(arg) && args.length <= 2 && !args[0]?.match(/^-u?[dr]/))) {
-    throw new NotModelled('setting the clock');
-  }
+function dateAt(now: number, args: string[]): string {
+  if (args.some((arg) => /^(-u?s|--set)/.test(arg))) throw new NotModelled('setting the clock');
   const date = findProgram('date') ?? '/bin/date';
   const words = args.flatMap((arg) => /^(-u?d|--date(?==))=?(.+)$/s.exec(arg)?.slice(1) ?? [arg]);
   const flag = words.findIndex((word) => /^(-u?d|--date)$/.test(word));

@@ -22,7 +22,7 @@ export interface TrialSpec {
 }
 
 export async function withTrial<T>(backend: Backend, spec: TrialSpec, work: (trial: Trial) => Promise<T>): Promise<T> {
-  const clock = new VirtualClock(spec.startAt ?? Math.floor(Date.now() / 1000) * 1000);
+  const clock = new VirtualClock(spec.startAt ?? currentSecond());
   const volume = spec.files && seedVolume(spec.files);
   const cluster = await backend.open(spec.state, clock.now);
   try {
@@ -31,6 +31,10 @@ export async function withTrial<T>(backend: Backend, spec: TrialSpec, work: (tri
     if (volume) removeFolder(volume);
     await cluster.close();
   }
+}
+
+export function currentSecond(): number {
+  return Math.floor(Date.now() / 1000) * 1000;
 }
 
 /** The text of every file in the volume. */

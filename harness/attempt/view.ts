@@ -9,13 +9,18 @@ export function withVolume(text: string, volume: string | undefined): string {
 }
 
 /** What each mount shows: the volume itself, or else a copy, so that a script can change it as it can its image. */
-export function prepareMounts(mounts: Record<string, string>, pod: Pod, volume: string | undefined): Record<string, string> {
+export function prepareMounts(
+  mounts: Record<string, string>,
+  pod: Pod,
+  volume: string | undefined,
+): Record<string, string> {
   const prepared = Object.entries(mounts).map(([target, given], i): [string, string] => {
     const source = withVolume(given, volume);
     if (!/^\/./.test(target)) throw new InputError(`cannot mount at ${target}: it is no absolute path`);
     if (source !== given && !fs.existsSync(source)) fs.mkdirSync(source, { recursive: true });
     if (!fs.existsSync(source)) throw new InputError(`cannot mount ${source}: no such file or folder`);
-    if (source === given) fs.cpSync(fs.realpathSync(source), pod.path(`mount-${i}`), { recursive: true, verbatimSymlinks: true });
+    if (source === given)
+      fs.cpSync(fs.realpathSync(source), pod.path(`mount-${i}`), { recursive: true, verbatimSymlinks: true });
     return [path.resolve(target), source === given ? pod.path(`mount-${i}`) : source];
   });
   return Object.fromEntries(prepared);

@@ -4,7 +4,7 @@ import { stringifyJson } from '../../fakes/encoding/json.ts';
 import { attempt } from '../attempt/attempt.ts';
 import { withBackend } from '../attempt/backends.ts';
 import { logEntry } from '../attempt/call.ts';
-import { withTrial } from '../attempt/trial.ts';
+import { currentSecond, withTrial } from '../attempt/trial.ts';
 import { stateText } from '../case/state.ts';
 import { writeFile } from '../report/write-file.ts';
 import { addClusterOptions, type ClusterOptions, specOf, stateOf } from './options.ts';
@@ -37,14 +37,25 @@ async function exec(command: string[], options: ExecOptions): Promise<void> {
     stdout: process.stdout,
     stderr: goToOnePlace() ? undefined : process.stderr,
   };
+  const startAt = currentSecond();
   const result = await withBackend(options.backend, (backend) =>
-    withTrial(backend, { state }, (trial) => attempt(trial, { timeout: TIMEOUT, ...spec }, { streams })),
+    withTrial(backend, { state, startAt }, (trial) => attempt(trial, { timeout: TIMEOUT, ...spec }, { streams })),
   );
   for (const text of [...result.notes, ...new Set(result.problems.map(({ message }) => message))]) {
     process.stderr.write(`seatrial: ${text}\n`);
   }
   if (options.log) writeFile(options.log, result.calls.map((call) => `${stringifyJson(logEntry(call))}\n`).join(''));
   if (options.saveState) writeFile(options.saveState, stateText(result.after));
+  if (options.saveCase) {
+    const { saveRun } = await import('../case/save-run.ts');
+    const { stamp, attention } = options;
+    saveRun(
+      options.saveCase,
+      spec,
+      { name: command.join(' '), stamp, attention, state, clock: new Date(startAt).toISOString() },
+      result,
+    );
+  }
   process.exitCode = result.problems.length > 0 ? 125 : result.exit;
 }
 
