@@ -1,5 +1,5 @@
 import { quote } from '../../fakes/shim/scripts.ts';
-import type { Meaning } from '../../fakes/tool.ts';
+import type { Meaning, Target } from '../../fakes/tool.ts';
 import type { Access } from './backend.ts';
 
 /** One line of the command log. For a stubbed command, the verb is its first argument that is no flag. */
@@ -30,8 +30,13 @@ export function commandLine({ command, args }: Pick<Call, 'command' | 'args'>): 
   return [command, ...args].map((arg) => quote(shorten(arg))).join(' ');
 }
 
-/** The call as `--log` writes it. */
-export function logEntry({ accesses, ...call }: Call): object {
+/** A call as `--log` and the API give it. */
+export interface LogEntry extends Omit<Call, 'accesses'> {
+  /** The objects that it wrote or deleted. */
+  wrote: Target[];
+}
+
+export function logEntry({ accesses, ...call }: Call): LogEntry {
   const changed = accesses.filter(({ action, objects }) => ['write', 'delete'].includes(action) && objects.length > 0);
   return { ...call, wrote: changed.map(({ type, namespace, name }) => ({ type, namespace, name })) };
 }

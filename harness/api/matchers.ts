@@ -1,0 +1,63 @@
+import { expectation, type ExpectationSpec } from '../case/schema-expect.ts';
+import { validate } from '../case/validate.ts';
+import { checkExpectation } from '../expect/expect.ts';
+import { failureLines } from '../report/case-failure.ts';
+import { plainText } from '../report/plain-text.ts';
+import { evidenceFor } from './run.ts';
+
+type Spec = Required<ExpectationSpec>;
+type ExpectedCall = Extract<Spec['calls'], unknown[]>[number];
+
+export interface RunMatchers<R> {
+  /** Anything that a case's `expect` can say. Unlike there, `exit` is checked only if it is given. */
+  toMeet(expected: ExpectationSpec): R;
+  toExitWith(exit: Spec['exit']): R;
+  toHaveStamp(version: string | number): R;
+  toHaveCall(call: ExpectedCall): R;
+  toHaveObject(name: string, fields?: Exclude<Spec['objects'][string], string>): R;
+  toWarn(phrase: string): R;
+  toNeedAttention(entry: string): R;
+}
+
+/** Each matcher's expectation, and where it differs from "that fails", the expectation that `.not` stands for. */
+const MEANINGS: {
+  [Name in keyof RunMatchers<void>]: (
+    ...args: Parameters<RunMatchers<void>[Name]>
+  ) => [ExpectationSpec, ExpectationSpec?];
+} = {
+  toMeet: (expected) => [expected],
+  toExitWith: (exit) => [{ exit }],
+  toHaveStamp: (stamp) => [{ stamp }],
+  toHaveCall: (call) => [{ calls: [call] }, call.times === undefined ? { calls: [{ ...call, times: 0 }] } : undefined],
+  toHaveObject: (name, fields) => [
+    { objects: { [name]: fields ?? 'present' } },
+    fields ? undefined : { objects: { [name]: 'absent' } },
+  ],
+  toWarn: (phrase) => [{ warnings: [phrase] }, { warnings: { excludes: [phrase] } }],
+  toNeedAttention: (entry) => [{ attention: [entry] }, { attention: { excludes: [entry] } }],
+};
+
+export const matchers = Object.fromEntries(
+  Object.entries(MEANINGS).map(([name, meaning]) => [
+    name,
+    function (this: { isNot: boolean }, received: object, ...args: unknown[]) {
+      const [positive, negative] = (meaning as (...args: unknown[]) => [ExpectationSpec, ExpectationSpec?])(...args);
+      const isNegated = this.isNot && negative !== undefined;
+      const { holds, message } = check(name, received, isNegated ? negative : positive);
+      return { pass: holds !== isNegated, message: () => message };
+    },
+  ]),
+);
+
+function check(name: string, received: object, expected: ExpectationSpec): { holds: boolean; message: string } {
+  const evidence = evidenceFor.get(received);
+  if (evidence === undefined) throw new TypeError(`${name} takes what \`await run(…)\` returns`);
+  const failures = checkExpectation(
+    validate(expectation, expected, () => name),
+    evidence,
+  );
+  const message = plainText(failures.flatMap((failure) => failureLines(failure, '', evidence.attempt)).join('\n'));
+  // `.not` must not turn a check that is at fault into a pass.
+  if (failures.some(({ isVoid }) => isVoid)) throw new Error(message);
+  return { holds: failures.length === 0, message: message || `${name} holds, but should not` };
+}

@@ -1,0 +1,80 @@
+import path from 'node:path';
+import { InputError } from '../../fakes/cluster/errors.ts';
+import type { Json, JsonObject, KubeObject } from '../../fakes/cluster/value.ts';
+import { withBackend } from '../attempt/backends.ts';
+import { type LogEntry, logEntry } from '../attempt/call.ts';
+import { namesObject, parseReference } from '../attempt/reference.ts';
+import { attentionEntries, stampedVersion, warningLines } from '../attempt/stamp.ts';
+import { expandCase, stepsOf } from '../case/case.ts';
+import type { CaseSpec } from '../case/schema.ts';
+import type { Evidence } from '../expect/failure.ts';
+import { explainFailure } from '../report/case-failure.ts';
+import { evidenceOf, runSteps } from '../run/run-case.ts';
+
+const FOR_FILES = ['each', 'skip', 'red', 'pins'] as const;
+
+/** A case as a case file has it, less the keys that make it several cases or none. */
+export type RunSpec = Omit<CaseSpec, 'name' | (typeof FOR_FILES)[number]>;
+
+export interface RunOptions {
+  /** What paths are relative to: the working folder, unless given. */
+  folder?: string;
+  backend?: 'fake' | 'real';
+}
+
+/** What the last attempt did. */
+export interface Run {
+  exit: number;
+  stdout: string;
+  stderr: string;
+  warnings: string[];
+  calls: LogEntry[];
+  /** The cluster afterwards. */
+  objects: KubeObject[];
+  /** One of them, by a name such as `hr/tenant-a/db`. */
+  object(name: string): KubeObject | undefined;
+  stamp: Json | undefined;
+  attention: string[];
+  files: Record<string, string>;
+}
+
+/** What the matchers check a run against. */
+export const evidenceFor = new WeakMap<object, Evidence>();
+
+/** Runs one case. Rejects if its `expect` does not hold, or if the run proves nothing, as after a call that is not modelled. */
+export async function run(spec: RunSpec, { folder = '.', backend }: RunOptions = {}): Promise<Run> {
+  const origin = { folder: path.resolve(folder), lineOf: () => undefined, locate: () => 'run()' };
+  const [testCase, ...others] = expandCase({ name: 'run', ...spec } as JsonObject, origin);
+  if (testCase === undefined || others.length > 0 || FOR_FILES.some((key) => key in spec)) {
+    throw new InputError(`run() takes one case: put a matrix, or ${FOR_FILES.join(', ')}, in a case file`);
+  }
+  const steps = await stepsOf(testCase);
+  const { attempts, failures } = await withBackend(backend, (opened) => runSteps(testCase, steps, { backend: opened }));
+  const [step, last] = [steps.at(-1), attempts.at(-1)];
+  // With no `expect`, the exit code is for the caller to judge.
+  const isLeftToCaller = attempts.length === steps.length && step?.expect === undefined;
+  if (step === undefined || last === undefined || failures.some(({ isVoid }) => isVoid || !isLeftToCaller)) {
+    throw new Error(explainFailure(testCase, { attempts, failures }));
+  }
+  const evidence = evidenceOf(testCase, step, last, attempts.slice(0, -1));
+  const result = summarise(evidence);
+  evidenceFor.set(result, evidence);
+  return result;
+}
+
+function summarise({ attempt, stamp, attention, warningPattern }: Evidence): Run {
+  // The cluster shares these with the spec that was passed in.
+  const objects = structuredClone(attempt.after);
+  return {
+    exit: attempt.exit,
+    stdout: attempt.stdout,
+    stderr: attempt.stderr,
+    warnings: warningLines(attempt, warningPattern),
+    calls: attempt.calls.map(logEntry),
+    objects,
+    object: (name) => objects.find((object) => namesObject(parseReference(name, attempt.types), object)),
+    stamp: stamp && stampedVersion(objects, stamp),
+    attention: stamp && attention ? attentionEntries(objects, stamp, attention) : [],
+    files: Object.fromEntries(attempt.files),
+  };
+}

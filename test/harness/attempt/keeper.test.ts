@@ -1,0 +1,89 @@
+import fs from 'node:fs';
+import { execaSync } from 'execa';
+import { expect, test, vi } from 'vitest';
+import { needs, REAL } from '../../needs.ts';
+import { project } from '../../project.ts';
+
+// Leaves a child, a child in a group of its own and a shim that waits for ever, and lists them all.
+const FAMILY = `tail -f /dev/null & echo $! >> list; sleep infinity & echo $! >> list
+  set -m; tail -f /dev/null & echo $! >> list; set +m; echo $$ >> list; mv list pids`;
+
+function start(script, flags = [], options = {}) {
+  const { seatrial, folder, read } = project({ 'tmp/.keep': '' });
+  const subprocess = seatrial(['exec', ...flags, '--', 'bash', '-c', `${FAMILY}\n${script}`], {
+    env: { TMPDIR: `${folder}/tmp` },
+    ...options,
+  });
+  const isRunning = (pid) => /^[^Z]/.test(execaSync('ps', ['-o', 'stat=', '-p', pid], { reject: false }).stdout.trim());
+  const patiently = (check) => vi.waitFor(check, { timeout: 30_000 });
+  return {
+    subprocess,
+    started: () => patiently(() => read('pids')),
+    isGone: () =>
+      patiently(() => {
+        expect(read('pids').trim().split('\n').filter(isRunning)).toEqual([]);
+        expect(fs.readdirSync(`${folder}/tmp`)).toEqual(['.keep']);
+      }),
+  };
+}
+
+needs('ps', 'pkill')('nothing is left behind', () => {
+  test.each(['SIGINT', 'SIGTERM', 'SIGKILL'])('after %s', async (signal) => {
+    const { subprocess, started, isGone } = start('wait');
+    await started();
+    subprocess.kill(signal);
+    expect((await subprocess).exitCode).toBe({ SIGINT: 130, SIGTERM: 143 }[signal]);
+    await isGone();
+  });
+
+  test.each([
+    ['the script exits', 'exit 0', [], 0, ''],
+    ['the time limit', 'wait', ['--timeout', '3'], 125, 'time limit of 3 s'],
+    ['the call budget', 'while :; do sleep 1; done', ['--max-calls', '20'], 125, 'after 20 calls'],
+  ])('after %s', async (_, script, flags, exitCode, message) => {
+    const { subprocess, isGone } = start(script, flags);
+    expect(await subprocess).toMatchObject({ exitCode, stderr: expect.stringContaining(message) });
+    await isGone();
+  });
+
+  test('after stdout is closed', async () => {
+    const { subprocess, started, isGone } = start('yes', [], { buffer: false });
+    await started();
+    subprocess.stdout.destroy();
+    expect((await subprocess).exitCode).toBe(141);
+    await isGone();
+  });
+});
+
+test("a script has none of the user's credentials", async () => {
+  const env = {
+    KUBECONFIG: '/real',
+    KUBERNETES_SERVICE_HOST: 'x',
+    HELM_KUBETOKEN: 'x',
+    AWS_PROFILE: 'x',
+    WANTED: 'yes',
+  };
+  const { stdout } = await project().seatrial(['exec', '--env', 'WANTED', '--', 'env'], { env });
+  const names = stdout
+    .trim()
+    .split('\n')
+    .map((line) => line.split('=')[0]);
+  expect(names.sort()).toEqual(['HOME', 'KUBECONFIG', 'PATH', 'TMPDIR', 'TZ', 'WANTED']);
+  expect(stdout).toMatch(/^HOME=.*seatrial.*\n(.*\n)*KUBECONFIG=.*seatrial/m);
+});
+
+needs(...REAL)('a real kubectl that gets past the shim', () => {
+  test('reaches nothing, and is reported', async () => {
+    const kubectl = execaSync('sh', ['-c', 'command -v "$0"', REAL[2]]).stdout;
+    const { exitCode, stderr } = await project().seatrial([
+      'exec',
+      '--',
+      'sh',
+      '-c',
+      '"$0" get ns 2>/dev/null || true',
+      kubectl,
+    ]);
+    expect(stderr).toContain('a real Kubernetes client');
+    expect(exitCode).toBe(125);
+  });
+});
