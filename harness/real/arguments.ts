@@ -8,7 +8,7 @@ const FLAGS = {
   kubectl: {
     // A short flag may stand behind others that take no value, as in `-As`.
     server: /^(--server(?:=|$)|-[ARhiqtw]*s=?)(.*)$/s,
-    context: /^(--(?:context|cluster|user)(?:=|$))(.*)$/s,
+    context: /^(--(?:context|cluster)(?:=|$))(.*)$/s,
     input: /^(--(?:filename|env)(?:=|$)|-[ARw]*[fe]=?)(.*)$/s,
     file: /^(--(?:from-file|from-env-file|patch-file|cert|key|template|kustomize|output)(?:=|$)|-[ok]=?)(.*)$/s,
   },
@@ -54,7 +54,7 @@ export function translate({ command, args, caller, setting }: Request, kubeconfi
   const rules: [RegExp, (value: string) => string][] = [
     [KUBECONFIG, (value) => requireOwnKubeconfig('the kubeconfig', value)],
     [flags.server, (value) => requireOwn('the server', value, '')],
-    [flags.context, (value) => requireOwn('the context, cluster or user', value, CONTEXT)],
+    [flags.context, (value) => requireOwn('the context or cluster', value, CONTEXT)],
     [flags.input, (value) => value.split(',').map(locateInput).join(',')],
     // `key=path`, `go-template-file=path` and lists of such.
     [flags.file, (value) => value.replace(/(?<=^|[=,])\/[^=,]*(?=,|$)/g, (file) => locate(file))],

@@ -1,6 +1,7 @@
 import { typeName } from '../../fakes/cluster/api.ts';
 import { Cluster } from '../../fakes/cluster/cluster.ts';
-import { CRDS } from '../../fakes/cluster/types/built-in.ts';
+import { CRDS, NAMESPACES } from '../../fakes/cluster/types/built-in.ts';
+import { HELM_RELEASE_CRD } from '../../fakes/cluster/types/implied.ts';
 import type { KubeObject } from '../../fakes/cluster/value.ts';
 import type { LiveCluster, Request } from '../attempt/backend.ts';
 import { observe, type Route } from './access.ts';
@@ -38,8 +39,11 @@ export async function openCluster(
     const entry = known.get(typeName(type)) ?? { type, addresses: new Set() };
     known.set(typeName(type), entry);
     entry.addresses.add(`${namespace ?? ''}/${name}`);
+    // As in the fake, a namespace counts once something is in it.
+    if (namespace) note(NAMESPACES, undefined, namespace);
   }
-  for (const { type, namespace, object } of await seedServer(server, seed, fake.list(CRDS))) {
+  const definitions = [HELM_RELEASE_CRD, ...fake.list(CRDS)];
+  for (const { type, namespace, object } of await seedServer(server, seed, definitions)) {
     note(type, namespace, object.metadata.name);
   }
 
