@@ -1,4 +1,5 @@
-import { existsSync, rmSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 // One chunk loads far faster than a hundred modules, and each command loads only its own. Libraries stay outside.
@@ -17,3 +18,4 @@ await build({
     .map((f) => '*/' + f.split('/').slice(1).join('/')),
   logLevel: 'warning',
 });
+writeFileSync('dist/case.schema.json', execFileSync(process.execPath, ['dist/cli.js', 'schema']));

@@ -44,6 +44,8 @@ export interface AttemptOptions {
   streams?: Streams;
   /** Leave the attempt's folders behind, and note where. */
   keepFolder?: boolean;
+  /** Is told of each call before it is answered. */
+  onCall?: (call: Pick<Call, 'command' | 'args'>) => void;
 }
 
 /** Runs a script once, as a new pod, against a trial's cluster. Everything else in seatrial is built on this. */
@@ -70,6 +72,7 @@ export async function attempt(trial: Trial, spec: AttemptSpec, options: AttemptO
     stop.abort();
   }
   function called(call: ShimCall): void {
+    options.onCall?.(call);
     if (++callCount > maxCalls)
       giveUp('call-budget', `stopped after ${maxCalls} calls (raise maxCalls if it is no endless loop)`);
     // A pod ends with its script, so a call from a child that it left behind never arrives.

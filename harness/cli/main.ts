@@ -14,6 +14,8 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<CommandModu
   run: ['run cases and .bats files', () => import('./run.ts')],
   exec: ['run one command against a fake cluster', () => import('./exec.ts')],
   merge: ["join the shards' JSON results into one report", () => import('./merge.ts')],
+  'bats-lib': ["print the folder of seatrial's bats library", () => import('./bats-lib.ts')],
+  schema: ['print the JSON Schema of case files', () => import('./schema.ts')],
   snapshot: ['save a real cluster as a state, reading only', () => import('./snapshot.ts')],
 };
 

@@ -5,7 +5,7 @@ import { type Merger, readShardResults } from '../run/shard-results.ts';
 
 // A line for each command that takes --shard.
 const MERGERS = new Map<string, () => Promise<Merger>>([
-  // ['probe', async () => (await import('../probe/merger.ts')).merger],
+  ['run', async () => (await import('../run/merger.ts')).merger],
 ]);
 
 export function define(command: Command): void {

@@ -83,7 +83,7 @@ function positive(text: string): number {
   return Number(text);
 }
 
-function helmVersion(text: string): number {
+export function helmVersion(text: string): number {
   if (text !== '3' && text !== '4') throw new InvalidArgumentError('Expected 3 or 4.');
   return Number(text);
 }

@@ -1,30 +1,136 @@
-import type { Command } from 'commander';
-import { type BackendName, withBackend } from '../attempt/backends.ts';
-import { DEFAULT_PATHS, findFiles, loadCases } from '../case/case-file.ts';
-import { explainFailure } from '../report/case-failure.ts';
-import { indent } from '../report/plain-text.ts';
-import { runCase } from '../run/run-case.ts';
-import { backendOption } from './options.ts';
+import path from 'node:path';
+import { type Command, Option } from 'commander';
+import { DEFAULT_JOBS } from '../attempt/jobs.ts';
+import { defaultFormat, type Format, FORMATS, hasColour, REPORTERS } from '../report/reporters/table.ts';
+import { portableText } from '../report/reporters/text.ts';
+import { exitCodeOf, type TestResult } from '../report/run-report.ts';
+import { writeFile } from '../report/write-file.ts';
+import { STATUSES } from '../run/last-run.ts';
+import { type PlanOptions, planRun } from '../run/plan.ts';
+import type { CaseOptions } from '../run/run-cases.ts';
+import { type Channel, runPlan } from '../run/run-plan.ts';
+import { shardOption } from '../run/shard.ts';
+import { backendOption, count, helmVersion, repeated } from './options.ts';
+
+interface Options extends Omit<PlanOptions & CaseOptions, 'jobs' | 'flags' | 'batsFlags'> {
+  jobs?: number;
+  count?: boolean;
+  allowEmptySuite?: boolean;
+  formatter?: Format;
+  reportFormatter?: Format;
+  output?: string;
+  timing?: boolean;
+}
+
+/** Flags that mean something to `.bats` files alone. */
+const BATS_ONLY = {
+  '-x, --trace': 'print commands as they run',
+  '--verbose-run': 'have `run` print $output',
+  '--no-parallelize-across-files': 'with -j, one file at a time',
+  '--no-parallelize-within-files': 'with -j, one test of a file at a time',
+  '--gather-test-outputs-in <folder>': "keep each test's output there",
+  '--line-reference-format <format>': 'comma_line, colon, uri or custom',
+  '--code-quote-style <style>': 'the two characters that quote code',
+};
+const FOR_BATS = [
+  ...['--jobs', '--abort', '--no-tempdir-cleanup', '--print-output-on-failure', '--show-output-of-passing-tests'],
+  ...Object.keys(BATS_ONLY).map((flags) => new Option(flags).long),
+];
+const OVERRIDES = ['--backend', '--shell', '--jq', '--helm-version'];
 
 export function define(command: Command): void {
   command
-    .argument('[PATH...]', 'case files, or folders of them', DEFAULT_PATHS)
-    .option('-f, --filter <regex>', 'only cases whose name matches')
+    .argument('[PATH...]', 'case files, .bats files, or folders of them (default: -r cases)')
+    .optionsGroup('Which tests:')
+    .option('-r, --recursive', 'also those in subfolders')
+    .option('-f, --filter <regex>', 'those whose name matches a POSIX extended regular expression')
+    .option('--negative-filter <regex>', 'those whose name does not match')
+    .option('--filter-tags <a,!b>', 'those that have a and lack b (repeat it for "or")', repeated)
+    .addOption(
+      new Option('--filter-status <status>', 'those that did not pass, or not run, last time').choices(STATUSES),
+    )
+    .addOption(shardOption())
+    .option('-c, --count', 'print how many there are, and run none')
+    .option('--allow-empty-suite', 'exit 0 when there are none')
+    .optionsGroup('How they run:')
+    .option('-j, --jobs <n>', 'tests at once (default: a case for each CPU, one bats test)', count)
+    .option('--abort', 'stop at the first failure')
+    .option('--no-tempdir-cleanup', 'keep the temporary folders, and say where')
     .addOption(backendOption())
+    .option('--shell <name>', 'what sh means in every case: bash, dash, busybox or a path')
+    .option('--jq <version>', 'what jq means in every case: a version or a path')
+    .option('--helm-version <3|4>', 'which helm to be in every case', helmVersion)
+    .optionsGroup('What is reported:')
+    .addOption(new Option('-F, --formatter <name>', 'pretty on a terminal, or else tap').choices(FORMATS))
+    .option('-p, --pretty', 'short for -F pretty')
+    .option('-t, --tap', 'short for -F tap')
+    .addOption(new Option('--report-formatter <name>', 'also write a report file').choices(FORMATS))
+    .option('-o, --output <folder>', 'where the report file goes (default: .)')
+    .option('-T, --timing', "add each test's time")
+    .option('--print-output-on-failure', 'add all that a failing test printed')
+    .option('--show-output-of-passing-tests', 'add all that a passing test printed')
+    .optionsGroup('For .bats files only:')
+    .option('--setup-suite-file <file>', 'where setup_suite is defined');
+  for (const [flags, description] of Object.entries(BATS_ONLY)) command.option(flags, description);
+  for (const format of ['pretty', 'tap'])
+    command.on(`option:${format}`, () => command.setOptionValue('formatter', format));
+  command
+    .addHelpText('after', '\nExample:\n  seatrial run -r cases/ test/ --report-formatter junit -o reports/')
     .action(run);
 }
 
-async function run(paths: string[], options: { filter?: string; backend: BackendName }): Promise<void> {
-  const cases = loadCases(findFiles(paths)).filter(({ name }) => new RegExp(options.filter ?? '').test(name));
-  console.log(`1..${cases.length}`);
-  if (cases.length === 0) process.exitCode = 1;
-  await withBackend(options.backend, async (backend) => {
-    for (const [i, testCase] of cases.entries()) {
-      const result = await runCase(testCase, { backend });
-      console.log(`${result.status === 'failed' ? 'not ok' : 'ok'} ${i + 1} ${testCase.name}`);
-      if (result.status !== 'failed') continue;
-      console.log(indent(explainFailure(testCase, result), '# '));
-      process.exitCode = 1;
-    }
+async function run(paths: string[], given: Options, command: Command): Promise<void> {
+  const options = {
+    ...given,
+    jobs: given.jobs ?? DEFAULT_JOBS,
+    flags: asTyped(command, OVERRIDES),
+    batsFlags: asTyped(command, FOR_BATS),
+  };
+  const plan = await planRun(paths, options);
+  plan.notes.forEach(note);
+  if (options.count) return void process.stdout.write(`${plan.count}\n`);
+
+  const { formatter = defaultFormat(), reportFormatter, timing } = options;
+  const channel = (format: Format, write: (text: string) => unknown, colour = false): Channel => ({
+    reporter: REPORTERS[format].create({ timing, colour }),
+    write,
   });
+  const channels = [channel(formatter, (text) => process.stdout.write(text), hasColour())];
+  // The runner reads commands from either stream, and stdout must stay in its one format.
+  if (process.env.GITHUB_ACTIONS === 'true' && formatter !== 'github')
+    channels.push(channel('github', (text) => process.stderr.write(text)));
+  const saved: string[] = [];
+  if (reportFormatter) channels.push(channel(reportFormatter, (text) => saved.push(text)));
+
+  const report = await runPlan(plan, options, channels);
+  notesOf(report.cases).forEach(note);
+  if (['json', 'junit'].includes(formatter)) report.errors.forEach(note);
+  if (reportFormatter) {
+    const { BATS_REPORT_OUTPUT_DIR: folder = '.', BATS_REPORT_FILENAME: name } = process.env;
+    writeFile(path.join(options.output ?? folder, name || REPORTERS[reportFormatter].file), saved.join(''));
+  }
+  process.exitCode = exitCodeOf(report);
+}
+
+/** Those of some flags that were given, as words. */
+function asTyped(command: Command, names: (string | undefined)[]): string[] {
+  return command.options.flatMap((option) => {
+    const { long = '', required } = option;
+    if (!names.includes(long) || command.getOptionValueSource(option.attributeName()) !== 'cli') return [];
+    return required ? [long, String(command.getOptionValue(option.attributeName()))] : [long];
+  });
+}
+
+/** Each note once, with the first case that it concerns. A failure's message has its notes in it already. */
+function notesOf(results: TestResult[]): string[] {
+  const names = new Map<string, string[]>();
+  for (const { name, notes = [], message } of results)
+    for (const text of notes) if (!message?.includes(text)) names.set(text, [...(names.get(text) ?? []), name]);
+  return [...names].map(
+    ([text, [first, ...more]]) => `${first}${more.length > 0 ? ` (and ${more.length} more)` : ''}: ${text}`,
+  );
+}
+
+function note(text: string): void {
+  process.stderr.write(`seatrial: ${portableText(text)}\n`);
 }

@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Stands in for GNU parallel in the one call that bats makes of it, which has the files on stdin:
+#   --keep-order --jobs N [--halt now,fail=1] -- PROGRAM QUOTED_FLAGS {#} {} TEST_LIST
+jobs=1 halt='' status=0 started=0 shown=0 pids=()
+while [[ $1 != -- ]]; do
+  case $1 in
+  --jobs) jobs=$2 ;;
+  --halt) halt=1 ;;
+  esac
+  shift
+done
+
+show_oldest() {
+  wait "${pids[++shown]}" || status=1
+  cat "$BATS_RUN_TMPDIR/file-$shown.stream"
+}
+
+# Without job control, bash would have the files ignore Ctrl-C; in a subshell, the trap gives it back.
+trap : INT
+while IFS= read -r file; do
+  ((started - shown < jobs)) || show_oldest
+  [[ $halt && $status != 0 ]] && break
+  ((++started))
+  (
+    trap - INT
+    eval "exec \"\$2\" $3 $started \"\$file\" \"\$6\""
+  ) </dev/null >"$BATS_RUN_TMPDIR/file-$started.stream" 2>&1 &
+  pids[started]=$!
+done
+while ((shown < started)); do show_oldest; done
+exit "$status"

@@ -1,0 +1,32 @@
+import type { Reporter, Style, TestResult } from '../run-report.ts';
+import { details, oneLine, portableText, prefixed } from './text.ts';
+
+/** TAP with the plan and result lines that bats prints. */
+export function tap({ timing }: Style): Reporter {
+  return {
+    plan: (planned) => `1..${planned}\n`,
+    result(result, number) {
+      const time = timing ? ` in ${result.durationMs}ms` : '';
+      const timeout = result.timeout === undefined ? undefined : `timeout after ${result.timeout}s`;
+      return resultLine(result, number, time, skipDirective('skip', result) ?? timeout) + comments(details(result));
+    },
+    end: ({ errors }) => comments(portableText(errors.join('\n'))),
+  };
+}
+
+export function resultLine({ name, status }: TestResult, number: number, time: string, directive?: string): string {
+  // bats leaves every # as it is, and so a failing "x # TODO" passes. Only one that would mislead a parser is escaped.
+  const misleading = directive !== undefined || /#\s*(skip|todo|time=|duration_ms)/i.test(name);
+  const description = oneLine(name).replace(misleading ? /\\(?=[\\#])|#/g : /\\(?=[\\#])/g, '\\$&');
+  const line = `${status === 'failed' ? 'not ok' : 'ok'} ${number} ${description}${time}${directive ? ` # ${directive}` : ''}`;
+  // A brace at the end would open a subtest.
+  return `${line.replace(/\{(?=\s*$)/, '\\x7b')}\n`;
+}
+
+export function skipDirective(word: string, { status, reason }: TestResult): string | undefined {
+  return status === 'skipped' ? [word, oneLine(reason ?? '')].filter(Boolean).join(' ') : undefined;
+}
+
+export function comments(text: string): string {
+  return prefixed('# ', text.replace(/^(?=Subtest)/gm, ' '));
+}

@@ -1,0 +1,52 @@
+import type { Shard } from '../run/shard.ts';
+
+/** How one case or bats test ended, as `-F json` prints it. */
+export interface TestResult {
+  name: string;
+  status: 'passed' | 'failed' | 'skipped';
+  /** Relative to the working folder. */
+  file: string;
+  line?: number;
+  durationMs: number;
+  /** Why it was skipped. */
+  reason?: string;
+  /** Why it failed. */
+  message?: string;
+  /** What it printed, where that was asked for. */
+  output?: string;
+  notes?: string[];
+  /** It could not be run as written. */
+  badInput?: boolean;
+  /** The limit in seconds at which bats stopped it. */
+  timeout?: number;
+}
+
+export interface RunReport {
+  planned: number;
+  cases: TestResult[];
+  /** Why the run fails, apart from its cases. */
+  errors: string[];
+  /** `suite` is a digest of what all shards divide between them, and `positions` places each case in that whole. */
+  shard?: Shard & { suite: string; positions: number[] };
+}
+
+/** Turns a run into text, piece by piece. */
+export interface Reporter {
+  plan?(planned: number): string;
+  result?(result: TestResult, number: number): string;
+  end?(report: RunReport): string;
+}
+
+export interface Style {
+  timing?: boolean;
+  colour?: boolean;
+}
+
+export function exitCodeOf({ planned, cases, errors }: RunReport): number {
+  if (cases.some(({ badInput }) => badInput)) return 2;
+  return errors.length > 0 || cases.length < planned || cases.some(({ status }) => status === 'failed') ? 1 : 0;
+}
+
+export function countOf(cases: TestResult[], status: TestResult['status']): number {
+  return cases.filter((result) => result.status === status).length;
+}

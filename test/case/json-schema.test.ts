@@ -1,0 +1,58 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { Ajv } from 'ajv';
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { findFiles } from '../../harness/case/case-file.ts';
+import { project, ROOT } from '../project.ts';
+
+const schema = JSON.parse(fs.readFileSync(path.join(ROOT, 'dist/case.schema.json'), 'utf8'));
+const isValid = new Ajv({ validateFormats: false }).compile(schema);
+const withCase = (keys) => `script: s\ncases:\n  - {name: n, ${keys}}`;
+
+async function verdicts(text) {
+  const { exitCode } = await project({ 'a.case.yaml': text }).seatrial(['run', '-c', '.']);
+  return { schema: isValid(parse(text)), validator: exitCode === 0 };
+}
+
+test('every example case file is valid', () => {
+  const files = findFiles([path.join(ROOT, 'cases')]);
+  expect(files.length).toBeGreaterThan(0);
+  expect(files.filter((file) => !isValid(parse(fs.readFileSync(file, 'utf8'), { merge: true })))).toEqual([]);
+});
+
+test.each([
+  'script: s\nenv: {A: 1}\nexpect: {exit: nonzero}\nshell: [bash, dash]\ncases: [{name: n}]',
+  withCase('each: [{code: 3, error: timeout}], expect: {exit: <code>}, faults: [{call: {}, error: <error>}]'),
+  withCase('each: [{all: {exit: 1}, who: a/b}], expect: <all>, state: [{release: <who>}]'),
+  withCase('each: [{path: $.spec, tag: x}], expect: {objects: {hr/a/b: {<path>: 1}}}, tags: [of:<tag>]'),
+])('the schema and the validator both take %j', async (text) => {
+  expect(await verdicts(text)).toEqual({ schema: true, validator: true });
+});
+
+test.each([
+  'script: s',
+  'script: s\ncases: []',
+  'script: s\ncases: [{expect: {exit: 0}}]',
+  'script: s\nversion: 2\ncases: [{name: n}]',
+  'script: s\nexpct: {}\ncases: [{name: n}]',
+  withCase('expect: {exits: 0}'),
+  withCase('expect: {exit: 256}'),
+  withCase('expect: {warnings: []}'),
+  withCase('expect: {objects: {hr/a/b: {spec.values: 1}}}'),
+  withCase('faults: [{call: {verb: get}, error: slow}]'),
+  withCase('state: [{release: no-namespace}]'),
+  withCase('state: [{relase: a/b}]'),
+  withCase('attempts: [{tags: [a]}]'),
+  withCase('each: <rows>'),
+])('the schema and the validator both refuse %j', async (text) => {
+  expect(await verdicts(text)).toEqual({ schema: false, validator: false });
+});
+
+test('the package ships the schema and what .bats files need', async () => {
+  const { stdout } = await execa('npm', ['pack', '--dry-run', '--json', '--ignore-scripts'], { cwd: ROOT });
+  expect(JSON.parse(stdout)[0].files.map((file) => file.path)).toEqual(
+    expect.arrayContaining(['dist/case.schema.json', 'fakes/shim/seatrial/load.bash', 'fakes/shim/parallel.sh']),
+  );
+});
