@@ -15,6 +15,8 @@ export interface ResourceType {
   subresources: string[];
   /** Defined by a CRD or implied by an object, so it takes no strategic merge patch. */
   custom: boolean;
+  /** The warning that the server sends with every answer about this version. */
+  deprecation?: string;
   printerColumns?: { name: string; type: string; jsonPath: string; priority?: number }[];
 }
 

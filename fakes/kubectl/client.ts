@@ -1,4 +1,4 @@
-import type { Address, Api, Written } from '../cluster/api.ts';
+import type { Address, Api, ResourceType, Written } from '../cluster/api.ts';
 import { pathSegmentErrors } from '../cluster/names.ts';
 import type { KubeObject } from '../cluster/value.ts';
 import type { World } from '../tool.ts';
@@ -8,22 +8,33 @@ import { Failure, hasReason, quote } from './failure.ts';
 export function client(world: World): Api {
   const { api } = world;
   const shown = new Set<string>();
+  const warn = (warning: string) => {
+    if (!shown.has(warning)) world.stderr(`Warning: ${warning}\n`);
+    shown.add(warning);
+  };
   const warned = (written: Written) => {
-    for (const warning of written.warnings) {
-      if (!shown.has(warning)) world.stderr(`Warning: ${warning}\n`);
-      shown.add(warning);
-    }
+    written.warnings.forEach(warn);
     return written;
+  };
+  const prepare = ({ deprecation }: ResourceType, namespace?: string) => {
+    checkSegment('namespace', namespace);
+    if (deprecation) warn(deprecation);
+  };
+  const checked = ({ type, namespace, name }: Address): Address => {
+    if (name === '') throw new Failure('resource name may not be empty');
+    checkSegment('resource name', name);
+    prepare(type, namespace);
+    return { type, namespace, name };
   };
   return {
     types: api.types,
     get: (address, subresource) => api.get(checked(address), subresource),
     list(type, options) {
-      checkSegment('namespace', options?.namespace);
+      prepare(type, options?.namespace);
       return api.list(type, options);
     },
     create(type, namespace, body, options) {
-      checkSegment('namespace', namespace);
+      prepare(type, namespace);
       return warned(api.create(type, namespace, body, options));
     },
     update: (address, body, options) => warned(api.update(checked(address), body, options)),
@@ -40,13 +51,6 @@ export function find(api: Api, address: Address, subresource?: string): KubeObje
     if (hasReason(error, 'NotFound')) return undefined;
     throw error;
   }
-}
-
-function checked({ type, namespace, name }: Address): Address {
-  checkSegment('namespace', namespace);
-  if (name === '') throw new Failure('resource name may not be empty');
-  checkSegment('resource name', name);
-  return { type, namespace, name };
 }
 
 function checkSegment(what: string, text = ''): void {

@@ -1,6 +1,6 @@
 import { firstWord, type Flag, flagTable } from '../flags.ts';
 import { GLOBAL_FLAGS, UNMODELLED_GLOBAL_FLAGS } from './connection.ts';
-import { Failure, quote } from './failure.ts';
+import { BareFailure, Failure, quote } from './failure.ts';
 import type { Verb } from './verb.ts';
 import { VERBS } from './verb-table.ts';
 import { group } from './verbs/unmodelled.ts';
@@ -25,7 +25,10 @@ export function findCommand(args: string[]): Command {
     if (!next) return command;
     const found = lookUp(command.name, next.word);
     if (found) command = { name: found[0], verb: found[1], rest: next.rest };
-    else return command.verb === ROOT ? { ...command, name: next.word, unknown: unknownCommand(next.word) } : command;
+    else
+      return command.verb === ROOT
+        ? { ...command, name: next.word, unknown: unknownCommand(next.word, args) }
+        : command;
   }
 }
 
@@ -50,13 +53,18 @@ function lookUp(parent: string, word: string): [string, Verb] | undefined {
   return spellings.get(`${parent}/${word}`);
 }
 
-const MEANT: Record<string, string[]> = { get: ['list', 'ps'], delete: ['rm'] };
+const MEANT: Record<string, string[]> = { get: ['list', 'ps'], wait: ['list', 'ps'], delete: ['rm'] };
+/** Suggestions come in the order of `kubectl --help`. */
+const SUGGESTED = `create expose run set explain get edit delete rollout scale autoscale certificate cluster-info top cordon
+  uncordon drain taint describe logs attach exec port-forward proxy cp auth debug events diff apply patch replace wait
+  kustomize label annotate completion config plugin version api-versions api-resources options`;
 
-function unknownCommand(word: string): Failure {
+function unknownCommand(word: string, [first = '']: string[]): Failure {
+  if (first.startsWith('-')) return new BareFailure(`Error: flags cannot be placed before plugin name: ${first}`);
   const typed = word.toLowerCase();
-  const near = Object.keys(VERBS)
-    .filter((name) => !name.includes(' ') && name !== 'help')
-    .filter((name) => name.startsWith(typed) || distance(typed, name) <= 2 || MEANT[name]?.includes(typed));
+  const near = SUGGESTED.split(/\s+/).filter(
+    (name) => name.startsWith(typed) || distance(typed, name) <= 2 || MEANT[name]?.includes(typed),
+  );
   const hint = near.length === 0 ? '' : `\n\nDid you mean this?\n${near.map((name) => `\t${name}\n`).join('')}`;
   return new Failure(`unknown command ${quote(word)} for "kubectl"${hint}`);
 }

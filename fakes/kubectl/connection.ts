@@ -1,7 +1,9 @@
 import path from 'node:path';
 import { NotModelled } from '../cluster/errors.ts';
-import type { Flags } from '../flags.ts';
-import { type Caller, CONTEXT, type Setting } from '../tool.ts';
+import { parseDuration } from '../go-duration.ts';
+import { type Caller, CONTEXT } from '../tool.ts';
+import { refuse } from './failure.ts';
+import type { Call } from './verb.ts';
 
 /** The flags of `kubectl options` that are honoured, or that change nothing about the answer. */
 export const GLOBAL_FLAGS = `-n,--namespace=string --kubeconfig=string --context=string --cluster=string --user=string
@@ -14,14 +16,20 @@ export const UNMODELLED_GLOBAL_FLAGS = `--as=string --as-group=array --as-uid=st
   --warnings-as-errors`;
 
 /** A call meant for another cluster, or another identity, must never reach the script's own. */
-export function checkConnection(flags: Flags, caller: Caller, setting: Setting): void {
+export function checkConnection({ command, flags, setting }: Call, caller: Caller): void {
   const named = flags.string('kubeconfig');
   const files = named === '' ? (caller.env.KUBECONFIG ?? '').split(':').filter(Boolean) : [named];
   const other = files.find((file) => path.resolve(caller.cwd, file) !== setting.kubeconfig);
   if (other !== undefined) throw new NotModelled(`another cluster (the kubeconfig ${other})`);
-  for (const flag of ['context', 'cluster', 'user']) {
+  // To the commands that make bindings, `--user` is a subject.
+  for (const flag of ['context', 'cluster', ...(command.endsWith('rolebinding') ? [] : ['user'])]) {
     const name = flags.string(flag);
     if (name !== '' && name !== CONTEXT) throw new NotModelled(`another ${flag} (--${flag} ${name})`);
   }
   if (flags.int('v') > 0) throw new NotModelled('verbose logging (-v)');
+  const timeout = flags.string('request-timeout');
+  refuse([
+    !/^\d*$/.test(timeout) && typeof parseDuration(timeout) !== 'number',
+    'Invalid timeout value. Timeout must be a single integer in seconds, or an integer followed by a corresponding time unit (e.g. 1s | 2m | 3h)',
+  ]);
 }

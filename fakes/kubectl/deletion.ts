@@ -54,7 +54,7 @@ export async function deleteAll(call: Call, world: World, located: Located, dele
       deleted.push([found, fromSource('deleting', source, () => world.api.delete(found, options)).metadata.uid]);
     }
     const done = `${gracePeriod === 0 ? 'force ' : ''}deleted${namespace ? ` from ${namespace} namespace` : ''}`;
-    const isShort = call.command === 'kubectl delete' && call.flags.string('output') === 'name';
+    const isShort = call.flags.string('output') === 'name';
     world.stdout(`${kindOf(object)}${isShort ? `/${name}` : ` "${name}" ${done}${DRY_RUN_SUFFIX[call.dryRun]}`}\n`);
   });
   if (count === 0) world.stdout('No resources found\n');

@@ -7,6 +7,9 @@ export { quote };
 /** An error of kubectl's own. */
 export class Failure extends Error {}
 
+/** One that is printed with no `error: ` before it. */
+export class BareFailure extends Failure {}
+
 /** Several errors at once. kubectl words them by how they nest, so they are not flattened. */
 export class Failures extends Failure {
   readonly errors: Error[];
@@ -98,7 +101,8 @@ export function describeFailure(error: Error): string {
 function wording(error: Error): string {
   if (error instanceof Failures) return error.errors.map((each) => `${brief(each)}\n`).join('');
   if (hasReason(error, 'Invalid')) return invalid(error);
-  return error instanceof ApiError || error.message.startsWith('error: ') ? brief(error) : `error: ${error.message}`;
+  const isWorded = error instanceof ApiError || error instanceof BareFailure || error.message.startsWith('error: ');
+  return isWorded ? brief(error) : `error: ${error.message}`;
 }
 
 function brief(error: Error): string {

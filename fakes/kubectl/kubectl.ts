@@ -30,9 +30,9 @@ export const kubectl: Tool = async (args, caller, setting) => {
     },
     async run(world) {
       try {
-        if (call.flags.error === undefined) checkConnection(call.flags, caller, setting);
-        if (call.flags.error === undefined) warnOfDryRun(call, world);
+        if (call.flags.error === undefined) checkConnection(call, caller);
         if (refusal) throw refusal;
+        warnOfDryRun(call, world);
         if (!plan.run) throw new NotModelled(`${call.command} (stub this call to give it an answer)`);
         const [flag] = call.flags.unmodelled;
         if (flag !== undefined) throw new NotModelled(`the flag --${flag} (stub this call to give it an answer)`);

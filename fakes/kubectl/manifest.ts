@@ -9,7 +9,8 @@ export interface Manifest {
   object: KubeObject;
   /** The path, or STDIN. */
   source: string;
-  inList: boolean;
+  /** The number of items in the List that held it. */
+  listSize?: number;
 }
 
 /** The objects of a stream, Lists opened. kubectl uses those before a syntax or validation error and none after it. */
@@ -25,9 +26,14 @@ export function decodeManifests(
     if (problems.length > 0) return [...decoded.flat(), invalid(source, problems)];
     const problem = decodingProblem(document);
     if (problem !== undefined) decoded.push([new Failure(`unable to decode ${quote(source)}: ${problem}`)]);
-    else decoded.push(flatten(document as JsonObject, source, false));
+    else decoded.push(flatten(document as JsonObject, source));
   }
-  if (syntaxError) decoded.push([new Failure(`error parsing ${source}: ${syntaxError.message}`)]);
+  if (syntaxError)
+    decoded.push([
+      new Failure(
+        `error parsing ${source}: ${syntaxError.message.replace(/^yaml:/, 'error converting YAML to JSON: $&')}`,
+      ),
+    ]);
   return decoded.flat();
 }
 
@@ -101,12 +107,12 @@ function jsonType(value: Json): string {
 }
 
 /** Anything with `items` is a list. The items of a `ConfigMapList` need not repeat their kind. */
-function flatten(document: JsonObject, source: string, inList: boolean): Manifest[] {
+function flatten(document: JsonObject, source: string, listSize?: number): Manifest[] {
   const items = at(document, 'items');
-  if (items === null && !inList) return [];
-  if (!Array.isArray(items)) return [{ object: document as KubeObject, source, inList }];
+  if (items === null && listSize === undefined) return [];
+  if (!Array.isArray(items)) return [{ object: document as KubeObject, source, listSize }];
   const implied = { apiVersion: document.apiVersion, kind: (document.kind as string).replace(/List$/, '') };
   return items
     .filter(isObject)
-    .flatMap((item) => flatten(item.kind || item.apiVersion ? item : { ...item, ...implied }, source, true));
+    .flatMap((item) => flatten(item.kind || item.apiVersion ? item : { ...item, ...implied }, source, items.length));
 }

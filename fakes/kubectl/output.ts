@@ -1,4 +1,6 @@
-import { at, isObject, type Json, type JsonObject } from '../cluster/value.ts';
+import { objectAt } from '../cluster/paths.ts';
+import { at, entries, isObject, type JsonObject } from '../cluster/value.ts';
+import { byBytes } from '../encoding/go-json.ts';
 import type { World } from '../tool.ts';
 import { Failure, quote } from './failure.ts';
 import { readFile } from './files.ts';
@@ -74,12 +76,18 @@ const TOP_ORDER = 'kind apiVersion metadata immutable data binaryData type rules
 const METADATA_ORDER = `name generateName namespace uid resourceVersion generation creationTimestamp deletionTimestamp
   deletionGracePeriodSeconds labels annotations ownerReferences finalizers managedFields`;
 
+/** The top level and the metadata in the order of Go's structs, with maps by key. Deeper fields keep the order they have. */
 export function inStructOrder(object: JsonObject): JsonObject {
-  return ordered({ ...object, metadata: ordered(object.metadata, METADATA_ORDER) }, TOP_ORDER);
+  const metadata = ordered(withSortedMaps(objectAt(object, 'metadata'), 'labels', 'annotations'), METADATA_ORDER);
+  return ordered({ ...withSortedMaps(object, 'data', 'binaryData'), metadata }, TOP_ORDER);
 }
 
-function ordered(value: Json | undefined, order: string): JsonObject {
-  if (!isObject(value)) return {};
+function withSortedMaps(object: JsonObject, ...keys: string[]): JsonObject {
+  const sorted = (key: string) => Object.fromEntries(entries(objectAt(object, key)).sort(([a], [b]) => byBytes(a, b)));
+  return keys.filter((key) => isObject(object[key])).reduce((all, key) => ({ ...all, [key]: sorted(key) }), object);
+}
+
+function ordered(value: JsonObject, order: string): JsonObject {
   const first = order.split(/\s+/).filter((key) => value[key] !== undefined);
   return { ...Object.fromEntries(first.map((key) => [key, null])), ...value };
 }

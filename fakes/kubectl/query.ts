@@ -1,13 +1,13 @@
 import { type Discovery, type ResourceType, typeName } from '../cluster/api.ts';
+import { labelMatcher } from '../cluster/selectors.ts';
 import type { KubeObject } from '../cluster/value.ts';
 import type { Meaning, Target } from '../tool.ts';
-import { Failure, quote, refuse, unlessFailed } from './failure.ts';
+import { BareFailure, Failure, quote, refuse, unlessFailed } from './failure.ts';
 import { settled } from './files.ts';
 import type { Manifest } from './manifest.ts';
 import { readManifestFiles } from './manifest-files.ts';
 import { readTypeArgs, resolveType, targetOf } from './type-args.ts';
 import type { Call } from './verb.ts';
-import { labelMatcher } from '../cluster/selectors.ts';
 
 /** The objects that a call names by arguments, selectors or files. */
 export interface Query {
@@ -128,8 +128,9 @@ function locateManifest(call: Call, manifest: Manifest, discovery: Discovery): P
     return { type: type ?? localType(apiVersion, kind), namespace: namespace || undefined, name, manifest };
   }
   if (type) return { type, namespace: type.namespaced ? namespace || call.namespace : undefined, name, manifest };
-  const subject = `name: ${quote(name)} namespace: ${quote(namespace)} from ${quote(manifest.inList ? '' : manifest.source)}`;
+  const subject = `name: ${quote(name)} namespace: ${quote(namespace)} from ${quote(manifest.source)}`;
   const cause = `no matches for kind ${quote(kind)} in version ${quote(apiVersion)}`;
+  if (manifest.listSize !== undefined) return new BareFailure(`unable to recognize ${cause}`);
   return new Failure(`resource mapping not found for ${subject}: ${cause}\nensure CRDs are installed first`);
 }
 

@@ -16,6 +16,7 @@ import { genericSecret, registrySecret, tlsSecret } from './verbs/create/secret.
 import { service } from './verbs/create/service.ts';
 import { serviceAccount } from './verbs/create/serviceaccount.ts';
 import { remove } from './verbs/delete.ts';
+import { events } from './verbs/events.ts';
 import { get } from './verbs/get.ts';
 import { label } from './verbs/label.ts';
 import { patch } from './verbs/patch.ts';
@@ -113,7 +114,7 @@ export const VERBS: Record<string, Verb> = {
   diff: onObject('read'),
   drain,
   edit: onObject('write'),
-  events: other('read'),
+  events,
   exec,
   explain: other('read'),
   expose: onObject('write'),

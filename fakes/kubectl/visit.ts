@@ -1,5 +1,4 @@
-import type { Address, Api } from '../cluster/api.ts';
-import { apiVersionOf } from '../cluster/api.ts';
+import { type Address, type Api, apiVersionOf, type ResourceType } from '../cluster/api.ts';
 import { ApiError } from '../cluster/errors.ts';
 import type { KubeObject } from '../cluster/value.ts';
 import { collect, Failure, Failures, hasReason, quote, throwAll } from './failure.ts';
@@ -11,12 +10,22 @@ export interface Found extends Address {
   object: KubeObject;
   /** The manifest's path; empty for an object named by arguments. */
   source: string;
+  listSize?: number;
+}
+
+export interface Gathered {
+  found: Found[];
+  /** The type of each reply, also of a list with nothing in it. */
+  replies: ResourceType[];
+  errors: Error[];
 }
 
 export interface VisitOptions {
   /** Which objects to get from the server: by default those named by arguments, and manifests stay as written. */
   fetch?: 'all' | 'none';
   ignoreNotFound?: boolean;
+  /** Told of each list and each single object that was had. */
+  replied?(type: ResourceType): void;
 }
 
 /** Calls `each` on every object, going on past failures as kubectl does, and throws them together at the end. */
@@ -31,27 +40,27 @@ export async function visit(
   // kubectl reports what it could not read or list after the rest, as one error.
   const unread: Error[] = [];
   for (const place of places) {
-    if (place instanceof Error) unread.push(place);
-    else if (place.name !== undefined) await collect(errors, () => each(one(call, api, place, options)));
-    else {
-      let objects: KubeObject[] = [];
-      await collect(unread, () => (objects = list(call, api, place)));
-      for (const object of objects) {
-        const { name, namespace } = object.metadata;
-        await collect(errors, () => each({ type: place.type, namespace, name, object, source: '' }));
-      }
+    if (place instanceof Error) {
+      unread.push(place);
+      continue;
     }
+    let reply: Found[] = [];
+    await collect(place.name === undefined ? unread : errors, () => {
+      reply = place.name === undefined ? list(call, api, place) : [one(call, api, place, options)];
+      options.replied?.(place.type);
+    });
+    for (const found of reply) await collect(errors, () => each(found));
   }
   const kept = (all: Error[]) => all.filter((error) => !(options.ignoreNotFound && hasReason(error, 'NotFound')));
   throwAll([...kept(errors), ...(kept(unread).length > 0 ? [new Failures(kept(unread))] : [])]);
 }
 
 /** Every object that could be had, and the failure if some could not. */
-export async function gather(call: Call, api: Api, located: Located, options: VisitOptions = {}) {
-  const found: Found[] = [];
-  const errors: Error[] = [];
-  await collect(errors, () => visit(call, api, located, options, (each) => found.push(each)));
-  return { found, errors };
+export async function gather(call: Call, api: Api, located: Located, options: VisitOptions = {}): Promise<Gathered> {
+  const { found, replies, errors }: Gathered = { found: [], replies: [], errors: [] };
+  const replied = (type: ResourceType) => replies.push(type);
+  await collect(errors, () => visit(call, api, located, { ...options, replied }, (each) => found.push(each)));
+  return { found, replies, errors };
 }
 
 /** When an object is missing because its namespace is, kubectl says that instead. */
@@ -72,7 +81,7 @@ function one(call: Call, api: Api, { type, namespace, name = '', manifest }: Pla
       `the namespace from the provided object ${quote(namespace)} does not match the namespace ${quote(call.namespace)}. You must pass '--namespace=${namespace}' to perform this operation.`,
     );
   }
-  const found = { type, namespace, name, source: manifest?.source ?? '' };
+  const found = { type, namespace, name, source: manifest?.source ?? '', listSize: manifest?.listSize };
   if (manifest && call.flags.bool('local')) return { ...found, object: manifest.object };
   if (options.fetch === 'all' || (options.fetch === undefined && !manifest)) {
     return { ...found, object: fetch(api, found, call.write.subresource) };
@@ -86,10 +95,18 @@ function one(call: Call, api: Api, { type, namespace, name = '', manifest }: Pla
   return { ...found, object: { ...object, metadata: namespace === undefined ? metadata : { ...metadata, namespace } } };
 }
 
-function list(call: Call, api: Api, { type, namespace }: Place): KubeObject[] {
+function list(call: Call, api: Api, { type, namespace }: Place): Found[] {
   const [labels, fields] = selectorsOf(call);
   try {
-    return api.list(type, { namespace, labelSelector: labels || undefined, fieldSelector: fields || undefined });
+    return api
+      .list(type, { namespace, labelSelector: labels || undefined, fieldSelector: fields || undefined })
+      .map((object) => ({
+        type,
+        namespace: object.metadata.namespace,
+        name: object.metadata.name,
+        object,
+        source: '',
+      }));
   } catch (error) {
     if (!hasReason(error, 'BadRequest', 'NotFound')) throw error;
     const resource = quote(describeResource(type));

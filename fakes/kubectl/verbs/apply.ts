@@ -1,14 +1,26 @@
+import { NotModelled } from '../../cluster/errors.ts';
 import { threeWayPatch } from '../../cluster/patch/three-way.ts';
 import { entries, isObject, type Json, type JsonObject, type KubeObject } from '../../cluster/value.ts';
 import { goJson, goJsonError } from '../../encoding/go-json.ts';
 import { parseJson } from '../../encoding/json.ts';
-import { NotModelled } from '../../cluster/errors.ts';
+
 import type { World } from '../../tool.ts';
 import { find } from '../client.ts';
 import { DELETING, deleteOptions, propagationOf, waitUntilGone, warnOfCascade } from '../deletion.ts';
-import { collect, Failure, fromSource, hasReason, quote, refuse, throwAll, usageFailure } from '../failure.ts';
-import { withSource } from '../failure.ts';
+import {
+  collect,
+  Failure,
+  fromSource,
+  hasReason,
+  quote,
+  refuse,
+  throwAll,
+  usageFailure,
+  withSource,
+} from '../failure.ts';
+
 import { LAST_APPLIED, withLastApplied, withoutVersion } from '../last-applied.ts';
+import { sendManifest } from '../list-validation.ts';
 import { formatOf, listOf, printer } from '../output.ts';
 import { readQuery } from '../query.ts';
 import { describeKind, describeResource } from '../type-args.ts';
@@ -56,7 +68,7 @@ export const apply: Verb = {
         const applied: KubeObject[] = [];
         for (const each of found) {
           await collect(errors, async () => {
-            const [object, operation] = await applyOne(call, world, each);
+            const [object, operation] = await sendManifest(call, each, () => applyOne(call, world, each));
             if (operation !== 'created' && call.dryRun !== 'client') warnIfDeleting(world, object);
             if (printsAtEnd) applied.push(object);
             else (await printer(call, world))(object, operation);

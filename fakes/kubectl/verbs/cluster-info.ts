@@ -1,8 +1,8 @@
 import { NotModelled } from '../../cluster/errors.ts';
-import { at } from '../../cluster/value.ts';
+import { objectsAt, textAt } from '../../cluster/paths.ts';
 import { settled } from '../files.ts';
 import { resolveType } from '../type-args.ts';
-import { objectsAt } from '../typed-edit.ts';
+
 import type { Verb } from '../verb.ts';
 import { readKubeconfig } from './config.ts';
 
@@ -20,7 +20,7 @@ export const clusterInfo: Verb = {
         if (world.api.list(resolveType('services', world.api.types), selection).length > 0) {
           throw new NotModelled('the addresses of cluster services in cluster-info');
         }
-        const server = at(objectsAt(config.take(), 'clusters')[0], 'cluster', 'server') as string;
+        const server = textAt(objectsAt(config.take(), 'clusters')[0], 'cluster.server');
         world.stdout(`Kubernetes control plane is running at ${server}\n`);
         world.stdout("\nTo further debug and diagnose cluster problems, use 'kubectl cluster-info dump'.\n");
       },

@@ -10,8 +10,8 @@ export const cordon = scheduling('cordon', 'Marks nodes as unschedulable', true)
 export const uncordon = scheduling('uncordon', 'Marks nodes as schedulable', false);
 
 /** The arguments of a command whose bare names are nodes. */
-export function nodeArgs({ args }: Call): string[] {
-  return args.length === 0 ? ['nodes'] : args.map((arg) => (arg.includes('/') ? arg : `nodes/${arg}`));
+export function nodeArgs({ args, flags }: Call): string[] {
+  return flags.string('selector') !== '' ? ['nodes'] : args.map((arg) => (arg.includes('/') ? arg : `nodes/${arg}`));
 }
 
 function scheduling(name: string, summary: string, unschedulable: boolean): Verb {

@@ -1,5 +1,6 @@
 import { fromSource, refuse, usageFailure } from '../failure.ts';
 import { withoutVersion, withSavedConfig } from '../last-applied.ts';
+import { sendManifest } from '../list-validation.ts';
 import { printer } from '../output.ts';
 import { readQuery } from '../query.ts';
 import { FILES, KUSTOMIZE, SELECTOR, VALIDATE, type Verb, WRITING } from '../verb.ts';
@@ -24,11 +25,17 @@ export const create: Verb = {
       async run(world) {
         const print = await printer(call, world);
         let count = 0;
-        await visit(call, world.api, query.locate(world.api.types), {}, ({ type, namespace, object, source }) => {
+        await visit(call, world.api, query.locate(world.api.types), {}, async (found) => {
+          const { type, namespace, object, source } = found;
           const body = withSavedConfig(call, object);
           const send = () => world.api.create(type, namespace, withoutVersion(body), call.write).object;
           count++;
-          print(call.dryRun === 'client' ? body : fromSource('creating', source, send), 'created');
+          print(
+            call.dryRun === 'client'
+              ? body
+              : await sendManifest(call, found, () => fromSource('creating', source, send)),
+            'created',
+          );
         });
         refuse([count === 0, 'no objects passed to create']);
       },

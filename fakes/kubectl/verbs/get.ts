@@ -1,14 +1,14 @@
 import type { ResourceType } from '../../cluster/api.ts';
 import { NotModelled } from '../../cluster/errors.ts';
-import type { KubeObject } from '../../cluster/value.ts';
+import type { JsonObject, KubeObject } from '../../cluster/value.ts';
 import type { World } from '../../tool.ts';
-import { collect, flatten, refuse, throwAll, usageFailure } from '../failure.ts';
+import { collect, flatten, refuse, throwAll, unlessFailed, usageFailure } from '../failure.ts';
 import { formatOf, listOf, printer } from '../output.ts';
 import { sortBy } from '../printers/sort-by.ts';
 import { printTable } from '../printers/table.ts';
 import { type Located, readQuery } from '../query.ts';
 import { type Call, FILES, KUSTOMIZE, PRINTING, SELECTING, type Verb } from '../verb.ts';
-import { type Found, gather } from '../visit.ts';
+import { type Found, gather, type Gathered } from '../visit.ts';
 import { planRaw } from './get-raw.ts';
 
 export const get: Verb = {
@@ -31,15 +31,15 @@ export const get: Verb = {
         if (call.args.length === 0 && call.flags.list('filename').length === 0) throw noType(call, world);
         const located = query.locate(world.api.types);
         const ignoreNotFound = call.flags.bool('ignore-not-found');
-        const { found, errors } = await gather(call, world.api, located, { fetch: 'all', ignoreNotFound });
-        const print = ['', 'wide'].includes(formatOf(call)) ? printTables : printObjects;
-        await print(call, world, located, found, errors);
+        const gathered = await gather(call, world.api, located, { fetch: 'all', ignoreNotFound });
+        if (['', 'wide'].includes(formatOf(call))) printTables(call, world, gathered);
+        else await printObjects(call, world, located, gathered);
       },
     };
   },
 };
 
-async function printObjects(call: Call, world: World, { isSingle }: Located, found: Found[], errors: Error[]) {
+async function printObjects(call: Call, world: World, { isSingle }: Located, { found, errors }: Gathered) {
   if (isSingle) throwAll(errors);
   if (found.length > 0 || !call.flags.bool('ignore-not-found')) {
     const print = await printer(call, world);
@@ -49,14 +49,20 @@ async function printObjects(call: Call, world: World, { isSingle }: Located, fou
   throwAll(flatten(errors));
 }
 
-function printTables(call: Call, world: World, { places }: Located, found: Found[], errors: Error[]): void {
+function printTables(call: Call, world: World, { found, replies, errors }: Gathered): void {
   const { flags } = call;
   if (flags.string('subresource') === 'scale') throw new NotModelled('the table of a scale subresource');
-  // A list with no objects still counts as a type that was asked for.
-  const lists = places.flatMap((place) => (place instanceof Error || place.name !== undefined ? [] : [place.type]));
-  const types = new Set([...lists, ...found.map(({ type }) => type)]);
-  const tables = runsOfOneType(found).map(([type, objects]) =>
-    printTable(type, sorted(call, objects), {
+  // Each reply is a Table. Given several, kubectl sorts the Tables themselves, and so misses any field of an object.
+  if (replies.length > 1)
+    sorted(call, [{ apiVersion: 'meta.k8s.io/v1', kind: 'Table', metadata: { resourceVersion: '' } }]);
+  const types = new Set(replies);
+  const runs = runsOfOneType(found).flatMap(([type, objects]) => {
+    // A table that cannot be sorted is dropped without a word.
+    const rows = objects.length > 1 ? unlessFailed(() => sorted(call, objects)) : objects;
+    return rows ? [{ type, rows }] : [];
+  });
+  const tables = runs.map(({ type, rows }) =>
+    printTable(type, rows, {
       wide: formatOf(call) === 'wide',
       noHeaders: flags.bool('no-headers'),
       withNamespace: flags.bool('all-namespaces') && type.namespaced,
@@ -83,7 +89,7 @@ function runsOfOneType(found: Found[]): [ResourceType, KubeObject[]][] {
   return runs;
 }
 
-function sorted({ flags }: Call, objects: KubeObject[]): KubeObject[] {
+function sorted<T extends JsonObject>({ flags }: Call, objects: T[]): T[] {
   return flags.string('sort-by') === '' ? objects : sortBy(objects, flags.string('sort-by'));
 }
 

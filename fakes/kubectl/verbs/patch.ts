@@ -43,7 +43,7 @@ export const patch: Verb = {
           count++;
           const isLocal = call.flags.bool('local') || call.dryRun === 'client';
           const object = isLocal ? patchLocally(call, found, taken) : send(call, world, found, taken);
-          // Alone among the verbs, patch does not say that a dry run was one.
+          // patch does not say that a dry run was one.
           const print = await printer({ ...call, dryRun: 'none' }, world);
           print(object, equal(object, found.object) ? 'patched (no change)' : 'patched');
         });

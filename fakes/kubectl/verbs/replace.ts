@@ -4,6 +4,7 @@ import { find } from '../client.ts';
 import { deleteAll, DELETING, propagationOf, waitUntilGone, warnOfCascade } from '../deletion.ts';
 import { fromSource, refuse } from '../failure.ts';
 import { withoutVersion, withSavedConfig } from '../last-applied.ts';
+import { sendManifest } from '../list-validation.ts';
 import { type Print, printer } from '../output.ts';
 import { type Located, readQuery } from '../query.ts';
 import { type Call, FILES, KUSTOMIZE, VALIDATE, type Verb, WRITING } from '../verb.ts';
@@ -39,10 +40,10 @@ export const replace: Verb = {
         const print = await printer(call, world);
         const located = query.locate(world.api.types);
         if (call.flags.bool('force')) return recreate(call, world, located, print);
-        await visit(call, world.api, located, {}, (found) => {
+        await visit(call, world.api, located, {}, async (found) => {
           const body = withSavedConfig(call, found.object);
-          const send = () => update(call, world, found, body);
-          print(call.dryRun === 'client' ? body : fromSource('replacing', found.source, send), 'replaced');
+          const send = () => fromSource('replacing', found.source, () => update(call, world, found, body));
+          print(call.dryRun === 'client' ? body : await sendManifest(call, found, send), 'replaced');
         });
       },
     };

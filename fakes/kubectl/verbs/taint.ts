@@ -1,10 +1,11 @@
 import { labelValueErrors, qualifiedNameErrors } from '../../cluster/names.ts';
+import { objectsAt } from '../../cluster/paths.ts';
 import type { JsonObject, KubeObject } from '../../cluster/value.ts';
-import { Failure, Failures, quote, refuse, usageFailure } from '../failure.ts';
+import { BareFailure, Failure, Failures, quote, refuse, usageFailure } from '../failure.ts';
 import { printer } from '../output.ts';
 import { checkOrder, splitChanges } from '../pairs.ts';
 import { readQuery } from '../query.ts';
-import { objectsAt } from '../typed-edit.ts';
+
 import { type Call, SELECTOR, VALIDATE, type Verb, WRITING } from '../verb.ts';
 import { visit } from '../visit.ts';
 
@@ -26,11 +27,11 @@ export const taint: Verb = {
     const { added, removed } = readTaints(call);
     const spelling = resources[0]?.toLowerCase() ?? '';
     const type = call.setting.types.resolve(spelling);
+    if (!type) throw new BareFailure(`the server doesn't have a resource type ${quote(spelling)}`);
     const both = removed.filter((each) => added.some(matching(each))).map(({ key, effect = '' }) => `${key}=${effect}`);
     const [all, selector] = [call.flags.bool('all'), call.flags.string('selector')];
     refuse(
-      [!type, `the server doesn't have a resource type ${quote(spelling.replace(/\..*/s, ''))}`],
-      [type?.kind !== 'Node', `invalid resource type ${spelling}, only node types are supported`],
+      [type.kind !== 'Node', `invalid resource type ${spelling}, only node types are supported`],
       [
         both.length > 0,
         `can not both modify and remove the following taint(s) in the same command: ${both.join(', ')}`,
@@ -52,7 +53,8 @@ export const taint: Verb = {
       run: (world) =>
         visit(call, world.api, query.locate(world.api.types), {}, async (found) => {
           const [taints, operation] = retaint(call, found.object);
-          const print = await printer(call, world, { typed: true });
+          // taint does not say that a dry run was one.
+          const print = await printer({ ...call, dryRun: 'none' }, world, { typed: true });
           const spec = { ...(found.object.spec as JsonObject), taints: taints.length > 0 ? taints : undefined };
           if (call.dryRun === 'client') return print({ ...found.object, spec }, operation);
           const patch = { spec: { taints: spec.taints ?? null } };
@@ -97,7 +99,7 @@ function readTaint(call: Call, text: string): Taint {
 
 function retaint(call: Call, node: KubeObject): [Taint[], operation: string] {
   const { added, removed } = readTaints(call);
-  const present = objectsAt(node, 'spec', 'taints') as Taint[];
+  const present = objectsAt(node, 'spec.taints') as Taint[];
   const overwrite = call.flags.bool('overwrite');
   const clashes = added.filter((each) => present.some(matching(each))).map(({ key }) => key);
   refuse([

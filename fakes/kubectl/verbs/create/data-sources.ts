@@ -21,12 +21,10 @@ export async function readData(call: Call): Promise<Entry[]> {
   return data;
 }
 
-/** A Go map is printed in the order of its keys. */
 export function encoded(data: Entry[], encoding: 'utf8' | 'base64'): Record<string, string> | undefined {
-  const sorted = data.toSorted(([a], [b]) => (a < b ? -1 : 1));
   return data.length === 0
     ? undefined
-    : Object.fromEntries(sorted.map(([key, value]) => [key, value.toString(encoding)]));
+    : Object.fromEntries(data.map(([key, value]) => [key, value.toString(encoding)]));
 }
 
 export function envNameErrors(name: string): string[] {

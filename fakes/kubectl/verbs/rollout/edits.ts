@@ -3,22 +3,22 @@ import { at, type JsonObject, type KubeObject } from '../../../cluster/value.ts'
 import { collect, Failure, prefixed, quote, refuse, throwAll } from '../../failure.ts';
 import { printer } from '../../output.ts';
 import { readQuery } from '../../query.ts';
-import { checkTyped, nested } from '../../typed-edit.ts';
+import { checkTyped } from '../../typed.ts';
 import { FILES, KUSTOMIZE, PRINTING, SELECTOR, type Verb } from '../../verb.ts';
 import { gather } from '../../visit.ts';
 import { PROGRESS } from './progress.ts';
 
-const RESTARTED_AT = ['spec', 'template', 'metadata', 'annotations', 'kubectl.kubernetes.io/restartedAt'];
+const RESTARTED_AT = 'kubectl.kubernetes.io/restartedAt';
 
 export const restart = rolloutEdit('Stamps the pod template with the time', 'restarted', (object, type, now) => {
   if (!PROGRESS.has(type)) return 'restarting is not supported';
   if (at(object, 'spec', 'paused')) return "can't restart paused deployment (run rollout resume first)";
   const time = new Date(now).toISOString().replace(/\.\d+/, '');
   refuse([
-    at(object, ...RESTARTED_AT) === time,
+    at(object, 'spec', 'template', 'metadata', 'annotations', RESTARTED_AT) === time,
     `failed to create patch for ${object.metadata.name}: if restart has already been triggered within the past second, please wait before attempting to trigger another`,
   ]);
-  return nested(RESTARTED_AT, time);
+  return { spec: { template: { metadata: { annotations: { [RESTARTED_AT]: time } } } } };
 });
 
 export const pause = rolloutEdit('Pauses a Deployment', 'paused', (object, type) => {

@@ -3,7 +3,7 @@ import type { World } from '../../../tool.ts';
 import { find } from '../../client.ts';
 import { Failure, refuse } from '../../failure.ts';
 import { readQuery } from '../../query.ts';
-import { checkTyped } from '../../typed-edit.ts';
+import { checkTyped } from '../../typed.ts';
 import { type Call, FILES, KUSTOMIZE, SELECTOR, type Verb } from '../../verb.ts';
 import { type Found, visit } from '../../visit.ts';
 import { PROGRESS } from './progress.ts';

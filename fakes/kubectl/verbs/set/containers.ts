@@ -1,17 +1,18 @@
 import { applyPatch } from '../../../cluster/patch/apply-patch.ts';
+import { objectsAt, withValue } from '../../../cluster/paths.ts';
 import { equal, type JsonObject } from '../../../cluster/value.ts';
 import type { World } from '../../../tool.ts';
 import { collect, Failure, prefixed, throwAll } from '../../failure.ts';
 import { printer } from '../../output.ts';
 import type { Query } from '../../query.ts';
-import { checkTyped, nested, objectsAt } from '../../typed-edit.ts';
+import { checkTyped } from '../../typed.ts';
 import type { Call } from '../../verb.ts';
 import { type Found, gather } from '../../visit.ts';
 
-const TEMPLATE = ['spec', 'template', 'spec'];
+const TEMPLATE = 'spec.template.spec';
 const POD_SPECS = new Map([
-  ['CronJob', ['spec', 'jobTemplate', ...TEMPLATE]],
-  ['Pod', ['spec']],
+  ['CronJob', `spec.jobTemplate.${TEMPLATE}`],
+  ['Pod', 'spec'],
   ...['DaemonSet', 'Deployment', 'Job', 'ReplicaSet', 'ReplicationController', 'StatefulSet'].map(
     (kind) => [kind, TEMPLATE] as const,
   ),
@@ -24,16 +25,17 @@ export async function editContainers(call: Call, world: World, query: Query, wha
   const print = await printer(call, world, { typed: true });
   const { found, errors } = await gather(call, world.api, query.locate(world.api.types), { fetch: 'all' });
   throwAll(errors);
+  for (const { type } of found) checkTyped(type);
   for (const each of found) {
     await collect(errors, () => {
       const { type, name, object } = each;
-      checkTyped(type);
+
       const path = POD_SPECS.get(type.kind);
       if (!path) {
         const cause = `the object is not a pod or does not have a pod template: *${type.version}.${type.kind}`;
         throw new Failure(`error: ${type.plural}/${name} ${cause}\n`);
       }
-      const lists = ['containers', 'initContainers'].map((key) => [key, objectsAt(object, ...path, key)] as const);
+      const lists = ['containers', 'initContainers'].map((key) => [key, objectsAt(object, `${path}.${key}`)] as const);
       const change = edit(
         lists.flatMap(([, containers]) => containers),
         each,
@@ -44,7 +46,7 @@ export async function editContainers(call: Call, world: World, query: Query, wha
         return equal(edited, containers) ? [] : [[key, [...edited, { $patch: 'replace' }]]];
       });
       if (changed.length === 0) return;
-      const patch = nested(path, Object.fromEntries(changed));
+      const patch = withValue({}, path, Object.fromEntries(changed));
       const send = () => world.api.patch(each, 'strategic', patch, call.write).object;
       const result =
         call.dryRun === 'client'
