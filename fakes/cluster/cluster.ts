@@ -13,17 +13,17 @@ import { ApiError, NotModelled } from './errors.ts';
 import { fieldMatcher } from './field-selector.ts';
 import { generatedName, uidFrom } from './identity.ts';
 import { serverSideApply } from './ownership/apply.ts';
-import { trackUpdate } from './ownership/track.ts';
+import { ownedBy, trackUpdate } from './ownership/track.ts';
 import { applyPatch, unsupportedPatchType } from './patch/apply-patch.ts';
 import { textAt, withValue } from './paths.ts';
 import { alreadyExists, noSuchResource, notFound, unclassified } from './refusals.ts';
-import { readBody } from './request/body.ts';
+import { readBody, type Reading } from './request/body.ts';
 import { isFinalized, markDeleted } from './request/deletion.ts';
 import { checkRequestSize } from './request/limits.ts';
 import { checkDestination, checkName, checkPreconditions } from './request/preconditions.ts';
 import { isUnchanged, prepareCreate, prepareUpdate } from './request/prepare.ts';
 import { SCALE, scaled, scaleOf } from './request/scale.ts';
-import { validate } from './request/validate.ts';
+import { validate, warningsAbout } from './request/validate.ts';
 import type { Write } from './request/write.ts';
 import { rulesOf } from './rules/of-type.ts';
 import { timestamp } from './schema/scalars.ts';
@@ -35,8 +35,11 @@ import type { Json, JsonObject, KubeObject } from './value.ts';
 
 const SUBRESOURCES = ['status', 'scale', 'finalize'];
 
-/** How a body reached the server: whole, as the result of a patch, or from an apply, which has tracked its owners. */
-type Origin = 'sent' | 'patched' | 'applied';
+/** The manager of the fields of a seed that has no `managedFields`, as on the real backend. */
+const SEEDER = 'seatrial';
+
+/** A write's options, and the patch that its body is the result of. An apply has tracked its own owners. */
+type Request = WriteOptions & Pick<Reading, 'patch'>;
 
 /** An API server without controllers, in memory. */
 export class Cluster implements Api {
@@ -70,7 +73,7 @@ export class Cluster implements Api {
 
   create(asked: ResourceType, namespace: string | undefined, body: JsonObject, options: WriteOptions = {}): Written {
     if (options.subresource) throw new NotModelled(`the ${options.subresource} subresource of ${typeName(asked)}`);
-    return this.#create(this.#write(asked, 'create', options), namespace, body, options, 'sent');
+    return this.#create(this.#write(asked, 'create', options), namespace, body, options);
   }
 
   update(address: Address, body: JsonObject, options: WriteOptions = {}): Written {
@@ -78,20 +81,15 @@ export class Cluster implements Api {
     const { type, subresource } = write;
     checkName(body, address.name);
     if (rulesOf(type).createOnUpdate && !subresource && !this.#state.get(type, address.namespace, address.name)) {
-      return this.#create(
-        write,
-        address.namespace,
-        withValue(body, 'metadata.resourceVersion', undefined),
-        options,
-        'sent',
-      );
+      return this.#create(write, address.namespace, withValue(body, 'metadata.resourceVersion', undefined), options);
     }
-    return this.#update(write, this.get(address), body, options, 'sent');
+    return this.#update(write, this.get(address), body, options);
   }
 
   patch(address: Address, patchType: PatchType, body: Json, options: WriteOptions = {}): Written {
     const write = this.#write(address.type, 'patch', options);
     const { type, subresource } = write;
+    const request = { ...options, patch: { type: patchType, body } };
     checkRequestSize(body);
     if (patchType === 'strategic' && type.custom) throw unsupportedPatchType();
     if (patchType !== 'apply') {
@@ -100,20 +98,14 @@ export class Cluster implements Api {
         subresource === 'scale'
           ? applyPatch(SCALE, scaleOf(type, old), patchType, body)
           : applyPatch(type, old, patchType, body);
-      return this.#update(write, old, patched, options, 'patched');
+      return this.#update(write, old, patched, request);
     }
     if (subresource === 'scale') throw new NotModelled('a server-side apply to the scale subresource');
     const old = subresource ? this.get(address) : this.#state.get(type, address.namespace, address.name);
-    const applied = serverSideApply(write, old, body, options.force === true);
-    if (old) return this.#update(write, old, applied, options, 'applied');
+    const applied = serverSideApply(write, old && this.#tracked(write, old), body, options.force === true);
+    if (old) return this.#update(write, old, applied, request);
     checkName(applied, address.name);
-    return this.#create(
-      write,
-      address.namespace,
-      withValue(applied, 'metadata.resourceVersion', undefined),
-      options,
-      'applied',
-    );
+    return this.#create(write, address.namespace, withValue(applied, 'metadata.resourceVersion', undefined), request);
   }
 
   delete(address: Address, options: DeleteOptions = {}): KubeObject {
@@ -124,13 +116,7 @@ export class Cluster implements Api {
     return isUnchanged(object, old) && !isFinalized(type, old) ? old : this.#state.save(type, object);
   }
 
-  #create(
-    write: Write,
-    namespace: string | undefined,
-    body: JsonObject,
-    options: WriteOptions,
-    origin: Origin,
-  ): Written {
+  #create(write: Write, namespace: string | undefined, body: JsonObject, options: Request): Written {
     const { type } = write;
     const { object: sent, warnings } = readBody(
       type,
@@ -142,11 +128,7 @@ export class Cluster implements Api {
     const prefix = textAt(sent, 'metadata.generateName');
     const named = !sent.metadata.name && prefix ? withValue(sent, 'metadata.name', generatedName(prefix, salt)) : sent;
     checkDestination(write, named);
-    const object = prepareCreate(
-      write,
-      origin === 'applied' ? named : trackUpdate(write, undefined, named),
-      uidFrom(salt),
-    );
+    const object = prepareCreate(write, options.patch ? named : trackUpdate(write, undefined, named), uidFrom(salt));
     validate(write, object);
     const { name, resourceVersion } = object.metadata;
     if (resourceVersion && !options.dryRun)
@@ -154,12 +136,15 @@ export class Cluster implements Api {
     const existing = this.#state.get(type, namespace, name);
     if (existing && !this.#state.isStandIn(existing))
       throw alreadyExists(type, name, existing.metadata.deletionTimestamp !== undefined);
-    return { object: options.dryRun ? object : this.#state.save(type, object), warnings };
+    return {
+      object: options.dryRun ? object : this.#state.save(type, object),
+      warnings: [...warnings, ...warningsAbout(write, object)],
+    };
   }
 
-  #update(write: Write, old: KubeObject, body: JsonObject, options: WriteOptions, origin: Origin): Written {
+  #update(write: Write, old: KubeObject, body: JsonObject, options: Request): Written {
     const { type, subresource } = write;
-    const reading = { ...options, old, patched: origin === 'patched' };
+    const reading = { ...options, old };
     const { object: read, warnings } = readBody(
       subresource === 'scale' ? SCALE : type,
       old.metadata.namespace,
@@ -168,11 +153,24 @@ export class Cluster implements Api {
     );
     const sent = subresource === 'scale' ? scaled(type, old, read) : read;
     checkName(sent, old.metadata.name);
-    checkPreconditions(type, sent, old, origin === 'sent');
-    const prepared = prepareUpdate(write, origin === 'applied' ? sent : trackUpdate(write, old, sent), old);
+    checkPreconditions(type, sent, old, !options.patch);
+    const tracked = this.#tracked(write, old);
+    const prepared = prepareUpdate(
+      write,
+      options.patch?.type === 'apply' ? sent : trackUpdate(write, tracked, sent),
+      old,
+    );
     validate(write, prepared, old);
-    const object = isUnchanged(prepared, old) ? old : options.dryRun ? prepared : this.#state.save(type, prepared);
-    return { object: subresource === 'scale' ? scaleOf(type, object) : object, warnings };
+    const object = isUnchanged(prepared, tracked) ? old : options.dryRun ? prepared : this.#state.save(type, prepared);
+    return {
+      object: subresource === 'scale' ? scaleOf(type, object) : object,
+      warnings: [...warnings, ...warningsAbout(write, object, old)],
+    };
+  }
+
+  /** A seed's owner is worked out on its first write: most seeds never get one. */
+  #tracked(write: Write, object: KubeObject): KubeObject {
+    return !object.metadata.managedFields && this.#state.isSeed(object) ? ownedBy(SEEDER, write, object) : object;
   }
 
   #write(asked: ResourceType, verb: string, { fieldManager = 'kubectl', subresource = '' }: WriteOptions): Write {
@@ -183,6 +181,8 @@ export class Cluster implements Api {
   /** The type as it is served now: a CRD may have changed since the caller looked it up. */
   #served(asked: ResourceType, verb: string, subresource?: string): ServedType {
     const type = this.types.forKind(apiVersionOf(asked), asked.kind);
+    if (type?.guessed && subresource)
+      throw new NotModelled(`the ${subresource} subresource of ${typeName(type)}, whose CRD is not in the state`);
     if (!type || (subresource && !type.subresources.includes(subresource))) throw noSuchResource();
     if (!type.verbs.includes(verb))
       throw new ApiError('MethodNotAllowed', 'the server does not allow this method on the requested resource');

@@ -9,7 +9,7 @@ import { seedState, type Seeded } from './seed.ts';
 import type { Store } from './store.ts';
 import { CRDS, NAMESPACES } from './types/built-in.ts';
 import { namesOf } from './types/crd.ts';
-import { HELM_RELEASE_CRD } from './types/implied.ts';
+import { asDefined, HELM_RELEASE_CRD } from './types/implied.ts';
 import type { Registry } from './types/registry.ts';
 import type { ServedType } from './types/served.ts';
 import { equal, type KubeObject } from './value.ts';
@@ -20,6 +20,7 @@ export class State {
   readonly types: Registry;
   revision: number;
   readonly #unasked: Seeded['unasked'];
+  readonly #seedRevision: number;
   readonly #now: () => number;
 
   constructor(seed: KubeObject[], now: () => number) {
@@ -30,6 +31,7 @@ export class State {
       revision: this.revision,
       unasked: this.#unasked,
     } = seedState(seed, timestamp(now())));
+    this.#seedRevision = this.revision;
   }
 
   objects(): KubeObject[] {
@@ -57,6 +59,10 @@ export class State {
     return objects.map((object) => present(type, object));
   }
 
+  isSeed({ metadata }: KubeObject): boolean {
+    return !(Number(metadata.resourceVersion) > this.#seedRevision);
+  }
+
   /** Whether a CRD only stands in for one that the state left out, so that a script may create the real one. */
   isStandIn(object: KubeObject): boolean {
     return this.#isBuiltIn(object) && this.store.count(namesOf(object)) === 0;
@@ -71,7 +77,11 @@ export class State {
       else if (type.custom) this.#finishCleanup(this.store.get(CRDS, undefined, typeName(type)));
       return next;
     }
-    const object = withValue(next, 'metadata.resourceVersion', String(++this.revision));
+    const object = withValue(
+      type === CRDS ? asDefined(next) : next,
+      'metadata.resourceVersion',
+      String(++this.revision),
+    );
     const old = this.store.get(type, next.metadata.namespace, next.metadata.name);
     // Which version a client wrote through is no change to the object.
     const keepsVersion = old && type.custom && this.types.forKind(old.apiVersion, old.kind);

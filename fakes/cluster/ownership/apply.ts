@@ -10,16 +10,16 @@ import { misfits, spellStep } from './check.ts';
 import { dropAbandoned, overlay } from './merge.ts';
 import { isSameOwner, ownersOf, withOwners, type Owner } from './owners.ts';
 import { fieldsOf, stepsOf, type Path } from './parts.ts';
-import { changesOf, ownable, ownerFor, release } from './track.ts';
+import { changesOf, ownable, ownedBy, ownerFor, release } from './track.ts';
 
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** Server-side apply: the live object with the configuration merged in and its owners brought up to date. */
 export function serverSideApply(write: Write, live: KubeObject | undefined, body: Json, force: boolean): JsonObject {
   const config = checked(write, body);
   const schema = schemaOf(write.type);
   const applier = ownerFor(write, 'Apply');
-  const owners = live ? ownersBefore(write, live) : [];
+  const owners = live ? ownersOf(live.metadata.managedFields ? live : ownedBy('before-first-apply', write, live)) : [];
   const last = owners.find((owner) => isSameOwner(owner, applier));
   const others = owners.filter((owner) => owner !== last);
 
@@ -50,14 +50,6 @@ function checked({ type }: Write, config: Json): JsonObject {
   const why = more.length === 0 ? first : ['errors:', first, ...more].join('\n  ');
   const what = `${textAt(config, 'metadata.namespace')}/${textAt(config, 'metadata.name')}; ${type.group}/${type.version}, Kind=${type.kind}`;
   throw unclassified(`failed to create typed patch object (${what}): ${why}`);
-}
-
-/** Everything in an object that was never tracked belongs to one made-up manager. */
-function ownersBefore(write: Write, live: KubeObject): Owner[] {
-  const owners = ownersOf(live);
-  if (owners.length > 0) return owners;
-  const fields = new Set(ownable(write, changesOf(write, undefined, live).set));
-  return [{ ...ownerFor(write, 'Update'), manager: 'before-first-apply', fields }];
 }
 
 /** kubectl may take over, without a conflict, the fields that still are as its last client-side apply left them. */

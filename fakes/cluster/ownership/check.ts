@@ -1,4 +1,5 @@
 import { marshal, sortedEntries, sprint } from '../go-text.ts';
+import { jsonType } from '../schema/mismatch.ts';
 import { fieldSchema, type Schema } from '../schema/schema.ts';
 import { at, isObject, type Json } from '../value.ts';
 import { itemName } from './parts.ts';
@@ -58,10 +59,6 @@ function listMisfits(schema: Schema, list: Json[], path: string): string[] {
 
 function shown(value: Json, expected: string): string {
   if (expected.startsWith('numeric'))
-    return Array.isArray(value)
-      ? '[]interface {}'
-      : isObject(value)
-        ? 'map[string]interface {}'
-        : (typeof value).replace('boolean', 'bool');
+    return jsonType(value).replace('array', '[]interface {}').replace('object', 'map[string]interface {}');
   return expected === 'string' ? `&value.valueUnstructured{Value:${marshal(value)}}` : `&{${sprint(value)}}`;
 }

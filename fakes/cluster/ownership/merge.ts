@@ -6,7 +6,7 @@ import { partsOf, step, type Part, type Path } from './parts.ts';
 export function overlay(schema: Schema | undefined, live: Json | undefined, config: Json): Json {
   const [was, is] = [partsOf(schema, live), partsOf(schema, config)];
   // A null says nothing about a map or list that has something in it.
-  if (config === null && live !== undefined && was?.size && schema?.type) return live;
+  if (config === null && live !== undefined && was?.size) return live;
   if (!was || !is || isObject(live) !== isObject(config)) return config;
   const merged = interleave([...was.keys()], [...is.keys()]).map((name): [string, Json] => {
     const [old, part] = [was.get(name), is.get(name)];
@@ -26,7 +26,8 @@ export function dropAbandoned(schema: Schema, object: Json, last: Iterable<Path>
       if (wasMine.has(inner, part) && !isOwned.has(inner, part)) return [];
       return [[name, wasMine.parents.has(inner) ? visit(part.schema, part.value, inner) : part.value]];
     });
-    return assemble(value, kept);
+    // What is left with nothing in it becomes null, which a CRD's schema may then refuse.
+    return kept.length > 0 ? assemble(value, kept) : null;
   };
   return visit(schema, object, '');
 }

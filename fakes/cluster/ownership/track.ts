@@ -1,6 +1,6 @@
 import { apiVersionOf } from '../api.ts';
 import { listAt, textAt, withValue } from '../paths.ts';
-import { zeroOf } from '../schema/decode.ts';
+import { zeroOf } from '../schema/go-struct.ts';
 import { schemaOf } from '../schema/of-type.ts';
 import type { Write } from '../request/write.ts';
 import type { JsonObject, KubeObject } from '../value.ts';
@@ -30,6 +30,15 @@ export function trackUpdate(write: Write, old: KubeObject | undefined, object: K
   return withOwners(object, [...others.filter((owner) => owner !== own), { ...writer, fields }]);
 }
 
+/** The object with one manager as the owner of all that it has. */
+export function ownedBy(manager: string, write: Write, object: KubeObject): KubeObject {
+  const whole = { ...write, manager, subresource: '' };
+  const fields = new Set(ownable(whole, changesOf(whole, undefined, object).set));
+  return withOwners(object, [
+    { ...ownerFor(whole, 'Update'), time: object.metadata.creationTimestamp ?? write.time, fields },
+  ]);
+}
+
 export function ownerFor({ type, manager, subresource, time }: Write, operation: string): Omit<Owner, 'fields'> {
   return { manager, operation, apiVersion: apiVersionOf(type), subresource, time };
 }
@@ -44,7 +53,7 @@ export function changesOf({ type }: Write, old: JsonObject | undefined, object: 
 export function ownable({ type, subresource }: Write, paths: Iterable<Path>): Path[] {
   const writable = (path: Path) =>
     subresource === 'status'
-      ? path.startsWith(',"f:status"') || (!type.custom && path.startsWith(',"f:metadata"'))
+      ? path.startsWith(',"f:status"') || path.startsWith(',"f:metadata"')
       : !(type.subresources.includes('status') && path.startsWith(',"f:status"'));
   return [...paths].filter((path) => !SERVER_OWNED.test(path) && writable(path));
 }

@@ -1,6 +1,7 @@
 import type { ResourceType } from '../api.ts';
 import { ApiError } from '../errors.ts';
 import { badRequest, unclassified } from '../refusals.ts';
+import { jsonType } from '../schema/mismatch.ts';
 import { schemaOf } from '../schema/of-type.ts';
 import { isObject, type Json, type JsonObject } from '../value.ts';
 import { PatchError } from './error.ts';
@@ -43,6 +44,7 @@ const PATCHERS = {
     throw new ApiError('RequestEntityTooLarge', `Request entity too large: ${why}`);
   },
   merge(object: JsonObject, body: Json): Json {
+    if (body === null) throw badRequest('Invalid JSON Patch');
     if (!isObject(body)) throw undecodable(body, 'map[string]interface {}');
     return mergePatch(object, body);
   },
@@ -60,6 +62,5 @@ export function unsupportedPatchType(): ApiError {
 }
 
 function undecodable(value: Json, goType: string): ApiError {
-  const found = Array.isArray(value) ? 'array' : (typeof value).replace('boolean', 'bool').replace('bigint', 'number');
-  return badRequest(`error decoding patch: json: cannot unmarshal ${found} into Go value of type ${goType}`);
+  return badRequest(`error decoding patch: json: cannot unmarshal ${jsonType(value)} into Go value of type ${goType}`);
 }

@@ -2,7 +2,8 @@ import { at, entries, isObject, put, type Json, type JsonObject } from '../value
 
 /** A JSON merge patch (RFC 7386), as the server's library applies it. */
 export function mergePatch(target: Json | undefined, patch: Json): Json {
-  if (!isObject(patch) || !isObject(target)) return withoutNulls(patch);
+  if (!isObject(target)) return withoutNulls(patch);
+  if (!isObject(patch)) return patch;
   const result = { ...target };
   for (const [key, value] of entries(patch)) {
     if (value === null) delete result[key];

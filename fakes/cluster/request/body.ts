@@ -1,18 +1,18 @@
-import { apiVersionOf, type WriteOptions } from '../api.ts';
-import { marshal, quote } from '../go-text.ts';
+import { apiVersionOf, type PatchType, type WriteOptions } from '../api.ts';
+import { marshal, quote, sprint } from '../go-text.ts';
 import { textAt, withValue } from '../paths.ts';
 import { badRequest, cause, invalid } from '../refusals.ts';
 import { decode } from '../schema/decode.ts';
 import { schemaOf } from '../schema/of-type.ts';
 import type { ServedType } from '../types/served.ts';
-import type { JsonObject, KubeObject } from '../value.ts';
+import type { Json, JsonObject, KubeObject } from '../value.ts';
 import { checkRequestSize } from './limits.ts';
 
 export interface Reading {
   /** The object that the body replaces. What was already wrong with it is not held against the body. */
   old?: KubeObject;
-  /** Whether the body is the result of a patch, for which the server words its refusals differently. */
-  patched?: boolean;
+  /** The patch that the body is the result of. The server then words its refusals differently. */
+  patch?: { type: PatchType; body: Json };
   fieldValidation?: WriteOptions['fieldValidation'];
 }
 
@@ -21,7 +21,7 @@ export function readBody(
   type: ServedType,
   namespace: string | undefined,
   body: JsonObject,
-  { old, patched, fieldValidation = 'Warn' }: Reading,
+  { old, patch, fieldValidation = 'Warn' }: Reading,
 ): { object: KubeObject; warnings: string[] } {
   checkRequestSize(body);
   const { kind, version } = type;
@@ -32,16 +32,31 @@ export function readBody(
     );
   }
   const schema = schemaOf(type);
-  const { object, unknown, malformed } = decode(schema, { apiVersion, kind, metadata: {}, ...body });
+  const { object, unknown, malformed, nulls } = decode(schema, { apiVersion, kind, metadata: {}, ...body });
   const known = malformed.length > 0 && old ? decode(schema, old).malformed : [];
   const warnings = unknown.sort().map((path) => `unknown field ${quote(path)}`);
   const strict =
     fieldValidation === 'Strict' && warnings.length > 0 ? `strict decoding error: ${warnings.join(', ')}` : undefined;
-  const wrongKind = object.kind === kind ? undefined : `the body is of kind ${marshal(object.kind)}`;
-  const why = wrongKind ?? beyond(malformed, known, (message) => message)[0] ?? strict;
-  if (why && patched) throw invalid({ kind: '', group: '' }, '', [cause.invalid('patch', marshal(body), why)]);
+  const [fault] = beyond(malformed, known, ({ message }) => message);
+  const why = (patch?.type === 'strategic' ? fault?.converting : fault?.message) ?? strict;
+  if (why && patch) {
+    const shown = patch.type === 'strategic' ? sprint(patch.body) : marshal(body);
+    throw invalid({ kind: '', group: '' }, '', [cause.invalid('patch', shown, why)]);
+  }
   if (why) throw badRequest(`${kind} in version ${quote(version)} cannot be handled as a ${kind}: ${why}`);
 
+  if (object.kind !== kind) {
+    throw invalid({ ...type, kind: textAt(object, 'kind') }, textAt(object, 'metadata.name'), [
+      cause.invalid('kind', object.kind, `must be ${kind}`),
+    ]);
+  }
+  // The result of an apply is validated before its nulls are dropped.
+  if (patch?.type === 'apply' && nulls.length > 0) {
+    const causes = nulls.map(({ path, type }) =>
+      cause.invalid(path, 'null', `${path} in body must be of type ${type}: "null"`),
+    );
+    throw invalid(type, textAt(object, 'metadata.name'), causes);
+  }
   if (namespace && (textAt(object, 'metadata.namespace') || namespace) !== namespace) {
     throw badRequest('the namespace of the provided object does not match the namespace sent on the request');
   }

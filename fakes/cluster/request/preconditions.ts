@@ -1,5 +1,5 @@
 import { typeName } from '../api.ts';
-import { ApiError } from '../errors.ts';
+
 import { textAt } from '../paths.ts';
 import { badRequest, cause, conflict, forbidden, invalid, notFound } from '../refusals.ts';
 import { rulesOf } from '../rules/of-type.ts';
@@ -17,7 +17,7 @@ export function checkName(body: JsonObject, name: string): void {
 /** A new object needs a namespace and a CRD that are not on their way out. */
 export function checkDestination({ type, store }: Write, { metadata: { namespace, name = '' } }: KubeObject): void {
   if (type.custom && store.get(CRDS, undefined, typeName(type))?.metadata.deletionTimestamp) {
-    throw new ApiError('MethodNotAllowed', 'create not allowed while custom resource definition is terminating');
+    throw forbidden(type, name, 'create not allowed while custom resource definition is terminating');
   }
   if (namespace === undefined) return;
   const home = store.get(NAMESPACES, undefined, namespace);

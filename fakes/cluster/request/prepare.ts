@@ -1,5 +1,5 @@
 import { marshal } from '../go-text.ts';
-import { objectsAt, valueAt, withDefaults, withValue, withValues } from '../paths.ts';
+import { objectsAt, withDefaults, withValue, withValues } from '../paths.ts';
 import { rulesOf } from '../rules/of-type.ts';
 import { changed } from '../rules/rules.ts';
 import { decode } from '../schema/decode.ts';
@@ -47,8 +47,10 @@ export function prepareUpdate(write: Write, body: KubeObject, old: KubeObject): 
   );
   if (subresource === 'finalize') return withValue(old, 'spec', sent.spec);
   if (subresource === 'status') {
-    const kept = type.custom ? ['metadata.managedFields'] : ['metadata.managedFields', 'metadata.annotations'];
-    return withValues(old, Object.fromEntries(['status', ...kept].map((path) => [path, valueAt(sent, path)])));
+    // A custom resource's status is all that changes here; a built-in type lets most of its metadata through too.
+    const metadata = type.custom ? { ...old.metadata, managedFields: sent.metadata.managedFields } : sent.metadata;
+    const labels = type.kind === 'Deployment' ? old.metadata.labels : metadata.labels;
+    return withValues(old, { metadata, 'metadata.labels': labels, status: sent.status });
   }
   const own = type.subresources.includes('status') ? withValue(sent, 'status', old.status) : sent;
   const object = rules.updated?.(own, old, write) ?? own;

@@ -78,7 +78,11 @@ function ownerCauses(metadata: Json): Cause[] {
       ['apiVersion', 'kind', 'name', 'uid']
         .filter((key) => !owner[key])
         .map((key) =>
-          cause.invalid(`metadata.ownerReferences.${key}`, '', `${key.replace('apiV', 'v')} must not be empty`),
+          cause.invalid(
+            `metadata.ownerReferences.${key}`,
+            '',
+            `${key === 'apiVersion' ? 'version ' : ''}must not be empty`,
+          ),
         ),
     ),
     ...when(controllers.length > 1, cause.invalid('metadata.ownerReferences', owners, why)),

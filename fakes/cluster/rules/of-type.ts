@@ -1,6 +1,6 @@
 import type { ResourceType } from '../api.ts';
 import { dnsLabelErrors, labelValueErrors, pathSegmentErrors, qualifiedNameErrors } from '../names.ts';
-import { textAt, textsAt, valueAt, withValue } from '../paths.ts';
+import { objectsAt, textAt, textsAt, valueAt, withValue } from '../paths.ts';
 import { cause } from '../refusals.ts';
 import { configMap, secret } from './config.ts';
 import { crd } from './crd.ts';
@@ -12,6 +12,7 @@ import { service } from './service.ts';
 import { claim, storageClass, volume } from './storage.ts';
 import { cronJob, daemonSet, deployment, job, replicaSet, statefulSet } from './workloads.ts';
 
+const NOT_READY = 'node.kubernetes.io/not-ready';
 const VERSIONED: Rules = { generation: true };
 const CUSTOM: Rules = { generation: true, conditional: true };
 
@@ -66,6 +67,12 @@ const RULES: Record<string, Rules> = {
   },
   NetworkPolicy: VERSIONED,
   Node: {
+    // Admission keeps pods off a new Node until its kubelet has reported.
+    created: (object) => {
+      const taints = objectsAt(object, 'spec.taints');
+      const known = valueAt(object, 'status.conditions') ?? taints.find(({ key }) => key === NOT_READY);
+      return known ? object : withValue(object, 'spec.taints', [...taints, { key: NOT_READY, effect: 'NoSchedule' }]);
+    },
     validate: (object) =>
       each(object, 'spec.taints', (taint) => [
         ...cause.malformed('key', textAt(taint, 'key'), qualifiedNameErrors),

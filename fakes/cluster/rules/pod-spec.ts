@@ -16,6 +16,7 @@ export function podSpecCauses(spec: JsonObject, claims: string[] = []): Cause[] 
   const account = textAt(spec, 'serviceAccountName');
   return [
     ...eachNamed(spec, 'volumes', volumeCauses),
+    ...when(!spec.containers, cause.required('containers')),
     ...['containers', 'initContainers'].flatMap((list) =>
       eachNamed(spec, list, (container) => containerCauses(container, volumes)),
     ),

@@ -1,6 +1,7 @@
 import { pathSegmentErrors } from '../names.ts';
-import { valueAt } from '../paths.ts';
+import { textAt, valueAt } from '../paths.ts';
 import { cause } from '../refusals.ts';
+import type { Json } from '../value.ts';
 import { each } from './pod-spec.ts';
 import { changed, when, type Rules } from './rules.ts';
 
@@ -38,6 +39,10 @@ export const binding: Rules = {
   validateUpdate: (object, old) =>
     when(
       valueAt(old, 'roleRef.name') && changed(object, old, 'roleRef'),
-      cause.invalid('roleRef', object.roleRef, 'cannot change roleRef'),
+      cause.invalid('roleRef', withGoNames(object.roleRef), 'cannot change roleRef'),
     ),
 };
+
+function withGoNames(roleRef: Json | undefined): Json {
+  return { APIGroup: textAt(roleRef, 'apiGroup'), Kind: textAt(roleRef, 'kind'), Name: textAt(roleRef, 'name') };
+}

@@ -36,6 +36,15 @@ export const DEFAULTS: Record<string, (value: JsonObject) => JsonObject> = {
       'spec.podReplacementPolicy': valueAt(job, 'spec.podFailurePolicy') ? 'Failed' : 'TerminatingOrFailed',
       'metadata.labels': valueAt(job, 'spec.template.metadata.labels'),
     }),
+  HorizontalPodAutoscaler(scaler) {
+    const cpu = {
+      type: 'Resource',
+      resource: { name: 'cpu', target: { type: 'Utilization', averageUtilization: 80 } },
+    };
+    return scaler.apiVersion === 'autoscaling/v1'
+      ? withDefaults(scaler, { 'status.currentReplicas': 0 })
+      : withDefaults(scaler, { 'spec.metrics': [cpu], 'status.currentMetrics': null });
+  },
   Namespace(namespace) {
     const name = textAt(namespace, 'metadata.name');
     const labels = { ...objectAt(namespace, 'metadata.labels'), 'kubernetes.io/metadata.name': name };

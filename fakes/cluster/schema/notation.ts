@@ -4,7 +4,7 @@ import type { Schema } from './schema.ts';
 /**
  * Go structs by name, each a list of `names[mark][:type][=default]`, where the names are separated by commas.
  *
- * - mark: `?` a pointer, whose zero value is kept; `!` written even when zero; `*` written, and required to be set.
+ * - mark: `?` a pointer, whose zero value is kept; `!` written even when zero; `*` required, and null when unset.
  * - type: a string unless it names a scalar, a struct or `any`; `(A|B)` an enum; `{}T` a map; `[]T` an atomic list;
  *   `[key]T` or `[key,key]T` a list merged on those keys; `[set]` a merged list of strings.
  *   It may end in `^` (owned as a whole), `+` (a union) or `~` (replaced as a whole by a strategic merge patch).
@@ -24,6 +24,11 @@ const SCALARS: Record<string, Schema> = {
   quantity: { goType: 'Quantity', zero: 'kept' },
   intOrString: { goType: 'IntOrString', zero: 'kept' },
   any: ANY,
+};
+const MARKS: Record<string, Schema> = {
+  '?': { zero: 'kept' },
+  '!': { zero: 'written' },
+  '*': { zero: 'written', nullable: true },
 };
 const SUFFIXES: Record<string, Schema> = {
   '^': { 'x-kubernetes-map-type': 'atomic' },
@@ -45,7 +50,7 @@ export function compiler(structs: Structs): (name: string) => Schema {
       const [, names, mark, type = '', initial] = /^([\w,]+)([?!*])?(?::([^=]*))?(?:=(.*))?$/.exec(word) ?? [];
       if (names === undefined) Object.assign(schema, SUFFIXES[word] ?? ANY);
       for (const key of names?.split(',') ?? []) {
-        const field = { ...parse(type), ...(mark && { zero: mark === '?' ? 'kept' : 'written' }) } as Schema;
+        const field = { ...parse(type), ...MARKS[mark ?? ''] };
         properties[key] = initial === undefined ? field : { ...field, default: literal(initial) };
         if (mark === '*') required.push(key);
       }

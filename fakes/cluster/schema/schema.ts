@@ -61,3 +61,8 @@ export function fieldSchema(schema: Schema | undefined, key: string): Schema | u
   if (schema?.properties && Object.hasOwn(schema.properties, key)) return schema.properties[key];
   return typeof schema?.additionalProperties === 'object' ? schema.additionalProperties : undefined;
 }
+
+/** The path of a field, as the server's messages spell it. */
+export function join(path: string, key: string): string {
+  return path === '' ? key : `${path}.${key}`;
+}

@@ -6,7 +6,7 @@ import { itemName } from '../ownership/parts.ts';
 import { cause, type Cause } from '../refusals.ts';
 import { at, entries, equal, isObject, type Json } from '../value.ts';
 import { isTime } from './scalars.ts';
-import { fieldSchema, type Schema } from './schema.ts';
+import { fieldSchema, join, type Schema } from './schema.ts';
 
 type Check = (schema: Schema, value: Json, path: string, old: Json | undefined) => Cause[];
 
@@ -176,8 +176,4 @@ function typeOf(value: Json): string {
 
 function sizeOf(value: Json): number {
   return isObject(value) ? entries(value).length : Array.isArray(value) ? value.length : 0;
-}
-
-function join(path: string, key: string): string {
-  return path === '' ? key : `${path}.${key}`;
 }

@@ -31,6 +31,13 @@ export function isImplied(object: KubeObject): boolean {
   return at(object.metadata, 'annotations', IMPLIED) !== undefined;
 }
 
+/** A stand-in that a script has defined anew is a CRD like any other. */
+export function asDefined(crd: KubeObject): KubeObject {
+  if (!isImplied(crd)) return crd;
+  const { [IMPLIED]: mark, ...annotations } = crd.metadata.annotations ?? {};
+  return withValue(crd, 'metadata.annotations', Object.keys(annotations).length > 0 ? annotations : undefined);
+}
+
 /** A permissive CRD for an object of an unknown kind. */
 export function impliedCrd({ apiVersion, kind, metadata }: KubeObject): KubeObject {
   const { group, version } = splitApiVersion(apiVersion);

@@ -3,6 +3,7 @@ import { compare } from '../go-text.ts';
 import type { KubeObject } from '../value.ts';
 import { BUILT_IN_TYPES } from './built-in.ts';
 import { typesOf } from './crd.ts';
+import { isImplied } from './implied.ts';
 import type { ServedType } from './served.ts';
 import { resolveSpelling } from './spelling.ts';
 
@@ -30,7 +31,7 @@ export class Registry implements Discovery {
     const before = this.#defined.get(crd.metadata.name) ?? [];
     const types = typesOf(crd).map((type) => {
       const old = before.find(({ version }) => version === type.version) ?? before[0];
-      return old ? { ...type, seeded: old.seeded ?? old } : type;
+      return { ...type, guessed: isImplied(crd) && type.subresources.length === 0, seeded: old?.seeded ?? old };
     });
     this.#defined.set(crd.metadata.name, types);
     this.#index = undefined;

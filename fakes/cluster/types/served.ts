@@ -10,6 +10,8 @@ export interface ServedType extends ResourceType {
   scale?: { specReplicasPath?: string; statusReplicasPath?: string; labelSelectorPath?: string };
   /** Whether only a webhook can turn an object of another version into this one. */
   convertedByWebhook?: boolean;
+  /** Whether the state only implies the type, so that nobody knows what subresources it has. */
+  guessed?: boolean;
   /** The type as it was before the script changed its CRD. */
   seeded?: ServedType;
 }

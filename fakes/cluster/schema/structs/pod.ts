@@ -4,7 +4,7 @@ export const POD_STRUCTS: Structs = {
   Pod: '...Object spec!:PodSpec status!:PodStatus',
   PodTemplate: '...Object template!:PodTemplateSpec',
   PodTemplateSpec: 'metadata!:ObjectMeta spec!:PodSpec',
-  PodSpec: `volumes:[name]Volume+ initContainers:[name]Container containers*:[name]Container ephemeralContainers:[name]any
+  PodSpec: `volumes:[name]Volume+ initContainers:[name]Container containers!:[name]Container ephemeralContainers:[name]any
     restartPolicy:(Always|OnFailure|Never)=Always terminationGracePeriodSeconds?:long=30 activeDeadlineSeconds?:long
     dnsPolicy:(ClusterFirstWithHostNet|ClusterFirst|Default|None)=ClusterFirst nodeSelector:{}^
     serviceAccountName,serviceAccount,nodeName,hostname,subdomain,priorityClassName hostNetwork,hostPID,hostIPC:bool

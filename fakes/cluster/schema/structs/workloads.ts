@@ -51,6 +51,7 @@ export const WORKLOAD_STRUCTS: Structs = {
     'minAvailable,maxUnavailable:intOrString selector:LabelSelector~ unhealthyPodEvictionPolicy?',
   PodDisruptionBudgetStatus: `observedGeneration:long disruptedPods:{}time conditions:[type]Condition
     disruptionsAllowed,currentHealthy,desiredHealthy,expectedPods!:int`,
-  HorizontalPodAutoscaler: '... ...Object spec!:HorizontalPodAutoscalerSpec status!:OpenStatus',
+  HorizontalPodAutoscaler: '... ...Object spec!:HorizontalPodAutoscalerSpec status!:HorizontalPodAutoscalerStatus',
+  HorizontalPodAutoscalerStatus: '...OpenStatus desiredReplicas!:int',
   HorizontalPodAutoscalerSpec: '... minReplicas?:int=1 maxReplicas!:int',
 };

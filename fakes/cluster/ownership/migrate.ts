@@ -1,0 +1,48 @@
+import type { Address, Api, WriteOptions, Written } from '../api.ts';
+import { at, type JsonObject, type KubeObject } from '../value.ts';
+import { LAST_APPLIED } from './apply.ts';
+import { ownersOf, withOwners } from './owners.ts';
+import { step } from './parts.ts';
+
+const ANNOTATION = ['f:metadata', 'f:annotations', `f:${LAST_APPLIED}`].reduce(step, '');
+
+/**
+ * A server-side apply as kubectl sends it. Where the object was applied client-side before, the applier inherits
+ * those fields and applies again, so that the ones it no longer names are removed.
+ */
+export function applyAndMigrate(api: Api, address: Address, config: JsonObject, options: WriteOptions): Written {
+  const { dryRun, fieldManager = 'kubectl' } = options;
+  const written = api.patch(address, 'apply', config, options);
+  if (dryRun) return written;
+  const object = fieldManager === 'kubectl' ? keepAnnotation(api, address, written.object) : written.object;
+  const owners = ownersOf(object);
+  const names = owners
+    .filter(({ operation, fields }) => operation === 'Update' && fields.has(ANNOTATION))
+    .map(({ manager }) => manager);
+  const former = owners.filter(
+    ({ manager, operation, subresource }) => names.includes(manager) && operation === 'Update' && !subresource,
+  );
+  if (!former[0]) return { ...written, object };
+
+  const applier = owners.find(
+    ({ manager, operation, subresource }) => manager === fieldManager && operation === 'Apply' && !subresource,
+  );
+  const fields = new Set([applier, ...former].flatMap((owner) => [...(owner?.fields ?? [])]));
+  const heir = { ...(applier ?? former[0]), manager: fieldManager, operation: 'Apply', fields };
+  const { managedFields } = withOwners(object, [
+    heir,
+    ...owners.filter((owner) => owner !== applier && !former.includes(owner)),
+  ]).metadata;
+  api.patch(address, 'merge', { metadata: { managedFields } }, { fieldManager });
+  return api.patch(address, 'apply', config, options);
+}
+
+/** A manager of its own holds on to the annotation, which the second apply would otherwise remove. */
+function keepAnnotation(api: Api, address: Address, object: KubeObject): KubeObject {
+  const { apiVersion, kind, metadata } = object;
+  const text = at(metadata.annotations, LAST_APPLIED);
+  const held = ownersOf(object).some(({ operation, fields }) => operation === 'Apply' && fields.has(ANNOTATION));
+  if (text === undefined || held) return object;
+  const config = { apiVersion, kind, metadata: { name: metadata.name, annotations: { [LAST_APPLIED]: text } } };
+  return api.patch(address, 'apply', config, { fieldManager: 'kubectl-last-applied' }).object;
+}
