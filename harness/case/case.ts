@@ -9,10 +9,11 @@ import { caseState } from './case-state.ts';
 import type { Expectation } from './schema-expect.ts';
 import { caseKeys, caseSchema, type ValidCase } from './schema.ts';
 import type { RedProof } from './schema-red.ts';
-import { resolveScript, type ScriptSource, sourceFile, type View } from './script-source.ts';
+import { type Embedded, resolveScript, type ScriptSource, type View } from './script-source.ts';
 import { fillTable } from './table.ts';
 import { validate } from './validate.ts';
 
+const PINS_KEYS = ['name', 'pins', 'red', 'each', 'tags', 'skip'];
 const IN_VOLUME = /^\$\{?SEATRIAL_FILES\b/;
 
 /** One row of one case, with its file's defaults filled in. */
@@ -50,11 +51,15 @@ export interface Origin {
 export interface Step {
   spec: AttemptSpec;
   expect?: Expectation;
+  embedded?: Embedded;
 }
 
 /** The cases that one written case stands for: one for each row of its table, each shell and each jq. */
 export function expandCase(written: JsonObject, origin: Origin, fixtures = new Map<string, KubeObject[]>()): Case[] {
   const { each, ...template } = written;
+  const stray = 'pins' in written && Object.keys(written).find((key) => !PINS_KEYS.includes(key));
+  if (stray)
+    throw new InputError(`${origin.locate([stray])}: a case with pins runs no script, so it takes no ${stray}`);
   const table = validate(caseKeys.pick({ each: true }), { each }, origin.locate).each;
   const rows = (table ? fillTable(template, table, origin.locate(['each'])) : [template])
     .map((row) => validate(caseSchema, row, origin.locate))
@@ -69,11 +74,15 @@ export function expandCase(written: JsonObject, origin: Origin, fixtures = new M
 
 /** Whether a case runs a script, as opposed to comparing pins. */
 export function isScriptCase({ spec }: Case): boolean {
-  return !('pins' in spec);
+  return spec.pins === undefined;
 }
 
 /** A key replaces its default, except that `env` and `expect` add to theirs. */
 export function withDefaults<T extends object>(defaults: T, own: T): T {
+  if ('pins' in own) {
+    const shared = Object.entries(defaults).filter(([key]) => PINS_KEYS.includes(key));
+    return { ...Object.fromEntries(shared), ...own };
+  }
   const added = ['env', 'expect'].flatMap((key) => {
     const [base, extra] = [defaults, own].map((keys) => at(keys as JsonObject, key));
     return isObject(base) && isObject(extra) && Object.keys(extra).length > 0 ? [[key, { ...base, ...extra }]] : [];
@@ -91,7 +100,7 @@ export function trialOf({ spec, state }: Case): TrialSpec {
 }
 
 export async function stepsOf(testCase: Case): Promise<Step[]> {
-  const { spec, locate } = testCase;
+  const { spec, state, locate } = testCase;
   const view = viewOf(testCase);
   const local = (file: string) => (IN_VOLUME.test(file) ? file : view.file(file));
   const program = (name?: string) => (name?.includes('/') ? local(name) : name);
@@ -99,18 +108,19 @@ export async function stepsOf(testCase: Case): Promise<Step[]> {
     const keys = withDefaults<Partial<Case['spec']>>(spec, own);
     const { faults, stubs, reactions, timeout, maxCalls, namespace, helmVersion, tools, mounts } = keys;
     if (keys.script === undefined) throw new InputError(`${locate([])}: script is missing`);
-    const found = await resolveScript(keys.script, view);
+    const found = await resolveScript(keys.script, { view, state, env: keys.env ?? {}, namespace, helmVersion });
     const attemptSpec: AttemptSpec = {
-      ...{ faults, stubs, reactions, timeout, maxCalls, namespace, helmVersion, tools },
+      ...{ faults, stubs, reactions, timeout, maxCalls, helmVersion, tools },
+      namespace: namespace ?? found.namespace,
       script: found.script,
-      args: [...(found.args ?? []), ...(keys.args ?? [])],
+      args: keys.args ?? [],
       env: { ...found.env, ...keys.env },
       cwd: keys.cwd && local(keys.cwd),
       shell: program(keys.shell),
       jq: program(keys.jq),
       mounts: mounts && Object.fromEntries(Object.entries(mounts).map(([target, source]) => [target, local(source)])),
     };
-    return { spec: attemptSpec, expect: keys.expect };
+    return { spec: attemptSpec, expect: keys.expect, embedded: found.embedded };
   });
   return Promise.all(steps);
 }
@@ -130,10 +140,10 @@ export function scriptsOf({ spec }: Case): ScriptSource[] {
 /** Where the files lie that a case's scripts can be expected to use: beside them, mounted, or in the working folder. */
 export function foldersOf(testCase: Case): string[] {
   const { spec, folder } = testCase;
-  const homes = scriptsOf(testCase).flatMap((source) => sourceFile(source) ?? []);
   const given = [
-    ...homes,
-    ...homes.map((file) => path.dirname(file)),
+    ...scriptsOf(testCase).flatMap((source) =>
+      typeof source === 'string' ? [source, path.dirname(source)] : 'chart' in source ? [source.chart] : [],
+    ),
     ...Object.values(spec.mounts ?? {}),
     ...[spec, ...(spec.attempts ?? [])].flatMap(({ cwd }) => cwd ?? []),
   ];

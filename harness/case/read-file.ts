@@ -23,11 +23,15 @@ export function readText(file: string): string {
 /** Reads and parses a file, so that a syntax error names the file and line. */
 export function parseFile<T>(file: string, parse: (text: string) => T): T {
   const text = readText(file);
+  return namingFile(shownPath(file), () => parse(text));
+}
+
+export function namingFile<T>(name: string, parse: () => T): T {
   try {
-    return parse(text);
+    return parse();
   } catch (error) {
     if (!(error instanceof DocumentError)) throw error;
-    throw new InputError(`${shownPath(file)}:${error.line}: ${error.message}`);
+    throw new InputError(`${name}:${error.line}: ${error.message}`);
   }
 }
 

@@ -78,7 +78,9 @@ const callsCheck = z
 
 // jsonpath-plus finds nothing at a path that it cannot read, which `absent` would take for a pass.
 const JSON_PATH = /^\$(\.\.?([^.[\]\\\s'"{}]+)|(\.\.)?\[(\*|\d+|-?\d*:-?\d*|'[^']*'|"[^"]*"|\?\(.+\))\])*$/;
-const jsonPath = z.string().regex(JSON_PATH, "is no JSONPath such as $.spec.values[0] or $.metadata.labels['a.b/c']");
+export const jsonPath = z
+  .string()
+  .regex(JSON_PATH, "is no JSONPath such as $.spec.values[0] or $.metadata.labels['a.b/c']");
 
 export const expectation = z
   .strictObject({

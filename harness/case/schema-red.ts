@@ -12,7 +12,7 @@ const proofKeys = {
   fails: z
     .union([text.transform((phrase) => [phrase]), listOf(text)])
     .optional()
-    .describe('what the failures must say, so that the case is red for the right reason'),
+    .describe('what the failures, or new lines on stderr, must say, so that the case is red for the right reason'),
 };
 
 export const redProof = z.union([

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { callPattern, fault, json, jsonObject, reaction, regExp, stub, text, word } from './schema-calls.ts';
 import { expectation } from './schema-expect.ts';
+import { pins } from './schema-pins.ts';
 import { redProof } from './schema-red.ts';
 import { scriptSource } from './script-source.ts';
 
@@ -83,6 +84,7 @@ export const caseKeys = attemptKeys
       .array(attemptKeys)
       .min(1, 'is an empty list, so nothing would run')
       .describe('several runs on one cluster'),
+    pins: pins.describe('values in files that must agree; such a case runs no script'),
     red: z.array(redProof).describe('edits under which the case must fail'),
     accept: z
       .array(z.strictObject({ probe: text, call: callPattern.optional(), path: text.optional(), reason: text }))

@@ -1,14 +1,46 @@
 import * as z from 'zod';
+import type { KubeObject } from '../../fakes/cluster/value.ts';
 import type { AttemptSpec } from '../attempt/spec.ts';
-import { text, word } from './schema-calls.ts';
+import { jsonObject, text, word } from './schema-calls.ts';
+import { jsonPath } from './schema-expect.ts';
+
+const selector = z
+  .strictObject({
+    object: z.string().regex(/^[^/]+(\/[^/]+)?$/, 'is written KIND or KIND/NAME'),
+    container: text.describe("the container's name"),
+    path: jsonPath.describe('leads to a container, or to the text of a script'),
+  })
+  .partial();
+
+const manifestSource = selector.extend({ manifest: text.describe('a YAML or JSON file') });
+
+const chartSource = selector.extend({
+  chart: text.describe('a chart, which real helm renders'),
+  values: jsonObject.optional(),
+  release: text.optional().describe("the release's name"),
+});
+
+const runKeys = z.strictObject({
+  stage: word.optional().describe("the stage's name, or its number from 0"),
+  run: text.optional().describe('text that only this RUN contains'),
+  buildArgs: z.record(text, word).optional(),
+});
 
 export const scriptSource = z.union([
   text.describe('the path of a script, which runs by its shebang'),
   z.strictObject({ inline: text.describe('the script itself; bash unless it has a shebang') }),
   z.strictObject({ command: z.array(word).min(1).describe('a program and its arguments') }),
+  manifestSource,
+  chartSource,
+  runKeys.extend({ containerfile: text }),
+  runKeys.extend({ dockerfile: text }),
 ]);
 
 export type ScriptSource = z.output<typeof scriptSource>;
+export type Selector = z.output<typeof selector>;
+export type ManifestSource = z.output<typeof manifestSource>;
+export type ChartSource = z.output<typeof chartSource>;
+export type RunSelector = z.output<typeof runKeys>;
 
 /** Where a case finds its files, and what it makes of a script that is no file of its own. */
 export interface View {
@@ -16,13 +48,42 @@ export interface View {
   embedded: (text: string) => string;
 }
 
-/** Finds the script that a case names. */
-export function resolveScript(source: ScriptSource, view: View): Promise<Pick<AttemptSpec, 'script' | 'args' | 'env'>> {
-  if (typeof source === 'string') return Promise.resolve({ script: { path: view.file(source) } });
-  return Promise.resolve({ script: 'inline' in source ? { inline: view.embedded(source.inline) } : source });
+/** What a case says that bears on finding its script. */
+export interface Surroundings extends Pick<AttemptSpec, 'namespace' | 'helmVersion'> {
+  view: View;
+  state: KubeObject[];
+  env: Record<string, string>;
 }
 
-/** The file that holds a script, as the case names it. */
+export interface FoundScript extends Pick<AttemptSpec, 'script' | 'env' | 'namespace'> {
+  embedded?: Embedded;
+}
+
+/** Shell code that ships inside another file, at or after a line. */
+export interface Embedded {
+  text: string;
+  file: string;
+  line: number;
+}
+
+export async function resolveScript(source: ScriptSource, around: Surroundings): Promise<FoundScript> {
+  const { view } = around;
+  if (typeof source === 'string') return { script: { path: view.file(source) } };
+  if ('inline' in source) return { script: { inline: view.embedded(source.inline) } };
+  if ('command' in source) return { script: source };
+  if ('manifest' in source) return (await import('./embedded/manifest.ts')).fromManifest(source, around);
+  if ('chart' in source) return (await import('./embedded/chart.ts')).fromChart(source, around);
+  const { fromContainerfile } = await import('./embedded/containerfile.ts');
+  return fromContainerfile(
+    view.file('dockerfile' in source ? source.dockerfile : source.containerfile),
+    source,
+    around,
+  );
+}
+
+/** The one file that holds a script, as the case names it. */
 export function sourceFile(source: ScriptSource): string | undefined {
-  return typeof source === 'string' ? source : undefined;
+  if (typeof source === 'string') return source;
+  const { manifest, containerfile, dockerfile } = source as Partial<Record<string, string>>;
+  return manifest ?? containerfile ?? dockerfile;
 }

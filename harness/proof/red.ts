@@ -48,15 +48,21 @@ async function doubtAbout({ spec }: Proof, row: Case, run: Run): Promise<Doubt |
     const message = 'the case fails, but by no expectation; if this is the failure you mean, quote it in `fails:`';
     return { message, actual };
   }
-  const missing = (spec.fails ?? []).filter((phrase) => !actual.includes(phrase));
+  const known = new Set(stderrOf(control));
+  const reasons = [actual, ...stderrOf(edited).filter((line) => !known.has(line))].join('\n');
+  const missing = (spec.fails ?? []).filter((phrase) => !reasons.includes(phrase));
   return missing.length > 0
-    ? { message: 'the case fails for another reason', expected: missing.join('\n'), actual }
+    ? { message: 'the case fails for another reason', expected: missing.join('\n'), actual: reasons }
     : undefined;
 }
 
 function describe({ path, message, expected, actual }: Failure): string {
   const sides = [expected && `expected: ${expected}`, actual && `actual: ${actual}`];
   return [[dottedPath(path), message].filter(Boolean).join(': '), ...sides].filter(Boolean).join('; ');
+}
+
+function stderrOf({ attempts }: Outcome): string[] {
+  return attempts.flatMap(({ stderr }) => stderr.split('\n').filter(Boolean));
 }
 
 function complaints({ attempts }: Outcome): string[] {

@@ -3,7 +3,7 @@ import { type Attempt, attempt, type AttemptOptions } from '../attempt/attempt.t
 import type { Backend } from '../attempt/backend.ts';
 import type { Path } from '../attempt/compare.ts';
 import { withTrial } from '../attempt/trial.ts';
-import { type Case, type Step, stepsOf, trialOf } from '../case/case.ts';
+import { type Case, isScriptCase, type Step, stepsOf, trialOf } from '../case/case.ts';
 import { checkExpectation } from '../expect/expect.ts';
 import type { Evidence, Failure } from '../expect/failure.ts';
 
@@ -48,6 +48,10 @@ export async function runOnce(
   testCase: Case,
   options: RunOptions,
 ): Promise<Pick<CaseResult, 'failures' | 'attempts' | 'isBadInput'>> {
+  if (!isScriptCase(testCase)) {
+    const { checkPins } = await import('../pins/pins.ts');
+    return { failures: checkPins(testCase), attempts: [], isBadInput: false };
+  }
   try {
     return { ...(await runSteps(testCase, await stepsOf(testCase), options)), isBadInput: false };
   } catch (error) {

@@ -1,0 +1,64 @@
+import { Arg, Env, type Instruction } from 'dockerfile-ast';
+import { InputError } from '../../../fakes/cluster/errors.ts';
+import { expandWord } from './build-word.ts';
+
+/** These reach every RUN without being declared. */
+const PROXY = /^((HTTPS?|FTP|NO|ALL)_PROXY|(https?|ftp|no|all)_proxy)$/;
+/** The builder sets these, from a platform that only the case can know. */
+const PLATFORM = /^(TARGET|BUILD)(PLATFORM|OS|ARCH|VARIANT)$/;
+
+interface Build {
+  buildArgs: Record<string, string>;
+  /** What the base image sets. */
+  image: Record<string, string>;
+  escape: string;
+  where: (step: Instruction) => string;
+}
+
+/** Docker's scoping: an ARG before the first FROM serves FROM lines, and reaches only the stages that declare it again. */
+export function variablesOf(globalSteps: Arg[], { buildArgs, image, escape, where }: Build) {
+  const given = new Map(Object.entries(buildArgs));
+  const globals = new Map([...given].filter(([name]) => PLATFORM.test(name)));
+
+  function expand(word: string, scope: Map<string, string>, step: Instruction): string {
+    try {
+      return expandWord(word, scope, escape);
+    } catch (error) {
+      throw error instanceof InputError ? new InputError(`${where(step)}: ${error.message}`) : error;
+    }
+  }
+  function* argsOf(step: Arg, scope: Map<string, string>): Generator<[string, string]> {
+    for (const property of step.getProperties()) {
+      const [name, fallback] = [property.getName(), property.getUnescapedValue()];
+      const value = given.get(name) ?? (fallback === null ? globals.get(name) : expand(fallback, scope, step));
+      if (value !== undefined) yield [name, value];
+      else if (PLATFORM.test(name))
+        throw new InputError(`${where(step)}: the builder sets ${name}: give it in \`buildArgs\``);
+    }
+  }
+  for (const step of globalSteps) for (const [name, value] of argsOf(step, globals)) globals.set(name, value);
+
+  return {
+    expandGlobal: (word: string, step: Instruction) => expand(word, globals, step),
+    /** The variables of a RUN that follows these steps. */
+    after(steps: Instruction[]): Record<string, string> {
+      const proxies = [...given].filter(([name]) => PROXY.test(name));
+      const scope = new Map([['PATH', process.env.PATH ?? ''], ...proxies, ...Object.entries(image)]);
+      const fromEnv = new Set<string>();
+      for (const step of steps) {
+        for (const [name, value] of step instanceof Arg ? argsOf(step, scope) : []) {
+          if (fromEnv.has(name) && scope.get(name) !== value)
+            throw new InputError(`${where(step)}: builders disagree on whether ARG ${name} replaces the ENV before it`);
+          scope.set(name, value);
+        }
+        // The values of one ENV do not see each other.
+        const before = new Map(scope);
+        for (const property of step instanceof Env ? step.getProperties() : []) {
+          scope.set(property.getName(), expand(property.getUnescapedValue() ?? '', before, step));
+          fromEnv.add(property.getName());
+        }
+      }
+      return Object.fromEntries(scope);
+    },
+  };
+}

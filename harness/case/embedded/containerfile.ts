@@ -1,0 +1,103 @@
+import { DockerfileParser, From, type Instruction, Run } from 'dockerfile-ast';
+import * as z from 'zod';
+import { InputError } from '../../../fakes/cluster/errors.ts';
+import { readText, shownPath } from '../read-file.ts';
+import type { FoundScript, RunSelector, Surroundings } from '../script-source.ts';
+import { variablesOf } from './build-variables.ts';
+import { commandScript, textScript, theOne } from './selection.ts';
+
+interface Stage {
+  names: string[];
+  image: string;
+  steps: Instruction[];
+}
+
+export function fromContainerfile(
+  file: string,
+  selector: RunSelector,
+  { view, env: given }: Surroundings,
+): FoundScript {
+  const dockerfile = DockerfileParser.parse(readText(file).replaceAll('\r\n', '\n'));
+  const escape = dockerfile.getEscapeCharacter();
+  const lineOf = (step: Instruction) => step.getRange().start.line + 1;
+  const where = (step: Instruction) => `${shownPath(file)}:${lineOf(step)}`;
+  const stages = stagesOf(dockerfile.getInstructions());
+  const all = stages.flatMap((stage) =>
+    stage.steps
+      .filter((step) => step instanceof Run)
+      .map((step) => {
+        const { head, heredocs } = partsOf(step, escape);
+        const label = `line ${lineOf(step)}, stage ${stage.names[0]}: RUN ${head.replace(/\s+/g, ' ').slice(0, 60)}`;
+        return { stage, step, head, heredocs, label };
+      }),
+  );
+  const matches = all.filter(
+    ({ stage, head, heredocs }) =>
+      (selector.stage === undefined || stage.names.includes(selector.stage.toLowerCase())) &&
+      (head + heredocs).includes(selector.run ?? ''),
+  );
+  const { stage, step, head, heredocs } = theOne(matches, all, 'RUN', shownPath(file));
+
+  const build = variablesOf(dockerfile.getInitialARGs(), {
+    buildArgs: selector.buildArgs ?? {},
+    image: given,
+    escape,
+    where,
+  });
+  function stepsOf({ image, steps }: Stage, before: Stage[]): Instruction[] {
+    const base = before.find(
+      ({ names }) => names.length > 1 && names[0] === build.expandGlobal(image, step).toLowerCase(),
+    );
+    return [...(base ? stepsOf(base, before.slice(0, before.indexOf(base))) : []), ...steps];
+  }
+  const history = stepsOf(stage, stages.slice(0, stages.indexOf(stage)));
+  const earlier = history.slice(0, history.indexOf(step));
+  const env = build.after(earlier);
+  const place = { file, line: lineOf(step) };
+
+  const shellStep = earlier.findLast((each) => each.getKeyword() === 'SHELL');
+  const shell = shellStep ? execForm(partsOf(shellStep, escape).head) : ['/bin/sh', '-c'];
+  if (shell === undefined) throw new InputError(`${where(shellStep ?? step)}: SHELL must be a JSON list of words`);
+  // A here-document with no command is itself the script.
+  const isBare = heredocs !== '' && /^<<-?\S+$/.test(head.trim());
+  const body = heredocs.slice(1, heredocs.lastIndexOf('\n') + 1);
+  const text = !isBare ? head + heredocs : head.startsWith('<<-') ? body.replace(/^\t+/gm, '') : body;
+  if (isBare && text.startsWith('#!')) return { ...textScript({ ...place, text }, view), env };
+  return { ...commandScript(execForm(head) ?? [...shell, text], place, view), env };
+}
+
+function stagesOf(instructions: Instruction[]): Stage[] {
+  const stages: Stage[] = [];
+  for (const step of instructions) {
+    if (step instanceof From) {
+      const names = [step.getBuildStage()?.toLowerCase() ?? [], String(stages.length)].flat();
+      stages.push({ names, image: step.getImage() ?? '', steps: [] });
+    } else {
+      stages.at(-1)?.steps.push(step);
+    }
+  }
+  return stages;
+}
+
+/** An instruction's arguments on one line, as the builder joins them, and the here-documents that follow. */
+function partsOf(step: Instruction, escape: string): { head: string; heredocs: string } {
+  const continuation = new RegExp(`[\\${escape}][ \\t]*$`);
+  const lines = step.getTextContent().split('\n');
+  const isSkipped = (line: string) => /^\s*(#|$)/.test(line);
+  const count = lines.findIndex((line) => !isSkipped(line) && !continuation.test(line)) + 1 || lines.length;
+  const joined = lines
+    .slice(0, count)
+    .filter((line) => !isSkipped(line))
+    .map((line) => line.replace(continuation, ''))
+    .join('');
+  return { head: joined.replace(/^\s*\S+\s*(--\S+\s+)*/, ''), heredocs: ['', ...lines.slice(count)].join('\n') };
+}
+
+function execForm(text: string): string[] | undefined {
+  try {
+    return z.array(z.string()).min(1).parse(JSON.parse(text));
+  } catch {
+    // Whatever is no JSON list, such as `[ -f x ]`, is shell code.
+    return undefined;
+  }
+}

@@ -1,0 +1,72 @@
+import { InputError } from '../../../fakes/cluster/errors.ts';
+import { at, isObject, type Json } from '../../../fakes/cluster/value.ts';
+import { type LocatedDocument, parseYamlWithLines } from '../../../fakes/encoding/yaml-read.ts';
+import { dottedPath } from '../../attempt/compare.ts';
+import { locateAll } from '../json-path.ts';
+import { parseFile, shownPath } from '../read-file.ts';
+import type { FoundScript, ManifestSource, Selector, Surroundings } from '../script-source.ts';
+import { containerProcess } from './container.ts';
+import { commandScript, textScript, theOne } from './selection.ts';
+
+const CONTAINERS = ['$..initContainers[*]', '$..containers[*]'];
+
+export interface Document extends LocatedDocument {
+  file: string;
+}
+
+export function fromManifest(source: ManifestSource, around: Surroundings): FoundScript {
+  const file = around.view.file(source.manifest);
+  const documents = parseFile(file, parseYamlWithLines).map((document) => ({ ...document, file }));
+  return fromDocuments(documents, source, around, shownPath(file));
+}
+
+export function fromDocuments(
+  documents: Document[],
+  selector: Selector,
+  around: Surroundings,
+  where: string,
+): FoundScript {
+  const all = documents.flatMap((document) => candidatesIn(document, selector.path));
+  const [kind, name] = selector.object?.split('/') ?? [];
+  const matches = all.filter(
+    ({ document, value }) =>
+      (kind === undefined || kind.toLowerCase() === textAt(document.value, 'kind')?.toLowerCase()) &&
+      (name === undefined || name === textAt(document.value, 'metadata', 'name')) &&
+      (selector.container === undefined || selector.container === at(value, 'name')),
+  );
+  const { document, value, keys, label } = theOne(
+    matches,
+    all,
+    selector.path ? `value at ${selector.path}` : 'container',
+    where,
+  );
+  const place = (...more: string[]) => ({ file: document.file, line: document.lineOf([...keys, ...more]) });
+  const namespace = around.namespace ?? textAt(document.value, 'metadata', 'namespace');
+  if (typeof value === 'string' && value.trim() !== '')
+    return { ...textScript({ ...place(), text: value }, around.view), namespace };
+  if (!isObject(value)) throw new InputError(`${where}: ${label} is neither a container nor the text of a script`);
+
+  const objects = [...documents.map((each) => each.value), ...around.state].reverse();
+  const { argv, env } = containerProcess(value, { given: around.env, objects, namespace }, `${where}: ${label}`);
+  return { ...commandScript(argv, place('args' in value ? 'args' : 'command'), around.view), env, namespace };
+}
+
+function candidatesIn(document: Document, path: string | undefined) {
+  const object = [textAt(document.value, 'kind'), textAt(document.value, 'metadata', 'name')].filter(Boolean).join('/');
+  return (path === undefined ? CONTAINERS : [path])
+    .flatMap((each) => locateAll(document.value, each))
+    .map(({ value, keys }) => {
+      const name = path === undefined && textAt(value, 'name');
+      return {
+        document,
+        value,
+        keys,
+        label: [object, name ? `container ${name}` : dottedPath(keys)].filter(Boolean).join(', '),
+      };
+    });
+}
+
+function textAt(value: Json, ...keys: string[]): string | undefined {
+  const found = at(value, ...keys);
+  return typeof found === 'string' ? found : undefined;
+}

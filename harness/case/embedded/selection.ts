@@ -1,0 +1,28 @@
+import { InputError } from '../../../fakes/cluster/errors.ts';
+import type { Embedded, FoundScript, View } from '../script-source.ts';
+
+/** The one candidate that a selector leaves. Picking the first of several would test a script by chance. */
+export function theOne<T extends { label: string }>(matches: T[], all: T[], noun: string, where: string): T {
+  const [first] = matches;
+  if (first && matches.length === 1) return first;
+  const list = (items: T[]) => items.map(({ label }) => `\n  ${label}`).join('');
+  if (first)
+    throw new InputError(`${where}: the selector matches ${matches.length} of them, not one ${noun}:${list(matches)}`);
+  throw new InputError(`${where}: the selector matches no ${noun}${all.length > 0 ? `; there is:${list(all)}` : ''}`);
+}
+
+/** A command line, in which the operand of a shell's `-c` is an embedded script. */
+export function commandScript(argv: string[], place: Omit<Embedded, 'text'>, view: View): FoundScript {
+  const shell = argv.findIndex((word) => /(^|\/)(ba|da|a)?sh$/.test(word));
+  const flag = argv.findIndex((word, i) => shell >= 0 && i > shell && /^-[a-z]*c[a-z]*$/i.test(word));
+  const isOption = (i: number) => /^[-+]/.test(argv[i] ?? '') || /^[-+][a-z]*o$/i.test(argv[i - 1] ?? '');
+  const index = argv.findIndex((_, i) => flag >= 0 && i > flag && !isOption(i));
+  const text = argv[index];
+  if (text === undefined) return { script: { command: argv } };
+  const command = argv.map((word, i) => (i === index ? view.embedded(word) : word));
+  return { script: { command }, embedded: { ...place, text } };
+}
+
+export function textScript(embedded: Embedded, view: View): FoundScript {
+  return { script: { inline: view.embedded(embedded.text) }, embedded };
+}

@@ -1,0 +1,25 @@
+import * as z from 'zod';
+import { regExp, text } from './schema-calls.ts';
+import { jsonPath } from './schema-expect.ts';
+
+const side = z
+  .strictObject({
+    file: text.describe('relative to the case file; may hold *, ? and [0-9]'),
+    last: z.boolean().optional().describe('read only the last of those files, in numeric order'),
+    path: jsonPath.optional().describe('selects values in YAML or JSON; a map is a keyed set'),
+    key: jsonPath.optional().describe('the key of each item that path selects'),
+    value: jsonPath.optional().describe('the value of each item that path selects'),
+    match: regExp.optional().describe('with groups named key and value, or one group for the value'),
+    variable: z
+      .string()
+      .regex(/^\w+$/, 'is no variable name')
+      .optional()
+      .describe('the value is the default of ${NAME:-default}'),
+    subset: z.boolean().optional().describe('this side may lack keys that the others have'),
+  })
+  .refine(({ path, match, variable }) => path ?? match ?? variable, 'needs a path, a match or a variable')
+  .refine(({ path, key, value }) => path ?? !(key ?? value), 'has a key or a value, but no path to the items');
+
+export const pins = z.array(side).min(2, 'needs two sides, since one agrees with itself');
+
+export type Side = z.output<typeof side>;
