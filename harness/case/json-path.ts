@@ -13,7 +13,7 @@ export function locateAll(json: Json, path: string): Located[] {
   try {
     const found = JSONPath<{ value?: Json; pointer: string }[] | undefined>({
       path,
-      json,
+      json: json as object,
       resultType: 'all',
       eval: 'safe',
     });

@@ -1,5 +1,5 @@
 import type { Attempt } from '../attempt/attempt.ts';
-import type { Problem } from '../attempt/switchboard.ts';
+import type { Problem } from '../attempt/problem.ts';
 import type { Failure } from '../expect/failure.ts';
 
 export interface Outcome {

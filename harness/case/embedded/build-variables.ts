@@ -1,6 +1,7 @@
 import { Arg, Env, type Instruction } from 'dockerfile-ast';
 import { InputError } from '../../../fakes/cluster/errors.ts';
 import { expandWord } from './build-word.ts';
+import { assignmentsOf } from './instruction.ts';
 
 /** These reach every RUN without being declared. */
 const PROXY = /^((HTTPS?|FTP|NO|ALL)_PROXY|(https?|ftp|no|all)_proxy)$/;
@@ -28,9 +29,8 @@ export function variablesOf(globalSteps: Arg[], { buildArgs, image, escape, wher
     }
   }
   function* argsOf(step: Arg, scope: Map<string, string>): Generator<[string, string]> {
-    for (const property of step.getProperties()) {
-      const [name, fallback] = [property.getName(), property.getUnescapedValue()];
-      const value = given.get(name) ?? (fallback === null ? globals.get(name) : expand(fallback, scope, step));
+    for (const [name, fallback] of assignmentsOf(step, escape)) {
+      const value = given.get(name) ?? (fallback === undefined ? globals.get(name) : expand(fallback, scope, step));
       if (value !== undefined) yield [name, value];
       else if (PLATFORM.test(name))
         throw new InputError(`${where(step)}: the builder sets ${name}: give it in \`buildArgs\``);
@@ -53,9 +53,9 @@ export function variablesOf(globalSteps: Arg[], { buildArgs, image, escape, wher
         }
         // The values of one ENV do not see each other.
         const before = new Map(scope);
-        for (const property of step instanceof Env ? step.getProperties() : []) {
-          scope.set(property.getName(), expand(property.getUnescapedValue() ?? '', before, step));
-          fromEnv.add(property.getName());
+        for (const [name, value = ''] of step instanceof Env ? assignmentsOf(step, escape) : []) {
+          scope.set(name, expand(value, before, step));
+          fromEnv.add(name);
         }
       }
       return Object.fromEntries(scope);

@@ -1,9 +1,9 @@
 import { DockerfileParser, From, type Instruction, Run } from 'dockerfile-ast';
-import * as z from 'zod';
 import { InputError } from '../../../fakes/cluster/errors.ts';
 import { readText, shownPath } from '../read-file.ts';
 import type { FoundScript, RunSelector, Surroundings } from '../script-source.ts';
 import { variablesOf } from './build-variables.ts';
+import { execForm, partsOf } from './instruction.ts';
 import { commandScript, textScript, theOne } from './selection.ts';
 
 interface Stage {
@@ -77,27 +77,4 @@ function stagesOf(instructions: Instruction[]): Stage[] {
     }
   }
   return stages;
-}
-
-/** An instruction's arguments on one line, as the builder joins them, and the here-documents that follow. */
-function partsOf(step: Instruction, escape: string): { head: string; heredocs: string } {
-  const continuation = new RegExp(`[\\${escape}][ \\t]*$`);
-  const lines = step.getTextContent().split('\n');
-  const isSkipped = (line: string) => /^\s*(#|$)/.test(line);
-  const count = lines.findIndex((line) => !isSkipped(line) && !continuation.test(line)) + 1 || lines.length;
-  const joined = lines
-    .slice(0, count)
-    .filter((line) => !isSkipped(line))
-    .map((line) => line.replace(continuation, ''))
-    .join('');
-  return { head: joined.replace(/^\s*\S+\s*(--\S+\s+)*/, ''), heredocs: ['', ...lines.slice(count)].join('\n') };
-}
-
-function execForm(text: string): string[] | undefined {
-  try {
-    return z.array(z.string()).min(1).parse(JSON.parse(text));
-  } catch {
-    // Whatever is no JSON list, such as `[ -f x ]`, is shell code.
-    return undefined;
-  }
 }

@@ -1,0 +1,34 @@
+import type { Instruction } from 'dockerfile-ast';
+import * as z from 'zod';
+
+/** An instruction's arguments on one line, as the builder joins them, and the here-documents that follow. */
+export function partsOf(step: Instruction, escape: string): { head: string; heredocs: string } {
+  const continuation = new RegExp(`[\\${escape}][ \\t]*$`);
+  const lines = step.getTextContent().split('\n');
+  const isSkipped = (line: string) => /^\s*(#|$)/.test(line);
+  const count = lines.findIndex((line) => !isSkipped(line) && !continuation.test(line)) + 1 || lines.length;
+  const joined = lines
+    .slice(0, count)
+    .filter((line) => !isSkipped(line))
+    .map((line) => line.replace(continuation, ''))
+    .join('');
+  return { head: joined.replace(/^\s*\S+\s*(--\S+\s+)*/, ''), heredocs: ['', ...lines.slice(count)].join('\n') };
+}
+
+export function execForm(text: string): string[] | undefined {
+  try {
+    return z.array(z.string()).min(1).parse(JSON.parse(text));
+  } catch {
+    // Whatever is no JSON list, such as `[ -f x ]`, is shell code.
+    return undefined;
+  }
+}
+
+/** The names in an ARG or ENV, with their values as written. */
+export function assignmentsOf(step: Instruction, escape: string): [name: string, value?: string][] {
+  const { head } = partsOf(step, escape);
+  const [, name, rest] = /^([^\s=]+)\s+(.*)$/.exec(head.trim()) ?? [];
+  if (step.getKeyword() === 'ENV' && name !== undefined) return [[name, rest]];
+  const words = head.match(new RegExp(`(?:\\${escape}.|"(?:\\${escape}.|[^"])*"?|'[^']*'?|\\S)+`, 'g')) ?? [];
+  return words.map((word) => word.split(/=(.*)/, 2) as [string, string?]);
+}
