@@ -40,7 +40,7 @@ cases:
       - name: 'a: values that are no map abort jq'
         replace: if is_map | not then
         with: if . == false then
-        fails: Cannot index string
+        fails: 'actual: 5'
       - name: 'b: false passes through // as absent'
         replace: "| .spec.values\n"
         with: "| (.spec.values // {})\n"
@@ -101,5 +101,5 @@ cases:
             done
       - expect:
           stamp: '4'
-          attention: { exactly: [tenant-a/broken, tenant-a/new, and 5 more] }
+          attention: { exactly: [tenant-a/broken, tenant-a/new, tenant-b/float, and 4 more] }
           warnings: [tenant-a/broken, tenant-b/old, tenant-c/db]

@@ -40,9 +40,9 @@ const MEANINGS: {
 export const matchers = Object.fromEntries(
   Object.entries(MEANINGS).map(([name, meaning]) => [
     name,
-    function (this: { isNot: boolean }, received: object, ...args: unknown[]) {
+    function (this: { isNot?: boolean }, received: object, ...args: unknown[]) {
       const [positive, negative] = (meaning as (...args: unknown[]) => [ExpectationSpec, ExpectationSpec?])(...args);
-      const isNegated = this.isNot && negative !== undefined;
+      const isNegated = this.isNot === true && negative !== undefined;
       const { holds, message } = check(name, received, isNegated ? negative : positive);
       return { pass: holds !== isNegated, message: () => message };
     },

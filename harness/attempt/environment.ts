@@ -24,6 +24,8 @@ export function environment(
     TMPDIR: pod.path('tmp'),
     KUBECONFIG: pod.path('kubeconfig'),
     TZ: 'UTC',
+    // A first shell whose stdin is a socket takes itself for a remote login, and reads its rc files.
+    SHLVL: '1',
     ...(volume && { SEATRIAL_FILES: volume }),
     ...(spec.tools && { 'BASH_FUNC_command_not_found_handle%%': `() { ${NOT_FOUND_HOOK} "$@"; }` }),
     ...given,

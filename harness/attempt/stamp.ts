@@ -18,7 +18,7 @@ export function parseStamp(text: string): Stamp {
 }
 
 export function findStamp(objects: KubeObject[], { namespace, name }: Stamp): KubeObject | undefined {
-  return objects.find(
+  return objects.findLast(
     ({ kind, metadata }) => kind === 'ConfigMap' && metadata.name === name && metadata.namespace === namespace,
   );
 }

@@ -3,16 +3,23 @@ import type * as z from 'zod';
 import { InputError } from '../../fakes/cluster/errors.ts';
 import type { JsonObject, KubeObject } from '../../fakes/cluster/value.ts';
 import { releaseObjects } from '../../fakes/helm/seed.ts';
+import { findStamp } from '../attempt/stamp.ts';
 import type { Case } from './case.ts';
 import type { helmEntry, releaseEntry } from './schema.ts';
 import { mergeState, readState, stateObjects } from './state.ts';
+
+type Entry = Exclude<Case['spec']['state'], string | undefined>[number];
 
 /** The objects that a case starts from. Cases that share `fixtures` read each file once. */
 export function caseState(
   { spec, folder, stamp, locate }: Omit<Case, 'state'>,
   fixtures: Map<string, KubeObject[]>,
 ): KubeObject[] {
-  const objects = [spec.state ?? []].flat().flatMap((entry, i) => {
+  let objects: KubeObject[] = [];
+  for (const [i, entry] of [spec.state ?? []].flat().entries()) objects = objects.concat(objectsOf(entry, i));
+  return mergeState(objects);
+
+  function objectsOf(entry: Entry, i: number): KubeObject[] {
     const where = locate(['state', i]);
     if (typeof entry === 'string') return readFixture(path.resolve(folder, entry), fixtures, where);
     if ('metadata' in entry || 'items' in entry) return stateObjects(entry, where);
@@ -23,9 +30,9 @@ export function caseState(
     }
     if (stamp === undefined)
       throw new InputError(`${where}: a stamp in the state needs \`stamp: configmap/NAMESPACE/NAME\``);
-    return [{ apiVersion: 'v1', kind: 'ConfigMap', metadata: { ...stamp }, data: { version: entry.stamp } }];
-  });
-  return mergeState(objects);
+    const seeded = findStamp(objects, stamp) ?? { apiVersion: 'v1', kind: 'ConfigMap', metadata: { ...stamp } };
+    return [{ ...seeded, data: { ...(seeded.data as JsonObject), version: entry.stamp } }];
+  }
 }
 
 function readFixture(file: string, fixtures: Map<string, KubeObject[]>, where: string): KubeObject[] {

@@ -21,14 +21,12 @@ export function checkEntries<T>(
     ...includes
       .filter((wanted) => !isPresent(wanted))
       .map((wanted) => ({ path: [], message: `no ${noun} has ${shown(wanted)}`, expected: wanted, actual })),
-    ...excludes
-      .filter(isPresent)
-      .map((wanted) => ({
-        path: [],
-        message: `a ${noun} has ${shown(wanted)}`,
-        expected: `none with ${wanted}`,
-        actual,
-      })),
+    ...excludes.filter(isPresent).map((wanted) => ({
+      path: [],
+      message: `a ${noun} has ${shown(wanted)}`,
+      expected: `none with ${wanted}`,
+      actual,
+    })),
   ];
   if (exactly && !pairsOff(items, exactly, (item, wanted) => list.matches(item, wanted))) {
     failures.push({

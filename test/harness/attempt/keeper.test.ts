@@ -68,7 +68,7 @@ test("a script has none of the user's credentials", async () => {
     .trim()
     .split('\n')
     .map((line) => line.split('=')[0]);
-  expect(names.sort()).toEqual(['HOME', 'KUBECONFIG', 'PATH', 'TMPDIR', 'TZ', 'WANTED']);
+  expect(names.sort()).toEqual(['HOME', 'KUBECONFIG', 'PATH', 'SHLVL', 'TMPDIR', 'TZ', 'WANTED']);
   expect(stdout).toMatch(/^HOME=.*seatrial.*\n(.*\n)*KUBECONFIG=.*seatrial/m);
 });
 
