@@ -2,22 +2,37 @@ import type { Json } from '../cluster/value.ts';
 import { DocumentError, lineAt, MAX_NESTING, TOO_DEEP } from './document-error.ts';
 import { scanJson } from './json-syntax.ts';
 import { parseJson } from './json.ts';
-import { parseYamlStream } from './yaml-read.ts';
+import { yamlDocuments } from './yaml-read.ts';
+import type { Strictness } from './yaml/parser.ts';
 
 export { DocumentError, MAX_ALIASED_VALUES, MAX_NESTING } from './document-error.ts';
 
-/** Past this size, text that starts as JSON and breaks is broken JSON: nobody writes so much YAML in flow style. */
-const MAX_FLOW_YAML = 1 << 20;
-
-/** The documents of a YAML or concatenated JSON stream, as kubectl reads them. Throws a DocumentError. */
+/** The documents of a YAML or concatenated JSON stream. Throws a DocumentError, also for text that kubectl would pass over. */
 export function parseDocuments(stream: string): Json[] {
-  const text = stream.replace(/^\uFEFF/, '');
-  if (!/^\s*\{/.test(text)) return parseYamlStream(text);
+  return [...documentsOf(stream, { refusesRest: true })];
+}
+
+/** What kubectl makes of a stream: the documents before its first mistake, and what it says of that mistake. */
+export function readAsKubectl(stream: string): { documents: Json[]; problem?: string } {
   const documents: Json[] = [];
-  for (let start = 0; start < text.length;) {
+  try {
+    for (const document of documentsOf(stream, {})) documents.push(document);
+    return { documents };
+  } catch (error) {
+    if (!(error instanceof DocumentError)) throw error;
+    const isConversion = /^(yaml:|json: unsupported)/.test(error.message);
+    return { documents, problem: (isConversion ? 'error converting YAML to JSON: ' : '') + error.message };
+  }
+}
+
+function* documentsOf(stream: string, strictness: Strictness): Generator<Json> {
+  const text = stream.replace(/^\uFEFF/, '');
+  if (!/^\s*\{/.test(text)) return yield* yamlDocuments(text, strictness);
+  for (let start = 0, count = 0; start < text.length; count++) {
     const { end, problem } = scanJson(text, start, MAX_NESTING);
     if (problem === undefined) {
-      documents.push(parseJson(text.slice(start, end)));
+      const document = parseJson(text.slice(start, end));
+      if (document !== null) yield document;
       start = end;
       continue;
     }
@@ -25,12 +40,11 @@ export function parseDocuments(stream: string): Json[] {
     const message = end < text.length ? `json: offset ${end + 1}: ${reason}` : 'unexpected EOF';
     const error = new DocumentError(lineAt(text, end), reason, message);
     // YAML may start with a brace too, so kubectl tries that until it has seen two JSON documents.
-    if (documents.length > 1 || reason === TOO_DEEP || text.length - start > MAX_FLOW_YAML) throw error;
+    if (count > 1) throw error;
     try {
-      return [...documents, ...parseYamlStream(text.slice(start))];
+      return yield* yamlDocuments(text.slice(start), strictness);
     } catch {
       throw error;
     }
   }
-  return documents.filter((document) => document !== null);
 }

@@ -1,19 +1,6 @@
-const ESCAPES: Record<string, string> = {
-  '\x07': 'a',
-  '\b': 'b',
-  '\f': 'f',
-  '\n': 'n',
-  '\r': 'r',
-  '\t': 't',
-  '\v': 'v',
-  '"': '"',
-  '\\': '\\',
-};
+export { quote as goQuote } from '../cluster/go-text.ts';
 
-/** Go's `%q`. */
-export function goQuote(text: string): string {
-  return `"${text.replace(/["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu, (character) => `\\${escape(character)}`)}"`;
-}
+const ESCAPES = new Map([...'abfnrtv\\'].map((code, i) => [code, '\x07\b\f\n\r\t\v\\'[i]]));
 
 /** Go's strconv.Unquote of a literal in any of the three quotes: undefined when it is malformed. */
 export function goUnquote(literal: string): string | undefined {
@@ -24,7 +11,7 @@ export function goUnquote(literal: string): string | undefined {
     /[^\\]+|\\(?:x[\da-fA-F]{2}|u[\da-fA-F]{4}|U000[\da-fA-F]{5}|[0-3][0-7]{2}|.?)/gs,
   )) {
     const code = piece.slice(1);
-    const named = code === quote ? quote : Object.keys(ESCAPES).find((key) => key !== '"' && ESCAPES[key] === code);
+    const named = code === quote ? quote : ESCAPES.get(code);
     if (!piece.startsWith('\\')) bytes.push(Buffer.from(piece));
     else if (named !== undefined) bytes.push(Buffer.from(named));
     else if (code.length < 3) return undefined;
@@ -39,10 +26,4 @@ export function describeRune(text: string): string {
   const [character = ''] = text;
   const code = `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;
   return /[\p{L}\p{M}\p{N}\p{P}\p{S} ]/u.test(character) ? `${code} '${character}'` : code;
-}
-
-function escape(character: string): string {
-  const code = character.codePointAt(0) ?? 0;
-  const [letter, width] = code < 0x80 ? ['x', 2] : code < 0x10000 ? ['u', 4] : ['U', 8];
-  return ESCAPES[character] ?? letter + code.toString(16).padStart(width, '0');
 }

@@ -1,4 +1,4 @@
-import { goQuote } from './go-quote.ts';
+import { quote } from '../cluster/go-text.ts';
 
 /* eslint-disable no-control-regex -- JSON forbids control characters in strings. */
 const SPACE = /[ \t\r\n]*/y;
@@ -93,5 +93,5 @@ export function scanJson(text: string, start: number, maxDepth: number): Scanned
 /** Go names the first byte of the character, as if it were Latin-1. */
 export function quoteByte(text: string, at: number): string {
   const byte = Buffer.from(text.slice(at, at + 2)).toString('latin1', 0, 1);
-  return byte === '"' ? `'"'` : byte === "'" ? `'\\''` : `'${goQuote(byte).slice(1, -1)}'`;
+  return byte === '"' ? `'"'` : byte === "'" ? `'\\''` : `'${quote(byte).slice(1, -1)}'`;
 }

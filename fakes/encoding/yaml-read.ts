@@ -1,8 +1,7 @@
-import type { Json } from '../cluster/value.ts';
+import { at, type Json } from '../cluster/value.ts';
 import { DocumentError, lineAt } from './document-error.ts';
-import { yamlLibrary } from './yaml-library.ts';
-import { parseTree, type Section } from './yaml-tree.ts';
-import { keyOf, valueOf } from './yaml-value.ts';
+import { Cursor } from './yaml/cursor.ts';
+import { parseDocument, type Offsets, type Strictness } from './yaml/parser.ts';
 
 export interface LocatedDocument {
   value: Json;
@@ -12,54 +11,52 @@ export interface LocatedDocument {
 
 /** The first document of a text, as sigs.k8s.io/yaml reads it: null if there is none. Throws a DocumentError. */
 export function parseYaml(text: string): Json {
-  return read({ text: text.replace(/^\uFEFF/, ''), linesBefore: 0 });
+  return parseDocument(new Cursor(normalised(text), 0), {});
 }
 
-/** Every document that is not empty. */
-export function parseYamlStream(text: string): Json[] {
-  return sections(text)
-    .map(read)
-    .filter((value) => value !== null);
+/** Every document that is not empty, one at a time. */
+export function* yamlDocuments(text: string, strictness: Strictness): Generator<Json> {
+  for (const cursor of sections(text)) {
+    const value = parseDocument(cursor, strictness);
+    if (value !== null) yield value;
+  }
 }
 
 /** Every document that is not empty, with its lines. A repeated key is an error, since it would drop what it repeats. */
 export function parseYamlWithLines(text: string): LocatedDocument[] {
-  return sections(text).flatMap((section) => {
-    const tree = parseTree(section);
-    const value = valueOf(tree, section, { uniqueKeys: true });
-    const lineOf = (path: (string | number)[]) => section.linesBefore + lineAt(section.text, offsetOf(tree, path));
-    return value === null ? [] : [{ value, lineOf }];
+  return [...sections(text)].flatMap((cursor) => {
+    const offsets: Offsets = new Map();
+    const value = parseDocument(cursor, { refusesRest: true, offsets });
+    const start = cursor.text.search(/^(?!---)[ \t]*[^\s#]/m);
+    return value === null ? [] : [{ value, lineOf: (path) => cursor.lineOf(offsetOf(value, path, offsets) ?? start) }];
   });
 }
 
-function read(section: Section): Json {
-  return valueOf(parseTree(section), section, { uniqueKeys: false });
-}
-
-/** kubectl cuts a stream at its `---` lines before it parses any of it. */
-function sections(stream: string): Section[] {
-  const parts = stream.replace(/^\uFEFF/, '').split(/(?<=^|\n)---([^\n]*)(?:\n|$)/);
-  const found: Section[] = [];
-  for (let i = 0, linesBefore = 0; i < parts.length; i += 2) {
-    const [text = '', rest = ''] = parts.slice(i, i + 2);
-    if (text !== '') found.push({ text, linesBefore });
-    linesBefore += lineAt(text, text.length);
-    if (!/^\s*(#|$)/.test(rest)) {
-      const reason = `invalid Yaml document separator: ${rest.trim()}`;
-      throw new DocumentError(linesBefore, reason, reason);
+/** kubectl cuts a stream at its `---` lines before it parses any of it. One that ends nothing stays with what follows. */
+function* sections(stream: string): Generator<Cursor> {
+  const text = normalised(stream);
+  let [start, linesBefore] = [0, 0];
+  for (const { 0: separator, index } of text.matchAll(/(?<![^\n])---[^\n]*\n/g)) {
+    const section = text.slice(start, index);
+    const line = linesBefore + lineAt(section, section.length);
+    if (!/^---\s*(#|$)/.test(separator)) {
+      const reason = `invalid Yaml document separator: ${separator.slice(3).trim()}`;
+      throw new DocumentError(line, reason, reason);
     }
+    if (section === '') continue;
+    yield new Cursor(section, linesBefore);
+    [start, linesBefore] = [index + separator.length, line];
   }
-  return found;
+  yield new Cursor(text.slice(start), linesBefore);
 }
 
-function offsetOf(tree: unknown, path: (string | number)[]): number {
-  const { isMap, isNode, isScalar, isSeq } = yamlLibrary();
-  let node = tree;
-  let marked = tree;
-  for (const step of path) {
-    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && keyOf(key) === String(step)) : undefined;
-    node = isSeq(node) ? node.items[Number(step)] : pair?.value;
-    marked = pair?.key ?? node ?? marked;
-  }
-  return (isNode(marked) ? marked.range?.[0] : 0) ?? 0;
+function normalised(text: string): string {
+  const lines = text.replace(/^\uFEFF/, '').replace(/\r\n?|\x85/g, '\n');
+  return lines.endsWith('\n') ? lines : `${lines}\n`;
+}
+
+function offsetOf(value: Json | undefined, [step, ...rest]: (string | number)[], offsets: Offsets): number | undefined {
+  if (step === undefined || typeof value !== 'object' || value === null) return undefined;
+  const inner = Array.isArray(value) ? value[Number(step)] : at(value, String(step));
+  return offsetOf(inner, rest, offsets) ?? offsets.get(value)?.get(String(step));
 }

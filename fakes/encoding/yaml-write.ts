@@ -1,6 +1,6 @@
 import { entries, isObject, type Json } from '../cluster/value.ts';
 import { goFloat } from './go-float.ts';
-import { yamlString } from './yaml-string.ts';
+import { yamlString } from './yaml/write-string.ts';
 
 /** A longer key is written after a `?`, on a line of its own. */
 const MAX_SIMPLE_KEY = 128;
@@ -41,7 +41,7 @@ function isWritable(value: number): boolean {
 }
 
 function endLine(text: string): string {
-  return /[\n\u2028\u2029]/.test(text.slice(-1)) ? text : `${text}\n`;
+  return text.endsWith('\n') ? text : `${text}\n`;
 }
 
 /** go-yaml's order of keys: runs of digits compare as numbers, and letters come after everything else. */

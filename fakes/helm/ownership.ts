@@ -1,5 +1,5 @@
 import { at, type JsonObject, type KubeObject, type Metadata } from '../cluster/value.ts';
-import { goQuote } from '../encoding/go-quote.ts';
+import { quote } from '../cluster/go-text.ts';
 import type { Release } from './release.ts';
 
 type Owner = Pick<Release, 'name' | 'namespace'>;
@@ -24,7 +24,7 @@ export function ownershipProblems(object: KubeObject, owner: Owner): string[] {
       const problem =
         actual === undefined
           ? `missing key "${key}": must be set to "${value}"`
-          : `key "${key}" must equal "${value}": current value is ${goQuote(actual)}`;
+          : `key "${key}" must equal "${value}": current value is ${quote(actual)}`;
       return [`${sort} validation error: ${problem}`];
     }),
   );

@@ -105,7 +105,7 @@ function update(
   // Helm compares only its own two manifests of a custom resource, so it does not undo what others changed there.
   const isAdopted = original === object && flags.bool('take-ownership');
   const patch =
-    type.custom && !isAdopted ? mergePatch(original, object) : threeWayPatch(type, original, object, existing);
+    type.custom && !isAdopted ? mergePatch(original, object) : threeWayPatch(type, original, object, existing).body;
   if (entries(patch).length === 0) return undefined;
   const request = () => api.patch(target, type.custom ? 'merge' : 'strategic', patch, MANAGER);
   return prefixed(`cannot patch "${target.name}" with kind ${type.kind}`, request);

@@ -1,4 +1,4 @@
-import { goQuote } from '../../encoding/go-quote.ts';
+import { quote } from '../../cluster/go-text.ts';
 import { execute } from '../../kubectl/printers/go-template/execute.ts';
 import { parseTemplate } from '../../kubectl/printers/go-template/parse.ts';
 import { PrintError } from '../../kubectl/printers/print-error.ts';
@@ -21,7 +21,7 @@ export const version: Verb = {
   effect: 'none',
   run({ flags, major, stdout }) {
     const build = BUILDS[major];
-    const fields = Object.entries(build).map(([key, value]) => `${key}:${goQuote(value)}`);
+    const fields = Object.entries(build).map(([key, value]) => `${key}:${quote(value)}`);
     const short = `${build.Version}+g${build.GitCommit.slice(0, 7)}\n`;
     if (flags.string('template') === '')
       return stdout(flags.bool('short') ? short : `version.BuildInfo{${fields.join(', ')}}\n`);

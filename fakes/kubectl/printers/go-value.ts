@@ -1,7 +1,7 @@
 import { entries, isObject, type Json, type JsonObject } from '../../cluster/value.ts';
 import { goFloat, isInteger } from '../../encoding/go-float.ts';
 import { byBytes } from '../../encoding/go-json.ts';
-import { goQuote } from '../../encoding/go-quote.ts';
+import { quote } from '../../cluster/go-text.ts';
 
 /** A number that an expression made. Those in the data are int64 when they are whole, and float64 otherwise. */
 export class GoNumber {
@@ -49,8 +49,8 @@ export function show(value: GoValue, scalar: (value: GoValue) => string = showSc
 export function showSyntax(value: GoValue): string {
   if (Array.isArray(value)) return `${typeOf(value)}{${value.map(showSyntax).join(', ')}}`;
   if (value === null) return 'interface {}(nil)';
-  if (!isMap(value)) return typeof value === 'string' ? goQuote(value) : show(value);
-  const fields = sortedEntries(value).map(([key, item]) => `${goQuote(key)}:${showSyntax(item)}`);
+  if (!isMap(value)) return typeof value === 'string' ? quote(value) : show(value);
+  const fields = sortedEntries(value).map(([key, item]) => `${quote(key)}:${showSyntax(item)}`);
   return `${typeOf(value)}{${fields.join(', ')}}`;
 }
 

@@ -1,7 +1,7 @@
 import { NotModelled } from '../../cluster/errors.ts';
 import { parseQuantity } from '../../cluster/schema/quantity.ts';
 import type { JsonObject } from '../../cluster/value.ts';
-import { goQuote } from '../../encoding/go-quote.ts';
+import { quote } from '../../cluster/go-text.ts';
 import { isLess, kindOf } from './go-compare.ts';
 import { isNil, typeOf, type GoValue } from './go-value.ts';
 import { findResults } from './jsonpath/find.ts';
@@ -16,7 +16,7 @@ export function sortBy<T extends JsonObject>(objects: T[], expression: string): 
   const keyed = objects.map((object) => ({ object, key: findResults(path, object)[0]?.[0] }));
   const present = keyed.filter(({ key }) => key !== undefined);
   if (present.length === 0)
-    throw new PrintError(`couldn't find any field with path ${goQuote(field)} in the list of objects`);
+    throw new PrintError(`couldn't find any field with path ${quote(field)} in the list of objects`);
   // kubectl counts a missing key as less than another missing key, which turns those objects round.
   const missing = keyed.filter(({ key }) => key === undefined).reverse();
   return [...missing, ...present.sort((a, b) => compare(a.key, b.key))].map(({ object }) => object);

@@ -1,5 +1,5 @@
 import { goJson } from '../../encoding/go-json.ts';
-import { goQuote } from '../../encoding/go-quote.ts';
+import { quote } from '../../cluster/go-text.ts';
 import { bytesOf } from './go-template/bytes.ts';
 import { execute } from './go-template/execute.ts';
 import { parseTemplate } from './go-template/parse.ts';
@@ -26,7 +26,7 @@ export function jsonPathPrinter(source: string, allowMissing: boolean, { asJson 
       () => findResults(path, object, allowMissing),
       (message) => {
         const details = debugging(message, source, { 'object given to jsonpath engine': showSyntax(object) });
-        return `error executing jsonpath ${goQuote(source)}: ${details}\n`;
+        return `error executing jsonpath ${quote(source)}: ${details}\n`;
       },
     );
     out(results.map(text).join(''));
@@ -47,7 +47,7 @@ export function goTemplatePrinter(source: string, allowMissing: boolean): Printe
           // kubectl writes these details to stdout, after what the template had written.
           const data = { 'raw data': goJson(object), 'object given to template engine': show(object) };
           written += debugging(message, source, data);
-          return `error executing template ${goQuote(source)}: ${message}`;
+          return `error executing template ${quote(source)}: ${message}`;
         },
       );
     } finally {

@@ -1,6 +1,6 @@
 import { at } from '../../../cluster/value.ts';
 import { lineAt } from '../../../encoding/document-error.ts';
-import { goQuote } from '../../../encoding/go-quote.ts';
+import { quote } from '../../../cluster/go-text.ts';
 import { isMap, isNil, plain, typeOf, type GoValue } from '../go-value.ts';
 import { PrintError } from '../print-error.ts';
 import { FUNCTIONS, isTrue, type Signature } from './functions.ts';
@@ -40,7 +40,7 @@ export function variable(scope: Scope, name: string): [string, Held] {
 export function fail({ source, name, at: { offset, text } }: Scope, message: string): never {
   const column = Buffer.byteLength(source.slice(source.lastIndexOf('\n', offset) + 1, offset));
   const place = `output:${lineAt(source, offset)}:${column}`;
-  throw new PrintError(`template: ${place}: executing ${goQuote(name)} at <${text}>: ${message}`);
+  throw new PrintError(`template: ${place}: executing ${quote(name)} at <${text}>: ${message}`);
 }
 
 function run(scope: Scope, dot: Held, command: Command, piped: GoValue[]): GoValue {

@@ -1,5 +1,5 @@
 import { NotModelled } from '../../../cluster/errors.ts';
-import { goQuote } from '../../../encoding/go-quote.ts';
+import { quote } from '../../../cluster/go-text.ts';
 import { kindOf } from '../go-compare.ts';
 import { isMap, isNil, plain, show, sortedEntries, GoNumber, type GoValue } from '../go-value.ts';
 import { evaluate, fail, variable, type Held, type Scope } from './evaluate.ts';
@@ -45,7 +45,7 @@ export function execute(template: Template, data: GoValue, allowMissing: boolean
       }
       case 'template':
         scope.at = node;
-        if (!template.definitions.has(node.name)) fail(scope, `template ${goQuote(node.name)} not defined`);
+        if (!template.definitions.has(node.name)) fail(scope, `template ${quote(node.name)} not defined`);
         return void invoke(node.name, node.pipeline && evaluate(scope, dot, node.pipeline));
       default: {
         const outer = scope.variables.length;

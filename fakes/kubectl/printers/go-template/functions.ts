@@ -1,5 +1,5 @@
 import { at, entries } from '../../../cluster/value.ts';
-import { equals, isAtMost, isLess, kindOf } from '../go-compare.ts';
+import { equals, isLess, kindOf } from '../go-compare.ts';
 import { GoNumber, isMap, isNil, plain, show, typeOf, type GoValue } from '../go-value.ts';
 import { PrintError } from '../print-error.ts';
 import { bytesOf, textOf } from './bytes.ts';
@@ -29,8 +29,8 @@ export const FUNCTIONS = new Map<string, Signature>([
     ),
   ],
   ['exists', variadic(1, exists)],
-  ['ge', fixed(2, (a, b) => !isLess(a, b))],
-  ['gt', fixed(2, (a, b) => !isAtMost(a, b))],
+  ['ge', fixed(2, (a, b) => !lt(a, b))],
+  ['gt', fixed(2, (a, b) => !lt(a, b) && !eq(a, b))],
   [
     'html',
     escaper(
@@ -45,9 +45,9 @@ export const FUNCTIONS = new Map<string, Signature>([
       /[\\'"]/.test(c) ? `\\${c}` : `\\u${hex(c.codePointAt(0), 4)}`,
     ),
   ],
-  ['le', fixed(2, isAtMost)],
+  ['le', fixed(2, (a, b) => lt(a, b) || eq(a, b))],
   ['len', fixed(1, (item) => new GoNumber('int', lengthOf(item)))],
-  ['lt', fixed(2, isLess)],
+  ['lt', fixed(2, lt)],
   ['ne', fixed(2, (a, b) => !eq(a, b))],
   ['not', fixed(1, (value) => !isTrue(value))],
   ['or', variadic(1, (...args) => args.at(-1))],
@@ -67,10 +67,15 @@ export function isTrue(value: GoValue): boolean {
 
 function eq(a: GoValue, b: GoValue): boolean {
   if (isNil(a) || isNil(b)) return isNil(a) && isNil(b);
-  if (kindOf(a) !== kindOf(b)) fail('incompatible types for comparison');
+  if (kindOf(a) !== kindOf(b)) fail(`incompatible types for comparison: ${typeOf(a)} and ${typeOf(b)}`);
   if (kindOf(a) !== undefined) return equals(a, b);
   if (typeOf(a) === typeOf(b)) fail(`non-comparable type ${printf('%s', [b])}: ${typeOf(b)}`);
   return fail(`non-comparable types ${printf('%s', [a])}: ${typeOf(a)}, ${typeOf(b)}: ${show(b)}`);
+}
+
+function lt(a: GoValue, b: GoValue): boolean {
+  // `eq` has the words for two scalars of different kinds.
+  return kindOf(a) && kindOf(b) && kindOf(a) !== kindOf(b) ? eq(a, b) : isLess(a, b);
 }
 
 function lengthOf(item: GoValue): number {
@@ -110,7 +115,7 @@ function slice(item: GoValue, ...keys: GoValue[]): GoValue {
 
 function exists(item: GoValue, ...keys: GoValue[]): boolean {
   try {
-    return !isNil(keys.reduce(index, item));
+    return keys.length === 0 || !isNil(keys.reduce(index, item));
   } catch {
     return false;
   }
@@ -120,7 +125,9 @@ function base64decode(text: string): string {
   const digits = text.replace(/[\r\n]/g, '');
   const [valid = ''] = /^(?:[A-Za-z\d+/]{4})*(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?/.exec(digits) ?? [];
   if (valid === digits) return textOf(Buffer.from(digits, 'base64'));
-  const stray = valid.endsWith('=') ? 0 : Math.max(digits.slice(valid.length).search(/[^A-Za-z\d+/]/), 0);
+  const stray = valid.endsWith('=')
+    ? 0
+    : Math.max(digits.slice(valid.length).search(/(?<=^\w\w=)$|(?!(?<=^\w\w)=$)[^A-Za-z\d+/]/), 0);
   return fail(`base64 decode failed: illegal base64 data at input byte ${valid.length + stray}`);
 }
 

@@ -1,4 +1,5 @@
-import { goQuote, goUnquote } from '../../../encoding/go-quote.ts';
+import { quote } from '../../../cluster/go-text.ts';
+import { goUnquote } from '../../../encoding/go-quote.ts';
 import { GoNumber, type GoValue } from '../go-value.ts';
 import { FUNCTIONS } from './functions.ts';
 import type { Token } from './lex.ts';
@@ -75,7 +76,7 @@ function command(tokens: Tokens): Command {
 function operand(tokens: Tokens): Operand {
   const parsed = term(tokens, tokens.next());
   if (tokens.ahead.kind !== 'field') return parsed;
-  if (isLiteral(parsed)) tokens.fail(`unexpected . after term ${goQuote(parsed.text)}`);
+  if (isLiteral(parsed)) tokens.fail(`unexpected . after term ${quote(parsed.text)}`);
   // Go places a chain of fields at its second link.
   parsed.offset = tokens.ahead.offset;
   while (tokens.ahead.kind === 'field') {

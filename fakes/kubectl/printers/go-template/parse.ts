@@ -1,4 +1,5 @@
-import { goQuote, goUnquote } from '../../../encoding/go-quote.ts';
+import { quote } from '../../../cluster/go-text.ts';
+import { goUnquote } from '../../../encoding/go-quote.ts';
 import { parsePipeline, type Located, type Pipeline } from './parse-pipeline.ts';
 import { Tokens } from './tokens.ts';
 
@@ -29,7 +30,7 @@ export function parseTemplate(source: string): Template {
   function define(name: string, nodes: Node[]): void {
     const isBlank = (body: Node[]) => body.every((node) => node.kind === 'text' && node.text.trim() === '');
     if (isBlank(definitions.get(name) ?? [])) definitions.set(name, nodes);
-    else if (!isBlank(nodes)) tokens.fail(`template: multiple definition of template ${goQuote(name)}`);
+    else if (!isBlank(nodes)) tokens.fail(`template: multiple definition of template ${quote(name)}`);
   }
 
   /** Reads up to `{{end}}`, or as far as the `else` of an `{{else ...}}`. */
@@ -67,7 +68,7 @@ export function parseTemplate(source: string): Template {
         const pipeline =
           kind === 'template' && tokens.accept('}}') ? undefined : parsePipeline(tokens, `${kind} clause`);
         if (kind === 'block') defineBody(name, 'block clause');
-        const text = `{{template ${goQuote(name)}${pipeline ? ` ${pipeline.text}` : ''}}}`;
+        const text = `{{template ${quote(name)}${pipeline ? ` ${pipeline.text}` : ''}}}`;
         return { kind: 'template', name, pipeline, offset, text };
       }
       default:

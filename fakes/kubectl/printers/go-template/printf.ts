@@ -1,6 +1,6 @@
 import { NotModelled } from '../../../cluster/errors.ts';
 import { goExponent, goFloat } from '../../../encoding/go-float.ts';
-import { goQuote } from '../../../encoding/go-quote.ts';
+import { quote } from '../../../cluster/go-text.ts';
 import { kindOf } from '../go-compare.ts';
 import { isNil, plain, show, showSyntax, typeOf, type GoValue } from '../go-value.ts';
 import { bytesOf } from './bytes.ts';
@@ -66,14 +66,14 @@ function string(value: string, directive: Directive): string | undefined {
   }
   if (verb === 'q' && flags.includes('+')) unmodelled('%+q');
   const text = precision === undefined ? value : [...value].slice(0, precision).join('');
-  return 'svq'.includes(verb) ? pad(verb === 'q' ? goQuote(text) : text, directive) : undefined;
+  return 'svq'.includes(verb) ? pad(verb === 'q' ? quote(text) : text, directive) : undefined;
 }
 
 function integer(value: bigint, directive: Directive): string | undefined {
   const { verb, precision, flags } = directive;
   if (verb === 'c' || verb === 'q') {
     const character = value >= 0 && value <= 0x10ffff ? String.fromCodePoint(Number(value)) : '\ufffd';
-    const quoted = { '"': '"', "'": "\\'" }[character] ?? goQuote(character).slice(1, -1);
+    const quoted = { '"': '"', "'": "\\'" }[character] ?? quote(character).slice(1, -1);
     return pad(verb === 'c' ? character : `'${quoted}'`, directive);
   }
   if (BASES[verb] === undefined) return undefined;

@@ -1,5 +1,5 @@
 import { lineAt } from '../../../encoding/document-error.ts';
-import { goQuote } from '../../../encoding/go-quote.ts';
+import { quote } from '../../../cluster/go-text.ts';
 import { PrintError } from '../print-error.ts';
 import { lex, type Token } from './lex.ts';
 
@@ -44,7 +44,7 @@ export class Tokens {
   unexpected(context: string): never {
     const { kind, text } = this.peek();
     if (kind === 'error') this.fail(text);
-    const quoted = text.length > 10 ? `${goQuote(text.slice(0, 10))}...` : goQuote(text);
+    const quoted = text.length > 10 ? `${quote(text.slice(0, 10))}...` : quote(text);
     const isKeyword = kind === text && /^[a-z.]/.test(text);
     return this.fail(`unexpected ${kind === 'EOF' ? kind : isKeyword ? `<${text}>` : quoted} in ${context}`);
   }

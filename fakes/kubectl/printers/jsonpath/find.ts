@@ -1,4 +1,3 @@
-import { NotModelled } from '../../../cluster/errors.ts';
 import { at } from '../../../cluster/value.ts';
 import { goJson } from '../../../encoding/go-json.ts';
 import { equals, isAtMost, isLess } from '../go-compare.ts';
@@ -18,26 +17,28 @@ const OPERATORS: Record<string, (a: GoValue, b: GoValue) => boolean> = {
 /** What each action and each piece of text yields, in order. Throws a PrintError. */
 export function findResults(path: JsonPath, data: GoValue, allowMissing = true): GoValue[][] {
   const results: GoValue[][] = [];
+  let lastEnd = 0;
   run(0, data, 0, results);
   return results;
 
-  /** Runs from an action to the `end` of its range, and returns where that is. */
-  function run(from: number, current: GoValue, depth: number, into: GoValue[][]): number {
+  /** Runs from an action to the `end` of its range. */
+  function run(from: number, current: GoValue, depth: number, into: GoValue[][]): void {
     for (let i = from; i < path.length; i++) {
       const steps = path[i] ?? [];
       const values = follow(steps, [current], allowMissing);
-      if (mentions(steps, 'end')) return depth > 0 ? i : fail('not in range, nothing to end');
+      if (mentions(steps, 'end')) {
+        lastEnd = depth > 0 ? i : fail('not in range, nothing to end');
+        return;
+      }
       if (!mentions(steps, 'range')) {
         into.push(values);
         continue;
       }
-      // An empty range is still run once, over nothing, to find its end.
+      // An empty range is still run once, over nothing, to find its end. With no end, its body runs once more outside it.
       const [rounds, sink] = values.length > 0 ? [values, into] : [[null], []];
-      const ends = rounds.map((value) => run(i + 1, value, depth + 1, sink));
-      i = ends[0] ?? i;
-      if (i === path.length) throw new NotModelled('a JSONPath {range} without an {end}');
+      for (const value of rounds) run(i + 1, value, depth + 1, sink);
+      i = Math.max(i, lastEnd);
     }
-    return path.length;
   }
 }
 

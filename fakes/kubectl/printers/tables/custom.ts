@@ -8,7 +8,7 @@ import { AGE, NAME, since, type Cell } from './cells.ts';
 
 /** A value of another type than its column's leaves the cell empty. */
 const FORMATS: Record<string, (value: Json, now: number) => string> = {
-  string: resultText,
+  string: (value) => (value === null ? '<no value>' : resultText(value)),
   integer: (value) =>
     typeof value === 'number' ? show(Math.trunc(value)) : typeof value === 'bigint' ? show(value) : '',
   number: (value) => (typeof value === 'number' || typeof value === 'bigint' ? show(value) : ''),
@@ -24,8 +24,8 @@ export function customColumns({ printerColumns = [] }: ResourceType, wide: boole
     .map(({ name, type, jsonPath }): [string, Cell] => {
       const path = parseJsonPath(`{${jsonPath}}`);
       const cell: Cell = (object, now) => {
-        const value = plain(first(path, object)) ?? null;
-        return value === null ? '' : (FORMATS[type]?.(value, now) ?? '');
+        const value = plain(first(path, object));
+        return value === undefined ? '' : (FORMATS[type]?.(value, now) ?? '');
       };
       return [name, cell];
     });

@@ -1,15 +1,15 @@
-import { resolvePlain } from './yaml-scalar.ts';
+import { resolvePlain } from './resolve.ts';
 
 /** A line is folded at the first space past this column. */
 const WIDTH = 80;
-const UNPRINTABLE = /[^\n\x20-\x7e\xa0-\ud7ff\ue000-\ufefe\uff00-\ufffd]/u;
+const UNPRINTABLE = /[^\n\x20-\x7e\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/u;
 const BASE_60 = /^[-+]?\d[\d_]*(?::[0-5]?\d)+(?:\.[\d_]*)?$/;
 const TIMESTAMP = /^(\d{4})-(\d\d?)-(\d\d?)(?:[Tt]CLOCK(?:Z|[+-]\d\d:\d\d)| +CLOCK)?$/.source.replaceAll(
   'CLOCK',
   /(?:[01]?\d|2[0-3]):[0-5]?\d:[0-5]?\d(?:[.,]\d+)?/.source,
 );
 const TIME = new RegExp(TIMESTAMP);
-const NOT_PLAIN = /^(?:---|\.\.\.|[ #,[\]{}&*!|>'"%@`]|[-?](?: |$))|:(?: |$)| #| $|[\u2028\u2029]/;
+const NOT_PLAIN = /^(?:---|\.\.\.|[ #,[\]{}&*!|>'"%@`]|[-?](?: |$))|:(?: |$)| #| $/;
 const ESCAPES = new Map([...'\0\x07\b\t\n\v\f\r\x1b"\\\x85\u2028\u2029'].map((c, i) => [c, '0abtnvfre"\\NLP'[i]]));
 
 interface Place {
@@ -21,21 +21,16 @@ interface Place {
 
 /** A string in the style that go-yaml picks for it. */
 export function yamlString(text: string, place: Place): string {
-  if (UNPRINTABLE.test(text) || / [\n\u2028\u2029]/.test(text)) return doubleQuoted(text, place);
+  if (UNPRINTABLE.test(text) || text.includes(' \n')) return doubleQuoted(text, place);
   if (text.includes('\n')) return text.endsWith(' ') ? doubleQuoted(text, place) : literal(text, place.indent);
   if (resolvePlain(text) !== text || BASE_60.test(text) || isTimestamp(text)) return doubleQuoted(text, place);
   if (!NOT_PLAIN.test(text)) return fold(text, place, /(?<! ) (?! )/g);
-  if (/[\u2028\u2029]/.test(text)) return doubleQuoted(text, place);
   return fold(`'${text.replaceAll("'", "''")}'`, place, /(?<! |^') (?! |'$)/g);
 }
 
 function literal(text: string, indent: number): string {
-  const indentHint = /^[ \n\u2028\u2029]/.test(text) ? '2' : '';
-  const chomping = /(?:^|[\n\u2028\u2029])[\n\u2028\u2029]$/.test(text)
-    ? '+'
-    : /[\n\u2028\u2029]$/.test(text)
-      ? ''
-      : '-';
+  const indentHint = /^[ \n]/.test(text) ? '2' : '';
+  const chomping = text === '\n' || text.endsWith('\n\n') ? '+' : text.endsWith('\n') ? '' : '-';
   return `|${indentHint}${chomping}\n${text.replace(/^(?=.)/gm, ' '.repeat(indent))}`;
 }
 
