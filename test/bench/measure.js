@@ -1,0 +1,40 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+
+export const ROOT = path.resolve(import.meta.dirname, '../..');
+
+/** A folder of files that lasts as long as the benchmark. */
+export function scratch(files) {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'bench-'));
+  process.once('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
+  for (const [name, content] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+    fs.writeFileSync(path.join(folder, name), typeof content === 'string' ? content : JSON.stringify(content), {
+      mode: 0o755,
+    });
+  }
+  return folder;
+}
+
+/** Runs a program to its end, and throws unless it succeeds. */
+export function output(cwd, program, ...args) {
+  return execFileSync(program, args, { cwd, encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] });
+}
+
+export function seatrial(cwd, ...args) {
+  return output(cwd, process.execPath, path.join(ROOT, 'dist/cli.js'), ...args);
+}
+
+export function milliseconds(work) {
+  const start = performance.now();
+  work();
+  return performance.now() - start;
+}
+
+/** The median of each measure. They take turns, so that a busy moment falls on all alike. */
+export function medians(rounds, measures) {
+  const samples = Array.from({ length: rounds }, () => measures.map((measure) => measure()));
+  return measures.map((_, i) => samples.map((round) => round[i]).sort((a, b) => a - b)[rounds >> 1]);
+}
