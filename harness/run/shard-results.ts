@@ -27,7 +27,7 @@ const whole = z.int().min(1).max(999_999);
 const envelope = z.looseObject({
   version: z.literal(1),
   command: z.string(),
-  shard: z.object({ index: whole, count: whole }).refine(({ index, count }) => index <= count),
+  shard: z.looseObject({ index: whole, count: whole }).refine(({ index, count }) => index <= count),
 });
 
 /** Reads what `--shard I/N -F json` printed, and refuses anything but one command's complete set. */

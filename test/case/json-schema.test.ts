@@ -4,16 +4,22 @@ import { Ajv } from 'ajv';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { findFiles } from '../../harness/case/case-file.ts';
+import { InputError } from '../../fakes/cluster/errors.ts';
+import { findFiles, loadCases } from '../../harness/case/case-file.ts';
 import { project, ROOT } from '../project.ts';
 
 const schema = JSON.parse(fs.readFileSync(path.join(ROOT, 'dist/case.schema.json'), 'utf8'));
 const isValid = new Ajv({ validateFormats: false }).compile(schema);
-const withCase = (keys) => `script: s\ncases:\n  - {name: n, ${keys}}`;
+const withCase = (keys) => `script: s\ncases:\n  - {name: a, ${keys}}`;
 
-async function verdicts(text) {
-  const { exitCode } = await project({ 'a.case.yaml': text }).seatrial(['run', '-c', '.']);
-  return { schema: isValid(parse(text)), validator: exitCode === 0 };
+function verdicts(text) {
+  const { folder } = project({ 'a.case.yaml': text, s: '#!/bin/sh' });
+  try {
+    return { schema: isValid(parse(text)), validator: loadCases([`${folder}/a.case.yaml`]).length > 0 };
+  } catch (error) {
+    expect(error).toBeInstanceOf(InputError);
+    return { schema: isValid(parse(text)), validator: false };
+  }
 }
 
 test('every example case file is valid', () => {
@@ -23,20 +29,20 @@ test('every example case file is valid', () => {
 });
 
 test.each([
-  'script: s\nenv: {A: 1}\nexpect: {exit: nonzero}\nshell: [bash, dash]\ncases: [{name: n}]',
+  'script: s\nenv: {A: 1}\nexpect: {exit: nonzero}\nshell: [bash, dash]\ncases: [{name: a}]',
   withCase('each: [{code: 3, error: timeout}], expect: {exit: <code>}, faults: [{call: {}, error: <error>}]'),
   withCase('each: [{all: {exit: 1}, who: a/b}], expect: <all>, state: [{release: <who>}]'),
   withCase('each: [{path: $.spec, tag: x}], expect: {objects: {hr/a/b: {<path>: 1}}}, tags: [of:<tag>]'),
-])('the schema and the validator both take %j', async (text) => {
-  expect(await verdicts(text)).toEqual({ schema: true, validator: true });
+])('the schema and the validator both take %j', (text) => {
+  expect(verdicts(text)).toEqual({ schema: true, validator: true });
 });
 
 test.each([
   'script: s',
   'script: s\ncases: []',
   'script: s\ncases: [{expect: {exit: 0}}]',
-  'script: s\nversion: 2\ncases: [{name: n}]',
-  'script: s\nexpct: {}\ncases: [{name: n}]',
+  'script: s\nversion: 2\ncases: [{name: a}]',
+  'script: s\nexpct: {}\ncases: [{name: a}]',
   withCase('expect: {exits: 0}'),
   withCase('expect: {exit: 256}'),
   withCase('expect: {warnings: []}'),
@@ -46,8 +52,8 @@ test.each([
   withCase('state: [{relase: a/b}]'),
   withCase('attempts: [{tags: [a]}]'),
   withCase('each: <rows>'),
-])('the schema and the validator both refuse %j', async (text) => {
-  expect(await verdicts(text)).toEqual({ schema: false, validator: false });
+])('the schema and the validator both refuse %j', (text) => {
+  expect(verdicts(text)).toEqual({ schema: false, validator: false });
 });
 
 test('the package ships the schema and what .bats files need', async () => {

@@ -16,7 +16,7 @@ const NAMES = [
   ['two\nok 9 lines', { tap: 'two\\x0aok 9 lines' }],
   ['\x1b[31mred\x1b[0m \x07\r', { tap: '\\x1b[31mred\\x1b[0m \\x07\\x0d', xml: '\\x1b[31mred\\x1b[0m \\x07\\x0d' }],
   ['a\u2028b\uffff', { tap: 'a\\u2028b\\uffff', xml: 'a\\u2028b\\uffff' }],
-  ['opens {', { tap: expect.stringMatching(/^opens (\{|\\x7b)/) }],
+  ['opens {', { tap: 'opens \\x7b' }],
 ];
 const NOISE = String.raw`printf '  <b> & ]]>\nok 99 forged\nBail out!\n  ...\n\033[31m\001\000\377\r\n'`;
 const OUTCOMES = { passed: { script: NOISE }, failed: { script: `${NOISE}; false` }, skipped: { skip: 'why <&>\n#' } };

@@ -17,16 +17,20 @@ export function tap({ timing }: Style): Reporter {
 export function resultLine({ name, status }: TestResult, number: number, time: string, directive?: string): string {
   // bats leaves every # as it is, and so a failing "x # TODO" passes. Only one that would mislead a parser is escaped.
   const misleading = directive !== undefined || /#\s*(skip|todo|time=|duration_ms)/i.test(name);
-  const description = oneLine(name).replace(misleading ? /\\(?=[\\#])|#/g : /\\(?=[\\#])/g, '\\$&');
-  const line = `${status === 'failed' ? 'not ok' : 'ok'} ${number} ${description}${time}${directive ? ` # ${directive}` : ''}`;
-  // A brace at the end would open a subtest.
-  return `${line.replace(/\{(?=\s*$)/, '\\x7b')}\n`;
+  const description = phrase(name).replace(misleading ? /\\(?=[\\#])|#/g : /\\(?=[\\#])/g, '\\$&');
+  const verdict = status === 'failed' ? 'not ok' : 'ok';
+  return `${verdict} ${number} ${description}${time}${directive ? ` # ${directive}` : ''}\n`;
 }
 
 export function skipDirective(word: string, { status, reason }: TestResult): string | undefined {
-  return status === 'skipped' ? [word, oneLine(reason ?? '')].filter(Boolean).join(' ') : undefined;
+  return status === 'skipped' ? [word, phrase(reason ?? '')].filter(Boolean).join(' ') : undefined;
 }
 
 export function comments(text: string): string {
   return prefixed('# ', text.replace(/^(?=Subtest)/gm, ' '));
+}
+
+/** A brace at the end would open a subtest. */
+function phrase(text: string): string {
+  return oneLine(text).replace(/\{(?=\s*$)/, '\\x7b');
 }

@@ -55,7 +55,7 @@ test.each([
   ['broken YAML', `seatrial_start --with 'faults: ['`, 'Line 1'],
   ['a start in a subshell', '(seatrial_start)', 'belongs in setup or in a test'],
 ])('a test fails on %s', async (_, body, message) => {
-  const run = await suite(`@test "t" { ${body}; }`).seatrial(['run', '.']);
+  const run = await suite(`@test "t" {\n${body}\n}`).seatrial(['run', '.']);
   expect([run.exitCode, ...planAndResults(run)]).toEqual([1, '1..1', 'not ok 1 t']);
   expect(run.stdout).toContain(message);
 });
