@@ -6,6 +6,7 @@ import { type Merger, readShardResults } from '../run/shard-results.ts';
 // A line for each command that takes --shard.
 const MERGERS = new Map<string, () => Promise<Merger>>([
   ['run', async () => (await import('../run/merger.ts')).merger],
+  ['rehearse', async () => (await import('../rehearse/merger.ts')).merger],
 ]);
 
 export function define(command: Command): void {

@@ -1,0 +1,141 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { InputError } from '../../fakes/cluster/errors.ts';
+import { withBackend } from '../attempt/backends.ts';
+import { DEFAULT_JOBS, inParallel } from '../attempt/jobs.ts';
+import { readChain } from '../rehearse/chain.ts';
+import type { ClusterReport } from '../rehearse/document.ts';
+import type { Plan } from '../rehearse/plan.ts';
+import { rehearse, unrehearsed } from '../rehearse/rehearse.ts';
+import { planRenders, type RenderOptions } from '../rehearse/render/plan.ts';
+import { EXTENSIONS, type Format, formatsOf } from '../rehearse/report/formats.ts';
+import { overallVerdict } from '../rehearse/report/summary.ts';
+import { fileName, snapshotText, type Source, sourcesOf } from '../rehearse/source.ts';
+import { EXIT_CODES, type Gate, GATES } from '../rehearse/verdict.ts';
+import { progress } from '../report/progress.ts';
+import { hasColour } from '../report/reporters/table.ts';
+import { writeFile } from '../report/write-file.ts';
+import { inShard, type Shard, shardOption } from '../run/shard.ts';
+import { addClusterOptions, type ClusterOptions, count, repeated, specOf } from './options.ts';
+
+const EXAMPLE = `
+Examples:
+  seatrial rehearse migrations --state staging.json --stamp configmap/platform/schema-version --report staging.html
+  seatrial rehearse migrations --stamp configmap/platform/schema-version --fail-on delete --cluster snapshots/*.json`;
+
+type PlanOptions = Pick<Plan, 'from' | 'to' | 'retries' | 'runner' | 'warningPattern' | 'bisect' | 'out' | 'jobs'>;
+
+interface Options extends ClusterOptions, RenderOptions, PlanOptions {
+  cluster?: string[];
+  failOn?: Gate[];
+  showSecrets?: boolean;
+  formatter: Format;
+  report?: [file: string, format: Format][];
+  saveState?: string;
+  shard?: Shard;
+}
+
+export function define(command: Command): void {
+  addClusterOptions(command)
+    .argument('<DIR>', 'the folder of numbered migrations')
+    .option('--cluster <[NAME=]FILE...>', 'several clusters, a snapshot each; --state is then added to every one')
+    .option('--from <n>', 'start at this migration, whatever the stamp reads', wholeNumber)
+    .option('--to <n>', 'stop when the stamp reads this (default: after the last migration)', wholeNumber)
+    .option('--retries <n>', "retry a failed migration, as a Job's backoffLimit does", wholeNumber, 0)
+    .option('--runner <script>', "run the project's own runner instead of each migration")
+    .option('--fail-on <a,b>', `also fail on any of: ${GATES.join(', ')}`, gates)
+    .option('--warning-pattern <regex>', 'which lines of output are warnings (default: WARN or WARNING)', regExp)
+    .option('--old-chart <path>', 'render check: the chart before the upgrade')
+    .option('--new-chart <path>', 'render check: the chart after it')
+    .option('-l, --selector <labels>', 'render check: releases with these labels (repeatable)', repeated)
+    .option('--chart-name <name>', 'render check: releases of this chart or chartRef (repeatable)', repeated)
+    .option('--no-bisect', 'do not search for the releases that make a migration abort')
+    .option('--out <folder>', 'where to write the cases that reproduce an abort', '.seatrial/rehearse')
+    .option('--show-secrets', 'leave the values of Secrets in reports and cases')
+    .addOption(new Option('-F, --formatter <name>', 'what to print').choices(Object.keys(EXTENSIONS)).default('text'))
+    .option('--report <file>', 'also write a report: .html, .md, .json or .txt (repeatable)', reportFiles)
+    .option('--save-state <file>', 'write the cluster afterwards, for --state; with --cluster, a folder of them')
+    .option('-j, --jobs <n>', 'how many clusters, renders or runs of a search at once', count, DEFAULT_JOBS)
+    .addOption(shardOption())
+    .addHelpText('after', EXAMPLE)
+    .action(run);
+}
+
+async function run(folder: string, options: Options): Promise<void> {
+  const { failOn: gates = [], showSecrets = false, shard } = options;
+  const chain = readChain(folder);
+  checkUsage(options);
+  const render = planRenders(options);
+  const sources = sourcesOf(options.cluster ?? [], options.state ?? []).filter(({ name }) => inShard(shard, name));
+  const bar = progress(0, 'rehearse');
+  const reports = await withBackend(options.backend, (backend) => {
+    const plan = { ...options, chain, render, gates, showSecrets, backend, spec: specOf(options), progress: bar };
+    return inParallel(sources, options.jobs, (source) => rehearseSource(source, plan, options));
+  }).finally(() => bar.done());
+
+  process.stdout.write(formatsOf(reports, { hasColour: hasColour(), shard })[options.formatter]());
+  for (const [file, format] of options.report ?? [])
+    writeFile(file, formatsOf(reports, { hasColour: false, shard })[format]());
+  process.exitCode = EXIT_CODES[overallVerdict(reports)];
+}
+
+async function rehearseSource(source: Source, plan: Plan, { cluster, saveState }: Options): Promise<ClusterReport> {
+  try {
+    const { report, after, header } = await rehearse(source, plan);
+    const file = saveState && cluster ? path.join(saveState, `${fileName(source.name)}.json`) : saveState;
+    if (file) writeFile(file, snapshotText(header, after), 0o600);
+    return report;
+  } catch (error) {
+    if (cluster === undefined) throw error;
+    return unrehearsed(source, error);
+  }
+}
+
+function checkUsage({ stamp, attention, from, to, runner, failOn = [], newChart }: Options): void {
+  const faults: [unknown, string][] = [
+    [
+      stamp === undefined && from === undefined,
+      'say where to start, with --stamp configmap/NAMESPACE/NAME or --from N',
+    ],
+    [(from ?? 0) > (to ?? Infinity), `--from ${from} is past --to ${to}`],
+    [
+      attention !== undefined && stamp === undefined,
+      '--attention names an annotation of the stamp, so it needs --stamp',
+    ],
+    [failOn.includes('attention') && !attention, '--fail-on attention could never fail without --attention ANNOTATION'],
+    [
+      failOn.some((gate) => gate === 'downgrade' || gate === 'image') && !newChart,
+      '--fail-on downgrade or image could never fail without the render check',
+    ],
+    [runner !== undefined && !fs.existsSync(runner), `${runner}: no such file`],
+  ];
+  for (const [isAtFault, message] of faults) if (isAtFault) throw new InputError(message);
+}
+
+function wholeNumber(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('Expected a whole number.');
+  return Number(text);
+}
+
+function gates(text: string, previous: Gate[] = []): Gate[] {
+  const named = text.split(',').map((word) => GATES.find((gate) => gate === word.trim()));
+  if (!named.every((gate) => gate !== undefined))
+    throw new InvalidArgumentError(`Expected some of ${GATES.join(', ')}.`);
+  return [...previous, ...named];
+}
+
+function regExp(text: string): string {
+  try {
+    return new RegExp(text).source;
+  } catch (error) {
+    throw new InvalidArgumentError(`${(error as Error).message}.`);
+  }
+}
+
+function reportFiles(file: string, previous: Options['report'] = []): Options['report'] {
+  const [format] = Object.entries(EXTENSIONS).find(([, extension]) => file.toLowerCase().endsWith(extension)) ?? [];
+  if (format === undefined)
+    throw new InvalidArgumentError(`Expected a name that ends in ${Object.values(EXTENSIONS).join(', ')}.`);
+  return [...previous, [file, format as Format]];
+}

@@ -1,0 +1,57 @@
+/** Shorter text turns up everywhere by chance, and masking it would give it away. */
+export const SHORTEST = 4;
+/** The same, for a piece of a value. */
+const SHORTEST_PIECE = 8;
+/** A larger value is an archive or a helm release, whose pieces no script handles. */
+const LARGEST_SPLIT = 16 * 1024;
+const CREDENTIAL =
+  /(?:pass|pwd|secret|token|key|auth|credential)[\w.-]{0,40}["']?[ \t]*[:=][ \t]*(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|([^\s{[|>]\S*))|:\/\/[^:/\s]*:([^@\s]+)@/gi;
+
+/** The ways in which a script is likely to show a Secret's value, given as its bytes, a character a byte. */
+export function spellingsOf(value: string): string[] {
+  const bytes = Buffer.from(value, 'latin1');
+  const text = bytes.toString().trim();
+  const encoded = bytes.toString('base64');
+  if (bytes.length > LARGEST_SPLIT) return [text, encoded];
+  const lines = text.includes('\n') ? text.split('\n').map((line) => line.trim()) : [];
+  return [
+    encoded,
+    btoa(encoded),
+    // base64 wraps its output.
+    ...[...(encoded.match(/.{1,76}/g) ?? []), ...lines].filter((piece) => piece.length >= SHORTEST_PIECE),
+    ...[text, ...credentialsIn(text)].flatMap(escapings),
+  ];
+}
+
+/** What a script may pick out of a file of settings: the value of `password: …`, or the password of a URL. */
+export function credentialsIn(text: string): string[] {
+  return [...text.matchAll(CREDENTIAL)]
+    .map((match) => match.slice(1).join(''))
+    .filter((found) => found.length >= SHORTEST && !/^(true|false|null)\W*$/.test(found));
+}
+
+export function escapings(text: string): string[] {
+  const json = JSON.stringify(text).slice(1, -1);
+  return [
+    text,
+    json,
+    JSON.stringify(json).slice(1, -1),
+    json.replace(/[<>&]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`),
+    ...[text, json].map((word) => word.replaceAll("'", `'\\''`)),
+    text.replaceAll("'", "''"),
+    encodeURIComponent(Buffer.from(text).toString()),
+    ...inBase64(text),
+  ];
+}
+
+/** Text alone, after `echo`, and as it reads inside longer text such as `user:password`, at each of three offsets. */
+function inBase64(text: string): string[] {
+  const encode = (plain: string) => Buffer.from(plain).toString('base64');
+  const inner = [0, 1, 2].map((offset) =>
+    encode(' '.repeat(offset) + text).slice(
+      Math.ceil((offset * 4) / 3),
+      Math.floor(((offset + Buffer.byteLength(text)) * 4) / 3),
+    ),
+  );
+  return [encode(text), encode(`${text}\n`), ...inner.filter((piece) => piece.length >= SHORTEST_PIECE)];
+}
