@@ -33,8 +33,15 @@ needs(...REAL)('generated reads and writes', () => {
       const scenario = { steps: [...runs, 'kubectl get hr,cm -o json'].map((run) => ({ run })) };
       const [got, wanted] = await Promise.all([fakeBackend, real].map((backend) => play(backend, scenario, STATE)));
       // Step by step, since all that follows the first difference may only be its echo.
-      wanted.steps.forEach((step, i) => expect(got.steps[i], runs.slice(0, i + 1).join('\n')).toEqual(step));
+      for (const [i, step] of wanted.steps.entries()) {
+        expect(withoutQuotedObject(got.steps[i]), runs.slice(0, i + 1).join('\n')).toEqual(withoutQuotedObject(step));
+      }
       expect([...got.problems, ...wanted.problems]).toEqual([]);
     },
   );
 });
+
+/** The refusal of a patch may quote the whole object, with the `managedFields` of whoever seeded it. */
+function withoutQuotedObject(step) {
+  return { ...step, stderr: step.stderr?.replace(/(?<=patch: Invalid value: )"(?:[^"\\]|\\.)*"/, '<OBJECT>') };
+}

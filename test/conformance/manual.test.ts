@@ -9,6 +9,7 @@ import { flagTable } from '../../fakes/flags.ts';
 import * as helm from '../../fakes/helm/verbs.ts';
 import { GLOBAL_FLAGS } from '../../fakes/kubectl/connection.ts';
 import { TABLES } from '../../fakes/kubectl/printers/table.ts';
+import { PRINTING } from '../../fakes/kubectl/verb.ts';
 import { VERBS } from '../../fakes/kubectl/verb-table.ts';
 import { NOT_MODELLED } from '../../fakes/kubectl/verbs/unmodelled.ts';
 
@@ -32,7 +33,7 @@ function kubectlSection() {
   const verbs = Object.entries(VERBS);
   const modelled = verbs.filter(([, { summary }]) => summary !== NOT_MODELLED);
   const missing = verbs.filter(([name, { summary }]) => summary === NOT_MODELLED && !isGroup(name));
-  const rows = modelled.map(([name, verb]) => [code(name), flagList(verb.flags)]);
+  const rows = modelled.map(([name, verb]) => [code(name), flagList(verb.flags.replace(PRINTING, '-o,--output'))]);
   return commands(
     [['any', flagList(GLOBAL_FLAGS)], ...rows],
     missing.map(([name]) => name),
