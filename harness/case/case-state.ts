@@ -30,7 +30,11 @@ export function caseState(
     }
     if (stamp === undefined)
       throw new InputError(`${where}: a stamp in the state needs \`stamp: configmap/NAMESPACE/NAME\``);
-    const seeded = findStamp(objects, stamp) ?? { apiVersion: 'v1', kind: 'ConfigMap', metadata: { ...stamp } };
+    const seeded: KubeObject = findStamp(objects, stamp) ?? {
+      apiVersion: 'v1',
+      kind: 'ConfigMap',
+      metadata: { ...stamp },
+    };
     return [{ ...seeded, data: { ...(seeded.data as JsonObject), version: entry.stamp } }];
   }
 }

@@ -91,7 +91,10 @@ export function withDefaults<T extends object>(defaults: T, own: T): T {
 }
 
 export function trialOf({ spec, state }: Case): TrialSpec {
-  const usesVolume = [spec, ...(spec.attempts ?? [])].some(({ expect }) => expect?.files);
+  const usesVolume = [spec, ...(spec.attempts ?? [])].some(
+    ({ expect, script, args, env, cwd, stubs }) =>
+      expect?.files ?? /\$\{?SEATRIAL_FILES\b/.test(JSON.stringify([script, args, env, cwd, stubs, spec.mounts])),
+  );
   return {
     state,
     files: spec.files ?? (usesVolume ? {} : undefined),

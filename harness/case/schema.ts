@@ -34,10 +34,12 @@ export const helmEntry = z.strictObject({
 
 export const stampEntry = z.strictObject({ stamp: word.describe('the stamp, at this version') });
 
-const plainObject = jsonObject.refine(
-  (entry) => ['metadata', 'items'].some((key) => key in Object(entry)),
-  'is no Kubernetes object (it has no metadata), nor a `release`, `helm` or `stamp` entry',
-);
+const plainObject = jsonObject
+  .refine(
+    (entry) => ['metadata', 'items'].some((key) => key in Object(entry)),
+    'is no Kubernetes object (it has no metadata), nor a `release`, `helm` or `stamp` entry',
+  )
+  .meta({ type: 'object', anyOf: [{ required: ['metadata'] }, { required: ['items'] }] });
 
 /** What may differ from one attempt to the next. */
 const attemptKeys = z

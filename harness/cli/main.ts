@@ -14,6 +14,7 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<CommandModu
   run: ['run cases and .bats files', () => import('./run.ts')],
   exec: ['run one command against a fake cluster', () => import('./exec.ts')],
   rehearse: ['run an upgrade on a snapshot, and show what would change', () => import('./rehearse.ts')],
+  mutate: ['find edits to the scripts that no case notices', () => import('./mutate.ts')],
   merge: ["join the shards' JSON results into one report", () => import('./merge.ts')],
   'bats-lib': ["print the folder of seatrial's bats library", () => import('./bats-lib.ts')],
   schema: ['print the JSON Schema of case files', () => import('./schema.ts')],

@@ -7,6 +7,7 @@ import { type Merger, readShardResults } from '../run/shard-results.ts';
 const MERGERS = new Map<string, () => Promise<Merger>>([
   ['run', async () => (await import('../run/merger.ts')).merger],
   ['rehearse', async () => (await import('../rehearse/merger.ts')).merger],
+  ['mutate', async () => (await import('../mutate/report.ts')).merger],
 ]);
 
 export function define(command: Command): void {

@@ -20,6 +20,7 @@ interface Options extends Omit<PlanOptions & CaseOptions, 'jobs' | 'flags' | 'ba
   reportFormatter?: Format;
   output?: string;
   timing?: boolean;
+  coverage?: boolean;
 }
 
 /** Flags that mean something to `.bats` files alone. */
@@ -66,6 +67,7 @@ export function define(command: Command): void {
     .option('-t, --tap', 'short for -F tap')
     .addOption(new Option('--report-formatter <name>', 'also write a report file').choices(FORMATS))
     .option('-o, --output <folder>', 'where the report file goes (default: .)')
+    .option('--coverage', 'list the lines that no case runs, and write lcov.info (in coverage/, or -o)')
     .option('-T, --timing', "add each test's time")
     .option('--print-output-on-failure', 'add all that a failing test printed')
     .option('--show-output-of-passing-tests', 'add all that a passing test printed')
@@ -109,6 +111,7 @@ async function run(paths: string[], given: Options, command: Command): Promise<v
     const { BATS_REPORT_OUTPUT_DIR: folder = '.', BATS_REPORT_FILENAME: name } = process.env;
     writeFile(path.join(options.output ?? folder, name || REPORTERS[reportFormatter].file), saved.join(''));
   }
+  if (options.coverage) await (await import('./coverage.ts')).reportCoverage(plan, options);
   process.exitCode = exitCodeOf(report);
 }
 

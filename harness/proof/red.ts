@@ -1,15 +1,17 @@
 import { InputError } from '../../fakes/cluster/errors.ts';
 import { dottedPath } from '../attempt/compare.ts';
 import type { Case, Proof } from '../case/case.ts';
+import { readText } from '../case/read-file.ts';
 import type { Failure } from '../expect/failure.ts';
-import { noEdits, withCopy } from './copy.ts';
+import { newSyntaxError } from '../shell/syntax-error.ts';
+import { isShell, Tree } from '../shell/syntax.ts';
+import { type Edits, noEdits, withCopy } from './copy.ts';
 import { editsOf } from './red-edits.ts';
-import { type Outcome, verdictOf } from './verdict.ts';
+import { type Outcome, type Run, verdictOf } from './verdict.ts';
 
 /** What shells and jq say of an edit that breaks the script rather than changes it. */
 const BROKEN = /^.*(: [Ss]yntax error|unexpected EOF while|: (command )?not found$|jq: error.* at <top-level>).*$/gm;
 
-type Run = (testCase: Case) => Promise<Outcome>;
 type Doubt = Omit<Failure, 'path'>;
 
 /** Nothing if some row of the case turns red under the proof's edit; otherwise why the proof does not hold. */
@@ -42,7 +44,9 @@ async function doubtAbout({ spec }: Proof, row: Case, run: Run): Promise<Doubt |
     const message = `"${row.name}" also fails on a copy with no edit, which proves nothing`;
     return { message, actual: control.failures.map(describe).join('\n') };
   }
-  const breakage = complaints(edited).find((line) => !complaints(control).map(gist).includes(gist(line)));
+  const breakage =
+    complaints(edited).find((line) => !complaints(control).map(gist).includes(gist(line))) ??
+    (await syntaxError(edits));
   if (breakage) return { message: 'the edit breaks the script, which proves nothing', actual: breakage };
   if (kind !== 'red' && spec.fails === undefined) {
     const message = 'the case fails, but by no expectation; if this is the failure you mean, quote it in `fails:`';
@@ -54,6 +58,13 @@ async function doubtAbout({ spec }: Proof, row: Case, run: Run): Promise<Doubt |
   return missing.length > 0
     ? { message: 'the case fails for another reason', expected: missing.join('\n'), actual: reasons }
     : undefined;
+}
+
+/** A script may hide its stderr, and with it the complaint. */
+async function syntaxError({ files, embedded }: Edits): Promise<string | undefined> {
+  const scripts = [...files].flatMap(([file, text]) => (isShell(file, text) ? [[readText(file), text] as const] : []));
+  const errors = [...scripts, ...embedded].map(([before, after]) => newSyntaxError(new Tree(before), after));
+  return (await Promise.all(errors)).find(Boolean);
 }
 
 function describe({ path, message, expected, actual }: Failure): string {

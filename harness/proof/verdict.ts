@@ -1,11 +1,16 @@
 import type { Attempt } from '../attempt/attempt.ts';
 import type { Problem } from '../attempt/problem.ts';
+import type { Case } from '../case/case.ts';
 import type { Failure } from '../expect/failure.ts';
 
 export interface Outcome {
   failures: Failure[];
   attempts: Attempt[];
+  isBadInput: boolean;
 }
+
+/** Runs a case without its red proofs. */
+export type Run = (testCase: Case) => Promise<Outcome>;
 
 /** What a run of a case under an edit says about the case. */
 export interface Verdict {

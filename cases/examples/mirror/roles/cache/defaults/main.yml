@@ -1,0 +1,3 @@
+image:
+  name: cache
+  tag: 7.2.0

@@ -1,0 +1,3 @@
+image:
+  name: proxy
+  tag: 1.11.1

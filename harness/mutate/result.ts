@@ -1,0 +1,55 @@
+import * as z from 'zod';
+
+const position = z.object({ line: z.int(), column: z.int() });
+const caseNote = z.object({ name: z.string(), file: z.string(), reason: z.string() });
+
+const mutantResult = z.object({
+  id: z.string(),
+  file: z.string(),
+  line: z.int(),
+  mutator: z.string(),
+  location: z.object({ start: position, end: position }),
+  replacement: z.string(),
+  diff: z.string(),
+  status: z.enum(['killed', 'timeout', 'survived', 'uncovered', 'invalid', 'inconclusive']),
+  /** The case that noticed it, or why there is no verdict. */
+  reason: z.string().optional(),
+});
+
+/** What a run found. Every report is made from this, so that shards merge into the same. */
+export const resultSchema = z.object({
+  shard: z.object({ index: z.int(), count: z.int() }).optional(),
+  minScore: z.number().optional(),
+  mutants: z.array(mutantResult),
+  /** Cases that fail with no edit. If there are any, no mutant is tried. */
+  failing: z.array(caseNote),
+  /** Cases that pass, but not on a copy. */
+  unused: z.array(caseNote),
+  notes: z.array(z.string()),
+  sources: z.array(z.object({ file: z.string(), text: z.string() })),
+});
+
+export type Result = z.output<typeof resultSchema>;
+export type MutantResult = z.output<typeof mutantResult>;
+export type Status = MutantResult['status'];
+
+export function countOf({ mutants }: Result, ...statuses: Status[]): number {
+  return mutants.filter(({ status }) => statuses.includes(status)).length;
+}
+
+/** The percentage of the mutants with a verdict that some case noticed, or null if none has a verdict. */
+export function scoreOf(result: Result): number | null {
+  const noticed = countOf(result, 'killed', 'timeout');
+  const total = noticed + countOf(result, 'survived', 'uncovered');
+  return total === 0 ? null : Math.floor((10_000 * noticed) / total) / 100;
+}
+
+/** A shard's score is a sample, so the minimum waits for the merge. */
+export function isBelowMinimum(result: Result): boolean {
+  return result.shard === undefined && result.minScore !== undefined && (scoreOf(result) ?? 0) < result.minScore;
+}
+
+export function exitCodeOf(result: Result): number {
+  if (result.failing.length > 0 || isBelowMinimum(result)) return 1;
+  return result.unused.length + countOf(result, 'inconclusive') > 0 ? 3 : 0;
+}

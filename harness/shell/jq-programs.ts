@@ -1,0 +1,75 @@
+import type { Command, Word, WordPart } from 'unbash';
+import { type Tree, wordsOf } from './syntax.ts';
+
+/** How many words follow each of jq's options that takes any. */
+const OPERANDS = new Map(
+  Object.entries({
+    '--arg': 2,
+    '--argjson': 2,
+    '--slurpfile': 2,
+    '--rawfile': 2,
+    '--argfile': 2,
+    '--indent': 1,
+    '-L': 1,
+  }),
+);
+/** What an expansion of the shell's is read as. It is a value, a field's name or a part of a string, as need be. */
+const PLACEHOLDER = 'null';
+
+/** A program as jq gets it. */
+export interface JqProgram {
+  text: string;
+  /** Where each of its characters starts and ends in the shell script. */
+  places: [pos: number, end: number][];
+  /** The commands that run it. */
+  commands: Command[];
+}
+
+/** The jq programs written in a script: as jq's argument, or in a variable that is. */
+export function jqPrograms(tree: Tree): JqProgram[] {
+  const users = new Map<Word, Command[]>();
+  for (const command of tree.all('Command')) {
+    const word = programWord(command);
+    const name = /^"\$\{?(\w+)\}?"$/.exec(word?.text ?? '')?.[1];
+    const words = name ? tree.all('Assignment').flatMap((each) => (each.name === name ? [each.value] : [])) : [word];
+    for (const each of words) if (each?.type === 'Word') users.set(each, [...(users.get(each) ?? []), command]);
+  }
+  return [...users].map(([word, commands]) => {
+    const characters = charactersOf(word, /\\[^]|[^]/g, tree);
+    return {
+      text: characters.map(([text]) => text).join(''),
+      places: characters.map(([, ...place]) => place),
+      commands,
+    };
+  });
+}
+
+function programWord(command: Command): Word | undefined {
+  const [name = '', ...words] = wordsOf(command);
+  if (!/(^|\/)(go)?jq$|^\$\{?JQ\}?$/.test(name) || words.some((word) => /^(-[a-z]*f|--from-file)$/.test(word)))
+    return undefined;
+  let index = 0;
+  while (/^-[-a-zA-Z]/.test(words[index] ?? '')) index += 1 + (OPERANDS.get(words[index] ?? '') ?? 0);
+  const word = command.args[index];
+  return word?.type === 'Word' ? word : undefined;
+}
+
+/** `character` matches one character, with the backslash that the quoting around it would remove. */
+function charactersOf(
+  part: Word | WordPart,
+  character: RegExp,
+  tree: Tree,
+): [text: string, pos: number, end: number][] {
+  const split = (pos: number, end: number, pattern: RegExp) =>
+    [...tree.textOf({ pos, end }).matchAll(pattern)].map(({ 0: text, index }): [string, number, number] => [
+      text.slice(-1),
+      pos + index,
+      pos + index + text.length,
+    ]);
+  if (part.type === 'SingleQuoted') return split(part.pos + 1, part.end - 1, /[^]/g);
+  if (part.type === 'DoubleQuoted') return part.parts.flatMap((inner) => charactersOf(inner, /\\[$`"\\\n]|[^]/g, tree));
+  if (part.type === 'Word' && part.parts) return part.parts.flatMap((inner) => charactersOf(inner, character, tree));
+  if (part.type === 'Word' || part.type === 'Literal' || part.type === 'Glob')
+    return split(part.pos, part.end, character);
+  return [...PLACEHOLDER].map((letter) => [letter, part.pos, part.end]);
+}

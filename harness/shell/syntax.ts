@@ -1,0 +1,65 @@
+import { type Command, forEachChild, parse, type SyntaxNode } from 'unbash';
+
+export type NodeOf<Type extends SyntaxNode['type']> = Extract<SyntaxNode, { type: Type }>;
+
+export interface Span {
+  pos: number;
+  end: number;
+}
+
+/** A parsed shell script. */
+export class Tree {
+  readonly text: string;
+  /** Every node, each before those inside it. */
+  readonly nodes: SyntaxNode[] = [];
+  readonly errors: string[] = [];
+  readonly #parents = new Map<SyntaxNode, SyntaxNode | undefined>();
+
+  constructor(text: string) {
+    this.text = text;
+    const visit = (node: SyntaxNode, parent?: SyntaxNode) => {
+      // Positions inside escaped backticks index another string.
+      if (node.type === 'Script' && node.source !== undefined) return;
+      if (node.type === 'Script') this.errors.push(...(node.errors ?? []).map(({ message }) => message));
+      this.nodes.push(node);
+      this.#parents.set(node, parent);
+      forEachChild(node, (child) => visit(child, node));
+    };
+    visit(parse(text));
+  }
+
+  all<Type extends SyntaxNode['type']>(type: Type, within?: Span): NodeOf<Type>[] {
+    return this.nodes.filter(
+      (node): node is NodeOf<Type> =>
+        node.type === type && (!within || (node.pos >= within.pos && node.end <= within.end)),
+    );
+  }
+
+  parentOf(node: SyntaxNode): SyntaxNode | undefined {
+    return this.#parents.get(node);
+  }
+
+  /** The nearest first. */
+  ancestorsOf(node: SyntaxNode): SyntaxNode[] {
+    const parent = this.parentOf(node);
+    return parent ? [parent, ...this.ancestorsOf(parent)] : [];
+  }
+
+  textOf({ pos, end }: Span): string {
+    return this.text.slice(pos, end);
+  }
+}
+
+/** A command's name and arguments, without their quotes. */
+export function wordsOf({ name, args }: Command): string[] {
+  return name ? [name, ...args].map((word) => (word.type === 'Word' ? word.value : word.text)) : [];
+}
+
+export function splice(text: string, { pos, end }: Span, replacement: string): string {
+  return text.slice(0, pos) + replacement + text.slice(end);
+}
+
+/** Whether a file is a shell script, by its shebang or else its name. */
+export function isShell(name: string, text: string): boolean {
+  return text.startsWith('#!') ? /^#!.*[/ ](ba|da|a)?sh(\s|$)/.test(text) : /\.(ba)?sh$/.test(name);
+}
