@@ -3,7 +3,7 @@ import { type Flags, parseBool } from '../flags.ts';
 import type { Caller, Setting, World } from '../tool.ts';
 import type { Command } from './command.ts';
 import { quote, refuse } from './failure.ts';
-import { type Call, VALIDATE } from './verb.ts';
+import { type Call, VALIDATE, type Verb } from './verb.ts';
 
 /** Reads the flags that mean the same to every verb. */
 export function readCall({ name, verb }: Command, flags: Flags, caller: Caller, setting: Setting): Call {
@@ -23,11 +23,17 @@ export function readCall({ name, verb }: Command, flags: Flags, caller: Caller, 
     },
     setting,
     read: (path) => caller.read(path),
+    bytesOf(text) {
+      const raw = text.includes('\uFFFD') && caller.rawArgs?.find((arg) => arg.toString().endsWith(text));
+      return raw ? raw.subarray(raw.toString().length - text.length) : Buffer.from(text);
+    },
   };
 }
 
-export function checkCall({ flags, dryRun }: Call): void {
+export function checkCall({ flags, dryRun }: Call, { required = [] }: Verb): void {
+  const missing = required.filter((name) => !flags.has(name)).map(quote);
   refuse(
+    [missing.length > 0, `required flag(s) ${missing.join(', ')} not set`],
     [!dryRunOf(flags), `Invalid dry-run value (${flags.string('dry-run')}). Must be "none", "server", or "client".`],
     [
       !validationOf(flags),

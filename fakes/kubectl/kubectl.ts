@@ -55,7 +55,7 @@ function refusalOf({ verb, unknown }: Command, call: Call): Error | undefined {
   // An unmodelled flag may be what makes the rest of the command line valid.
   if (unmodelled.length > 0) return undefined;
   try {
-    checkCall(call);
+    checkCall(call, verb);
     verb.check?.(call);
     return undefined;
   } catch (refusal) {

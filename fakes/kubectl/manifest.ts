@@ -1,6 +1,6 @@
 import type { WriteOptions } from '../cluster/api.ts';
 import { at, isObject, type Json, type JsonObject, type KubeObject } from '../cluster/value.ts';
-import { DocumentError, parseDocuments } from '../encoding/documents.ts';
+import { readAsKubectl } from '../encoding/documents.ts';
 import { goJson } from '../encoding/go-json.ts';
 import { Failure, Failures, quote } from './failure.ts';
 
@@ -19,7 +19,7 @@ export function decodeManifests(
   source: string,
   validation: WriteOptions['fieldValidation'],
 ): (Manifest | Error)[] {
-  const [documents, syntaxError] = parse(text);
+  const { documents, problem: syntaxError } = readAsKubectl(text);
   const decoded: (Manifest | Error)[][] = [];
   for (const document of documents.filter((each) => each !== null)) {
     const problems = validation === undefined || validation === 'Ignore' ? [] : identityProblems(document, validation);
@@ -28,24 +28,8 @@ export function decodeManifests(
     if (problem !== undefined) decoded.push([new Failure(`unable to decode ${quote(source)}: ${problem}`)]);
     else decoded.push(flatten(document as JsonObject, source));
   }
-  if (syntaxError)
-    decoded.push([
-      new Failure(
-        `error parsing ${source}: ${syntaxError.message.replace(/^yaml:/, 'error converting YAML to JSON: $&')}`,
-      ),
-    ]);
+  if (syntaxError !== undefined) decoded.push([new Failure(`error parsing ${source}: ${syntaxError}`)]);
   return decoded.flat();
-}
-
-function parse(text: string): [Json[], Error?] {
-  try {
-    return [parseDocuments(text)];
-  } catch (error) {
-    if (!(error instanceof DocumentError)) throw error;
-    const lines = text.split('\n').slice(0, error.line);
-    const start = lines.findLastIndex((line) => /^(---|\{)/.test(line));
-    return [start > 0 ? parse(lines.slice(0, start).join('\n'))[0] : [], error];
-  }
 }
 
 function invalid(source: string, problems: string[]): Failure {

@@ -1,6 +1,6 @@
 import { type Discovery, type ResourceType, typeName } from '../cluster/api.ts';
 import type { Target } from '../tool.ts';
-import { Failure, quote } from './failure.ts';
+import { BareFailure, Failure, quote } from './failure.ts';
 import type { Call } from './verb.ts';
 
 /** What arguments such as `cm,secret a b` or `cm/a secret/b` spell. */
@@ -31,6 +31,15 @@ export function resolveType(spelling: string, discovery: Discovery): ResourceTyp
   const type = discovery.resolve(spelling);
   if (type) return type;
   throw new Failure(`the server doesn't have a resource type ${quote(spelling.replace(/\..*/s, ''))}`);
+}
+
+/** For commands that ask kubectl's mapper directly, whose error is worded differently. */
+export function resolveStrictly(spelling: string, discovery: Discovery): ResourceType {
+  const type = discovery.resolve(spelling);
+  if (type) return type;
+  const [resource = '', group] = spelling.split(/\.(.*)/s);
+  const where = group ? ` in group ${quote(group)}` : '';
+  throw new BareFailure(`the server doesn't have a resource type ${quote(resource)}${where}`);
 }
 
 /** The target of a call, for a type that the cluster may lack. */

@@ -2,16 +2,18 @@ import type { Verb } from './verb.ts';
 import { annotate } from './verbs/annotate.ts';
 import { apiResources, apiVersions } from './verbs/api-resources.ts';
 import { apply } from './verbs/apply.ts';
+import { viewLastApplied } from './verbs/apply-view.ts';
 import { canI } from './verbs/auth.ts';
 import { clusterInfo } from './verbs/cluster-info.ts';
-import { currentContext, useContext, view } from './verbs/config.ts';
+import { currentContext, getContexts, useContext, view } from './verbs/config.ts';
 import { cordon, uncordon } from './verbs/cordon.ts';
 import { create } from './verbs/create.ts';
 import { clusterRoleBinding, roleBinding } from './verbs/create/binding.ts';
 import { configMap } from './verbs/create/configmap.ts';
 import { deployment } from './verbs/create/deployment.ts';
-import { job } from './verbs/create/job.ts';
+import { cronJob, job } from './verbs/create/job.ts';
 import { namespace } from './verbs/create/namespace.ts';
+import { clusterRole, role } from './verbs/create/role.ts';
 import { genericSecret, registrySecret, tlsSecret } from './verbs/create/secret.ts';
 import { service } from './verbs/create/service.ts';
 import { serviceAccount } from './verbs/create/serviceaccount.ts';
@@ -52,7 +54,7 @@ export const VERBS: Record<string, Verb> = {
   apply,
   'apply edit-last-applied': onObject('write'),
   'apply set-last-applied': onObject('write'),
-  'apply view-last-applied': onObject('read'),
+  'apply view-last-applied': viewLastApplied,
   attach,
   auth: group(),
   'auth can-i': canI,
@@ -71,7 +73,7 @@ export const VERBS: Record<string, Verb> = {
   'config delete-context': other('none'),
   'config delete-user': other('none'),
   'config get-clusters': other('none'),
-  'config get-contexts': other('none'),
+  'config get-contexts': getContexts,
   'config get-users': other('none'),
   'config rename-context': other('none'),
   'config set': other('none'),
@@ -84,10 +86,10 @@ export const VERBS: Record<string, Verb> = {
   cordon,
   cp,
   create,
-  'create clusterrole': onNamed('write', 'clusterroles'),
+  'create clusterrole': clusterRole,
   'create clusterrolebinding': clusterRoleBinding,
   'create configmap': configMap,
-  'create cronjob': onNamed('write', 'cronjobs', ['cj']),
+  'create cronjob': cronJob,
   'create deployment': deployment,
   'create ingress': onNamed('write', 'ingresses', ['ing']),
   'create job': job,
@@ -95,7 +97,7 @@ export const VERBS: Record<string, Verb> = {
   'create poddisruptionbudget': onNamed('write', 'poddisruptionbudgets', ['pdb']),
   'create priorityclass': onNamed('write', 'priorityclasses', ['pc']),
   'create quota': onNamed('write', 'resourcequotas', ['resourcequota']),
-  'create role': onNamed('write', 'roles'),
+  'create role': role,
   'create rolebinding': roleBinding,
   'create secret': group(),
   'create secret docker-registry': registrySecret,

@@ -13,6 +13,8 @@ export interface Verb {
   unmodelledFlags?: string;
   /** Set when the flags above are only some of the real command's, so that no flag can be called unknown. */
   hasOtherFlags?: boolean;
+  /** The flags that must be given. */
+  required?: string[];
   /** What the call does when it is no dry run. */
   effect: Meaning['effect'];
   /** Who owns the fields that it writes, unless `--field-manager` says. */
@@ -43,6 +45,8 @@ export interface Call {
   write: WriteOptions;
   setting: Setting;
   read: Caller['read'];
+  /** The bytes of an argument, or of the end of one, which need not be UTF-8. */
+  bytesOf(this: void, text: string): Buffer;
 }
 
 export const DRY_RUN = '--dry-run[=unchanged]';

@@ -14,6 +14,19 @@ export const currentContext: Verb = {
   plan: () => ({ targets: [], run: (world) => world.stdout(`${CONTEXT}\n`) }),
 };
 
+export const getContexts: Verb = {
+  summary: 'The one context, with `-o name`',
+  flags: '--no-headers -o,--output=string',
+  effect: 'none',
+  plan: ({ args, flags }) => ({
+    targets: [],
+    run(world) {
+      if (flags.string('output') !== 'name' || args.length > 0) throw new NotModelled('get-contexts without -o name');
+      world.stdout(`${CONTEXT}\n`);
+    },
+  }),
+};
+
 export const useContext: Verb = {
   summary: `Only to \`${CONTEXT}\``,
   aliases: ['use'],

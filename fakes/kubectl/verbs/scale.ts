@@ -11,10 +11,10 @@ export const scale: Verb = {
   flags: `${DRY_RUN} ${FILES} ${PRINTING} ${SELECTOR} --all --current-replicas=int --replicas=int
     --resource-version=string --timeout=duration`,
   unmodelledFlags: `${KUSTOMIZE} --record`,
+  required: ['replicas'],
   effect: 'write',
   check: ({ flags }) =>
     refuse(
-      [!flags.has('replicas'), 'required flag(s) "replicas" not set'],
       [
         flags.int('replicas') < 0,
         'The --replicas=COUNT flag is required, and COUNT must be greater than or equal to 0',

@@ -1,11 +1,12 @@
 import { labelValueErrors, qualifiedNameErrors } from '../../cluster/names.ts';
 import { objectsAt } from '../../cluster/paths.ts';
 import type { JsonObject, KubeObject } from '../../cluster/value.ts';
-import { BareFailure, Failure, Failures, quote, refuse, usageFailure } from '../failure.ts';
+import { Failure, Failures, quote, refuse, usageFailure } from '../failure.ts';
 import { printer } from '../output.ts';
 import { checkOrder, splitChanges } from '../pairs.ts';
 import { readQuery } from '../query.ts';
 
+import { resolveStrictly } from '../type-args.ts';
 import { type Call, SELECTOR, VALIDATE, type Verb, WRITING } from '../verb.ts';
 import { visit } from '../visit.ts';
 
@@ -26,8 +27,8 @@ export const taint: Verb = {
     );
     const { added, removed } = readTaints(call);
     const spelling = resources[0]?.toLowerCase() ?? '';
-    const type = call.setting.types.resolve(spelling);
-    if (!type) throw new BareFailure(`the server doesn't have a resource type ${quote(spelling)}`);
+    const type = resolveStrictly(spelling, call.setting.types);
+
     const both = removed.filter((each) => added.some(matching(each))).map(({ key, effect = '' }) => `${key}=${effect}`);
     const [all, selector] = [call.flags.bool('all'), call.flags.string('selector')];
     refuse(

@@ -25,7 +25,7 @@ export const clusterRoleBinding = generator({
   apiVersion: `${apiGroup}/v1`,
   kind: 'ClusterRoleBinding',
   failure: 'failed to create clusterrolebinding: ',
-  check: ({ flags }) => refuse([!flags.has('clusterrole'), 'required flag(s) "clusterrole" not set']),
+  required: ['clusterrole'],
   fields,
 });
 

@@ -14,8 +14,8 @@ export function checkDataFlags({ flags }: Call): void {
 }
 
 /** The keys and values that the flags of a ConfigMap or a Secret give. */
-export async function readData(call: Call): Promise<Entry[]> {
-  const data = call.flags.list('from-literal').map(readLiteral);
+export async function readData(call: Call, bytesOf = (text: string): Buffer => Buffer.from(text)): Promise<Entry[]> {
+  const data = call.flags.list('from-literal').map((source) => readLiteral(bytesOf(source)));
   for (const source of call.flags.list('from-file')) data.push(...(await readFiles(call, source)));
   for (const file of call.flags.list('from-env-file')) data.push(...(await readEnvFile(call, file)));
   return data;
@@ -34,10 +34,10 @@ export function envNameErrors(name: string): string[] {
   ];
 }
 
-function readLiteral(source: string): Entry {
+function readLiteral(source: Buffer): Entry {
   const sign = source.indexOf('=');
-  if (sign < 1) throw new Failure(`invalid literal source ${source}, expected key=value`);
-  return [source.slice(0, sign), Buffer.from(source.slice(sign + 1))];
+  if (sign < 1) throw new Failure(`invalid literal source ${source.toString()}, expected key=value`);
+  return [source.toString('utf8', 0, sign), source.subarray(sign + 1)];
 }
 
 async function readFiles(call: Call, source: string): Promise<Entry[]> {
@@ -68,7 +68,7 @@ async function readEnvFile(call: Call, file: string): Promise<Entry[]> {
       const problems = envNameErrors(key);
       refuse([problems.length > 0, `${quote(key)} is not a valid key name: ${problems.join(';')}`]);
       if (key === line) throw new NotModelled(`a line of --from-env-file that takes ${key} from the environment`);
-      return readLiteral(line);
+      return readLiteral(Buffer.from(line));
     });
 }
 

@@ -9,11 +9,9 @@ export const deployment = generator({
   apiVersion: 'apps/v1',
   kind: 'Deployment',
   failure: 'failed to create deployment: ',
+  required: ['image'],
   check: ({ flags, args }) =>
-    refuse(
-      [!flags.has('image'), 'required flag(s) "image" not set'],
-      [flags.list('image').length > 1 && args.length > 1, 'cannot specify multiple --image options and command'],
-    ),
+    refuse([flags.list('image').length > 1 && args.length > 1, 'cannot specify multiple --image options and command']),
   fields({ flags, args }, app) {
     const containerPort = flags.int('port', -1);
     const containers = flags.list('image').map((image, i) => ({

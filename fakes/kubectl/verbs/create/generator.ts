@@ -8,7 +8,7 @@ import { resolveType, targetOf } from '../../type-args.ts';
 import { type Call, VALIDATE, type Verb, WRITING } from '../../verb.ts';
 
 /** A subcommand of `create` that makes one object from flags. */
-export interface Generator extends Pick<Verb, 'summary' | 'aliases' | 'unmodelledFlags' | 'check'> {
+export interface Generator extends Pick<Verb, 'summary' | 'aliases' | 'unmodelledFlags' | 'required' | 'check'> {
   flags?: string;
   apiVersion: string;
   kind: string;

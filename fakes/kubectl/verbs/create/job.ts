@@ -2,6 +2,7 @@ import { NotModelled } from '../../../cluster/errors.ts';
 import { at, type JsonObject } from '../../../cluster/value.ts';
 import { refuse } from '../../failure.ts';
 import { readTypeArgs, resolveType } from '../../type-args.ts';
+import type { Call } from '../../verb.ts';
 import { fetch } from '../../visit.ts';
 import { generator, unlessEmpty } from './generator.ts';
 
@@ -16,13 +17,9 @@ export const job = generator({
       [!flags.string('image') === !flags.string('from'), 'either --image or --from must be specified'],
       [flags.string('from') && args.length > 1, 'cannot specify --from and command'],
     ),
-  fields({ flags, args }, name) {
-    if (flags.string('from') !== '') return {};
-    const container = { name, image: flags.string('image'), command: unlessEmpty(args.slice(1)), resources: {} };
-    return {
-      spec: { template: { metadata: {}, spec: { containers: [container], restartPolicy: 'Never' } } },
-      status: {},
-    };
+  fields(call, name) {
+    if (call.flags.string('from') !== '') return {};
+    return { spec: jobSpec(call, name, 'Never'), status: {} };
   },
   fromCluster({ flags, namespace }, { api }) {
     if (flags.string('from') === '') return undefined;
@@ -45,3 +42,22 @@ export const job = generator({
     };
   },
 });
+
+export const cronJob = generator({
+  summary: 'A CronJob from an image and a schedule',
+  aliases: ['cj'],
+  flags: '--image=string --restart=string --schedule=string',
+  apiVersion: 'batch/v1',
+  kind: 'CronJob',
+  failure: 'failed to create cronjob: ',
+  required: ['image', 'schedule'],
+  fields(call, name) {
+    const spec = jobSpec(call, name, call.flags.string('restart') || 'OnFailure');
+    return { spec: { schedule: call.flags.string('schedule'), jobTemplate: { metadata: { name }, spec } }, status: {} };
+  },
+});
+
+function jobSpec({ flags, args }: Call, name: string, restartPolicy: string): JsonObject {
+  const container = { name, image: flags.string('image'), command: unlessEmpty(args.slice(1)), resources: {} };
+  return { template: { metadata: {}, spec: { containers: [container], restartPolicy } } };
+}

@@ -20,7 +20,7 @@ export const genericSecret = generator({
   summary: 'A Secret from literals, files, folders or env files',
   flags: `${DATA_FLAGS} --type=string`,
   check: checkDataFlags,
-  fields: async (call) => secret(await readData(call), call.flags.string('type')),
+  fields: async (call) => secret(await readData(call, call.bytesOf), call.flags.string('type')),
 });
 
 export const tlsSecret = generator({

@@ -5,16 +5,17 @@ import type { Verb } from '../../verb.ts';
 import { generator, unlessEmpty } from './generator.ts';
 
 export function service(type: string, ownFlags = ''): Verb {
+  const isExternal = type === 'ExternalName';
   return generator({
     summary: `A Service of type ${type}`,
     flags: `--tcp=slice ${ownFlags}`,
     apiVersion: 'v1',
     kind: 'Service',
     failure: `failed to create ${type} service: `,
+    required: isExternal ? ['external-name'] : [],
     check({ flags }) {
-      const [isExternal, external] = [type === 'ExternalName', flags.string('external-name')];
+      const external = flags.string('external-name');
       refuse(
-        [isExternal && !flags.has('external-name'), 'required flag(s) "external-name" not set'],
         [
           !isExternal && flags.string('clusterip') !== 'None' && flags.list('tcp').length === 0,
           'at least one tcp port specifier must be provided',

@@ -1,0 +1,38 @@
+import { NotModelled } from '../../cluster/errors.ts';
+import { goJson, goJsonError } from '../../encoding/go-json.ts';
+import { parseJson } from '../../encoding/json.ts';
+import { toYaml } from '../../encoding/yaml-write.ts';
+import { refuse, usageFailure } from '../failure.ts';
+import { LAST_APPLIED } from '../last-applied.ts';
+import { readQuery } from '../query.ts';
+import { FILES, KUSTOMIZE, SELECTOR, type Verb } from '../verb.ts';
+import { visit } from '../visit.ts';
+
+export const viewLastApplied: Verb = {
+  summary: 'What the last client-side apply recorded',
+  flags: `${FILES} ${SELECTOR} --all -o,--output=string`,
+  unmodelledFlags: KUSTOMIZE,
+  effect: 'read',
+  async plan(call) {
+    const query = await readQuery(call, call.args, call.namesNamespace || call.flags.bool('all'));
+    return {
+      ...query.meaning,
+      async run(world) {
+        const records: string[] = [];
+        await visit(call, world.api, query.locate(world.api.types), { fetch: 'all' }, ({ name, object }) => {
+          const record = object.metadata.annotations?.[LAST_APPLIED];
+          refuse([record === undefined, `no last-applied-configuration annotation found on resource: ${name}`]);
+          if (goJsonError(record ?? '') !== undefined) throw new NotModelled(`a ${LAST_APPLIED} that is not JSON`);
+          records.push(record ?? '');
+        });
+        const output = call.flags.string('output', 'yaml');
+        if (output !== 'json' && output !== 'yaml') {
+          throw usageFailure(call, `Unexpected -o output mode: ${output}, the flag 'output' must be one of yaml|json`);
+        }
+        for (const value of records.map(parseJson)) {
+          world.stdout(output === 'yaml' ? toYaml(value) : `${goJson(value, { indent: 2, keepOrder: true })}\n`);
+        }
+      },
+    };
+  },
+};
