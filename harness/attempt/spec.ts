@@ -64,6 +64,8 @@ export interface Fault extends Occurrence {
   /** Succeed, with this text on stderr first. */
   warning?: string;
   kill?: 'before' | 'after';
+  /** It is no error if no call sets it off. */
+  optional?: boolean;
 }
 
 export interface Stub {

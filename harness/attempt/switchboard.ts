@@ -68,7 +68,7 @@ export class Switchboard {
   /** The faults and reactions that no call set off: the case did not test what it says. */
   unfired(): Problem[] {
     const triggers = [
-      ...this.#faults.map(({ trigger }) => ({ what: 'fault', trigger })),
+      ...this.#faults.flatMap(({ fault, trigger }) => (fault.optional ? [] : [{ what: 'fault', trigger }])),
       ...this.#reactions.flatMap(({ reaction, trigger }) => (reaction.optional ? [] : [{ what: 'reaction', trigger }])),
     ];
     return triggers

@@ -52,6 +52,7 @@ export const fault = z
     exit: exitCode.min(1).optional(),
     warning: text.optional().describe('succeed, with this text on stderr'),
     kill: z.enum(['before', 'after']).optional().describe('SIGKILL the script before or after the call takes effect'),
+    optional: z.boolean().optional().describe('it is no error if no call sets it off'),
   })
   .refine(...oneOf('error', 'message', 'warning', 'kill'));
 

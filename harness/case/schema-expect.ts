@@ -82,9 +82,9 @@ export const jsonPath = z
   .string()
   .regex(JSON_PATH, "is no JSONPath such as $.spec.values[0] or $.metadata.labels['a.b/c']");
 
-export const expectation = z
+const outcome = z
   .strictObject({
-    exit: z.union([exitCode, z.literal('nonzero')]).describe('0 unless given'),
+    exit: z.union([exitCode, z.literal('nonzero')]),
     stdout: textCheck,
     stderr: textCheck,
     output: textCheck.describe('stdout and stderr together'),
@@ -97,13 +97,34 @@ export const expectation = z
       .refine(hasKeys, NOTHING_CHECKED),
     untouched: z.union([z.literal('all'), listOf(text)]),
     changed: entriesCheck.describe('objects that were created, changed or deleted'),
+    named: listOf(text).describe('objects that the output names, or an annotation or ConfigMap that the script wrote'),
+    count: z
+      .record(text, z.int().min(0))
+      .refine(hasKeys, NOTHING_CHECKED)
+      .describe('how many objects match, afterwards'),
     files: z.record(text, z.union([z.enum(['present', 'absent']), textCheck])).refine(hasKeys, NOTHING_CHECKED),
   })
+  .partial();
+
+export const expectation = outcome
+  .extend({
+    exit: z.union([exitCode, z.enum(['nonzero', 'any'])]).describe('0 unless given'),
+    anyOf: z
+      .array(outcome.refine(hasKeys, NOTHING_CHECKED))
+      .min(2)
+      .refine((outcomes) => !allowsEveryExit(outcomes), 'allows every exit code, so it cannot fail')
+      .describe('outcomes of which one must hold'),
+  })
   .partial()
-  .refine(hasKeys, `${NOTHING_CHECKED}; write {exit: 0} if that is all you expect`);
+  .refine(hasKeys, `${NOTHING_CHECKED}; write {exit: 0} if that is all you expect`)
+  .refine(({ exit, ...rest }) => exit !== 'any' || hasKeys(rest), 'has only `exit: any`, which cannot fail');
 
 export type Expectation = z.output<typeof expectation>;
 export type ExpectationSpec = z.input<typeof expectation>;
+
+function allowsEveryExit(outcomes: { exit?: number | string }[]): boolean {
+  return [0, 'nonzero'].every((code) => outcomes.some(({ exit, ...rest }) => exit === code && !hasKeys(rest)));
+}
 
 function matchesAnything(source: string): boolean {
   try {

@@ -18,6 +18,7 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<CommandModu
   merge: ["join the shards' JSON results into one report", () => import('./merge.ts')],
   'bats-lib': ["print the folder of seatrial's bats library", () => import('./bats-lib.ts')],
   schema: ['print the JSON Schema of case files', () => import('./schema.ts')],
+  probe: ['find bugs that no case looks for', () => import('./probe.ts')],
   snapshot: ['save a real cluster as a state, reading only', () => import('./snapshot.ts')],
 };
 

@@ -8,6 +8,7 @@ const MERGERS = new Map<string, () => Promise<Merger>>([
   ['run', async () => (await import('../run/merger.ts')).merger],
   ['rehearse', async () => (await import('../rehearse/merger.ts')).merger],
   ['mutate', async () => (await import('../mutate/report.ts')).merger],
+  ['probe', async () => (await import('../probe/merger.ts')).merger],
 ]);
 
 export function define(command: Command): void {

@@ -5,7 +5,8 @@ import { checkCalls, matchesExit } from './calls.ts';
 import { checkEntries } from './entries.ts';
 import { neverExisted } from './existence.ts';
 import { cannotFail, type Evidence, type Failure, shown } from './failure.ts';
-import { checkChanged, checkObjects, checkUntouched } from './objects.ts';
+import { checkNamed } from './named.ts';
+import { checkChanged, checkCount, checkObjects, checkUntouched } from './objects.ts';
 import { checkText } from './text.ts';
 
 type Checks = {
@@ -14,7 +15,7 @@ type Checks = {
 
 const CHECKS: Checks = {
   exit: (exit, { attempt }) =>
-    matchesExit(exit, attempt.exit)
+    exit === 'any' || matchesExit(exit, attempt.exit)
       ? []
       : [
           {
@@ -35,7 +36,10 @@ const CHECKS: Checks = {
   objects: checkObjects,
   untouched: checkUntouched,
   changed: checkChanged,
+  named: checkNamed,
+  count: checkCount,
   files: checkFiles,
+  anyOf: checkAnyOf,
 };
 
 /** Everything in an expectation that does not hold. */
@@ -58,6 +62,19 @@ function check<Key extends keyof Expectation>(
     if (!(error instanceof InputError)) throw error;
     return [{ path: [], message: error.message, isVoid: true }];
   }
+}
+
+/** A check that cannot fail is refused even in an outcome that is not needed. */
+function checkAnyOf(outcomes: Expectation[], evidence: Evidence): Failure[] {
+  const unmet = outcomes.map((outcome, i) =>
+    checkExpectation(outcome, evidence).map((failure) => ({
+      ...failure,
+      path: [i, ...failure.path],
+      message: `outcome ${i + 1} of ${outcomes.length}: ${failure.message}`,
+    })),
+  );
+  const isMet = unmet.some((failures) => failures.length === 0);
+  return unmet.flat().filter(({ isVoid }) => isVoid || !isMet);
 }
 
 function checkStamp(expected: string, { attempt, stamp }: Evidence): Failure[] {

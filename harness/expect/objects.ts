@@ -98,6 +98,19 @@ export function checkChanged(check: ListCheck<string>, evidence: Evidence): Fail
   ];
 }
 
+export function checkCount(expected: NonNullable<Expectation['count']>, evidence: Evidence): Failure[] {
+  const { after, types } = evidence.attempt;
+  return Object.entries(expected).flatMap(([name, count]) => {
+    const reference = parseReference(name, types);
+    if (!reference.resource) return [cannotFail([name], `the cluster has no type "${reference.type}"`)];
+    const why = count === 0 && neverExisted(name, evidence);
+    if (why) return [cannotFail([name], why)];
+    const actual = after.filter((object) => namesObject(reference, object)).length;
+    const message = `the number of ${name} is not as expected`;
+    return actual === count ? [] : [{ path: [name], message, expected: String(count), actual: String(actual) }];
+  });
+}
+
 function checkField(object: KubeObject, path: string, wanted: Json): Failure[] {
   const [[key, operand] = ['', null], ...others] = isObject(wanted) ? entries(wanted) : [];
   const test = others.length === 0 ? TESTS.get(key) : undefined;

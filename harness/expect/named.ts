@@ -1,0 +1,56 @@
+import type { KubeObject } from '../../fakes/cluster/value.ts';
+import type { Attempt } from '../attempt/attempt.ts';
+import { compareClusters, compareValues, comparable } from '../attempt/compare.ts';
+import { namesObject, objectName, parseReference } from '../attempt/reference.ts';
+import { mentions } from '../attempt/stamp.ts';
+import type { Evidence, Failure } from './failure.ts';
+
+export function checkNamed(names: string[], { attempt }: Evidence): Failure[] {
+  const lines = toldLines(attempt);
+  return names.flatMap((name, i) => {
+    const reference = parseReference(name, attempt.types);
+    const objects = attempt.before.filter((object) => namesObject(reference, object));
+    if (objects.length === 0) return [{ path: [i], message: `${name} was not in the cluster`, isVoid: true }];
+    return objects
+      .filter((object) => linesNaming(object, lines, attempt.before).length === 0)
+      .map((object) => ({ path: [i], message: `the script never names ${objectName(object)}` }));
+  });
+}
+
+/** What a script tells an operator: its output, and what it records. */
+export function toldLines(attempt: Attempt): string[] {
+  return [...`${attempt.stdout}\n${attempt.stderr}`.split('\n'), ...recordedLines(attempt)];
+}
+
+/** The text that a script left in annotations and ConfigMaps. */
+export function recordedLines({ before, after }: Attempt): string[] {
+  return compareClusters(before, after).flatMap(({ change, object, fields }) =>
+    (change === 'created' ? compareValues(undefined, comparable(object)) : fields).flatMap(({ path, after: text }) => {
+      const isRecord = path[1] === 'annotations' || (object.kind === 'ConfigMap' && path[0] === 'data');
+      return isRecord && typeof text === 'string' ? text.split('\n') : [];
+    }),
+  );
+}
+
+/** A name alone says which object is meant only if no other of its kind has it. */
+export function linesNaming(object: KubeObject, lines: string[], cluster: KubeObject[]): string[] {
+  const { name, namespace = '' } = object.metadata;
+  const candidates = lines.filter((line) => line.includes(name));
+  if (candidates.length === 0) return [];
+  const hasNamesake = cluster.some(
+    ({ kind, metadata }) => kind === object.kind && metadata.name === name && (metadata.namespace ?? '') !== namespace,
+  );
+  if (!hasNamesake) return candidates.filter((line) => mentions(line, name));
+  // One line may list several, and `a/db, b/cache` does not name b/db.
+  const isAnother = (pair: string) => pair.split('/')[0] !== namespace && pair.split('/')[1] === name;
+  const isElsewhere = (pair: string) =>
+    isAnother(pair) && cluster.some(({ metadata }) => pair === `${metadata.namespace}/${name}`);
+  return candidates.filter(
+    (line) =>
+      mentions(line, namespace) &&
+      mentions(
+        line.replace(/[\w.-]+\/[\w.-]+/g, (pair) => (isElsewhere(pair) ? '' : pair)),
+        name,
+      ),
+  );
+}

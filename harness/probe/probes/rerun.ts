@@ -1,0 +1,16 @@
+import type { CleanRun } from '../clean-run.ts';
+import type { Probe, Verdict } from '../experiment.ts';
+import { finished, restored } from '../outcomes.ts';
+import { onState } from '../script-run.ts';
+
+/** Runs the script again on its own result. */
+export const rerun: Probe = ({ mix }) => [{ key: mix, what: 'the script', how: 'runs again on its own result', run }];
+
+async function run(clean: CleanRun): Promise<Verdict | undefined> {
+  const attempt = await onState(clean, clean.state, async (again) => (await again(), again()));
+  const difference = clean.differenceOf(attempt.after);
+  if (attempt.exit === 0 && difference.length === 0) return undefined;
+  const attempts = [{ expect: finished(clean) }, { expect: { ...finished(clean), ...restored(clean, difference) } }];
+  const outcome = attempt.exit === 0 ? 'the state changes' : 'it fails';
+  return { severity: 'error', outcome, attempt, difference, repro: { state: clean.state, attempts } };
+}
