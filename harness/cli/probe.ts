@@ -5,6 +5,7 @@ import { withBackend } from '../attempt/backends.ts';
 import { DEFAULT_JOBS, inParallel } from '../attempt/jobs.ts';
 import { parseStamp } from '../attempt/stamp.ts';
 import { DEFAULT_PATHS, findFiles, loadCases } from '../case/case-file.ts';
+import { isScriptCase } from '../case/case.ts';
 import { subjectsOf } from '../probe/case-subjects.ts';
 import { exitCodeOf } from '../probe/document.ts';
 import { FORMATS } from '../probe/formats.ts';
@@ -79,7 +80,9 @@ async function caseSubjects(paths: string[], options: Options, backend: Backend)
     throw new InputError('--state, --stamp and --attention go with `-- COMMAND`; a case file has its own');
   }
   const given = paths.length > 0 ? paths : DEFAULT_PATHS;
-  const cases = loadCases(findFiles(given)).filter(({ spec }) => spec.skip === undefined);
+  const cases = loadCases(findFiles(given)).filter(
+    (testCase) => isScriptCase(testCase) && testCase.spec.skip === undefined,
+  );
   if (cases.length === 0) throw new InputError(`there are no cases to probe in ${given.join(', ')}`);
   const flags = specOf(options);
   const subjects = await inParallel(cases, jobs, (testCase) => subjectsOf(testCase, backend));

@@ -44,9 +44,10 @@ export function distinctCalls({ clean, roles }: Sample): DistinctCall[] {
       attempt,
       objects.some((object) => mask.isRenamed(object)),
     );
-    const site = [call.command, call.verb, call.targets[0]?.type, call.targets[0]?.name && 'by name'].join(' ');
+    const flags = call.args.flatMap((arg) => /^--?[a-zA-Z][\w-]*/.exec(arg) ?? []);
+    const site = [call.command, call.verb, ...flags].join(' ');
     const concerned = known.length > 0 ? known.map(({ likeness }) => likeness) : pattern;
-    const key = stringifyJson([site, concerned, count(occurrences, stringifyJson(pattern))]);
+    const key = stringifyJson([site, call.targets[0]?.type, concerned, count(occurrences, stringifyJson(pattern))]);
     return [{ call, pattern, key, site, needs: known.slice(0, 1).map(({ object }) => object) }];
   });
   // Parallel calls start in any order, and the choice among equivalent ones must not depend on it.

@@ -89,18 +89,16 @@ async function judge(clean: CleanRun, object: KubeObject, share: number): Promis
   for (const { object: clone, change, fields } of [unlike[0], unlike.at(-1)].flatMap((each) => each ?? [])) {
     const isNameless = ({ path }: (typeof fields)[number]) =>
       !/c0000/.test(stringifyJson(fieldCheck(clean, model.end ?? clone, { path })));
-    const checks = fields
-      .filter(isNameless)
-      .map((field) =>
-        fieldCheck(
-          clean,
-          {
-            ...(model.end ?? clone),
-            metadata: { ...model.end?.metadata, name: object.metadata.name, namespace: object.metadata.namespace },
-          },
-          field,
-        ),
-      );
+    const checks = fields.filter(isNameless).map((field) =>
+      fieldCheck(
+        clean,
+        {
+          ...(model.end ?? clone),
+          metadata: { ...model.end?.metadata, name: object.metadata.name, namespace: object.metadata.namespace },
+        },
+        field,
+      ),
+    );
     const name = referenceTo(clone, clean);
     if (change === 'changed' && checks.length === 0) work.changed = [name];
     else

@@ -39,12 +39,14 @@ function valueFields(object: KubeObject): Field[] {
 }
 
 function reshapings(role: Role, { path, value: original }: Field, key: string, state: KubeObject[]): Experiment[] {
-  const { object } = role;
+  const { object, isChanged, isReported } = role;
+  // A release that is reported for a null may well be in order with anything else there.
+  const isExpected = isChanged || (isReported && original !== null);
   return SHAPES.flatMap(([name, valueFor, isBlank]) => {
     const value = valueFor(original);
     const reshape = (release: KubeObject) => withField(release, path, value);
     if (equal(value, original) || !admits(state, object, reshape)) return [];
-    const mustBeHandled = isActedOn(role) && !isBlank && typeOf(value) !== typeOf(original);
+    const mustBeHandled = isExpected && !isBlank && typeOf(value) !== typeOf(original);
     return {
       key: `${key} ${name}`,
       what: `${dottedPath(path)} of ${objectName(object)}`,
