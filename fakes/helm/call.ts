@@ -1,4 +1,5 @@
 import { ApiError } from '../cluster/errors.ts';
+import { quote } from '../cluster/go-text.ts';
 import type { Flags } from '../flags.ts';
 import type { Caller, Meaning, Setting, World } from '../tool.ts';
 
@@ -50,6 +51,19 @@ export function prefixed<T>(prefix: string, step: () => T): T {
   } catch (error) {
     return rethrow(error);
   }
+}
+
+/** Helm 4 logs warnings and some failures to stderr. Helm 3 logs them only with --debug. */
+export function log(
+  { major, stderr }: Call,
+  level: 'WARN' | 'ERROR',
+  msg: string,
+  fields: Record<string, string> = {},
+): void {
+  const pairs = Object.entries({ level, msg, ...fields }).map(
+    ([key, text]) => `${key}=${/^[^\s"=]+$/.test(text) ? text : quote(text)}`,
+  );
+  if (major === 4) stderr(`${pairs.join(' ')}\n`);
 }
 
 /** Runs a request, with undefined for the server's refusal for one reason. */

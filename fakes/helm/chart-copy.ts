@@ -2,41 +2,50 @@ import { execFile } from 'node:child_process';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { gunzipSync } from 'node:zlib';
 import { NotModelled } from '../cluster/errors.ts';
 import type { Workshop } from './workshop.ts';
 
-const LOOKUP = /\{\{(?!-?\s*\/\*)(?:(?!\}\})[^"]|"[^"\n]*")*?(?<![\w.$])lookup\s/;
+/** With no cluster to ask, helm's `lookup` finds nothing. In the copy it fails with these words instead. */
+export const LOOKUP_TRAP = 'seatrial-lookup';
 
 export interface ChartCopy {
   folder: string;
-  /** By path from the chart's root. */
+  /** As they were, by path from the chart's root. */
   files: Map<string, Buffer>;
 }
 
-/** A copy of the call's chart, unpacked, that can be written to. */
+/** A copy of the call's chart that can be written to, with its archives unpacked. */
 export async function copyChart({ chart, scratch }: Workshop): Promise<ChartCopy> {
   const source = (await fs.stat(chart)).isDirectory() ? chart : await unpack(chart, scratch);
-  const files = new Map(await readTree(source, ''));
-  for (const [name, bytes] of files) {
-    const isArchive = name.startsWith('charts/') && name.endsWith('.tgz');
-    if (!isArchive && !/(^|\/)templates\//.test(name)) continue;
-    if (LOOKUP.test((isArchive ? gunzipSync(bytes) : bytes).toString()))
-      throw new NotModelled(`a chart that calls lookup, in ${name}`);
-  }
+  const files = await readTree(source, '', scratch);
   const folder = await fs.mkdtemp(path.join(scratch, 'chart-'));
-  await writeFiles(folder, files);
-  return { folder, files };
+  const isTemplate = (name: string) => /(^|\/)templates\//.test(name);
+  await writeFiles(
+    folder,
+    files.map(([name, bytes]) => [name, isTemplate(name) ? trapLookups(bytes.toString()) : bytes]),
+  );
+  const other = files.find(
+    ([name, bytes]) => !isTemplate(name) && !name.endsWith('.md') && callsLookup(bytes.toString()),
+  );
+  if (other) throw new NotModelled(`a chart that may call lookup through tpl, in ${other[0]}`);
+  return { folder, files: new Map(files) };
 }
 
-export async function writeFiles(
-  folder: string,
-  files: Iterable<[name: string, content: string | Buffer]>,
-): Promise<void> {
+export const callsLookup = (text: string): boolean => text.includes('lookup') && trapLookups(text) !== text;
+
+export async function writeFiles(folder: string, files: [name: string, content: string | Buffer][]): Promise<void> {
   for (const [name, content] of files) {
     await fs.mkdir(path.dirname(path.join(folder, name)), { recursive: true });
     await fs.writeFile(path.join(folder, name), content);
   }
+}
+
+function trapLookups(template: string): string {
+  return template.replace(/\{\{(?!-?\s*\/\*)(?:"(?:[^"\\\n]|\\.)*"|`[^`]*`|.)*?(?:\}\}|$)/gs, (action) =>
+    action.replace(/"(?:[^"\\\n]|\\.)*"|`[^`]*`|(?<![\w.$])lookup\b/g, (word) =>
+      word === 'lookup' ? `list (fail "${LOOKUP_TRAP}")` : word,
+    ),
+  );
 }
 
 async function unpack(archive: string, scratch: string): Promise<string> {
@@ -47,13 +56,15 @@ async function unpack(archive: string, scratch: string): Promise<string> {
   return folder;
 }
 
-async function readTree(root: string, folder: string): Promise<[string, Buffer][]> {
+async function readTree(folder: string, prefix: string, scratch: string): Promise<[string, Buffer][]> {
   const found: [string, Buffer][] = [];
-  for (const entry of (await fs.readdir(path.join(root, folder))).sort()) {
-    const name = path.posix.join(folder, entry);
-    const stats = await fs.stat(path.join(root, name)).catch(() => undefined);
-    if (stats?.isDirectory() && entry !== '.git') found.push(...(await readTree(root, name)));
-    if (stats?.isFile()) found.push([name, await fs.readFile(path.join(root, name))]);
+  for (const entry of (await fs.readdir(folder)).sort()) {
+    const [file, name] = [path.join(folder, entry), prefix + entry];
+    const stats = await fs.stat(file).catch(() => undefined);
+    if (stats?.isDirectory() && entry !== '.git') found.push(...(await readTree(file, `${name}/`, scratch)));
+    if (!stats?.isFile()) continue;
+    if (!/(^|\/)charts\/[^/]+\.tgz$/.test(name)) found.push([name, await fs.readFile(file)]);
+    else found.push(...(await readTree(await unpack(file, scratch), name.replace(/\.tgz$/, '/'), scratch)));
   }
   return found;
 }

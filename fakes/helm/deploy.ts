@@ -1,5 +1,5 @@
 import { NotModelled } from '../cluster/errors.ts';
-import { HelmError, isFailure, type Call, type FlagWords } from './call.ts';
+import { HelmError, isFailure, log, type Call, type FlagWords } from './call.ts';
 import { withStatus, type Release } from './release.ts';
 import { saveRevision, SYSTEM_LABELS } from './storage.ts';
 import { VALUE_FLAGS } from './value-flags.ts';
@@ -51,7 +51,7 @@ export function labelsOf({ flags }: Call, kept: Record<string, string> = {}): Re
 export async function orFail(
   call: Call,
   release: Release,
-  action: string,
+  action: 'Release' | 'Upgrade' | 'Rollback',
   steps: () => Promise<Release>,
 ): Promise<Release> {
   try {
@@ -60,7 +60,10 @@ export async function orFail(
     if (!isFailure(error)) throw error;
     const undoing = ['atomic', 'rollback-on-failure', 'cleanup-on-fail'].find((name) => call.flags.bool(name));
     if (undoing) throw new NotModelled(`what --${undoing} undoes after this failure: ${error.message}`);
-    saveRevision(call, withStatus(release, 'failed', `${action} "${release.name}" failed: ${error.message}`));
+    const description = `${action} "${release.name}" failed: ${error.message}`;
+    if (action === 'Upgrade') log(call, 'WARN', 'upgrade failed', { name: release.name, error: error.message });
+    if (action === 'Rollback') log(call, 'WARN', description);
+    saveRevision(call, withStatus(release, 'failed', description));
     throw error;
   }
 }

@@ -1,12 +1,13 @@
 import path from 'node:path';
 import { apiVersionOf } from '../cluster/api.ts';
-import { isObject, type JsonObject } from '../cluster/value.ts';
+import { NotModelled } from '../cluster/errors.ts';
+import type { JsonObject } from '../cluster/value.ts';
 import { goJson } from '../encoding/go-json.ts';
-import { parseYaml } from '../encoding/yaml-read.ts';
 import { HelmError, type Call } from './call.ts';
-import { copyChart, writeFiles } from './chart-copy.ts';
+import { callsLookup, copyChart, LOOKUP_TRAP, writeFiles } from './chart-copy.ts';
+import { chartRecord, type Seen } from './chart-record.ts';
 import { hookOf } from './hooks.ts';
-import type { Chart, Release } from './release.ts';
+import type { Release } from './release.ts';
 import { setterArguments } from './value-flags.ts';
 import type { Workshop } from './workshop.ts';
 
@@ -40,6 +41,8 @@ export interface Order {
   config: JsonObject;
   /** In place of the chart's own values. */
   defaults?: JsonObject;
+  /** With the capabilities that helm assumes when it asks no cluster. */
+  isOffline?: boolean;
 }
 
 export interface Draft extends Pick<Release, 'chart' | 'config' | 'manifest' | 'hooks'> {
@@ -63,8 +66,9 @@ export async function suppliedValues(workshop: Workshop): Promise<JsonObject> {
 export async function draft(
   call: Call,
   workshop: Workshop,
-  { name, revision, isUpgrade, config, defaults }: Order,
+  { name, revision, isUpgrade, config, defaults, isOffline }: Order,
 ): Promise<Draft> {
+  if (callsLookup(goJson(config))) throw new NotModelled('values that may call lookup through tpl');
   const { folder, files } = await copyChart(workshop);
   const served = [
     ...new Set(call.api.types.all().flatMap((type) => [apiVersionOf(type), `${apiVersionOf(type)}/${type.kind}`])),
@@ -72,25 +76,23 @@ export async function draft(
   const notes = files.has('templates/NOTES.txt') ? '(include (print .Template.BasePath "/NOTES.txt") .)' : '""';
   await writeFiles(workshop.scratch, [['config.json', goJson(config)]]);
   await writeFiles(folder, [
-    [PROLOGUE, prologue(revision, served.length)],
+    [PROLOGUE, isOffline ? '' : prologue(revision, served.length)],
     [REPORT, report(`"chart" .Chart "values" .Values "notes" ${notes}`)],
   ]);
   if (defaults) await writeFiles(folder, [['values.yaml', goJson(defaults)]]);
   const output = await workshop
     .template([
-      ...[
-        `--kube-version=${KUBE_VERSION}`,
-        `--api-versions=${served.join(',')}`,
-        `--is-upgrade=${isUpgrade}`,
-        '--include-crds',
-      ],
+      ...(isOffline ? [] : [`--kube-version=${KUBE_VERSION}`, `--api-versions=${served.join(',')}`]),
+      ...[`--is-upgrade=${isUpgrade}`, '--include-crds'],
       ...(call.flags.bool('skip-schema-validation') ? ['--skip-schema-validation'] : []),
       // A number from a file is a float to a template and one from --set an integer, so those are set once more.
       ...['--values=config.json', ...setterArguments(call).filter((setter) => !/=null(,|$)/i.test(setter))],
       ...['--', name, folder],
     ])
     .catch((error: unknown) => {
-      throw error instanceof HelmError ? new HelmError(error.message.replace(/\n\nUse --debug flag.*$/, '')) : error;
+      if (!(error instanceof HelmError)) throw error;
+      if (error.message.includes(LOOKUP_TRAP)) throw new NotModelled('a chart that calls lookup');
+      throw new HelmError(error.message.replace(/\n\nUse --debug flag.*$/, ''));
     });
   const facts = reported(output);
   const [before = '', , after = ''] = output.split(REPORTED);
@@ -99,16 +101,8 @@ export async function draft(
     const [, source = '', manifest = ''] = /^---\n# Source: ([^\n]*)\n(.*)\n$/s.exec(section) ?? [];
     return hookOf(call, source, manifest);
   });
-  // Helm folds the values of declared subcharts into the chart's own, which only the rendered values show.
-  const { IsRoot, ...metadata } = facts.chart as Chart['metadata'] & { IsRoot?: boolean };
-  const own = defaults ?? parseYaml(files.get('values.yaml')?.toString() ?? '');
-  const templates = [...files].filter(([file]) => file.startsWith('templates/'));
   return {
-    chart: {
-      metadata,
-      templates: templates.map(([file, bytes]) => ({ name: file, data: bytes.toString('base64') })),
-      values: metadata.dependencies ? facts.values : isObject(own) ? own : null,
-    },
+    chart: chartRecord(files, facts, config, defaults),
     config: Object.keys(config).length > 0 ? config : undefined,
     manifest:
       sections(before)
@@ -124,6 +118,8 @@ function sections(manifest: string): string[] {
   return manifest.split(/^(?=---\n# Source: )/m);
 }
 
-function reported(output: string): { chart: JsonObject; values: JsonObject; notes: string } {
-  return JSON.parse(Buffer.from(REPORTED.exec(output)?.[1] ?? '', 'base64').toString()) as ReturnType<typeof reported>;
+function reported(output: string): Seen & { notes: string } {
+  const [, report] = REPORTED.exec(output) ?? [];
+  if (report === undefined) throw new NotModelled(`a chart whose .helmignore hides ${REPORT}`);
+  return JSON.parse(Buffer.from(report, 'base64').toString()) as Seen & { notes: string };
 }

@@ -2,7 +2,7 @@ import { apiVersionOf, type Written } from '../cluster/api.ts';
 import { ApiError, NotModelled } from '../cluster/errors.ts';
 import { threeWayPatch } from '../cluster/patch/three-way.ts';
 import { at, entries, equal, isObject, type Json, type JsonObject, type KubeObject } from '../cluster/value.ts';
-import { HelmError, isFailure, prefixed, unless, type Call } from './call.ts';
+import { HelmError, isFailure, log, prefixed, unless, type Call } from './call.ts';
 import { owned, ownershipProblems } from './ownership.ts';
 import type { Release } from './release.ts';
 import { KEEP_POLICY, keyOf, live, manifestObjects, resourcesOf, type Resource } from './resources.ts';
@@ -56,9 +56,12 @@ export function sync(call: Call, originals: Resource[], targets: Resource[], isS
     if (original === undefined && call.major === 3)
       throw new HelmError(`no ${target.type.kind} with the name "${target.name}" found`);
     if (original === undefined) {
-      const which = `namespace=${target.namespace ?? '""'} name=${target.name} kind=${target.type.kind}`;
-      call.stderr(
-        `level=WARN msg="resource exists on cluster but not in original release, using cluster state as baseline" ${which}\n`,
+      const which = { namespace: target.namespace ?? '', name: target.name, kind: target.type.kind };
+      log(
+        call,
+        'WARN',
+        'resource exists on cluster but not in original release, using cluster state as baseline',
+        which,
       );
     }
     const write = () =>

@@ -3,7 +3,7 @@ import { NotModelled } from '../cluster/errors.ts';
 import type { KubeObject } from '../cluster/value.ts';
 import { parseBool } from '../flags.ts';
 import { condition, count, get, holds, list, text } from '../kubectl/printers/tables/cells.ts';
-import { HelmError, type Call } from './call.ts';
+import { HelmError, log, type Call } from './call.ts';
 import { live, type Resource } from './resources.ts';
 
 const DEFAULT_TIMEOUT = 300_000;
@@ -27,12 +27,15 @@ const READY: Record<string, (object: KubeObject, call: Call) => boolean> = {
 };
 
 /** Whether the call waits for its objects. Helm 4's `--wait` names a strategy. */
-export function waits({ flags, stderr, major }: Call): boolean {
+export function waits(call: Call): boolean {
+  const { flags } = call;
   const strategy = flags.string('wait', 'hookOnly');
   const asked = parseBool(strategy);
-  if (major === 4 && asked !== undefined) {
-    stderr(
-      `level=WARN msg="--wait=${strategy} is deprecated (boolean value) and can be replaced with --wait=${asked ? 'watcher' : 'hookOnly'}"\n`,
+  if (asked !== undefined) {
+    log(
+      call,
+      'WARN',
+      `--wait=${strategy} is deprecated (boolean value) and can be replaced with --wait=${asked ? 'watcher' : 'hookOnly'}`,
     );
   }
   if (asked === undefined && !['watcher', 'legacy', 'hookOnly'].includes(strategy)) {

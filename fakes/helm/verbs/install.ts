@@ -1,4 +1,4 @@
-import { HelmError, prefixed, unless, type Call, type Verb } from '../call.ts';
+import { HelmError, log, prefixed, unless, type Call, type Verb } from '../call.ts';
 import { applyMethod, DEPLOY_FLAGS, labelsOf, orFail, warnOfRenamedFlags } from '../deploy.ts';
 import { draft, suppliedValues } from '../draft.ts';
 import { dryRunMode } from '../dry-run.ts';
@@ -45,14 +45,10 @@ export const install: Verb = {
 export async function installRelease(call: Call, manner: Manner, mayReplace: boolean): Promise<void> {
   const [name = '', chart = ''] = call.flags.args;
   const release = await inWorkshop(call, chart, (workshop) => {
-    const check = () => checkName(call, name, manner, mayReplace);
-    if (call.major === 4) prefixed('release name check failed', check);
-    else check();
+    checkName(call, name, manner, mayReplace);
     return render(call, workshop, name, manner);
   });
-  // Helm 4 asks the cluster nothing in a dry run on the client.
-  const isOffline = manner.dryRun === 'client' && call.major === 4;
-  const targets = isOffline
+  const targets = isOffline(call, manner)
     ? []
     : prefixed('unable to build kubernetes objects from release manifest', () => targetsOf(call, release));
   const adopted = prefixed(`${call.major === 3 ? 'Unable' : 'unable'} to continue with install`, () =>
@@ -85,17 +81,32 @@ export async function installRelease(call: Call, manner: Manner, mayReplace: boo
 }
 
 function checkName(call: Call, name: string, { dryRun }: Manner, mayReplace: boolean): void {
-  if (!isValidName(name)) throw new HelmError(`release name "${name}": ${NAME_RULE}`);
+  const refuse = (error: string) => {
+    log(call, 'ERROR', 'release name check failed', { error });
+    throw new HelmError(call.major === 3 ? error.replace('reuse', 're-use') : `release name check failed: ${error}`);
+  };
+  if (!isValidName(name)) refuse(`release name "${name}": ${NAME_RULE}`);
   const status = dryRun === 'none' ? revisionsOf(call, name).at(-1)?.info.status : undefined;
-  if (status === undefined || (mayReplace && (status === 'uninstalled' || status === 'failed'))) return;
-  throw new HelmError(`cannot ${call.major === 3 ? 're-use' : 'reuse'} a name that is still in use`);
+  const isFree = status === undefined || (mayReplace && (status === 'uninstalled' || status === 'failed'));
+  if (!isFree) refuse('cannot reuse a name that is still in use');
 }
 
-async function render(call: Call, workshop: Workshop, name: string, { dryRun }: Manner): Promise<Release> {
-  const order = { name, revision: 1, isUpgrade: false, config: await suppliedValues(workshop) };
+/** Helm 4 asks the cluster nothing in a dry run on the client. */
+function isOffline({ major }: Call, { dryRun }: Manner): boolean {
+  return dryRun === 'client' && major === 4;
+}
+
+async function render(call: Call, workshop: Workshop, name: string, manner: Manner): Promise<Release> {
+  const order = {
+    name,
+    revision: 1,
+    isUpgrade: false,
+    isOffline: isOffline(call, manner),
+    config: await suppliedValues(workshop),
+  };
   const apply_method = applyMethod(call, undefined);
   let drafted = await draft(call, workshop, order);
-  if (drafted.crds !== '' && dryRun === 'none' && !call.flags.bool('skip-crds')) {
+  if (drafted.crds !== '' && manner.dryRun === 'none' && !call.flags.bool('skip-crds')) {
     createIfAbsent(call, drafted.crds, apply_method === 'ssa');
     // The templates may ask whether the cluster has these types.
     drafted = await draft(call, workshop, order);

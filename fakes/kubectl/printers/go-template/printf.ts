@@ -13,6 +13,7 @@ interface Directive {
 }
 
 const DIRECTIVE = /%([-+# 0]*)(\d*)(?:\.(\d*))?(?:\[(\d+)\])?([^]?)/gu;
+const MAX_PRECISION = 40;
 const BASES: Record<string, number> = { v: 10, d: 10, b: 2, o: 8, x: 16, X: 16 };
 
 /** Go's fmt.Sprintf, with the `%!d(string=x)` that it writes in place of an error. */
@@ -22,7 +23,8 @@ export function printf(format: string, args: GoValue[]): string {
   const text = format.replace(DIRECTIVE, (whole, ...groups: (string | undefined)[]) => {
     const [flags = '', width, precision, index, verb = ''] = groups;
     if (verb === '%' || verb === '') return verb || '%!(NOVERB)';
-    if (/[*[OUp]/.test(verb) || (flags.includes('#') && verb !== 'v')) unmodelled(whole);
+    if (/[*[OUp]|\d{7}/.test(`${verb} ${width} ${precision ?? ''}`) || (flags.includes('#') && verb !== 'v'))
+      unmodelled(whole);
     if (index !== undefined) {
       isReordered = true;
       if (Number(index) < 1 || Number(index) > args.length) return `%!${verb}(BADINDEX)`;
@@ -91,6 +93,7 @@ function float(value: number, directive: Directive): string | undefined {
   if (/[bxX]/.test(verb) || (/[vgG]/.test(verb) && precision !== undefined))
     unmodelled(`%.${precision ?? ''}${verb} of a float`);
   if (!/[vefg]/i.test(verb) || verb === 'V') return undefined;
+  if ((precision ?? 0) > MAX_PRECISION) unmodelled(`%.${precision}${verb}`);
   let digits = goFloat(size);
   if (/e/i.test(verb)) digits = goExponent(size.toExponential(precision ?? 6));
   if (/f/i.test(verb)) digits = size < 1e21 ? fixed(size, precision ?? 6) : unmodelled('%f of so large a number');
@@ -99,7 +102,6 @@ function float(value: number, directive: Directive): string | undefined {
 
 /** Go rounds an exact half to the even digit, where toFixed rounds it up. */
 function fixed(size: number, precision: number): string {
-  if (precision > 40) unmodelled(`%.${precision}f`);
   const [, kept] = new RegExp(`^(\\d+\\.\\d{${precision}})(?<=[02468]\\.?)50*$`).exec(size.toFixed(100)) ?? [];
   return kept?.replace(/\.$/, '') ?? size.toFixed(precision);
 }

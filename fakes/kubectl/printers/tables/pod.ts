@@ -83,12 +83,7 @@ function summary(pod: Json): Summary {
     (each) => !reasonOf(each) && get(each, 'ready') && get(each, 'state.running'),
   ).length;
   status = containers.map(reasonOf).find(Boolean) ?? status;
-  if (status === 'Completed') {
-    const failed = containers.find((container) => count(container, 'state.terminated.exitCode') !== 0);
-    if (running > 0 && holds(pod, 'Ready')) status = 'Running';
-    else if (failed) status = reasonOf(failed);
-    else if (running > 0) status = 'NotReady';
-  }
+  if (status === 'Completed' && running > 0) status = holds(pod, 'Ready') ? 'Running' : 'NotReady';
   return { status, ready: ready + running, counted: [...seen.filter(isSidecar), ...containers] };
 }
 

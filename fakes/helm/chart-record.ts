@@ -1,0 +1,47 @@
+import { at, entries, isObject, put, type Json, type JsonObject } from '../cluster/value.ts';
+import { parseYaml } from '../encoding/yaml-read.ts';
+import type { Chart } from './release.ts';
+
+/** `.Chart` and `.Values` as the templates saw them. */
+export interface Seen {
+  chart: JsonObject;
+  values: JsonObject;
+}
+
+const FIELD_ORDER =
+  `name home sources version repository description keywords maintainers icon apiVersion condition tags enabled
+  import-values alias appVersion deprecated annotations kubeVersion dependencies type email url`.split(/\s+/);
+
+/** The chart as a release stores it. `defaults` stand in for its own values. */
+export function chartRecord(files: Map<string, Buffer>, seen: Seen, config: JsonObject, defaults?: JsonObject): Chart {
+  const metadata = asStored(seen.chart) as NonNullable<Chart['metadata']>;
+  const own = defaults ?? parseYaml(files.get('values.yaml')?.toString() ?? '');
+  const templates = [...files].filter(([name]) => name.startsWith('templates/'));
+  // Helm folds the values of declared subcharts into the chart's own, but not the user's globals.
+  const values = metadata.dependencies ? { ...seen.values } : isObject(own) ? own : null;
+  for (const { name } of metadata.dependencies ?? []) {
+    const subchart = at(values, name as string);
+    if (!values || !isObject(subchart) || !isObject(subchart.global)) continue;
+    const global = entries(subchart.global).flatMap(([key, value]) => {
+      const kept = at(config, 'global', key) === undefined ? value : at(own, 'global', key);
+      return kept === undefined ? [] : [[key, kept] as const];
+    });
+    put(values, name as string, { ...subchart, global: Object.fromEntries(global) });
+  }
+  return { metadata, templates: templates.map(([name, bytes]) => ({ name, data: bytes.toString('base64') })), values };
+}
+
+/** Helm 4 shows templates the chart's fields under their Go names, the empty ones too. */
+function asStored(value: Json): Json {
+  if (Array.isArray(value)) return value.map(asStored);
+  if (!isObject(value)) return value;
+  const plain = (key: string) => key.replace('-', '').toLowerCase();
+  const fields = new Map(entries(value).map(([key, field]) => [plain(key), field]));
+  return Object.fromEntries(
+    FIELD_ORDER.flatMap((key) => {
+      const field = fields.get(plain(key));
+      if (!field || (typeof field === 'object' && Object.keys(field).length === 0)) return [];
+      return [[key, key === 'annotations' || key === 'import-values' ? field : asStored(field)]];
+    }),
+  );
+}
