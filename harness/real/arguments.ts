@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import path from 'node:path';
 import { NotModelled } from '../../fakes/cluster/errors.ts';
 import { CONTEXT } from '../../fakes/tool.ts';
@@ -49,6 +50,8 @@ export function translate({ command, args, caller, setting }: Request, kubeconfi
     return locate(file);
   };
 
+  // Node cannot hand such bytes to a program.
+  if (caller.rawArgs?.some((bytes) => !isUtf8(bytes))) throw new NotModelled('an argument that is not UTF-8');
   requireOwnKubeconfig('KUBECONFIG', caller.env.KUBECONFIG);
   if (command === 'helm') requireOwn('HELM_KUBECONTEXT', caller.env.HELM_KUBECONTEXT, CONTEXT);
   const rules: [RegExp, (value: string) => string][] = [

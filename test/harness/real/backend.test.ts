@@ -119,9 +119,14 @@ needs(...REAL)('the real backend', () => {
     expect(stdout).toBe('configmap/c created\nshop {"a":"file\\n","b":"pipe\\n","c":"stdin\\n"} /dev/stdin');
   });
 
-  test('takes a change to the kubeconfig as not modelled', async () => {
-    const { problems } = await run('kubectl config set-context --current --namespace=shop');
-    expect(problems[0].message).toContain('a change to the kubeconfig');
+  test.for([
+    ['kubectl config set-context --current --namespace=shop', 'a change to the kubeconfig'],
+    ['kubectl create secret generic s --from-literal=k=$\'\\xff\'', 'an argument that is not UTF-8'],
+    ['kubectl delete ns shop --context production', 'another cluster'],
+  ])('takes `%s` as not modelled', async ([script, message]) => {
+    const { exit, problems, before, after } = await run(script, [configMap('a')]);
+    expect([exit, after]).toEqual([125, before]);
+    expect(problems[0].message).toContain(message);
   });
 
   test('ends a call that is still waiting at the time limit', async () => {
