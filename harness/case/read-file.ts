@@ -31,7 +31,7 @@ export function namingFile<T>(name: string, parse: () => T): T {
     return parse();
   } catch (error) {
     if (!(error instanceof DocumentError)) throw error;
-    throw new InputError(`${name}:${error.line}: ${error.message}`);
+    throw new InputError(`${name}:${error.line}: ${error.reason}`);
   }
 }
 
