@@ -1,4 +1,4 @@
-import { apiVersionOf, typeName } from './api.ts';
+import { typeName } from './api.ts';
 import type {
   Address,
   Api,
@@ -9,19 +9,20 @@ import type {
   WriteOptions,
   Written,
 } from './api.ts';
-import { ApiError, NotModelled } from './errors.ts';
+import { NotModelled } from './errors.ts';
 import { fieldMatcher } from './field-selector.ts';
 import { generatedName, uidFrom } from './identity.ts';
 import { serverSideApply } from './ownership/apply.ts';
 import { ownedBy, trackUpdate } from './ownership/track.ts';
 import { applyPatch, unsupportedPatchType } from './patch/apply-patch.ts';
 import { textAt, withValue } from './paths.ts';
-import { alreadyExists, noSuchResource, notFound, unclassified } from './refusals.ts';
+import { alreadyExists, notFound, unclassified } from './refusals.ts';
 import { readBody, type Reading } from './request/body.ts';
 import { isFinalized, markDeleted } from './request/deletion.ts';
 import { checkRequestSize } from './request/limits.ts';
 import { checkDestination, checkName, checkPreconditions } from './request/preconditions.ts';
 import { isUnchanged, prepareCreate, prepareUpdate } from './request/prepare.ts';
+import { servedType } from './request/route.ts';
 import { SCALE, scaled, scaleOf } from './request/scale.ts';
 import { validate, warningsAbout } from './request/validate.ts';
 import type { Write } from './request/write.ts';
@@ -30,10 +31,8 @@ import { timestamp } from './schema/scalars.ts';
 import { labelMatcher } from './selectors.ts';
 import { State } from './state.ts';
 import type { Registry } from './types/registry.ts';
-import type { ServedType } from './types/served.ts';
-import type { Json, JsonObject, KubeObject } from './value.ts';
 
-const SUBRESOURCES = ['status', 'scale', 'finalize'];
+import type { Json, JsonObject, KubeObject } from './value.ts';
 
 /** The manager of the fields of a seed that has no `managedFields`, as on the real backend. */
 const SEEDER = 'seatrial';
@@ -59,25 +58,24 @@ export class Cluster implements Api {
   }
 
   get({ type: asked, namespace, name }: Address, subresource?: string): KubeObject {
-    const type = this.#served(asked, 'get', subresource);
+    const type = servedType(this.types, { type: asked, name }, 'get', subresource);
     const object = this.#state.get(type, namespace, name);
     if (!object) throw notFound(type, name);
     return subresource === 'scale' ? scaleOf(type, object) : object;
   }
 
   list(asked: ResourceType, { namespace, labelSelector = '', fieldSelector = '' }: ListOptions = {}): KubeObject[] {
-    const type = this.#served(asked, 'list');
+    const type = servedType(this.types, { type: asked, name: '' }, 'list');
     const [labels, fields] = [labelMatcher(labelSelector), fieldMatcher(type, fieldSelector)];
     return this.#state.list(type, namespace).filter((object) => labels(object.metadata.labels) && fields(object));
   }
 
   create(asked: ResourceType, namespace: string | undefined, body: JsonObject, options: WriteOptions = {}): Written {
-    if (options.subresource) throw new NotModelled(`the ${options.subresource} subresource of ${typeName(asked)}`);
-    return this.#create(this.#write(asked, 'create', options), namespace, body, options);
+    return this.#create(this.#write({ type: asked, name: '' }, 'create', options), namespace, body, options);
   }
 
   update(address: Address, body: JsonObject, options: WriteOptions = {}): Written {
-    const write = this.#write(address.type, 'update', options);
+    const write = this.#write(address, 'update', options);
     const { type, subresource } = write;
     checkName(body, address.name);
     if (rulesOf(type).createOnUpdate && !subresource && !this.#state.get(type, address.namespace, address.name)) {
@@ -87,7 +85,7 @@ export class Cluster implements Api {
   }
 
   patch(address: Address, patchType: PatchType, body: Json, options: WriteOptions = {}): Written {
-    const write = this.#write(address.type, 'patch', options);
+    const write = this.#write(address, 'patch', options);
     const { type, subresource } = write;
     const request = { ...options, patch: { type: patchType, body } };
     checkRequestSize(body);
@@ -109,7 +107,7 @@ export class Cluster implements Api {
   }
 
   delete(address: Address, options: DeleteOptions = {}): KubeObject {
-    const type = this.#served(address.type, 'delete');
+    const type = servedType(this.types, address, 'delete');
     const old = this.get(address);
     const object = markDeleted(type, old, options, this.#now());
     if (options.dryRun) return object;
@@ -118,12 +116,8 @@ export class Cluster implements Api {
 
   #create(write: Write, namespace: string | undefined, body: JsonObject, options: Request): Written {
     const { type } = write;
-    const { object: sent, warnings } = readBody(
-      type,
-      type.namespaced ? (namespace ?? 'default') : undefined,
-      body,
-      options,
-    );
+    const home = type.namespaced ? (namespace ?? 'default') : undefined;
+    const { object: sent, warnings } = readBody(type, home, body, options);
     const salt = `${typeName(type)}/${namespace}/${sent.metadata.name}/${this.#state.revision}`;
     const prefix = textAt(sent, 'metadata.generateName');
     const named = !sent.metadata.name && prefix ? withValue(sent, 'metadata.name', generatedName(prefix, salt)) : sent;
@@ -134,8 +128,7 @@ export class Cluster implements Api {
     if (resourceVersion && !options.dryRun)
       throw unclassified('resourceVersion should not be set on objects to be created');
     const existing = this.#state.get(type, namespace, name);
-    if (existing && !this.#state.isStandIn(existing))
-      throw alreadyExists(type, name, existing.metadata.deletionTimestamp !== undefined);
+    if (existing) throw alreadyExists(type, name, existing.metadata.deletionTimestamp !== undefined);
     return {
       object: options.dryRun ? object : this.#state.save(type, object),
       warnings: [...warnings, ...warningsAbout(write, object)],
@@ -144,22 +137,14 @@ export class Cluster implements Api {
 
   #update(write: Write, old: KubeObject, body: JsonObject, options: Request): Written {
     const { type, subresource } = write;
-    const reading = { ...options, old };
-    const { object: read, warnings } = readBody(
-      subresource === 'scale' ? SCALE : type,
-      old.metadata.namespace,
-      body,
-      reading,
-    );
+    const bodyType = subresource === 'scale' ? SCALE : type;
+    const { object: read, warnings } = readBody(bodyType, old.metadata.namespace, body, { ...options, old });
     const sent = subresource === 'scale' ? scaled(type, old, read) : read;
     checkName(sent, old.metadata.name);
     checkPreconditions(type, sent, old, !options.patch);
     const tracked = this.#tracked(write, old);
-    const prepared = prepareUpdate(
-      write,
-      options.patch?.type === 'apply' ? sent : trackUpdate(write, tracked, sent),
-      old,
-    );
+    const owned = options.patch?.type === 'apply' ? sent : trackUpdate(write, tracked, sent);
+    const prepared = prepareUpdate(write, owned, old);
     validate(write, prepared, old);
     const object = isUnchanged(prepared, tracked) ? old : options.dryRun ? prepared : this.#state.save(type, prepared);
     return {
@@ -173,23 +158,9 @@ export class Cluster implements Api {
     return !object.metadata.managedFields && this.#state.isSeed(object) ? ownedBy(SEEDER, write, object) : object;
   }
 
-  #write(asked: ResourceType, verb: string, { fieldManager = 'kubectl', subresource = '' }: WriteOptions): Write {
-    const type = this.#served(asked, verb, subresource);
-    return { type, manager: fieldManager, subresource, time: timestamp(this.#now()), store: this.#state.store };
-  }
-
-  /** The type as it is served now: a CRD may have changed since the caller looked it up. */
-  #served(asked: ResourceType, verb: string, subresource?: string): ServedType {
-    const type = this.types.forKind(apiVersionOf(asked), asked.kind);
-    if (type?.guessed && subresource)
-      throw new NotModelled(`the ${subresource} subresource of ${typeName(type)}, whose CRD is not in the state`);
-    if (!type || (subresource && !type.subresources.includes(subresource))) throw noSuchResource();
-    if (!type.verbs.includes(verb))
-      throw new ApiError('MethodNotAllowed', 'the server does not allow this method on the requested resource');
-    // Reviews, bindings and component statuses are computed, not stored.
-    if (!type.verbs.includes('watch')) throw new NotModelled(typeName(type));
-    if (subresource && !SUBRESOURCES.includes(subresource))
-      throw new NotModelled(`the ${subresource} subresource of ${typeName(type)}`);
-    return type;
+  #write(address: Pick<Address, 'type' | 'name'>, verb: string, options: WriteOptions): Write {
+    const { fieldManager: manager = 'kubectl', subresource = '' } = options;
+    const type = servedType(this.types, address, verb, subresource);
+    return { type, manager, subresource, time: timestamp(this.#now()), store: this.#state.store };
   }
 }

@@ -44,16 +44,10 @@ export function seedState(seed: KubeObject[], time: string): Seeded {
   }
   for (const name of new Set([...namespaces, ...OWN_NAMESPACES])) {
     if (state.store.get(NAMESPACES, undefined, name)) continue;
-    const namespace = plant(
-      state,
-      NAMESPACES,
-      { apiVersion: 'v1', kind: 'Namespace', metadata: { name } },
-      time,
-      OWN_NAMESPACES.includes(name),
-    );
-    if (OWN_NAMESPACES.includes(name)) state.unasked.add(namespace);
+    const [object, own] = [{ apiVersion: 'v1', kind: 'Namespace', metadata: { name } }, OWN_NAMESPACES.includes(name)];
+    plant(state, NAMESPACES, object, time, own);
   }
-  for (const crd of implied) state.unasked.add(plant(state, CRDS, crd, time, true));
+  for (const crd of implied) plant(state, CRDS, crd, time, true);
   return state;
 }
 
@@ -78,13 +72,12 @@ function plant(state: Seeded, type: ServedType, given: KubeObject, time: string,
     'metadata.creationTimestamp': time,
   });
   // An object that a server has stored has been through admission, and may since have lost what that added.
-  if (
-    rules.created &&
-    !(uid && resourceVersion && given.metadata.creationTimestamp && (type !== CRDS || given.status))
-  ) {
-    object = rules.created(object, { type, manager: '', subresource: '', time, store: state.store });
+  const admitted = uid && resourceVersion && given.metadata.creationTimestamp && (type !== CRDS || given.status);
+  if (rules.created && !admitted) {
+    object = rules.created(object, { type, manager: '', subresource: '', time, seed: true, store: state.store });
   }
   if (equal(object, given)) object = given;
+  if (unasked) state.unasked.add(object);
   state.store.put(type, object);
   return object;
 }

@@ -7,9 +7,9 @@ import { schemaOf } from './schema/of-type.ts';
 import { timestamp } from './schema/scalars.ts';
 import { seedState, type Seeded } from './seed.ts';
 import type { Store } from './store.ts';
-import { CRDS, NAMESPACES } from './types/built-in.ts';
+import { CRDS } from './types/built-in.ts';
 import { namesOf } from './types/crd.ts';
-import { asDefined, HELM_RELEASE_CRD } from './types/implied.ts';
+import { asDefined, HELM_RELEASE_CRD, isImplied } from './types/implied.ts';
 import type { Registry } from './types/registry.ts';
 import type { ServedType } from './types/served.ts';
 import { equal, type KubeObject } from './value.ts';
@@ -35,14 +35,10 @@ export class State {
   }
 
   objects(): KubeObject[] {
-    const all = this.store.all();
-    const inhabited = new Set(all.map(({ metadata }) => metadata.namespace));
-    // An implied type outlives its last object, so then only its CRD can say that it exists.
+    // An implied type outlives its last object, and then only its CRD can say that it exists.
     const needed = (object: KubeObject) =>
-      object.kind === NAMESPACES.kind
-        ? inhabited.has(object.metadata.name)
-        : !this.#isBuiltIn(object) && this.store.count(namesOf(object)) === 0;
-    return all.filter((object) => !this.#unasked.has(object) || needed(object));
+      isImplied(object) && !this.#isBuiltIn(object) && this.store.count(namesOf(object)) === 0;
+    return this.store.all().filter((object) => !this.#unasked.has(object) || needed(object));
   }
 
   get(type: ServedType, namespace: string | undefined, name: string): KubeObject | undefined {
@@ -61,11 +57,6 @@ export class State {
 
   isSeed({ metadata }: KubeObject): boolean {
     return !(Number(metadata.resourceVersion) > this.#seedRevision);
-  }
-
-  /** Whether a CRD only stands in for one that the state left out, so that a script may create the real one. */
-  isStandIn(object: KubeObject): boolean {
-    return this.#isBuiltIn(object) && this.store.count(namesOf(object)) === 0;
   }
 
   /** Stores an object under a new resourceVersion, or removes it when nothing holds up its deletion any more. */

@@ -30,12 +30,15 @@ export function at(value: Json | undefined, ...keys: string[]): Json | undefined
 
 /** `object[key] = value` for a key that comes from data, where `__proto__` must not set the prototype. */
 export function put(object: JsonObject, key: string, value: Json): void {
-  Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
+  if (key !== '__proto__') object[key] = value;
+  else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
 /** An object's entries, without those that are undefined. */
 export function entries(object: JsonObject): [string, Json][] {
-  return Object.entries(object).filter((entry): entry is [string, Json] => entry[1] !== undefined);
+  const found: [string, Json][] = [];
+  for (const key of Object.keys(object)) if (object[key] !== undefined) found.push([key, object[key]]);
+  return found;
 }
 
 export function equal(a: Json | undefined, b: Json | undefined): boolean {

@@ -1,5 +1,5 @@
 import { compare } from '../go-text.ts';
-import { objectsAt, textAt, withValue } from '../paths.ts';
+import { objectAt, objectsAt, textAt, withValue } from '../paths.ts';
 import { at, entries, isObject, put, type Json, type JsonObject } from '../value.ts';
 import { step, stepsOf, type Path } from './parts.ts';
 
@@ -10,8 +10,12 @@ export interface Owner {
   apiVersion: string;
   subresource: string;
   time: string;
-  fields: Set<Path>;
+  fields: ReadonlySet<Path>;
 }
+
+// A write leaves most owners as they were, so each form of their fields remembers the other.
+const SETS = new WeakMap<JsonObject, Owner['fields']>();
+const TREES = new WeakMap<Owner['fields'], JsonObject>();
 
 export function ownersOf(object: JsonObject): Owner[] {
   return objectsAt(object, 'metadata.managedFields').map((entry) => ({
@@ -20,7 +24,7 @@ export function ownersOf(object: JsonObject): Owner[] {
     apiVersion: textAt(entry, 'apiVersion'),
     subresource: textAt(entry, 'subresource'),
     time: textAt(entry, 'time'),
-    fields: new Set(pathsIn(entry.fieldsV1, '')),
+    fields: fieldsIn(objectAt(entry, 'fieldsV1')),
   }));
 }
 
@@ -31,7 +35,7 @@ export function withOwners<T extends JsonObject>(object: T, owners: Owner[]): T 
     .map(({ fields, ...names }) => ({
       ...Object.fromEntries(Object.entries(names).filter(([, text]) => text !== '')),
       fieldsType: 'FieldsV1',
-      fieldsV1: tree(fields),
+      fieldsV1: TREES.get(fields) ?? tree(fields),
     }));
   return withValue(object, 'metadata.managedFields', managedFields.length > 0 ? managedFields : undefined);
 }
@@ -47,6 +51,13 @@ function serverOrder(a: Owner, b: Owner): number {
   return keys.reduce((order, key) => order || compare(a[key], b[key]), 0);
 }
 
+function fieldsIn(root: JsonObject): Owner['fields'] {
+  const fields = SETS.get(root) ?? new Set(pathsIn(root, ''));
+  SETS.set(root, fields);
+  TREES.set(fields, root);
+  return fields;
+}
+
 function pathsIn(node: Json | undefined, path: Path): Path[] {
   const children = isObject(node) ? entries(node) : [];
   if (children.length === 0) return path === '' ? [] : [path];
@@ -54,7 +65,7 @@ function pathsIn(node: Json | undefined, path: Path): Path[] {
 }
 
 /** A field that is owned and also has owned fields in it says so with the key `.`. */
-function tree(fields: Set<Path>): JsonObject {
+function tree(fields: Owner['fields']): JsonObject {
   const root: JsonObject = {};
   const members = new Set<JsonObject>();
   for (const path of [...fields].sort()) {
@@ -66,5 +77,6 @@ function tree(fields: Set<Path>): JsonObject {
     }
     members.add(node);
   }
+  SETS.set(root, fields);
   return root;
 }

@@ -63,7 +63,7 @@ export function difference(schema: Schema, before: Json, after: Json): Differenc
   const visit = (schema: Schema | undefined, a: Json | undefined, b: Json | undefined, path: Path) => {
     if (a === b) return;
     const [was, is] = [partsOf(schema, a), partsOf(schema, b)];
-    const opened = (was && (is || b === null)) || (is && a === null);
+    const opened = (was && is) || (was?.size && b === null) || (is?.size && a === null);
     if (b === undefined) found.removed.add(path);
     else if (!opened && !equal(a, b)) found.set.add(path);
     for (const [name, part] of is ?? []) visit(part.schema, was?.get(name)?.value, part.value, step(path, name));

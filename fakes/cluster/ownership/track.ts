@@ -59,8 +59,8 @@ export function ownable({ type, subresource }: Write, paths: Iterable<Path>): Pa
 }
 
 export function release(owners: Owner[], { set, removed }: Difference): Owner[] {
-  return owners.map((owner) => ({
-    ...owner,
-    fields: new Set([...owner.fields].filter((path) => !set.has(path) && !removed.has(path))),
-  }));
+  return owners.map((owner) => {
+    const kept = [...owner.fields].filter((path) => !set.has(path) && !removed.has(path));
+    return kept.length === owner.fields.size ? owner : { ...owner, fields: new Set(kept) };
+  });
 }

@@ -50,7 +50,7 @@ const PATCHERS = {
   },
   strategic(object: JsonObject, body: Json, type: ResourceType): Json {
     if (type.custom) throw unsupportedPatchType();
-    if (body !== null && !isObject(body)) throw undecodable(body, 'map[string]interface {}');
+    if (body !== null && !isObject(body)) throw undecodable(body, 'map[string]interface {}', '');
     return strategicMerge(schemaOf(type), object, body ?? {});
   },
 };
@@ -61,6 +61,6 @@ export function unsupportedPatchType(): ApiError {
   return new ApiError('UnsupportedMediaType', message);
 }
 
-function undecodable(value: Json, goType: string): ApiError {
-  return badRequest(`error decoding patch: json: cannot unmarshal ${jsonType(value)} into Go value of type ${goType}`);
+function undecodable(value: Json, goType: string, prefix = 'error decoding patch: '): ApiError {
+  return badRequest(`${prefix}json: cannot unmarshal ${jsonType(value)} into Go value of type ${goType}`);
 }

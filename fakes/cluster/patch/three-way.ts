@@ -2,6 +2,7 @@ import type { ResourceType } from '../api.ts';
 import { schemaOf } from '../schema/of-type.ts';
 import { fieldSchema, type Schema } from '../schema/schema.ts';
 import { at, entries, equal, isObject, put, type Json, type JsonObject } from '../value.ts';
+import { withoutNulls } from './merge.ts';
 import { DELETE, identifier, ORDER } from './strategic.ts';
 
 /** One place in the configuration last applied, in the one to apply, and in the live object. */
@@ -35,7 +36,7 @@ function mergeDiff({ original, modified, current }: Sides<JsonObject>): JsonObje
       const inner = mergeDiff({ original: asObject(was), modified: value, current: asObject(is) });
       if (!isEmpty(inner) || (isEmpty(value) && !isObject(is))) put(patch, key, inner);
     } else if (value === null ? was !== null : !equal(value, is)) {
-      put(patch, key, value);
+      put(patch, key, withoutNulls(value));
     }
   }
   return patch;
@@ -86,7 +87,9 @@ function listDiff(key: string, schema: Schema, { original, modified, current }: 
   });
   const gone = original.filter((item) => twin(item, original, modified) === undefined);
   const items = mergeKey ? [...changed, ...gone.map((item) => ({ $patch: 'delete', [mergeKey]: id(item) }))] : changed;
-  const reordered = changed.length + gone.length > 0 || !equal(current.map(id), modified.map(id));
+  // Go has sorted a live list of strings in place by the time that it compares the orders.
+  const order = mergeKey ? current.map(id) : current.toSorted();
+  const reordered = changed.length + gone.length > 0 || !equal(order, modified.map(id));
   return {
     ...(reordered && modified.length > 0 && { [ORDER + key]: modified.map(reference) }),
     ...(!mergeKey && gone.length > 0 && { [DELETE + key]: gone }),

@@ -1,7 +1,7 @@
 import { ApiError, NotModelled } from '../errors.ts';
 import { unclassified } from '../refusals.ts';
 import { withValue } from '../paths.ts';
-import type { Json, KubeObject } from '../value.ts';
+import type { Json, JsonObject, KubeObject } from '../value.ts';
 
 const REQUEST_BYTES = 3 * 1024 * 1024;
 const ETCD_BYTES = 1.5 * 1024 * 1024;
@@ -27,8 +27,8 @@ function sizeOf(value: Json | undefined, budget: number, level = 0): number {
   if (typeof value !== 'object' || value === null) return String(value).length;
   if (level > MOST_LEVELS) throw new NotModelled(`an object nested more than ${MOST_LEVELS} levels deep`);
   let size = 1;
-  for (const [key, item] of Object.entries(value)) {
-    size += (Array.isArray(value) ? 1 : key.length + 4) + sizeOf(item, budget - size, level + 1);
+  for (const key of Object.keys(value)) {
+    size += (Array.isArray(value) ? 1 : key.length + 4) + sizeOf((value as JsonObject)[key], budget - size, level + 1);
     if (size > budget) break;
   }
   return size;

@@ -1,4 +1,4 @@
-import { NotModelled } from '../errors.ts';
+import { ruleCauses, skippedRules } from '../cel/rules.ts';
 import { quote } from '../go-text.ts';
 import { textsAt } from '../paths.ts';
 import { cause, invalid, type Cause } from '../refusals.ts';
@@ -16,12 +16,23 @@ import type { Write } from './write.ts';
 export function validate(write: Write, object: KubeObject, old?: KubeObject): void {
   const { type } = write;
   const rules = rulesOf(type);
-  const found = causesOf(type, object, old);
+  // An object is excused by the schema that it was seeded under, not by a stricter one that the script put in.
+  const seeded = type.seeded ?? type;
+  const fresh = (found: Cause[], excuses: (old: KubeObject) => Cause[]) =>
+    old && found.length > 0 ? beyond(found, excuses(old), likeness) : found;
+  const onlyStatus = write.subresource === 'status' && !type.custom;
   const causes = [
     ...(old ? metadataUpdateCauses(object, old) : []),
-    ...(old && found.length > 0 ? beyond(found, excuses(type, old), likeness) : found),
+    ...fresh(onlyStatus ? metadataCauses(object, rules.name) : causesOf(type, object, old), (was) =>
+      causesOf(seeded, was),
+    ),
     ...((old && rules.validateUpdate?.(object, old)) ?? []),
   ];
+  if (type.custom) {
+    const skipped = skippedRules(schemaOf(type), causes);
+    const found = skipped ? [skipped] : ruleCauses(schemaOf(type), object, old, 'refuse');
+    causes.push(...fresh(found, (was) => ruleCauses(schemaOf(seeded), was, undefined, 'ignore')));
+  }
   if (causes.length > 0) throw invalid(type, object.metadata.name ?? '', causes);
   rules.admit?.(object, old, write);
   checkStoredSize(object);
@@ -49,16 +60,6 @@ function causesOf(type: ServedType, object: KubeObject, old?: KubeObject): Cause
     ...builtInCauses(schemaOf(type), object),
     ...(rules.validate?.(object) ?? []),
   ];
-}
-
-/** An object is excused by the schema that it was seeded under, not by a stricter one that the script put in. */
-function excuses(type: ServedType, old: KubeObject): Cause[] {
-  try {
-    return causesOf(type.seeded ?? type, old);
-  } catch (error) {
-    if (error instanceof NotModelled) return [];
-    throw error;
-  }
 }
 
 /** An item's fault is the same fault after the item has moved in its list, and a mismatch after its labels have changed. */

@@ -8,6 +8,8 @@ export interface Write {
   /** Empty for the object itself. */
   subresource: string;
   time: string;
+  /** Whether the object comes from the state, not from a client. */
+  seed?: boolean;
   /** For the rules that look at other objects. */
   store: Pick<Store, 'get' | 'list'>;
 }

@@ -68,10 +68,11 @@ const RULES: Record<string, Rules> = {
   NetworkPolicy: VERSIONED,
   Node: {
     // Admission keeps pods off a new Node until its kubelet has reported.
-    created: (object) => {
+    created(object, { seed }) {
       const taints = objectsAt(object, 'spec.taints');
-      const known = valueAt(object, 'status.conditions') ?? taints.find(({ key }) => key === NOT_READY);
-      return known ? object : withValue(object, 'spec.taints', [...taints, { key: NOT_READY, effect: 'NoSchedule' }]);
+      return seed || taints.some(({ key }) => key === NOT_READY)
+        ? object
+        : withValue(object, 'spec.taints', [...taints, { key: NOT_READY, effect: 'NoSchedule' }]);
     },
     validate: (object) =>
       each(object, 'spec.taints', (taint) => [

@@ -1,14 +1,13 @@
 import { goRegExp } from '../cel/evaluate.ts';
-import { ruleCauses } from '../cel/rules.ts';
+
 import { NotModelled } from '../errors.ts';
-import { quote, sortedEntries, sprint } from '../go-text.ts';
+import { quote, sprint } from '../go-text.ts';
 import { itemName } from '../ownership/parts.ts';
 import { cause, type Cause } from '../refusals.ts';
 import { at, entries, equal, isObject, type Json } from '../value.ts';
 import { isTime } from './scalars.ts';
-import { fieldSchema, join, type Schema } from './schema.ts';
-
-type Check = (schema: Schema, value: Json, path: string, old: Json | undefined) => Cause[];
+import { join, type Schema } from './schema.ts';
+import { walk, type Check } from './walk.ts';
 
 const FORMATS: Record<string, (text: string) => boolean> = {
   'date-time': (text) => isTime(text.toUpperCase()),
@@ -17,21 +16,10 @@ const FORMATS: Record<string, (text: string) => boolean> = {
   uuid: (text) => /^[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12}$/i.test(text),
   ipv4: (text) => /^((25[0-5]|2[0-4]\d|[01]?\d?\d)(\.(?!$)|$)){4}$/.test(text),
 };
-// The server evaluates no rule over a value whose shape is wrong.
-const BLOCKS_RULES = /^(Required|Unsupported|Too)|must be of type/;
-const RULES_SKIPPED =
-  'some validation rules were not checked because the object was invalid; correct the existing errors to complete validation';
 
 /** A custom resource against its CRD. As on the server, a value that the write leaves as it was is not checked again. */
 export function customCauses(schema: Schema, object: Json, old?: Json): Cause[] {
-  const causes = walk(valueCauses, schema, object, '', old);
-  if (!hasRules(schema)) return causes;
-  if (causes.some(({ message }) => BLOCKS_RULES.test(message)))
-    return [...causes, cause.invalid('<nil>', null, RULES_SKIPPED)];
-  return [
-    ...causes,
-    ...walk((node, value, path, was) => ruleCauses(node, value, was, path || '<nil>'), schema, object, '', old),
-  ];
+  return walk(valueCauses, schema, object, '', old);
 }
 
 /** The required fields and enums of a built-in object. */
@@ -41,27 +29,6 @@ export function builtInCauses(schema: Schema, object: Json): Cause[] {
     ...(value === '' ? [] : enumCauses(node, value, path)),
   ];
   return walk(check, schema, object, '');
-}
-
-function walk(check: Check, schema: Schema | undefined, value: Json, path: string, old?: Json): Cause[] {
-  if (!schema || schema.goType === 'ObjectMeta' || (value === null && schema.nullable)) return [];
-  const inner = Array.isArray(value)
-    ? value.flatMap((item, i) => walk(check, schema.items, item, `${path}[${i}]`, oldItem(schema, value, old, i)))
-    : schema.properties || schema.additionalProperties
-      ? sortedEntries(value).flatMap(([key, item]) =>
-          walk(check, fieldSchema(schema, key), item, join(path, key), at(old, key)),
-        )
-      : [];
-  return [...check(schema, value, path, old), ...inner];
-}
-
-/** Only the items of a keyed list, or of one that did not change, have a past. */
-function oldItem(schema: Schema, list: Json[], old: Json | undefined, index: number): Json | undefined {
-  if (!Array.isArray(old)) return undefined;
-  if (schema['x-kubernetes-list-type'] !== 'map')
-    return list === old || (equal(list[index], old[index]) && equal(list, old)) ? old[index] : undefined;
-  const name = itemName(schema, list[index] ?? null);
-  return old.find((item) => itemName(schema, item) === name);
 }
 
 function valueCauses(schema: Schema, value: Json, path: string, old: Json | undefined): Cause[] {
@@ -161,12 +128,6 @@ function duplicateCauses(schema: Schema, list: Json[], path: string): Cause[] {
   return names.flatMap((name, i) =>
     names.indexOf(name) < i ? cause.duplicate(`${path}[${i}]`, JSON.parse(name.slice(2)) as Json) : [],
   );
-}
-
-function hasRules(schema: Schema | boolean | undefined): boolean {
-  if (typeof schema !== 'object' || schema.goType) return false;
-  const children = [schema.items, schema.additionalProperties, ...Object.values(schema.properties ?? {})];
-  return schema['x-kubernetes-validations'] !== undefined || children.some(hasRules);
 }
 
 function typeOf(value: Json): string {

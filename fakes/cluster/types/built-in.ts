@@ -38,6 +38,11 @@ const TYPES: Record<string, string> = {
   'flowcontrol.apiserver.k8s.io/v1': 'FlowSchema * /status; PriorityLevelConfiguration * /status',
 };
 
+const DEPRECATIONS: Record<string, string> = {
+  ComponentStatus: 'v1 ComponentStatus is deprecated in v1.19+',
+  Endpoints: 'v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice',
+};
+
 export const BUILT_IN_TYPES = Object.entries(TYPES).flatMap(([apiVersion, rows]) =>
   rows.split(/;\s+/).map((row) => builtIn(apiVersion, row)),
 );
@@ -59,5 +64,6 @@ function builtIn(apiVersion: string, row: string): ServedType {
     verbs: after('=')[0]?.split(',') ?? ALL_VERBS,
     subresources: after('/'),
     custom: false,
+    deprecation: DEPRECATIONS[kind],
   };
 }

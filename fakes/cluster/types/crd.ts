@@ -1,7 +1,7 @@
 import type { ResourceType } from '../api.ts';
 import { objectAt, objectsAt, textAt, textsAt, valueAt } from '../paths.ts';
 import { isObject, type JsonObject, type KubeObject } from '../value.ts';
-import { guessPlural, type ServedType } from './served.ts';
+import { compareVersions, guessPlural, type ServedType } from './served.ts';
 
 /** A CRD's names. A fixture may give no more than `metadata.name`. */
 export function namesOf(crd: KubeObject): Pick<ResourceType, 'group' | 'plural' | 'kind' | 'singular'> {
@@ -28,6 +28,7 @@ export function typesOf(crd: KubeObject): ServedType[] {
       verbs: CUSTOM_VERBS,
       subresources: ['status', 'scale'].filter((name) => isObject(valueAt(version, `subresources.${name}`))),
       custom: true,
+      deprecation: version.deprecated === true ? deprecationOf(crd, version) : undefined,
       printerColumns: columnsOf(version),
       schema: isObject(valueAt(version, 'schema.openAPIV3Schema'))
         ? objectAt(version, 'schema.openAPIV3Schema')
@@ -39,6 +40,15 @@ export function typesOf(crd: KubeObject): ServedType[] {
 }
 
 const CUSTOM_VERBS = ['delete', 'deletecollection', 'get', 'list', 'patch', 'create', 'update', 'watch'];
+
+function deprecationOf(crd: KubeObject, version: JsonObject): string {
+  const { group, kind } = namesOf(crd);
+  const name = textAt(version, 'name');
+  const current = objectsAt(crd, 'spec.versions').filter(({ served, deprecated }) => served !== false && !deprecated);
+  const [newest] = current.map((other) => textAt(other, 'name')).sort(compareVersions);
+  const advice = newest && compareVersions(newest, name) < 0 ? `; use ${group}/${newest} ${kind}` : '';
+  return textAt(version, 'deprecationWarning') || `${group}/${name} ${kind} is deprecated${advice}`;
+}
 
 function columnsOf(version: JsonObject): ResourceType['printerColumns'] {
   const columns = objectsAt(version, 'additionalPrinterColumns').map((column) => ({

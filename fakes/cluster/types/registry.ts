@@ -4,7 +4,7 @@ import type { KubeObject } from '../value.ts';
 import { BUILT_IN_TYPES } from './built-in.ts';
 import { typesOf } from './crd.ts';
 import { isImplied } from './implied.ts';
-import type { ServedType } from './served.ts';
+import { compareVersions, type ServedType } from './served.ts';
 import { resolveSpelling } from './spelling.ts';
 
 const BUILT_IN_KINDS = byKind(BUILT_IN_TYPES);
@@ -55,15 +55,4 @@ function byKind(types: ServedType[]): Map<string, ServedType> {
 
 function discoveryOrder(a: ServedType, b: ServedType): number {
   return compare(a.group, b.group) || compareVersions(a.version, b.version) || compare(a.plural, b.plural);
-}
-
-/** Stable before beta before alpha, then the newest first; names of any other form come last. */
-export function compareVersions(a: string, b: string): number {
-  return rank(b) - rank(a) || compare(a, b);
-}
-
-function rank(version: string): number {
-  const [, major, stage, minor = 0] = /^v(\d+)(?:(alpha|beta)(\d+))?$/.exec(version) ?? [];
-  if (major === undefined) return 0;
-  return (stage === 'alpha' ? 1 : stage === 'beta' ? 2 : 3) * 1e12 + Number(major) * 1e6 + Number(minor);
 }

@@ -1,4 +1,5 @@
 import type { ResourceType } from '../api.ts';
+import { compare } from '../go-text.ts';
 import type { Schema } from '../schema/schema.ts';
 
 /** A type, with what the server knows of it beyond discovery. */
@@ -27,6 +28,17 @@ export function splitApiVersion(apiVersion: string): { group: string; version: s
 export function guessPlural(kind: string): string {
   const singular = kind.toLowerCase();
   if (singular.endsWith('endpoints')) return singular;
-  // Kubernetes would guess `gatewaies`, which no real CRD is called.
-  return singular.endsWith('s') ? `${singular}es` : `${singular.replace(/(?<![aeiou])y$/, 'ie')}s`;
+  // Kubernetes would guess `gatewaies` and `mailboxs`, which is not what the tools that write CRDs call them.
+  return /(s|x|ch|sh)$/.test(singular) ? `${singular}es` : `${singular.replace(/(?<![aeiou])y$/, 'ie')}s`;
+}
+
+/** Stable before beta before alpha, then the newest first; names of any other form come last. */
+export function compareVersions(a: string, b: string): number {
+  return rank(b) - rank(a) || compare(a, b);
+}
+
+function rank(version: string): number {
+  const [, major, stage, minor = 0] = /^v(\d+)(?:(alpha|beta)(\d+))?$/.exec(version) ?? [];
+  if (major === undefined) return 0;
+  return (stage === 'alpha' ? 1 : stage === 'beta' ? 2 : 3) * 1e12 + Number(major) * 1e6 + Number(minor);
 }
