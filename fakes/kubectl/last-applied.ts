@@ -1,8 +1,7 @@
+import { LAST_APPLIED } from '../cluster/ownership/apply.ts';
 import type { KubeObject } from '../cluster/value.ts';
 import { goJson } from '../encoding/go-json.ts';
 import type { Call } from './verb.ts';
-
-export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** The object with a record of itself, from which the next apply learns what to remove. */
 export function withLastApplied(object: KubeObject, keepOrder = false): KubeObject {

@@ -1,9 +1,9 @@
 import { NotModelled } from '../../cluster/errors.ts';
+import { LAST_APPLIED } from '../../cluster/ownership/apply.ts';
 import { goJson, goJsonError } from '../../encoding/go-json.ts';
 import { parseJson } from '../../encoding/json.ts';
 import { toYaml } from '../../encoding/yaml-write.ts';
-import { refuse, usageFailure } from '../failure.ts';
-import { LAST_APPLIED } from '../last-applied.ts';
+import { quote, refuse, usageFailure } from '../failure.ts';
 import { readQuery } from '../query.ts';
 import { FILES, KUSTOMIZE, SELECTOR, type Verb } from '../verb.ts';
 import { visit } from '../visit.ts';
@@ -19,11 +19,14 @@ export const viewLastApplied: Verb = {
       ...query.meaning,
       async run(world) {
         const records: string[] = [];
-        await visit(call, world.api, query.locate(world.api.types), { fetch: 'all' }, ({ name, object }) => {
+        await visit(call, world.api, query.locate(world.api.types), { fetch: 'all' }, ({ name, object, source }) => {
           const record = object.metadata.annotations?.[LAST_APPLIED];
-          refuse([record === undefined, `no last-applied-configuration annotation found on resource: ${name}`]);
-          if (goJsonError(record ?? '') !== undefined) throw new NotModelled(`a ${LAST_APPLIED} that is not JSON`);
-          records.push(record ?? '');
+          // kubectl's complaint needs a file to name, so for an object named by arguments it says nothing.
+          const absent = `no last-applied-configuration annotation found on resource: ${name}\n`;
+          refuse([record === undefined && source !== '', `error when ${absent} ${quote(source)}: <nil>`]);
+          if (record === undefined) return;
+          if (goJsonError(record) !== undefined) throw new NotModelled(`a ${LAST_APPLIED} that is not JSON`);
+          records.push(record);
         });
         const output = call.flags.string('output', 'yaml');
         if (output !== 'json' && output !== 'yaml') {

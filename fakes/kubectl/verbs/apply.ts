@@ -1,9 +1,9 @@
 import { NotModelled } from '../../cluster/errors.ts';
+import { LAST_APPLIED } from '../../cluster/ownership/apply.ts';
 import { threeWayPatch } from '../../cluster/patch/three-way.ts';
 import { entries, isObject, type Json, type JsonObject, type KubeObject } from '../../cluster/value.ts';
 import { goJson, goJsonError } from '../../encoding/go-json.ts';
 import { parseJson } from '../../encoding/json.ts';
-
 import type { World } from '../../tool.ts';
 import { find } from '../client.ts';
 import { DELETING, deleteOptions, propagationOf, waitUntilGone, warnOfCascade } from '../deletion.ts';
@@ -18,8 +18,7 @@ import {
   usageFailure,
   withSource,
 } from '../failure.ts';
-
-import { LAST_APPLIED, withLastApplied, withoutVersion } from '../last-applied.ts';
+import { withLastApplied, withoutVersion } from '../last-applied.ts';
 import { sendManifest } from '../list-validation.ts';
 import { formatOf, listOf, printer } from '../output.ts';
 import { readQuery } from '../query.ts';

@@ -5,7 +5,6 @@ import { Failure, Failures, quote, refuse, usageFailure } from '../failure.ts';
 import { printer } from '../output.ts';
 import { checkOrder, splitChanges } from '../pairs.ts';
 import { readQuery } from '../query.ts';
-
 import { resolveStrictly } from '../type-args.ts';
 import { type Call, SELECTOR, VALIDATE, type Verb, WRITING } from '../verb.ts';
 import { visit } from '../visit.ts';

@@ -13,7 +13,7 @@ export function checkDataFlags({ flags }: Call): void {
   refuse([isMixed, 'from-env-file cannot be combined with from-file or from-literal']);
 }
 
-/** The keys and values that the flags of a ConfigMap or a Secret give. */
+/** The keys and values that the flags give. A Secret's literals keep bytes that are not UTF-8; a ConfigMap's do not. */
 export async function readData(call: Call, bytesOf = (text: string): Buffer => Buffer.from(text)): Promise<Entry[]> {
   const data = call.flags.list('from-literal').map((source) => readLiteral(bytesOf(source)));
   for (const source of call.flags.list('from-file')) data.push(...(await readFiles(call, source)));

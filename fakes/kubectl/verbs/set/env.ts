@@ -4,7 +4,6 @@ import type { JsonObject } from '../../../cluster/value.ts';
 import { quote, refuse } from '../../failure.ts';
 import { contradictions, readPair, splitChanges } from '../../pairs.ts';
 import { readQuery } from '../../query.ts';
-
 import { type Call, FILES, KUSTOMIZE, SELECTOR, type Verb, WRITING } from '../../verb.ts';
 import { envNameErrors } from '../create/data-sources.ts';
 import { editContainers } from './containers.ts';
