@@ -3,6 +3,7 @@ import { listAt, textAt, withValue } from '../paths.ts';
 import { zeroOf } from '../schema/go-struct.ts';
 import { schemaOf } from '../schema/of-type.ts';
 import type { Write } from '../request/write.ts';
+import { NAMESPACES } from '../types/built-in.ts';
 import type { JsonObject, KubeObject } from '../value.ts';
 import { isSameOwner, ownersOf, withOwners, type Owner } from './owners.ts';
 import { difference, type Difference, type Path } from './parts.ts';
@@ -55,7 +56,9 @@ export function ownable({ type, subresource }: Write, paths: Iterable<Path>): Pa
     subresource === 'status'
       ? path.startsWith(',"f:status"') || path.startsWith(',"f:metadata"')
       : !(type.subresources.includes('status') && path.startsWith(',"f:status"'));
-  return [...paths].filter((path) => !SERVER_OWNED.test(path) && writable(path));
+  // A Namespace's spec holds only the finalizer that the server puts there.
+  const reserved = (path: Path) => SERVER_OWNED.test(path) || (type === NAMESPACES && path.startsWith(',"f:spec"'));
+  return [...paths].filter((path) => !reserved(path) && writable(path));
 }
 
 export function release(owners: Owner[], { set, removed }: Difference): Owner[] {

@@ -21,12 +21,14 @@ export function validate(write: Write, object: KubeObject, old?: KubeObject): vo
   const fresh = (found: Cause[], excuses: (old: KubeObject) => Cause[]) =>
     old && found.length > 0 ? beyond(found, excuses(old), likeness) : found;
   const onlyStatus = write.subresource === 'status' && !type.custom;
+  const ofUpdate = (old && rules.validateUpdate?.(object, old)) ?? [];
   const causes = [
     ...(old ? metadataUpdateCauses(object, old) : []),
+    ...(rules.updateFirst ? ofUpdate : []),
     ...fresh(onlyStatus ? metadataCauses(object, rules.name) : causesOf(type, object, old), (was) =>
       causesOf(seeded, was),
     ),
-    ...((old && rules.validateUpdate?.(object, old)) ?? []),
+    ...(rules.updateFirst ? [] : ofUpdate),
   ];
   if (type.custom) {
     const skipped = skippedRules(schemaOf(type), causes);

@@ -16,6 +16,7 @@ const REQUIRED_KEYS = new Map([
 const ACCOUNT_NAME = 'kubernetes.io/service-account.name';
 
 export const configMap: Rules = {
+  updateFirst: true,
   validate: (object) => [
     ...keyCauses(object, 'data'),
     ...sortedEntries(object.data)
@@ -31,6 +32,7 @@ export const configMap: Rules = {
 };
 
 export const secret: Rules = {
+  updateFirst: true,
   validate: (object) => [
     ...keyCauses(object, 'data'),
     ...when(size(object, 'data', 'base64') > MOST_BYTES, cause.tooLong('data', MOST_BYTES)),

@@ -1,6 +1,12 @@
 import type { ResourceType } from '../api.ts';
-import { dnsLabelErrors, labelValueErrors, pathSegmentErrors, qualifiedNameErrors } from '../names.ts';
-import { objectsAt, textAt, textsAt, valueAt, withValue } from '../paths.ts';
+import {
+  dnsLabelErrors,
+  dnsSubdomainErrors,
+  labelValueErrors,
+  pathSegmentErrors,
+  qualifiedNameErrors,
+} from '../names.ts';
+import { numberAt, objectsAt, textAt, textsAt, valueAt, withValue } from '../paths.ts';
 import { cause } from '../refusals.ts';
 import { configMap, secret } from './config.ts';
 import { crd } from './crd.ts';
@@ -29,6 +35,30 @@ const webhooks: Rules = {
     ]),
 };
 
+const autoscaler: Rules = {
+  validate({ spec }) {
+    const [least = 1, most = 0] = [numberAt(spec, 'minReplicas'), numberAt(spec, 'maxReplicas')];
+    return [
+      ...when(least < 1, cause.invalid('spec.minReplicas', least, 'must be greater than or equal to 1')),
+      ...when(most < 1, cause.invalid('spec.maxReplicas', most, 'must be greater than 0')),
+      ...when(most < least, cause.invalid('spec.maxReplicas', most, 'must be greater than or equal to `minReplicas`')),
+    ];
+  },
+};
+
+const ingress: Rules = {
+  generation: true,
+  validate: (object) =>
+    each(object, 'spec.rules', (rule) => [
+      ...(rule.host
+        ? cause.malformed('host', textAt(rule, 'host'), (host) => dnsSubdomainErrors(host.replace(/^\*\./, '')))
+        : []),
+      ...each(rule, 'http.paths', ({ pathType }) =>
+        when(!pathType, cause.required('pathType', 'pathType must be specified')),
+      ),
+    ]),
+};
+
 const RULES: Record<string, Rules> = {
   APIService: { name: pathSegmentErrors },
   CertificateSigningRequest: { name: pathSegmentErrors },
@@ -43,15 +73,8 @@ const RULES: Record<string, Rules> = {
   EndpointSlice: { ...VERSIONED, validateUpdate: (object, old) => immutable(object, old, 'addressType') },
   Event: { name: pathSegmentErrors, createOnUpdate: true },
   FlowSchema: VERSIONED,
-  Ingress: {
-    ...VERSIONED,
-    validate: (object) =>
-      each(object, 'spec.rules', (rule) =>
-        each(rule, 'http.paths', ({ pathType }) =>
-          when(!pathType, cause.required('pathType', 'pathType must be specified')),
-        ),
-      ),
-  },
+  HorizontalPodAutoscaler: autoscaler,
+  Ingress: ingress,
   IngressClass: { ...VERSIONED, validateUpdate: (object, old) => immutable(object, old, 'spec.controller') },
   IPAddress: { name: pathSegmentErrors },
   Job: job,

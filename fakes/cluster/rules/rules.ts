@@ -19,6 +19,8 @@ export interface Rules {
   /** Throws when admission would turn the write away for the sake of another object. */
   admit?: (object: KubeObject, old: KubeObject | undefined, write: Write) => void;
   validate?: (object: KubeObject) => Cause[];
+  /** Whether the server lists what `validateUpdate` finds before what `validate` does. */
+  updateFirst?: boolean;
   validateUpdate?: (object: KubeObject, old: KubeObject) => Cause[];
 }
 

@@ -68,6 +68,13 @@ export const DEFAULTS: Record<string, (value: JsonObject) => JsonObject> = {
       allocateLoadBalancerNodePorts: spec.type === 'LoadBalancer' ? true : undefined,
     });
   },
+  LimitRangeItem(item) {
+    if (item.type !== 'Container') return item;
+    const limits = { ...objectAt(item, 'max'), ...objectAt(item, 'default') };
+    const requests = { ...objectAt(item, 'min'), ...limits, ...objectAt(item, 'defaultRequest') };
+    const unlessEmpty = (amounts: JsonObject) => (entries(amounts).length > 0 ? amounts : undefined);
+    return withValues(item, { default: unlessEmpty(limits), defaultRequest: unlessEmpty(requests) });
+  },
   NodeStatus: (status) => withDefaults(status, { allocatable: status.capacity }),
   Subject: (subject) =>
     subject.kind === 'User' || subject.kind === 'Group'

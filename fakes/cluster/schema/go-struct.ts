@@ -1,3 +1,4 @@
+import { sortedEntries } from '../go-text.ts';
 import { entries, isObject, put, type Json, type JsonObject } from '../value.ts';
 import { DEFAULTS } from './defaults.ts';
 import { wrongType, type Malformed } from './mismatch.ts';
@@ -50,7 +51,9 @@ function readContainer(schema: Schema, value: Json, place: Place): Json | undefi
   if (!isObject(value)) return undefined;
   if (schema.properties) return readStruct(schema, value, place);
   if (typeof additionalProperties !== 'object') return value;
-  return Object.fromEntries(entries(value).map(([key, item]) => [key, readGo(additionalProperties, item, place)]));
+  return Object.fromEntries(
+    sortedEntries(value).map(([key, item]) => [key, readGo(additionalProperties, item, place)]),
+  );
 }
 
 function readStruct(schema: Schema, object: JsonObject, { path, problems }: Place): JsonObject {

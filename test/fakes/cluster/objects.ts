@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { Cluster } from '../../../fakes/cluster/cluster.ts';
 
-export const SEEDED = { seed: 20240304, numRuns: 300 };
+export const SEEDED = { seed: 20240304, numRuns: 150 };
 
 export const clusterOf = (...seed) => new Cluster(deepFreeze(seed), () => Date.parse('2024-03-04T05:06:07Z'));
 

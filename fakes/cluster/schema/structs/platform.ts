@@ -47,7 +47,7 @@ export const PLATFORM_STRUCTS: Structs = {
   WebhookClientConfig: 'url? service:ServiceReference caBundle:bytes',
   ServiceReference: 'namespace,name! path? port?:int=443',
   RuleWithOperations: 'operations,apiGroups,apiVersions,resources:[] scope?=*',
-  ValidatingAdmissionPolicy: '... ...Object spec!:ValidatingAdmissionPolicySpec status!:OpenStatus',
+  ValidatingAdmissionPolicy: '... ...Object spec!:ValidatingAdmissionPolicySpec status!:any',
   ValidatingAdmissionPolicySpec: '... failurePolicy?=Fail matchConditions,variables:[name]any',
   APIService: '... ...Object status!:OpenStatus',
 
@@ -60,6 +60,6 @@ export const PLATFORM_STRUCTS: Structs = {
   CustomResourceColumnDefinition: 'name,type! format,description priority:int jsonPath!',
   CustomResourceConversion: 'strategy!=None webhook:WebhookConversion',
   WebhookConversion: 'clientConfig:WebhookClientConfig conversionReviewVersions!:[]',
-  CustomResourceDefinitionStatus: `conditions!:[type]BriefCondition acceptedNames!:CustomResourceDefinitionNames
+  CustomResourceDefinitionStatus: `conditions!:[]BriefCondition acceptedNames!:CustomResourceDefinitionNames
     storedVersions!:[]`,
 };

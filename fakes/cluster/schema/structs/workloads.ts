@@ -31,7 +31,8 @@ export const WORKLOAD_STRUCTS: Structs = {
   ReplicaSetSpec: 'replicas?:int=1 ...Workload',
   ReplicaSetStatus: `replicas!:int fullyLabeledReplicas,readyReplicas,availableReplicas:int terminatingReplicas?:int
     observedGeneration:long conditions:[type]BriefCondition`,
-  ReplicationController: '... ...Object spec!:ReplicationControllerSpec status!:ReplicaSetStatus',
+  ReplicationController: '... ...Object spec!:ReplicationControllerSpec status!:ReplicationControllerStatus',
+  ReplicationControllerStatus: '...OpenStatus replicas!:int',
   ReplicationControllerSpec: 'replicas?:int=1 minReadySeconds:int selector:{}^ template:PodTemplateSpec',
 
   Job: '...Object spec!:JobSpec status!:JobStatus',
@@ -52,6 +53,6 @@ export const WORKLOAD_STRUCTS: Structs = {
   PodDisruptionBudgetStatus: `observedGeneration:long disruptedPods:{}time conditions:[type]Condition
     disruptionsAllowed,currentHealthy,desiredHealthy,expectedPods!:int`,
   HorizontalPodAutoscaler: '... ...Object spec!:HorizontalPodAutoscalerSpec status!:HorizontalPodAutoscalerStatus',
-  HorizontalPodAutoscalerStatus: '...OpenStatus desiredReplicas!:int',
+  HorizontalPodAutoscalerStatus: '... desiredReplicas!:int',
   HorizontalPodAutoscalerSpec: '... minReplicas?:int=1 maxReplicas!:int',
 };

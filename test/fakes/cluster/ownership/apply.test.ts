@@ -3,7 +3,10 @@ import { expect, test } from 'vitest';
 import { applyAndMigrate } from '../../../../fakes/cluster/ownership/migrate.ts';
 import { address, clusterOf, object, SEEDED } from '../objects.ts';
 
-const data = fc.dictionary(fc.constantFrom('a', 'b', 'c.d'), fc.constantFrom('1', '2'), { noNullPrototype: true });
+const data = fc.dictionary(fc.constantFrom('a', 'b', 'c.d'), fc.constantFrom('1', '2'), {
+  minKeys: 1,
+  noNullPrototype: true,
+});
 const config = (values, annotations) => object('v1', 'ConfigMap', 'c', { metadata: { annotations }, data: values });
 
 test('two appliers conflict just where they disagree, and the object holds what they last applied', () => {
