@@ -67,7 +67,10 @@ export class Channel {
     this.#listener = undefined;
     this.#requests.destroy();
     for (const call of this.#calls.values()) call.abandon();
-    for (const fd of this.#wakeFds.values()) fs.closeSync(fd);
+    // One that is still opening its FIFO needs a writer to come and go first.
+    const wakes = fs.readdirSync(this.#folder).filter((name) => name.endsWith('.wake'));
+    const fds = wakes.map((name) => this.#open(name, fs.constants.O_RDWR));
+    for (const fd of [...fds, ...this.#wakeFds.values()]) fs.closeSync(fd);
   }
 
   #open(name: string, flags: number): number {

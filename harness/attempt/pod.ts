@@ -33,13 +33,16 @@ export class Pod {
 
   /** Only a channel that no process can still reach is used again. */
   remove(allProcessesEnded: boolean): void {
+    // Once the channel has moved, no further call can begin to wait on it.
+    const parked = temporaryPath();
+    this.channel.moveTo(parked);
     if (allProcessesEnded && this.channel.isIdle) {
-      this.channel.moveTo(temporaryPath());
       idleChannels.push(this.channel);
     } else {
       this.channel.close();
+      removeFolder(parked);
     }
-    removeFolder(this.#isKept ? this.path('channel') : this.folder);
+    if (!this.#isKept) removeFolder(this.folder);
   }
 
   #kubeconfig(namespace = 'default'): string {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { project } from '../project.ts';
+import { project } from '../../project.ts';
 import { asBats, asCases, planAndResults, realBats } from './twin-suites.ts';
 
 const TESTS = {

@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { needs, REAL } from '../needs.ts';
-import { CLI, project, ROOT } from '../project.ts';
+import { needs, REAL } from '../../needs.ts';
+import { CLI, project, ROOT } from '../../project.ts';
 import { asCases, planAndResults } from './twin-suites.ts';
 
 function recipe(name) {

@@ -4,9 +4,9 @@ import { Ajv } from 'ajv';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { InputError } from '../../fakes/cluster/errors.ts';
-import { findFiles, loadCases } from '../../harness/case/case-file.ts';
-import { project, ROOT } from '../project.ts';
+import { InputError } from '../../../fakes/cluster/errors.ts';
+import { findFiles, loadCases } from '../../../harness/case/case-file.ts';
+import { project, ROOT } from '../../project.ts';
 
 const schema = JSON.parse(fs.readFileSync(path.join(ROOT, 'dist/case.schema.json'), 'utf8'));
 const isValid = new Ajv({ validateFormats: false }).compile(schema);

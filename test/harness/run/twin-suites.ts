@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { execa } from 'execa';
-import { ROOT } from '../project.ts';
+import { ROOT } from '../../project.ts';
 
 export const BATS = path.join(ROOT, 'node_modules/bats/bin/bats');
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { project } from '../../project.ts';
+import { project } from '../../../project.ts';
 import { asCases, planAndResults, realBats } from '../twin-suites.ts';
 
 test('cases and bats tests are one report', async () => {

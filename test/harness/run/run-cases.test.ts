@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { project } from '../project.ts';
+import { project } from '../../project.ts';
 import { asCases, planAndResults } from './twin-suites.ts';
 
 const suite = (tests) => project({ 'cases/a.case.yaml': asCases(tests) });

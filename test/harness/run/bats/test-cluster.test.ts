@@ -1,6 +1,6 @@
 import { execa } from 'execa';
 import { expect, test, vi } from 'vitest';
-import { project } from '../../project.ts';
+import { project } from '../../../project.ts';
 import { planAndResults, realBats } from '../twin-suites.ts';
 
 const FLEET = { items: [{ metadata: { namespace: 'a', name: 'db' }, spec: { values: { version: 1 } } }] };
@@ -46,7 +46,7 @@ test.each([
   ],
   [
     'too many calls',
-    `seatrial_start --with 'maxCalls: 1'; for i in 1 2 3; do kubectl get ns || true; done`,
+    `seatrial_start --with 'maxCalls: 1'; for i in 1 2 3 4; do while [ -e $KUBECONFIG ]; do kubectl get ns || :; done & done; wait`,
     'stopped after 1 calls',
   ],
   ['a missing state', 'seatrial_start --state nowhere.yaml', 'nowhere.yaml: no such file'],

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { inShard } from '../../harness/run/shard.ts';
-import { project } from '../project.ts';
+import { inShard } from '../../../harness/run/shard.ts';
+import { project } from '../../project.ts';
 import { asBats, asCases } from './twin-suites.ts';
 
 const tests = (count, prefix) => Array.from({ length: count }, (_, i) => ({ name: `${prefix} ${i}`, fails: i === 2 }));
