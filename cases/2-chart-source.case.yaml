@@ -10,7 +10,7 @@ cases:
       changed: { exactly: [hr/tenant-b/cache, hr/tenant-c/db, cm/platform/schema-version] }
 
   - name: after a failed <verb>, a retry finishes the job
-    each: [{ verb: get }, { verb: patch }]
+    each: [{ verb: get }, { verb: patch }, { verb: apply }]
     attempts:
       - faults: [{ call: { verb: <verb> }, error: timeout }]
         expect: { exit: nonzero, stamp: '2' }

@@ -40,7 +40,7 @@ cases:
       - name: 'a: values that are no map abort jq'
         replace: if is_map | not then
         with: if . == false then
-        fails: 'actual: 5'
+        fails: Cannot index string
       - name: 'b: false passes through // as absent'
         replace: "| .spec.values\n"
         with: "| (.spec.values // {})\n"
@@ -92,14 +92,21 @@ cases:
     faults: [{ call: { verb: <verb>, object: <object> }, error: unavailable }]
     expect: { exit: nonzero, stamp: '3', untouched: all }
 
-  - name: at the size limit, the annotation counts the rest and the log names them all
+  - name: a stamp that cannot be written fails the migration
+    faults: [{ call: { verb: apply, payload: { data: { version: '4' } } }, error: unavailable }]
+    expect: { exit: nonzero, stamp: '3' }
+
+  - name: near the size limit, the annotation counts the rest and the log names them all
+    each:
+      - { filler: 130970, kept: [tenant-a/broken, tenant-a/new, tenant-b/float, and 4 more] }
+      - { filler: 131020, kept: [and 7 more] }
     attempts:
-      - script: # leaves about 200 bytes of the 256 KiB
+      - script: # leaves about 200 or 100 bytes of the 256 KiB
           inline: |
             for key in a b; do
-              kubectl annotate configmap schema-version -n platform "$key=$(printf '%0130970d' 0)"
+              kubectl annotate configmap schema-version -n platform "$key=$(printf '%0<filler>d' 0)"
             done
       - expect:
           stamp: '4'
-          attention: { exactly: [tenant-a/broken, tenant-a/new, tenant-b/float, and 4 more] }
+          attention: { exactly: <kept> }
           warnings: [tenant-a/broken, tenant-b/old, tenant-c/db]

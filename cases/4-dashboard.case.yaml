@@ -22,3 +22,7 @@ cases:
     each: [{ verb: get }, { verb: patch }, { verb: delete }]
     faults: [{ call: { verb: <verb> }, error: forbidden }]
     expect: { exit: nonzero, stamp: '4', objects: { hr/tenant-c/dashboard: present } }
+
+  - name: a stamp that cannot be written fails the migration
+    faults: [{ call: { verb: apply }, error: unavailable }]
+    expect: { exit: nonzero, stamp: '4' }

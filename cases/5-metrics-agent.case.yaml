@@ -17,6 +17,6 @@ cases:
       - expect: { calls: [{ verb: uninstall, times: 0 }], untouched: all }
 
   - name: a failed <verb> holds the stamp back
-    each: [{ verb: list }, { verb: uninstall }]
-    faults: [{ call: { command: helm, verb: <verb> }, error: unavailable }]
+    each: [{ verb: list }, { verb: uninstall }, { verb: apply }]
+    faults: [{ call: { verb: <verb> }, error: unavailable }]
     expect: { exit: nonzero, stamp: '5' }

@@ -1,20 +1,20 @@
-import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../../fakes/cluster/errors.ts';
 import { at, isObject, type JsonObject, type KubeObject } from '../../fakes/cluster/value.ts';
 import type { Path } from '../attempt/compare.ts';
 import type { AttemptSpec } from '../attempt/spec.ts';
 import { parseStamp, type Stamp } from '../attempt/stamp.ts';
 import type { TrialSpec } from '../attempt/trial.ts';
+import { isInPod, isInVolume, viewOf } from './case-paths.ts';
 import { caseState } from './case-state.ts';
 import type { Expectation } from './schema-expect.ts';
 import { caseKeys, caseSchema, type ValidCase } from './schema.ts';
 import type { RedProof } from './schema-red.ts';
-import { type Embedded, resolveScript, type ScriptSource, type View } from './script-source.ts';
+import { type Embedded, resolveScript, type View } from './script-source.ts';
 import { fillTable } from './table.ts';
 import { validate } from './validate.ts';
 
 const PINS_KEYS = ['name', 'pins', 'red', 'each', 'tags', 'skip'];
-const IN_VOLUME = /^\$\{?SEATRIAL_FILES\b/;
 
 /** One row of one case, with its file's defaults filled in. */
 export interface Case extends Origin {
@@ -105,13 +105,19 @@ export function trialOf({ spec, state }: Case): TrialSpec {
 export async function stepsOf(testCase: Case): Promise<Step[]> {
   const { spec, state, locate } = testCase;
   const view = viewOf(testCase);
-  const local = (file: string) => (IN_VOLUME.test(file) ? file : view.file(file));
+  const local = (file: string) => (isInPod(file, testCase) ? file : view.file(file));
   const program = (name?: string) => (name?.includes('/') ? local(name) : name);
   const steps = (spec.attempts ?? [{}]).map(async (own) => {
     const keys = withDefaults<Partial<Case['spec']>>(spec, own);
     const { faults, stubs, reactions, timeout, maxCalls, namespace, helmVersion, tools, mounts } = keys;
     if (keys.script === undefined) throw new InputError(`${locate([])}: script is missing`);
-    const found = await resolveScript(keys.script, { view, state, env: keys.env ?? {}, namespace, helmVersion });
+    const found = await resolveScript(keys.script, {
+      view: { ...view, file: local },
+      state,
+      env: keys.env ?? {},
+      namespace,
+      helmVersion,
+    });
     const attemptSpec: AttemptSpec = {
       ...{ faults, stubs, reactions, timeout, maxCalls, helmVersion, tools },
       namespace: namespace ?? found.namespace,
@@ -121,47 +127,31 @@ export async function stepsOf(testCase: Case): Promise<Step[]> {
       cwd: keys.cwd && local(keys.cwd),
       shell: program(keys.shell),
       jq: program(keys.jq),
-      mounts: mounts && Object.fromEntries(Object.entries(mounts).map(([target, source]) => [target, local(source)])),
+      mounts:
+        mounts &&
+        Object.fromEntries(
+          Object.entries(mounts).map(([target, source]) => [target, isInVolume(source) ? source : view.file(source)]),
+        ),
     };
     return { spec: attemptSpec, expect: keys.expect, embedded: found.embedded };
   });
   return Promise.all(steps);
 }
 
-/** Takes paths as the case writes them. */
-export function viewOf({ folder, view }: Case): View {
-  return {
-    file: (file) => (view?.file ?? String)(path.resolve(folder, file)),
-    embedded: view?.embedded ?? String,
-  };
-}
-
-export function scriptsOf({ spec }: Case): ScriptSource[] {
-  return (spec.attempts ?? [{}]).flatMap(({ script = spec.script }) => script ?? []);
-}
-
-/** Where the files lie that a case's scripts can be expected to use: beside them, mounted, or in the working folder. */
-export function foldersOf(testCase: Case): string[] {
-  const { spec, folder } = testCase;
-  const given = [
-    ...scriptsOf(testCase).flatMap((source) =>
-      typeof source === 'string' ? [source, path.dirname(source)] : 'chart' in source ? [source.chart] : [],
-    ),
-    ...Object.values(spec.mounts ?? {}),
-    ...[spec, ...(spec.attempts ?? [])].flatMap(({ cwd }) => cwd ?? []),
-  ];
-  return given.filter((file) => !IN_VOLUME.test(file)).map((file) => path.resolve(folder, file));
-}
-
-function withProofs(rows: Case[]): Case[] {
-  const proofs = new Map<string, Proof>();
-  for (const row of rows.filter(({ spec }) => spec.skip === undefined)) {
+/** Gives each red proof to the first of the rows that share it. Call it again on rows that have been changed. */
+export function withProofs(cases: Case[]): Case[] {
+  const proofs: Proof[] = [];
+  for (const row of cases.filter(({ spec }) => spec.skip === undefined)) {
     for (const [index, spec] of (row.spec.red ?? []).entries()) {
-      const key = JSON.stringify(spec);
-      proofs.set(key, { spec, index, rows: [...(proofs.get(key)?.rows ?? []), row] });
+      // The rows of one written case share its origin.
+      const shared = proofs.find(
+        (proof) => proof.rows[0]?.locate === row.locate && isDeepStrictEqual(proof.spec, spec),
+      );
+      if (shared) shared.rows.push(row);
+      else proofs.push({ spec, index, rows: [row] });
     }
   }
-  return rows.map((row) => ({ ...row, proofs: [...proofs.values()].filter((proof) => proof.rows[0] === row) }));
+  return cases.map((row) => ({ ...row, proofs: proofs.filter((proof) => proof.rows[0] === row) }));
 }
 
 function across(spec: ValidCase, key: 'shell' | 'jq'): ValidCase[] {

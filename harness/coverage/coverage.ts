@@ -23,6 +23,7 @@ export async function measureCoverage(cases: Case[], run: Run, jobs: number): Pr
   async function measure(testCase: Case): Promise<string[]> {
     const sources = await find(testCase);
     const { outcome, ran } = await trace(testCase, sources, run);
+    if (outcome.isBadInput) return [`"${testCase.name}" is left out, since it cannot be run`];
     for (const [source, commands] of ran) {
       const lines = files.get(source.name) ?? new Map<number, number>();
       const reached = new Set(commands.map(({ pos }) => positionOf(source, pos).line));

@@ -25,14 +25,14 @@ export async function baselineOf(
   const about = (outcome: Outcome) => [
     { name: testCase.name, file: shownPath(testCase.file ?? '.'), reason: explainFailure(testCase, outcome) },
   ];
+  const plain = await run(testCase);
+  if (plain.isBadInput) throw new InputError(explainFailure(testCase, plain));
+  if (plain.failures.length > 0) return { failing: about(plain) };
+
   const sources = await find(testCase);
   const { notes } = sources;
   const { outcome, ran } = await trace(testCase, sources, run);
   if (outcome.failures.length === 0) return { notes, witness: { testCase: limited(testCase, outcome), ran } };
-
-  const plain = await run(testCase);
-  if (plain.isBadInput) throw new InputError(explainFailure(testCase, plain));
-  if (plain.failures.length > 0) return { failing: about(plain) };
   const copied = await withCopy(testCase, noEdits(), run);
   if (copied.failures.length > 0) return { unused: about(copied) };
   // The marks disturbed it, so it may run any command.

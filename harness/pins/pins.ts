@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { InputError } from '../../fakes/cluster/errors.ts';
-import { type Case, viewOf } from '../case/case.ts';
+import { viewOf } from '../case/case-paths.ts';
+import type { Case } from '../case/case.ts';
 import { shownPath } from '../case/read-file.ts';
 import type { Side } from '../case/schema-pins.ts';
 import { cannotFail, type Failure } from '../expect/failure.ts';

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { removeFolder, temporaryFolder } from '../attempt/keeper.ts';
-import { type Case, foldersOf } from '../case/case.ts';
+import { foldersOf } from '../case/case-paths.ts';
+import type { Case } from '../case/case.ts';
 
 /** What is copied of the folders that a case uses, nearest first. The rest is linked. */
 const BUDGET = { entries: 1000, bytes: 16 << 20 };

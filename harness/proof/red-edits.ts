@@ -1,7 +1,7 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import { InputError } from '../../fakes/cluster/errors.ts';
-import { type Case, scriptsOf } from '../case/case.ts';
+import { scriptsOf, userFile } from '../case/case-paths.ts';
+import type { Case } from '../case/case.ts';
 import { readText, shownPath } from '../case/read-file.ts';
 import type { RedProof } from '../case/schema-red.ts';
 import { sourceFile } from '../case/script-source.ts';
@@ -16,7 +16,7 @@ export function editsOf(proof: RedProof, testCase: Case): Edits {
       const text = edits.embedded.get(target.inline) ?? target.inline;
       edits.embedded.set(target.inline, replaceOnce(text, edit, 'the inline script'));
     } else {
-      const given = path.resolve(testCase.folder, target.file);
+      const given = userFile(target.file, testCase);
       const original = readText(given);
       const file = fs.realpathSync(given);
       edits.files.set(file, replaceOnce(edits.files.get(file) ?? original, edit, shownPath(given)));

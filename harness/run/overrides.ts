@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { AttemptSpec } from '../attempt/spec.ts';
-import type { Case } from '../case/case.ts';
+import { type Case, withProofs } from '../case/case.ts';
 
 export type Overrides = Pick<AttemptSpec, 'shell' | 'jq' | 'helmVersion'>;
 
@@ -18,5 +18,7 @@ export function withOverrides(cases: Case[], { shell, jq, helmVersion }: Overrid
     }
     return { ...testCase, name, spec: { ...spec, ...(helmVersion && { helmVersion }) } };
   });
-  return [...new Map(overridden.map((testCase) => [`${testCase.locate([])} ${testCase.name}`, testCase])).values()];
+  return withProofs([
+    ...new Map(overridden.map((testCase) => [`${testCase.locate([])} ${testCase.name}`, testCase])).values(),
+  ]);
 }

@@ -3,7 +3,8 @@ import path from 'node:path';
 import { InputError } from '../../fakes/cluster/errors.ts';
 import type { AttemptSpec } from '../attempt/spec.ts';
 import { hostPathOf } from '../attempt/view.ts';
-import { type Case, foldersOf, stepsOf } from '../case/case.ts';
+import { foldersOf } from '../case/case-paths.ts';
+import { type Case, stepsOf } from '../case/case.ts';
 import { readText, shownPath } from '../case/read-file.ts';
 import { contentsOf } from '../proof/copy.ts';
 import { embeddedSource, fileSource, positionOf, type Source } from './source.ts';
@@ -53,7 +54,7 @@ export function sourceFinder(): (testCase: Case) => Promise<CaseSources> {
 
     for (const { spec, embedded } of await stepsOf(testCase)) {
       const { script, cwd = [], mounts = {} } = spec;
-      const folders = [cwd].flat();
+      const folders = [cwd].flat().map((folder) => hostPathOf(folder, mounts));
       if (embedded) {
         const source = once(sources, `\0${embedded.text}`, () => embeddedSource(embedded));
         if (!embedded.text.startsWith('#!') || isShell('', embedded.text)) add(source, folders, spec);
@@ -61,7 +62,7 @@ export function sourceFinder(): (testCase: Case) => Promise<CaseSources> {
         // An inline script is a part of the case, but what it sources is not.
         follow(new Tree(script.inline), () => testCase.locate(['script']), folders, spec);
       } else {
-        const file = 'path' in script ? script.path : hostPathOf(script.command[0] ?? '', mounts);
+        const file = hostPathOf('path' in script ? script.path : (script.command[0] ?? ''), mounts);
         if (!path.isAbsolute(file) || !isFile(file)) continue;
         const source = load(file);
         if (source) add(source, [path.dirname(file), ...folders], spec);

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { needs } from '../needs.ts';
 import { project } from '../project.ts';
 
 const FILES = {
@@ -15,10 +16,10 @@ say "$(jq -r '.word' "$here/../data/words.json")" # unchecked
   'data/words.json': '{"word": "hello"}\n',
 };
 
-async function run(testCase, files = {}) {
+async function run(testCase, files = {}, flags = []) {
   const cases = [{ name: 'greets', script: '../bin/greet', expect: { stdout: 'said hello' }, ...testCase }];
   const it = project({ ...FILES, 'cases/a.case.yaml': { cases }, ...files });
-  const { exitCode, all } = await it.seatrial(['run'], { all: true });
+  const { exitCode, all } = await it.seatrial(['run', ...flags], { all: true });
   for (const [name, text] of Object.entries({ ...FILES, ...files })) expect(it.read(name)).toBe(text);
   return { exitCode, all };
 }
@@ -30,6 +31,7 @@ test.each([
   ['the script', MUTE],
   ['a sourced file', { file: '../lib/say.sh', replace: 'said', with: '$&' }],
   ['a file that it reads', { file: '../data/words.json', replace: 'hello', with: 'bye', fails: 'said bye' }],
+  ['a value', { replace: "'.word'", with: "'.word.x'", fails: 'Cannot index string' }],
   ['one file twice', { edits: [MUTE, { replace: ': "$(', with: 'echo "$(' }], fails: ['stdout', '"hello'] }],
 ])('an edit to %s turns the case red', async (_, proof) => {
   expect(await run(red(proof))).toMatchObject({ exitCode: 0 });
@@ -43,6 +45,7 @@ test.each([
   [{ file: 'nowhere', replace: 'a', with: 'b' }, 'cases/nowhere: no such file'],
   [{ replace: '; fi', with: '' }, 'the edit breaks the script'],
   [{ replace: "'.word'", with: "'.word |'" }, 'the edit breaks the script'],
+  [{ replace: "'.word'", with: "'.word |' 2>/dev/null" }, 'the edit breaks the script'],
   [{ replace: 'say "', with: 'sya "' }, 'the edit breaks the script'],
   [{ replace: 'say "', with: 'kubectl debug x; : "' }, 'cannot be judged'],
   [{ ...MUTE, fails: 'exit code' }, 'fails for another reason'],
@@ -107,4 +110,27 @@ test('an edit reaches a file through a link, and what the edited script writes b
   it.write('a.case.yaml', { cases: [{ name: 'a', script: 'bin/a', expect: { stdout: 'one' }, ...red(proof) }] });
   expect((await it.seatrial(['run', '.'])).exitCode).toBe(0);
   expect([it.read('bin/data'), it.read('shared/x.sh')]).toEqual(['mine', 'echo one\n']);
+});
+
+test('a proof outlives the matrix that the command line overrides', async () => {
+  const { all } = await run({ shell: ['none', 'such'], ...red({ replace: '# unchecked', with: '' }) }, {}, [
+    '--shell',
+    'bash',
+  ]);
+  expect(all).toContain('the case stays green');
+});
+
+needs('bwrap')('mounts', () => {
+  test('show the edited files, to red proofs and to coverage', async () => {
+    const proofs = [MUTE, { file: '/app/lib/say.sh', replace: 'said', with: 'sang' }];
+    const testCase = {
+      script: '/app/bin/greet',
+      cwd: '/app',
+      mounts: { '/app': '..' },
+      red: proofs.map((proof) => ({ name: 'p', ...proof })),
+    };
+    const { exitCode, all } = await run(testCase, {}, ['--coverage']);
+    expect(all).toMatch(/bin\/greet +5\/5 +100%\nlib\/say.sh +1\/1/);
+    expect(exitCode, all).toBe(0);
+  });
 });
