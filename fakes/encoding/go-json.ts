@@ -1,4 +1,4 @@
-import type { Json } from '../cluster/value.ts';
+import type { Json, JsonObject } from '../cluster/value.ts';
 import { quoteByte, scanJson } from './json-syntax.ts';
 
 const GO_MAX_DEPTH = 10_000;
@@ -22,17 +22,16 @@ export function goJson(value: Json, { indent = 0, keepOrder = false }: GoJsonOpt
     if (typeof item === 'string') return quote(item);
     if (typeof item !== 'object' || item === null) return String(item);
     const inner = margin + step;
-    if (Array.isArray(item)) {
-      return item.length === 0
-        ? '[]'
-        : `[${inner}${item.map((each) => write(each, inner)).join(`,${inner}`)}${margin}]`;
-    }
-    let fields = '';
-    for (const key of keepOrder ? Object.keys(item) : Object.keys(item).sort(byBytes)) {
-      const field = item[key];
-      if (field !== undefined) fields += `${fields && ','}${inner}${quote(key)}${colon}${write(field, inner)}`;
-    }
-    return fields === '' ? '{}' : `{${fields}${margin}}`;
+    const parts = Array.isArray(item) ? item.map((each) => write(each, inner)) : fields(item, inner);
+    const [open, close] = Array.isArray(item) ? '[]' : '{}';
+    return parts.length === 0 ? `${open}${close}` : `${open}${inner}${parts.join(`,${inner}`)}${margin}${close}`;
+  }
+
+  function fields(object: JsonObject, margin: string): string[] {
+    const keys = Object.keys(object).filter((key) => object[key] !== undefined);
+    return (keepOrder ? keys : keys.sort(byBytes)).map(
+      (key) => quote(key) + colon + write(object[key] ?? null, margin),
+    );
   }
 }
 
