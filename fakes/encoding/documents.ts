@@ -25,7 +25,7 @@ export function readAsKubectl(stream: string): { documents: Json[]; problem?: st
   }
 }
 
-function* documentsOf(stream: string, strictness: Strictness): Generator<Json> {
+function* documentsOf(stream: string, strictness: Strictness): Generator<Json, void> {
   const text = stream.replace(/^\uFEFF/, '');
   if (!/^\s*\{/.test(text)) return yield* yamlDocuments(text, strictness);
   for (let start = 0, count = 0; start < text.length; count++) {

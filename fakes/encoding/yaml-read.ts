@@ -15,7 +15,7 @@ export function parseYaml(text: string): Json {
 }
 
 /** Every document that is not empty, one at a time. */
-export function* yamlDocuments(text: string, strictness: Strictness): Generator<Json> {
+export function* yamlDocuments(text: string, strictness: Strictness): Generator<Json, void> {
   for (const cursor of sections(text)) {
     const value = parseDocument(cursor, strictness);
     if (value !== null) yield value;

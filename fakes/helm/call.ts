@@ -5,6 +5,8 @@ import type { Caller, Meaning, Setting, World } from '../tool.ts';
 
 /** One call of helm, as its verb sees it. */
 export interface Call extends World {
+  stdout: (data: string | Buffer) => void;
+  stderr: (data: string | Buffer) => void;
   flags: Flags;
   namespace: string;
   major: 3 | 4;
