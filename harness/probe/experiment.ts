@@ -40,6 +40,9 @@ export interface Verdict {
   repro: Repro;
 }
 
+/** Nothing is lost, since the migration runs again, but nothing tells the upgrade to stop. */
+export const HELD_BACK = { severity: 'warning', outcome: 'the script exits 0 with the stamp held back' } as const;
+
 /** A case that fails now, and allows every sensible way of mending the script. */
 export interface Repro {
   state: KubeObject[];

@@ -4,7 +4,7 @@ import { type Change, compareClusters } from '../attempt/compare.ts';
 import { identity } from '../attempt/reference.ts';
 import { linesNaming, toldLines } from '../expect/named.ts';
 import type { CleanRun } from './clean-run.ts';
-import type { Severity, Verdict } from './experiment.ts';
+import { HELD_BACK, type Severity, type Verdict } from './experiment.ts';
 import { valueAt } from './fields.ts';
 import { anyOf, finished, type Outcome, referenceTo, restored, stopped } from './outcomes.ts';
 import { runOnce } from './script-run.ts';
@@ -58,8 +58,7 @@ export async function judgeOddRelease(
       ? found('error', 'the script stamps and then aborts', [...completions(handled), ...refusals])
       : found('warning', 'the script aborts, naming the release', completions(handled));
   }
-  if (!clean.isStamped(attempt))
-    return found('warning', 'the script exits 0 with the stamp held back', completions(handled));
+  if (!clean.isStamped(attempt)) return found('warning', HELD_BACK.outcome, completions(handled));
   if (!mustBeHandled || isChangedIn(attempt, release)) return { attempt };
 
   const difference = clean.differenceOf(attempt.after);

@@ -8,7 +8,7 @@ import { groupOf } from '../../attempt/reference.ts';
 import { findStamp } from '../../attempt/stamp.ts';
 import { linesNaming, toldLines } from '../../expect/named.ts';
 import type { CleanRun } from '../clean-run.ts';
-import type { Experiment, Probe, Verdict } from '../experiment.ts';
+import { HELD_BACK, type Experiment, type Probe, type Verdict } from '../experiment.ts';
 import { finished } from '../outcomes.ts';
 import { distinct } from '../roles.ts';
 import { runOnce } from '../script-run.ts';
@@ -93,8 +93,7 @@ async function judge(clean: CleanRun, state: KubeObject[], cause: string): Promi
   if (clean.isFinished(attempt)) return undefined;
   const difference = clean.differenceOf(attempt.after);
   const found = { cause, attempt, difference, repro: { state, attempts: [{ expect: finished(clean) }] } };
-  if (attempt.exit === 0)
-    return { ...found, severity: 'warning', outcome: 'the script exits 0 with the stamp held back' };
+  if (attempt.exit === 0) return { ...found, ...HELD_BACK };
   const usual = new Set(toldLines(clean.attempt));
   const news = toldLines(attempt).filter((line) => !usual.has(line));
   const namesRelease = state.some((object) => isRelease(object) && linesNaming(object, news, state).length > 0);

@@ -2,8 +2,8 @@ import { isClusterCommand } from '../../attempt/call.ts';
 import type { Fault } from '../../attempt/spec.ts';
 import type { CleanRun } from '../clean-run.ts';
 import { type DistinctCall, distinctCalls } from '../distinct-calls.ts';
-import type { Probe, Verdict } from '../experiment.ts';
-import { finished } from '../outcomes.ts';
+import { HELD_BACK, type Probe, type Verdict } from '../experiment.ts';
+import { anyOf, finished } from '../outcomes.ts';
 import { judgeRetry, recoveryCase } from '../recovery.ts';
 import { onState } from '../script-run.ts';
 
@@ -41,24 +41,17 @@ function run(clean: CleanRun, failure: Fault, site: string): Promise<Verdict | u
     const isStamped = clean.isStamped(attempt);
     if (isStamped && difference.length === 0) return undefined;
     const retried = judgeRetry(clean, failure, await script());
-    const found = { cause: site, attempt, difference };
-    if (isStamped) {
-      const claim = clean.stamp ? (attempt.exit === 0 ? 'exits 0 and stamps' : 'fails, but has stamped') : 'exits 0';
-      // No runner would retry now, so the case asks for a retry only if one already works.
-      const repro = recoveryCase(clean, failure, difference, retried === undefined);
-      return {
-        ...found,
-        severity: 'error',
-        outcome: `the script ${claim} with a state unlike that of a clean run`,
-        repro,
-      };
+    if (!isStamped && (retried || attempt.exit !== 0)) return retried;
+    if (!isStamped) {
+      const expect = anyOf({ exit: 'nonzero' }, finished(clean));
+      const attempts = [{ faults: [{ ...failure, optional: true }], expect }];
+      return { ...HELD_BACK, attempt, difference, repro: { state: clean.state, attempts } };
     }
-    if (retried || attempt.exit !== 0) return retried;
-    const repro = recoveryCase(clean, failure, difference, true);
-    const [first, second] = repro.attempts;
-    const anyOf = [{ exit: 'nonzero' as const }, finished(clean)];
-    const attempts = [{ ...first, expect: { exit: 'any' as const, anyOf } }, ...(second ? [second] : [])];
-    const outcome = 'the script exits 0 with the stamp held back';
-    return { attempt, difference, severity: 'warning', outcome, repro: { ...repro, attempts } };
+    // No runner would retry now, so the case asks for a retry only if one already works.
+    const repro = recoveryCase(clean, failure, difference, retried === undefined);
+    const found = { severity: 'error' as const, attempt, difference, repro };
+    if (attempt.exit !== 0) return { ...found, outcome: 'the script fails, but has stamped past unfinished work' };
+    const claim = clean.stamp ? 'exits 0 and stamps' : 'exits 0';
+    return { ...found, cause: site, outcome: `the script ${claim} with a state unlike that of a clean run` };
   });
 }

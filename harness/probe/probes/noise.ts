@@ -2,7 +2,7 @@ import { isClusterCommand } from '../../attempt/call.ts';
 import type { Fault } from '../../attempt/spec.ts';
 import type { CleanRun } from '../clean-run.ts';
 import { distinctCalls } from '../distinct-calls.ts';
-import type { Probe, Verdict } from '../experiment.ts';
+import { HELD_BACK, type Probe, type Verdict } from '../experiment.ts';
 import { finished, restored } from '../outcomes.ts';
 import { runOnce } from '../script-run.ts';
 
@@ -29,5 +29,5 @@ async function run(clean: CleanRun, fault: Fault, cause: string): Promise<Verdic
   if (attempt.exit !== 0) return { ...found, severity: 'error', outcome: 'the script fails' };
   return clean.isStamped(attempt)
     ? { ...found, severity: 'error', outcome: 'the script ends with a state unlike that of a clean run' }
-    : { ...found, severity: 'warning', outcome: 'the script exits 0 with the stamp held back' };
+    : { ...found, ...HELD_BACK };
 }

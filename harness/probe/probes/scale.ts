@@ -6,7 +6,7 @@ import { groupOf, identity, objectName } from '../../attempt/reference.ts';
 import { findStamp } from '../../attempt/stamp.ts';
 import type { CleanRun } from '../clean-run.ts';
 import { fateOf, unlikeness } from '../copies.ts';
-import { type Experiment, Inconclusive, type Probe, type Verdict } from '../experiment.ts';
+import { HELD_BACK, type Experiment, Inconclusive, type Probe, type Verdict } from '../experiment.ts';
 import { withField } from '../fields.ts';
 import { fieldCheck, finished, referenceTo, restored } from '../outcomes.ts';
 import { groups, type Role } from '../roles.ts';
@@ -112,7 +112,7 @@ async function judge(clean: CleanRun, object: KubeObject, share: number): Promis
   if (attempt.exit !== 0) return { ...found, severity: 'error', outcome: 'the script fails' };
   return clean.isStamped(attempt)
     ? { ...found, severity: 'error', outcome: 'some objects end unlike their original' }
-    : { ...found, severity: 'warning', outcome: 'the script exits 0 with the stamp held back' };
+    : { ...found, ...HELD_BACK };
 }
 
 /** Tries one clone of each sort, to find one that the script treats as it does the original, or at least bears. */

@@ -3,7 +3,7 @@ import { PAIRS } from './pairs.ts';
 import { probing } from './probing.ts';
 
 test.each(PAIRS)('$probe: a script that $bug', async (pair) => {
-  const { probe, script, faulty, mended, otherFixes = [], items, says, only } = pair;
+  const { probe, script, faulty, mended, otherFixes = [], items, says, isNarrow } = pair;
   const project = probing(script(faulty), items);
   const { exitCode, findings } = await project.probe('--only', probe, '--out', 'found');
   expect(findings).toEqual([
@@ -18,6 +18,6 @@ test.each(PAIRS)('$probe: a script that $bug', async (pair) => {
     const { stdout, exitCode } = await runRepro();
     expect(exitCode, `${fix}\n${stdout}`).toBe(0);
   }
-  const after = await project.probe(...(only ? ['--only', probe] : []));
+  const after = await project.probe(...(isNarrow ? ['--only', probe] : []));
   expect(after).toMatchObject({ findings: [], inconclusive: [], exitCode: 0 });
 });

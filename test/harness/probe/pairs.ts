@@ -12,7 +12,7 @@ const widget = {
 
 /**
  * Each script has a hole, which `faulty` or `mended` fills. A mended script passes every probe.
- * `otherFixes` are further ways to mend that one bug, which its reproducing case must also allow.
+ * A narrow one is mended for its own probe alone. `otherFixes` are further ways to mend that one bug, which its reproducing case must also allow.
  */
 export const PAIRS = [
   {
@@ -75,7 +75,7 @@ export const PAIRS = [
     script: (hole) => sh(hole, LABEL_ALL, STAMPING),
     faulty: STAMPING,
     mended: '',
-    says: /kubectl label.*fails, but has stamped/,
+    says: /reply is lost; or `kubectl label.*fails, but has stamped past unfinished work/,
   },
   {
     probe: 'kill',
@@ -123,7 +123,7 @@ export const PAIRS = [
   {
     probe: 'shapes',
     bug: 'loses the releases after an odd one',
-    only: true,
+    isNarrow: true,
     script: (hole) =>
       bash(
         `while read -r ns name; do kubectl label hr "$name" -n "$ns" --overwrite tier=app; done < <(`,
@@ -223,7 +223,7 @@ export const PAIRS = [
   {
     probe: 'names',
     bug: 'puts a key into a JSON pointer as it is',
-    only: true,
+    isNarrow: true,
     items: [release('a/web', { users: { ann: { admin: true } } })],
     script: (hole) =>
       bash(

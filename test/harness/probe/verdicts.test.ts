@@ -1,0 +1,167 @@
+import { describe, expect, test } from 'vitest';
+import { bash, probing, release, STAMPING } from './probing.ts';
+
+const LABEL_ALL = 'kubectl label hr --all -A --overwrite tier=app';
+const settings = {
+  apiVersion: 'v1',
+  kind: 'ConfigMap',
+  metadata: { namespace: 'a', name: 'c' },
+  data: { mode: 'new', size: '3' },
+};
+
+describe('no false alarm', () => {
+  test.each([
+    [
+      'times, random values and names made from them',
+      'rerun,fault,kill,noise',
+      [
+        'kubectl create configmap "backup-$(date +%s)" -n a --from-literal a=b',
+        'kubectl annotate hr web -n a --overwrite "token=$RANDOM$RANDOM$RANDOM" "note=moved on $(date)"',
+      ],
+    ],
+    [
+      'a field that the script sets whatever it holds',
+      'race',
+      ['kubectl get cm c -n a', `kubectl patch cm c -n a -p '{"data":{"mode":"new"}}'`],
+      [settings],
+    ],
+    [
+      'a field that the script changes only for a while',
+      'race',
+      [
+        `size=$(kubectl get cm c -n a -o 'jsonpath={.data.size}')`,
+        'for n in 0 "$size"; do kubectl patch cm c -n a -p "{\\"data\\":{\\"size\\":\\"$n\\"}}"; done',
+      ],
+      [settings],
+    ],
+    [
+      'releases that are chosen by name',
+      'names,scale',
+      [`kubectl get hr -A --field-selector metadata.name=web -o name >/dev/null`, 'kubectl label hr web -n a x=y'],
+    ],
+    [
+      'a release that depends on the odd one',
+      'shapes',
+      [
+        `on=$(kubectl get hr web -n a --ignore-not-found -o json | jq '.spec.values.on?')`,
+        'if [[ $on == true ]]; then kubectl label hr api -n b x=y; fi',
+      ],
+      [release('a/web', { on: true }), release('b/api')],
+    ],
+  ])('for %s', async (_, only, lines, items) => {
+    const report = await probing(bash(...lines, STAMPING), items).probe('--only', only);
+    expect(report).toMatchObject({ findings: [], inconclusive: [], exitCode: 0 });
+    expect(Object.values(report.tried)).not.toContain(0);
+  });
+
+  test('for a shape that the schema refuses', async () => {
+    const spec = { type: 'object', properties: { size: { type: 'string' } } };
+    const version = { name: 'v1', served: true, storage: true };
+    const items = [
+      {
+        apiVersion: 'apiextensions.k8s.io/v1',
+        kind: 'CustomResourceDefinition',
+        metadata: { name: 'widgets.example.com' },
+        spec: { versions: [{ ...version, schema: { openAPIV3Schema: { type: 'object', properties: { spec } } } }] },
+      },
+      { apiVersion: 'example.com/v1', kind: 'Widget', metadata: { namespace: 'a', name: 'w' }, spec: { size: 'S' } },
+    ];
+    const script = bash(`kubectl get widgets -A -o json | jq '.items[].spec.size | values | ascii_downcase'`, STAMPING);
+    expect(await probing(script, items).probe('--only', 'shapes')).toMatchObject({
+      findings: [],
+      tried: { shapes: 2 },
+    });
+    const { findings } = await probing(script, items.slice(1)).probe('--only', 'shapes');
+    expect(findings).toMatchObject([{ message: expect.stringContaining('spec.size of Widget/a/w is false') }]);
+  });
+});
+
+test('a time in a report does not hide the rest of it', async () => {
+  const script = bash(
+    `todo=$(kubectl get hr -A -l '!tier' -o 'jsonpath={.items[*].metadata.name}')`,
+    LABEL_ALL,
+    'kubectl annotate cm version -n system --overwrite "moved=at $(date +%s): $todo"',
+    STAMPING,
+  );
+  const project = probing(script);
+  const { findings } = await project.probe('--only', 'rerun', '--out', 'found');
+  expect(findings).toMatchObject([{ outcome: 'the state changes' }]);
+  expect((await project.seatrial(['run', 'found'])).exitCode).toBe(1);
+});
+
+test('a scratch object that a retry leaves behind need not exist once the script is mended', async () => {
+  const project = probing(
+    bash('if kubectl create cm lock -n a; then', LABEL_ALL, 'kubectl delete cm lock -n a', 'fi', STAMPING),
+  );
+  const { findings } = await project.probe('--only', 'kill', '--out', 'found');
+  expect(findings[0].evidence.difference).toContain('+ ConfigMap/a/lock');
+  expect((await project.seatrial(['run', 'found'])).exitCode).toBe(1);
+  project.write('migrate', bash(LABEL_ALL, STAMPING));
+  expect((await project.seatrial(['run', 'found'])).exitCode).toBe(0);
+});
+
+describe('a warning', () => {
+  test.each([
+    ['exit 0 with the stamp held back', 'fault', [`${LABEL_ALL} || exit 0`], /exits 0 with the stamp held back/],
+    [
+      'an abort that names the release',
+      'shapes',
+      [`kubectl get hr web -n a -o json | jq -e '.spec.values | objects' || { echo "a/web is odd" >&2; exit 1; }`],
+      /aborts, naming the release/,
+    ],
+    [
+      'a release that only a line of progress names',
+      'shapes',
+      [
+        'echo "looking at a/web"',
+        `if kubectl get hr web -n a -o json | jq -e '.spec.values | objects' >/dev/null; then ${LABEL_ALL} >/dev/null; fi`,
+      ],
+      /nothing new is said of it/,
+    ],
+  ])('is all that %s gets', async (_, only, lines, message) => {
+    const project = probing(bash(...lines, STAMPING), [release('a/web', {})]);
+    const { findings, exitCode } = await project.probe('--only', only, '--out', 'found');
+    expect(findings).toMatchObject([{ severity: 'warning', message: expect.stringMatching(message) }]);
+    expect(exitCode).toBe(0);
+    expect((await project.seatrial(['run', findings[0].repro])).exitCode).toBe(1);
+  });
+
+  test('is not what an abort gets for naming a namesake', async () => {
+    const script = bash(
+      'kubectl get hr -A >/dev/null; echo "a/db is fine, and so is b/other"',
+      `kubectl get hr db -n b -o json | jq .spec.values.size`,
+      STAMPING,
+    );
+    const { findings } = await probing(script, [release('a/db', {}), release('b/db', {})]).probe('--only', 'shapes');
+    expect(findings).toMatchObject([{ severity: 'error', outcome: 'the script aborts without naming the release' }]);
+  });
+});
+
+test.each([
+  ['a timeout', 'while :; do :; done', /time limit/],
+  ['an unmet wait', 'kubectl wait hr/web -n a --for condition=Ready --timeout 5s', /only a controller/],
+  ['a poll that gives up', 'for _ in 1 2 3; do kubectl get hr web -n a; sleep 5; done; exit 1', /only a controller/],
+  ['an unmodelled call', 'kubectl port-forward pod/x 80 || true', /not modelled/],
+])('%s is inconclusive', async (_, handler, message) => {
+  const script = bash(`[[ $(kubectl get hr -A 2>&1) != *Warning* ]] || { ${handler}; }`, STAMPING);
+  const timeout = handler.startsWith('while') ? '3' : '60';
+  const report = await probing(script).probe('--only', 'noise', '--timeout', timeout);
+  expect(report).toMatchObject({
+    findings: [],
+    inconclusive: [{ probe: 'noise', message: expect.stringMatching(message) }],
+  });
+  expect(report.exitCode).toBe(3);
+});
+
+test('a finding that does not come again is inconclusive', async () => {
+  const script = bash(
+    `[[ $(kubectl get hr -A 2>&1) != *Warning* ]] || ! mkdir once`,
+    '[[ ! -d once || -e seen ]] || { touch seen; exit 1; }',
+    STAMPING,
+  );
+  const report = await probing(script).probe('--only', 'noise', '-j', '1');
+  expect(report).toMatchObject({
+    findings: [],
+    inconclusive: [{ message: expect.stringContaining('not every time') }],
+  });
+});
