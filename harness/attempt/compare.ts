@@ -1,3 +1,4 @@
+import { isImplied } from '../../fakes/cluster/types/implied.ts';
 import { at, entries, equal, isObject, type Json, type KubeObject } from '../../fakes/cluster/value.ts';
 import { identity } from './reference.ts';
 
@@ -32,7 +33,9 @@ export function compareClusters(before: KubeObject[], after: KubeObject[]): Chan
     const fields = former ? compareValues(comparable(former), comparable(object)) : [];
     if (!former || fields.length > 0) changes.push({ change: former ? 'changed' : 'created', object, fields });
   }
-  return [...changes, ...[...unmatched.values()].map((object): Change => ({ change: 'deleted', object, fields: [] }))];
+  for (const object of unmatched.values()) changes.push({ change: 'deleted', object, fields: [] });
+  // A type whose last object is gone is kept alive by a stand-in CRD, which no script made.
+  return changes.filter(({ object }) => !isImplied(object));
 }
 
 /** The leaves that differ. A list that changes its length differs as a whole. */

@@ -82,6 +82,14 @@ test.each([
   expect(await failing({ run: 'true', expect: expectation })).toContain(message);
 });
 
+test('deleting the last object of an implied type changes that object alone', async () => {
+  const state = [{ apiVersion: 'toys.example/v1', kind: 'Kite', metadata: { name: 'red' } }];
+  const { statuses } = await verdicts([
+    { run: 'kubectl delete kite red', state, expect: { changed: { exactly: ['kite/red'] } } },
+  ]);
+  expect(statuses).toEqual(['ok']);
+});
+
 test('a warning pattern replaces the default', async () => {
   const run = 'echo "caution: t/a"; echo "WARN: t/b"';
   const { statuses } = await verdicts([{ run, expect: { warnings: { exactly: ['t/a'] } } }], {
