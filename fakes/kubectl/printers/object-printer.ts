@@ -77,9 +77,22 @@ function documentPrinter(format: string, { showManagedFields, keepOrder }: Print
   let count = 0;
   return (object, out) => {
     const shown = showManagedFields ? object : withoutManagedFields(object);
-    if (format === 'json') out(`${goJson(shown, { indent: 4, keepOrder })}\n`);
+    if (format === 'json') printJson(shown, keepOrder, out);
     else out((count++ > 0 ? '---\n' : '') + toYaml(shown));
   };
+}
+
+/** A list goes out an item at a time and as bytes: as one string, a fleet's is copied several times over. */
+function printJson(document: Json, keepOrder: boolean | undefined, out: Parameters<Printer>[1]): void {
+  const json = (value: Json) => goJson(value, { indent: 4, keepOrder });
+  if (!isObject(document) || !Array.isArray(document.items) || document.items.length === 0)
+    return out(`${json(document)}\n`);
+  const opening = '\n    "items": [';
+  const [head, tail] = json({ ...document, items: [] }).split(opening);
+  out(head + opening);
+  for (const [i, item] of document.items.entries())
+    out(Buffer.from(`${i > 0 ? ',' : ''}\n${json(item)}`.replaceAll('\n', '\n        ')));
+  out(`\n    ${tail}\n`);
 }
 
 function withoutManagedFields(object: Json): Json {
