@@ -61,11 +61,15 @@ async function create(client: Client, { type, namespace, object }: Placed): Prom
   const body: JsonObject = { ...object, metadata: { ...metadata, namespace } };
 
   const own = pathOf(type, namespace, metadata.name);
-  const created = await client.send('POST', pathOf(type, namespace), body).catch((error: unknown) => {
+  let created = await client.send('POST', pathOf(type, namespace), body).catch((error: unknown) => {
     // One of the server's own, such as the namespace `default`.
     if (error instanceof ApiError && error.reason === 'AlreadyExists') return client.send('PATCH', own, body);
     throw error;
   });
+  // Admission taints a new Node as not ready, and no controller is there to lift that.
+  if (type.group === '' && type.kind === 'Node') {
+    created = await client.send('PATCH', own, { spec: { taints: at(object, 'spec', 'taints') ?? null } });
+  }
   const isServersOwn = object.kind === CRDS.kind || object.kind === NAMESPACES.kind;
   if (object.status === undefined || isServersOwn || !type.subresources.includes('status')) return;
   const given = at(created, 'status');

@@ -39,12 +39,14 @@ needs(...REAL)('the real backend', () => {
       release('db', { uid: 'old', resourceVersion: '7' }, { spec: { n: 2n ** 60n + 1n }, status: { phase: 'Up' } }),
       object('gateway.networking.k8s.io/v1', 'Gateway', 'edge', { namespace: 'blog' }, { spec: { any: 'thing' } }),
       configMap('going', { ...HELD, deletionTimestamp: '2024-01-01T00:00:00Z' }),
+      object('v1', 'Node', 'worker', { namespace: undefined }),
       object('v1', 'Namespace', 'default', { namespace: undefined, labels: { team: 'a' } }),
     ];
     const { stdout, stderr } = await run(
       `kubectl get hr db -n shop -o jsonpath='{.spec.n} {.status.phase} '
       kubectl get gateways edge -n blog -o jsonpath='{.spec.any} '
       kubectl get cm going -n shop -o jsonpath='{.metadata.deletionGracePeriodSeconds} '
+      kubectl get node worker -o jsonpath='{.spec.taints}'
       kubectl get ns -l team=a -o name`,
       state,
     );
@@ -121,7 +123,7 @@ needs(...REAL)('the real backend', () => {
 
   test.for([
     ['kubectl config set-context --current --namespace=shop', 'a change to the kubeconfig'],
-    ['kubectl create secret generic s --from-literal=k=$\'\\xff\'', 'an argument that is not UTF-8'],
+    ["kubectl create secret generic s --from-literal=k=$'\\xff'", 'an argument that is not UTF-8'],
     ['kubectl delete ns shop --context production', 'another cluster'],
   ])('takes `%s` as not modelled', async ([script, message]) => {
     const { exit, problems, before, after } = await run(script, [configMap('a')]);
