@@ -9,7 +9,7 @@ import { printTable } from '../printers/table.ts';
 import { type Located, readQuery } from '../query.ts';
 import { type Call, FILES, KUSTOMIZE, PRINTING, SELECTING, type Verb } from '../verb.ts';
 import { type Found, gather, type Gathered } from '../visit.ts';
-import { planRaw } from './get-raw.ts';
+import { planRawGet } from './raw.ts';
 
 export const get: Verb = {
   summary: 'Objects by name, selector or file, as a table or in any output format; `--raw` for one object or health',
@@ -23,7 +23,7 @@ export const get: Verb = {
     refuse([flags.bool('show-labels') && !isTable, `--show-labels option cannot be used with ${output} printer`]);
   },
   async plan(call) {
-    if (call.flags.string('raw') !== '') return planRaw(call);
+    if (call.flags.string('raw') !== '') return planRawGet(call);
     const query = await readQuery(call, call.args, true);
     return {
       ...query.meaning,

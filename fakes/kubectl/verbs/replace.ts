@@ -9,13 +9,14 @@ import { type Print, printer } from '../output.ts';
 import { type Located, readQuery } from '../query.ts';
 import { type Call, FILES, KUSTOMIZE, VALIDATE, type Verb, WRITING } from '../verb.ts';
 import { type Found, visit } from '../visit.ts';
+import { planRawReplace } from './raw.ts';
 
 const FORCE_TIMEOUT_MS = 300_000;
 
 export const replace: Verb = {
-  summary: 'Whole objects from manifests; `--force` deletes and creates',
-  flags: `${DELETING} ${FILES} ${VALIDATE} ${WRITING} --save-config --subresource=string`,
-  unmodelledFlags: `${KUSTOMIZE} --raw=string --record`,
+  summary: 'Whole objects from manifests; `--force` deletes and creates; `--raw` for one object',
+  flags: `${DELETING} ${FILES} ${VALIDATE} ${WRITING} --raw=string --save-config --subresource=string`,
+  unmodelledFlags: `${KUSTOMIZE} --record`,
   effect: 'write',
   manager: 'kubectl-replace',
   check(call) {
@@ -30,6 +31,7 @@ export const replace: Verb = {
     );
   },
   async plan(call) {
+    if (call.flags.string('raw') !== '') return planRawReplace(call);
     const query = await readQuery(call, call.flags.bool('force') ? call.args : []);
     return {
       ...query.meaning,

@@ -1,0 +1,82 @@
+import { type Address, apiVersionOf, typeName } from '../../cluster/api.ts';
+import { NotModelled } from '../../cluster/errors.ts';
+import { isObject, type JsonObject } from '../../cluster/value.ts';
+import { goJson, goJsonError } from '../../encoding/go-json.ts';
+import { parseJson } from '../../encoding/json.ts';
+import type { Target } from '../../tool.ts';
+import { refuse } from '../failure.ts';
+import { readFile, settled } from '../files.ts';
+import { inStructOrder } from '../output.ts';
+import type { Call, Plan } from '../verb.ts';
+import { SERVER_VERSION } from './version.ts';
+
+// `/namespaces/a/finalize` is a part of the namespace itself, not a list in it.
+const OBJECT_PATH =
+  /^\/(?:api\/(v1)|apis\/([^/]+\/[^/]+))(?:\/namespaces\/([^/]+)(?!\/(?:finalize|status)$))?\/([^/?]+)(?:\/([^/?]+)(?:\/(finalize|scale|status))?)?$/;
+
+export function planRawGet(call: Call): Plan {
+  const { flags, args } = call;
+  const path = flags.string('raw');
+  const { targets, address, subresource } = readPath(call);
+  return {
+    targets,
+    run(world) {
+      refuse(
+        [args.length > 0, 'arguments may not be passed when --raw is specified'],
+        [
+          flags.string('selector'),
+          '--raw may not be specified with other flags that filter the server request or alter the output',
+        ],
+        [flags.string('output'), '--raw and --output are mutually exclusive'],
+      );
+      if (/^\/(healthz|livez|readyz)$/.test(path)) return world.stdout('ok');
+      if (path === '/version') return world.stdout(JSON.stringify(SERVER_VERSION, undefined, 2));
+      if (!address || subresource === 'finalize') throw new NotModelled(`get --raw ${path}`);
+      world.stdout(asSent(address, world.api.get(address, subresource)));
+    },
+  };
+}
+
+/** The usual way to take the finalizers off a namespace that is stuck. */
+export async function planRawReplace(call: Call): Promise<Plan> {
+  const { flags } = call;
+  const { targets, address, subresource } = readPath(call);
+  const [file = '', ...more] = flags.list('filename');
+  const body = await settled(async () => {
+    refuse(
+      [more.length > 0, '--raw can only use a single local file or stdin'],
+      [/^https?:\/\//.test(file), '--raw cannot read from a url'],
+      [flags.bool('recursive'), '--raw and --recursive are mutually exclusive'],
+      [flags.string('output'), '--raw and --output are mutually exclusive'],
+    );
+    const text = (await readFile(call, file === '-' ? '/dev/stdin' : file)).toString();
+    const value = goJsonError(text) === undefined ? parseJson(text) : undefined;
+    if (!isObject(value)) throw new NotModelled('replace --raw with a body that is no JSON object');
+    return value;
+  });
+  return {
+    targets,
+    payload: body.value,
+    // A raw request takes no notice of --dry-run.
+    effect: 'write',
+    run(world) {
+      const sent = body.take();
+      if (!address) throw new NotModelled(`replace --raw ${flags.string('raw')}`);
+      world.stdout(asSent(address, world.api.update(address, sent, { subresource, fieldManager: 'kubectl' }).object));
+    },
+  };
+}
+
+/** There is an address only when the path is that of one object. */
+function readPath({ flags, setting }: Call): { targets: Target[]; address?: Address; subresource?: string } {
+  const [, core, grouped, namespace, plural, name, subresource] = OBJECT_PATH.exec(flags.string('raw')) ?? [];
+  const type = setting.types.all().find((each) => each.plural === plural && apiVersionOf(each) === (core ?? grouped));
+  if (!type) return { targets: [] };
+  const targets = [{ type: typeName(type), ...(namespace && { namespace }), ...(name && { name }) }];
+  const isOneObject = name !== undefined && type.namespaced === (namespace !== undefined);
+  return { targets, address: isOneObject ? { type, namespace, name } : undefined, subresource };
+}
+
+function asSent({ type }: Address, object: JsonObject): string {
+  return `${type.custom ? goJson(object) : goJson(inStructOrder(object), { keepOrder: true })}\n`;
+}
