@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Stands in for GNU parallel in the one call that bats makes of it, which has the files on stdin:
 #   --keep-order --jobs N [--halt now,fail=1] -- PROGRAM QUOTED_FLAGS {#} {} TEST_LIST
-jobs=1 halt='' status=0 started=0 shown=0 pids=()
+jobs=1 halt='' status=0 started=0 shown=0 pids=() flags=()
 while [[ $1 != -- ]]; do
   case $1 in
   --jobs) jobs=$2 ;;
@@ -9,6 +9,7 @@ while [[ $1 != -- ]]; do
   esac
   shift
 done
+eval "flags=($3)"
 
 show_oldest() {
   wait "${pids[++shown]}" || status=1
@@ -23,7 +24,7 @@ while IFS= read -r file; do
   ((++started))
   (
     trap - INT
-    eval "exec \"\$2\" $3 $started \"\$file\" \"\$6\""
+    exec "$2" "${flags[@]}" "$started" "$file" "$6"
   ) </dev/null >"$BATS_RUN_TMPDIR/file-$started.stream" 2>&1 &
   pids[started]=$!
 done

@@ -89,6 +89,13 @@ test('--no-tempdir-cleanup keeps the folders of a passing case, and says where',
   expect(fs.readFileSync(`${kept}/work/file`, 'utf8')).toBe('kept\n');
 });
 
+test('a note that many passing cases share is told once', async () => {
+  const { seatrial, write, folder } = suite(['one', 'two', 'three'].map((name) => ({ name, shell: 'bash' })));
+  write('bin/bwrap', '#!/bin/sh\nexit 1');
+  const { exitCode, stderr } = await seatrial(['run'], { env: { PATH: `${folder}/bin:${process.env.PATH}` } });
+  expect([exitCode, stderr]).toEqual([0, expect.stringMatching(/^seatrial: one \(and 2 more\): .*bubblewrap.*\n$/)]);
+});
+
 test("the command line's choices replace a case's, and a matrix shrinks to one case", async () => {
   const { seatrial } = suite([
     { name: 'is helm 3', script: 'helm version --short | grep ^v3', helmVersion: 4, shell: ['dash', 'busybox'] },
