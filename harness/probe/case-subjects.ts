@@ -1,12 +1,15 @@
+import path from 'node:path';
 import { equal, type Json } from '../../fakes/cluster/value.ts';
 import { attempt } from '../attempt/attempt.ts';
 import type { Backend } from '../attempt/backend.ts';
-import type { AttemptSpec } from '../attempt/spec.ts';
 import { type TrialSpec, withTrial } from '../attempt/trial.ts';
-import { type Case, type Step, stepsOf, trialOf } from '../case/case.ts';
+import { type Case, type Step, stepsOf, trialOf, withDefaults } from '../case/case.ts';
 import { shownPath } from '../case/read-file.ts';
+import type { CaseSpec } from '../case/schema.ts';
 import { acceptancesOf } from './acceptance.ts';
 import type { Subject } from './subject.ts';
+
+const HOLDERS = ['manifest', 'chart', 'containerfile', 'dockerfile'];
 
 /** One subject for each script that a case runs, on the state that the script first meets. */
 export async function subjectsOf(testCase: Case, backend: Backend): Promise<Subject[]> {
@@ -17,9 +20,11 @@ export async function subjectsOf(testCase: Case, backend: Backend): Promise<Subj
     const earlier = steps.slice(0, index);
     if (earlier.some((other) => equal(invocation(other), invocation(step)))) continue;
     const origin = `${testCase.locate([])} (${testCase.name})`;
+    const own = spec.attempts?.[index];
     subjects.push({
       ...(await trialAfter(trialOf(testCase), earlier, backend)),
-      script: scriptName(step.spec, origin),
+      script: scriptName(step, testCase.locate(own?.script ? ['attempts', index, 'script'] : ['script'])),
+      sourceFrom: (folder) => rebased(withDefaults<Partial<Case['spec']>>(spec, own ?? {}), testCase.folder, folder),
       origin,
       spec: {
         ...step.spec,
@@ -54,7 +59,14 @@ async function trialAfter(start: TrialSpec, steps: Step[], backend: Backend): Pr
   });
 }
 
-function scriptName({ script }: AttemptSpec, origin: string): string {
+function scriptName({ spec: { script }, embedded }: Step, written: string): string {
   if ('path' in script) return shownPath(script.path);
-  return 'command' in script ? script.command.join(' ') : `the script of ${origin}`;
+  if (embedded) return `the script at ${shownPath(embedded.file)}:${embedded.line}`;
+  return 'command' in script ? script.command.join(' ') : `the script at ${written}`;
+}
+
+function rebased({ script, env }: Partial<Case['spec']>, from: string, to: string): Pick<CaseSpec, 'script' | 'env'> {
+  const [key, file] = Object.entries(script ?? {}).find(([name]) => HOLDERS.includes(name)) ?? [];
+  if (key === undefined || typeof script !== 'object') return {};
+  return { script: { ...script, [key]: path.relative(to, path.resolve(from, String(file))) || '.' }, env };
 }

@@ -84,7 +84,9 @@ function taskOf(probe: ProbeName, experiment: Experiment, sample: Sample): Task 
   const { subject, attempt } = sample.clean;
   const { script, spec, accept } = subject;
   const acceptedBy = accept.filter((each) => each.probe === probe && accepts(each, experiment, attempt.types));
+  const text = 'inline' in spec.script ? spec.script.inline : '';
   const setting = [
+    text,
     spec.args,
     spec.env,
     spec.shell,

@@ -10,7 +10,7 @@ import { shrink } from './shrink.ts';
 export async function writeRepro(folder: string, id: string, first: Found): Promise<string> {
   const { found, clean } = await shrink(first);
   const { task, verdict } = found;
-  const { spec, stamp, attention, warningPattern, files, startAt } = clean.subject;
+  const { spec, sourceFrom, stamp, attention, warningPattern, files, startAt } = clean.subject;
   const { what, how } = task.experiment;
   const attempts = verdict.repro.attempts.map(({ reactions, ...rest }) => ({
     ...rest,
@@ -34,6 +34,11 @@ export async function writeRepro(folder: string, id: string, first: Found): Prom
     outcome: verdict.outcome,
     evidence: evidenceOf(verdict),
   });
-  saveCase(file, spec, { ...keys, state: verdict.repro.state }, comment);
+  saveCase(
+    file,
+    spec,
+    { ...keys, ...sourceFrom?.(path.resolve(path.dirname(file))), state: verdict.repro.state },
+    comment,
+  );
   return file;
 }

@@ -30,11 +30,12 @@ export function withCluster<T>(subject: Subject, work: (run: Run) => Promise<T>)
 
 /** The same for an experiment, which is inconclusive if the script waits in vain where its clean run did not. */
 export function onState<T>(clean: CleanRun, state: KubeObject[], work: (run: Run) => Promise<T>): Promise<T> {
-  const known = new Set(unmetWaits(clean.attempt).map(({ verb }) => verb));
+  const sortOf = ({ verb, targets }: Call) => `${verb} ${targets[0]?.type}`;
+  const known = new Set(unmetWaits(clean.attempt).map(sortOf));
   return withCluster({ ...clean.subject, state }, (run) =>
     work(async (disturbance) => {
       const result = await run(disturbance);
-      const wait = unmetWaits(result).find(({ verb }) => result.exit !== 0 || !known.has(verb));
+      const wait = unmetWaits(result).find((call) => !known.has(sortOf(call)));
       if (wait) throw new Inconclusive(waitedInVain(wait));
       return result;
     }),

@@ -2,6 +2,7 @@ import type { Backend } from '../attempt/backend.ts';
 import type { AttemptSpec } from '../attempt/spec.ts';
 import type { Stamp } from '../attempt/stamp.ts';
 import type { TrialSpec } from '../attempt/trial.ts';
+import type { CaseSpec } from '../case/schema.ts';
 import type { Acceptance } from './acceptance.ts';
 
 /** A script and a state on which it should work. */
@@ -12,6 +13,8 @@ export interface Subject extends TrialSpec {
   origin?: string;
   /** Without faults. */
   spec: AttemptSpec;
+  /** For a script inside another file: how a case in some folder finds it there, as it is by then. */
+  sourceFrom?: (folder: string) => Pick<CaseSpec, 'script' | 'env'>;
   stamp?: Stamp;
   attention?: string;
   warningPattern?: string;

@@ -2,6 +2,7 @@ import { at, entries, equal, isObject, type Json, type KubeObject } from '../../
 import type { Attempt } from '../../attempt/attempt.ts';
 import type { Call } from '../../attempt/call.ts';
 import { comparable, compareValues, type Path } from '../../attempt/compare.ts';
+import { matchesCall } from '../../attempt/match.ts';
 import { objectName } from '../../attempt/reference.ts';
 import type { Reaction } from '../../attempt/spec.ts';
 import { findStamp } from '../../attempt/stamp.ts';
@@ -32,10 +33,8 @@ export const race: Probe = (sample) =>
     const { attempt } = sample.clean;
     if (call.effect !== 'write' || !object || !wasRead(object, call, attempt)) return [];
     const edits = editsOf(object, sample.clean);
-    const named = { effect: 'write' as const, object: referenceTo(object, sample.clean) };
-    const isNamed = call.targets.some(({ name }) => name === object.metadata.name);
-    const moment = occurrenceOf(isNamed ? named : { effect: 'write', verb: call.verb }, call, attempt);
     if (edits.length === 0) return [];
+    const moment = momentOf(call, object, sample.clean);
     return {
       key,
       what: `another writer edits ${objectName(object)}`,
@@ -48,6 +47,18 @@ export const race: Probe = (sample) =>
       },
     };
   });
+
+/** In terms as loose as will do, since a mended script may write in another way. */
+function momentOf(write: Call, object: KubeObject, clean: CleanRun): DistinctCall['at'] {
+  const { attempt } = clean;
+  const name = referenceTo(object, clean);
+  const moments = [{ object: name.split('/')[0] }, { object: name }, { verb: write.verb }]
+    .map((keys) => ({ effect: 'write' as const, ...keys }))
+    .filter((pattern) => matchesCall(pattern, { ...write, accesses: [] }, attempt.types))
+    .map((pattern) => occurrenceOf(pattern, write, attempt));
+  const [loosest = { call: {} }, closer = loosest] = moments;
+  return loosest.nth === undefined ? loosest : closer;
+}
 
 function wasRead(object: KubeObject, write: Call, { calls }: Attempt): boolean {
   return calls

@@ -118,6 +118,20 @@ describe('case files', () => {
     expect(findings).toMatchObject([{ message: expect.stringContaining('"app" already exists') }]);
   });
 
+  test('whose script is in a manifest have a reproducing case that reads it there', async () => {
+    const job = (code) => ({
+      kind: 'Pod',
+      metadata: { name: 'hook' },
+      spec: { containers: [{ name: 'main', command: ['sh', '-ec', code] }] },
+    });
+    const project = withCases({ script: { manifest: '../hook.json' } });
+    project.write('hook.json', job('kubectl delete secret old -n system'));
+    const { findings } = await project.json(['--only', 'rerun', '--out', 'deep/found']);
+    expect((await project.seatrial(['run', findings[0].repro])).exitCode).toBe(1);
+    project.write('hook.json', job('kubectl delete secret old -n system --ignore-not-found'));
+    expect((await project.seatrial(['run', findings[0].repro])).exitCode).toBe(0);
+  });
+
   test('are inconclusive where the script should work and does not', async () => {
     const { inconclusive, exitCode } = await withCases({ state: [] }).json([]);
     expect(inconclusive).toMatchObject([{ message: expect.stringMatching(/m.case.yaml:\d+ \(one\): it exits 1/) }]);

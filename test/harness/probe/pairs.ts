@@ -188,7 +188,10 @@ export const PAIRS = [
       ),
     faulty: `del(.metadata.resourceVersion)' <<<"$settings" | kubectl replace -f -`,
     mended: `.' <<<"$settings" | kubectl replace -f -`,
-    otherFixes: [`{data: {mode: .data.mode}}' <<<"$settings" | kubectl patch cm c -n a --patch-file /dev/stdin`],
+    otherFixes: [
+      `{data: {mode: .data.mode}}' <<<"$settings" | kubectl patch cm c -n a --patch-file /dev/stdin`,
+      `empty' <<<"$settings" && kubectl label cm --all -n a mode=new`,
+    ],
     says: /another writer edits ConfigMap\/a\/c.*change is lost/,
   },
   {
