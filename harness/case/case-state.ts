@@ -17,6 +17,11 @@ export function caseState(
 ): KubeObject[] {
   let objects: KubeObject[] = [];
   for (const [i, entry] of [spec.state ?? []].flat().entries()) objects = objects.concat(objectsOf(entry, i));
+  // Without its namespace the stamp could never be written, and `stamp: none` would hold whatever the script did.
+  const isHome = ({ kind, metadata }: KubeObject) =>
+    (kind === 'Namespace' ? metadata.name : metadata.namespace) === stamp?.namespace;
+  if (stamp && !objects.some(isHome))
+    objects.push({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: stamp.namespace } });
   return mergeState(objects);
 
   function objectsOf(entry: Entry, i: number): KubeObject[] {

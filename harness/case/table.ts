@@ -9,6 +9,10 @@ export function fillTable(template: JsonObject, rows: JsonObject[], where: strin
   const columns = [...new Set(rows.flatMap((row) => Object.keys(row)))];
   const source = stringifyJson(template);
   const unused = columns.find((column) => !source.includes(`<${column}>`));
+  if (unused === 'true' || unused === 'false')
+    throw new InputError(
+      `${where}: a column is named ${unused}, which is how YAML reads y, n, yes, no, on and off; put its name in quotes`,
+    );
   if (unused !== undefined)
     throw new InputError(`${where}: no <${unused}> in the case uses the table's column ${unused}`);
 

@@ -11,6 +11,8 @@ import { embeddedSource, fileSource, positionOf, type Source } from './source.ts
 import { isFile, sourcedFiles } from './sourced-files.ts';
 import { isShell, Tree } from './syntax.ts';
 
+const UNFOLLOWED = 'what this sources counts only if it is a shell file near the script, reached by a relative path';
+
 export interface CaseSources {
   /** The case's scripts, and what they are known to source. */
   own: Source[];
@@ -40,12 +42,13 @@ export function sourceFinder(): (testCase: Case) => Promise<CaseSources> {
 
     function follow(tree: Tree, where: (offset: number) => string, folders: string[], spec: AttemptSpec): void {
       for (const { command, file } of sourcedFiles(tree, folders, spec)) {
-        if (file) add(load(file, true), [path.dirname(file), ...folders], spec);
-        else notes.push(`${where(command.pos)}: what this sources counts only if it is a shell file near the script`);
+        const source = file && load(file, true);
+        if (source) add(source, [path.dirname(file), ...folders], spec);
+        else notes.push(`${where(command.pos)}: ${UNFOLLOWED}`);
       }
     }
-    function add(source: Source | undefined, folders: string[], spec: AttemptSpec): void {
-      if (source === undefined || own.has(source)) return;
+    function add(source: Source, folders: string[], spec: AttemptSpec): void {
+      if (own.has(source)) return;
       const [error] = source.tree.errors;
       if (error) return void notes.push(`${source.name} is left out, since it does not parse as bash: ${error}`);
       own.add(source);
@@ -66,7 +69,7 @@ export function sourceFinder(): (testCase: Case) => Promise<CaseSources> {
         if (!path.isAbsolute(file) || !isFile(file)) continue;
         const source = load(file);
         if (source) add(source, [path.dirname(file), ...folders], spec);
-        else if ('path' in script) notes.push(`${shownPath(file)} is left out, since it is no shell script`);
+        else if ('path' in script) notes.push(`${shownPath(file)} is left out, since it is no shell script in UTF-8`);
       }
     }
     const around = contentsOf(foldersOf(testCase))

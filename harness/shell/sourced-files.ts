@@ -32,8 +32,9 @@ export function sourcedFiles(tree: Tree, folders: string[], spec: AttemptSpec): 
     const [operand] = command.args;
     const written = operand?.type === 'Word' ? textOf(operand, []) : UNKNOWN;
     const tail = written.slice(written.lastIndexOf(UNKNOWN) + 1);
+    // An absolute path reaches a copy only through a mount.
     const guesses = path.isAbsolute(written)
-      ? [hostPathOf(written, spec.mounts ?? {})]
+      ? [hostPathOf(written, spec.mounts ?? {})].filter((file) => file !== written)
       : ['.', '..', '../..'].flatMap((up) => folders.map((folder) => path.join(folder, up, tail)));
     return { command, file: guesses.find(isFile) };
   });

@@ -83,7 +83,7 @@ needs('dash', 'busybox')('other shells', () => {
 test('it says what it could not measure', async () => {
   const { stderr, exitCode } = await measure(
     {
-      'bin/main': '#!/bin/sh\ngrep -c "^echo plain$" "$0"\necho plain\n. "$(echo /dev/null)"\n',
+      'bin/main': '#!/bin/sh\ngrep -c "^echo plain$" "$0"\necho plain\n. "$(echo /dev/null)"\nfalse && . /etc/passwd || :\n',
       'bin/other': '#!/usr/bin/env node\n',
       'bin/odd': '#!/bin/sh\nexit 0\nif (\n',
     },
@@ -93,6 +93,7 @@ test('it says what it could not measure', async () => {
   );
   expect(stderr).toContain('note: "case 0" fails on a marked copy');
   expect(stderr).toContain('note: bin/main:4: what this sources counts only if');
+  expect(stderr).toContain('note: bin/main:5: what this sources counts only if');
   expect(stderr).toContain('note: bin/other is left out, since it is no shell script');
   expect(stderr).toContain('note: bin/odd is left out, since it does not parse');
   expect(exitCode).toBe(0);

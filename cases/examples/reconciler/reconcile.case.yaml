@@ -44,6 +44,16 @@ cases:
       files: { restarting: absent, containers: running, applied: b }
       calls: [{ command: docker, args: [compose, down], before: { command: docker, args: [compose, up] } }]
 
+  - name: a failed docker compose <verb> fails the boot, and the new config is not recorded as applied
+    each:
+      - { verb: ps, desired: running }
+      - { verb: down, desired: running }
+      - { verb: up, desired: running }
+      - { verb: stop, desired: stopped }
+    files: { desired: <desired>, containers: running, config: b, applied: a }
+    faults: [{ call: { command: docker, args: [compose, <verb>] }, message: the daemon is not running }]
+    expect: { exit: 1, files: { applied: a } }
+
   - name: killed after the stop, the next boot restarts the app, once
     files: { containers: running, config: b, applied: a }
     attempts:
