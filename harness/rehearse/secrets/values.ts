@@ -81,7 +81,7 @@ export class SecretValues {
 
   #add(bytes: Buffer): void {
     const value = bytes.toString('latin1');
-    if (value !== REDACTED_TEXT) this.values.add(value);
+    if (![REDACTED_TEXT, 'true', 'false'].includes(value)) this.values.add(value);
   }
 }
 
