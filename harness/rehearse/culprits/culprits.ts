@@ -1,35 +1,27 @@
-import path from 'node:path';
 import type { KubeObject } from '../../../fakes/cluster/value.ts';
-import { identity, objectName } from '../../attempt/reference.ts';
-import type { AttemptSpec } from '../../attempt/spec.ts';
+import { inParallel } from '../../attempt/jobs.ts';
+import { identity } from '../../attempt/reference.ts';
 import { findStamp, parseStamp } from '../../attempt/stamp.ts';
-import { shownPath } from '../../case/read-file.ts';
-import { saveCase } from '../../case/save-case.ts';
 import type { Observation } from '../document.ts';
 import { counted, groupBy } from '../grouping.ts';
 import { isRelease } from '../releases.ts';
-import { fileName } from '../source.ts';
 import type { Step } from '../step.ts';
 import type { Upgrade } from '../upgrade.ts';
 import { bisect } from './bisect.ts';
+import { type Culprit, reportCulprits } from './cases.ts';
 import { replay, type Search } from './replay.ts';
-import { shrink } from './shrink.ts';
 
-/** Shrinking takes many runs, and a message that quotes a value differs for every release. */
-const MOST_CASES = 5;
-
-interface Culprit {
-  objects: KubeObject[];
-  error: string;
-}
+const SAMPLE = 24;
+/** Up to this many suspects, each is named even if all of them fail. */
+const SEARCHED_ANYWAY = 100;
 
 /** Finds the objects that make a migration abort, among those that it listed, and writes a case for each error. */
 export async function findCulprits(abort: NonNullable<Upgrade['abort']>, search: Search): Promise<Observation[]> {
   const { step, before, listed } = abort;
-  const { stamp } = search.plan;
+  const { stamp, jobs } = search.plan;
   const kept = [(stamp && findStamp(before, parseStamp(stamp))) || []].flat();
   const seen = new Set(listed.map(identity));
-  // Objects cannot be there without their namespaces and CRDs, so a state implies those.
+  // A CRD that is left out is implied by its objects, so its absence shows nothing.
   const candidates = before.filter(
     (object) => seen.has(identity(object)) && !kept.includes(object) && object.kind !== 'CustomResourceDefinition',
   );
@@ -39,30 +31,27 @@ export async function findCulprits(abort: NonNullable<Upgrade['abort']>, search:
   const note = (message: string): Observation => ({ type: 'note', message, migration: step.name, objects: [] });
 
   for (const kind of kinds) {
-    const { suspects, others, errorOf } = await isolate(step, before, kind, search);
-    if (suspects.length === 0 || (await errorOf(suspects)) === undefined) continue;
-    const found = await bisect(suspects, async (part) => (await errorOf(part)) !== undefined, search.plan.jobs);
+    const { suspects, others, abortsAnyway, errorOf } = await isolate(step, before, kind, search);
+    const fails = async (part: KubeObject[]) => (await errorOf(part)) !== undefined;
+    if (suspects.length === 0 || !(await fails(suspects))) continue;
+
+    // A fault that strikes every object lies in none of them, and to show that one by one takes two runs for each.
+    const sample = abortsAnyway || suspects.length > SEARCHED_ANYWAY ? sampleOf(suspects) : [];
+    const isEverywhere = sample.length > 0 && (await inParallel(sample, jobs, fails)).every(Boolean);
+    if (isEverywhere && abortsAnyway) continue;
+    const found = isEverywhere ? { culprits: sample, restPasses: false } : await bisect(suspects, fails, jobs);
     const culprits: Culprit[] = [];
     for (const objects of found.culprits)
       culprits.push({ objects, error: (await errorOf(objects)) ?? 'not repeatable' });
-    culprits.sort((a, b) => (describe(a) < describe(b) ? -1 : 1));
 
-    const observations: Observation[] = [];
-    for (const [i, alike] of groupBy(culprits, errorKind).entries()) {
-      const repro =
-        i < MOST_CASES ? await writeCase(step, alike[0], { kept, others, number: i + 1 }, search) : undefined;
-      for (const culprit of alike) {
-        const objects = culprit.objects.map(objectName);
-        observations.push({ type: 'culprit', message: describe(culprit), migration: step.name, objects, repro });
-      }
-    }
+    const observations = await reportCulprits(step, culprits, { kept, others }, search);
     const rest = suspects.length - found.culprits.flat().length;
-    const outlook = found.restPasses ? 'does not abort' : 'still aborts';
-    return rest > 0
-      ? [...observations, note(`on the other ${counted(rest, kind[0].kind)}, ${step.title} ${outlook}`)]
-      : observations;
+    const outlook = isEverywhere
+      ? `${step.title} aborts on each of the ${sample.length} that were tried, so the other ${counted(rest, kind[0].kind)} were not`
+      : `on the other ${counted(rest, kind[0].kind)}, ${step.title} ${found.restPasses ? 'does not abort' : 'still aborts'}`;
+    return rest > 0 ? [...observations, note(outlook)] : observations;
   }
-  return kinds.length > 0 ? [note(`${step.title} aborts in the same way without the objects that it lists`)] : [];
+  return kinds.length > 0 ? [note(`${step.title} also aborts without the objects that it lists`)] : [];
 }
 
 /** Parts the suspects from the rest of the cluster. One that the script asks for by name stays with the rest. */
@@ -79,44 +68,11 @@ async function isolate(step: Step, before: KubeObject[], suspects: KubeObject[],
     if (!known.has(part)) known.set(part, (await replay(step, [...others, ...part], search)).error);
     return known.get(part) === baseline.error ? undefined : known.get(part);
   }
-  return { suspects, others, errorOf };
+  return { suspects, others, abortsAnyway: baseline.error !== undefined, errorOf };
 }
 
-function describe({ objects, error }: Culprit): string {
-  const names = objects.length > 4 ? counted(objects.length, 'object') : objects.map(objectName).join(' and ');
-  return `${names}${objects.length > 1 ? ' together' : ''}: ${error}`;
-}
-
-/** The same error for another release differs only in that release's name. */
-function errorKind({ objects, error }: Culprit): string {
-  const names = objects.flatMap(({ metadata: { name, namespace = name } }) => [name, namespace]);
-  return error.replace(/[a-z0-9.-]+/g, (word) => (names.includes(word) ? '' : word));
-}
-
-async function writeCase(
-  step: Step,
-  { objects, error }: Culprit,
-  { kept, others, number }: { kept: KubeObject[]; others: KubeObject[]; number: number },
-  search: Search,
-): Promise<string> {
-  const { plan, censor, cluster } = search;
-  const stillFails = async (state: KubeObject[]) => (await replay(step, state, search)).error === error;
-  const smallest = await shrink([...others.filter((object) => !kept.includes(object)), ...objects], kept, stillFails);
-  const state = censor ? smallest.map((object) => censor.object(object)) : smallest;
-  const isIntact = censor === undefined || (await replay(step, state, search)).error !== undefined;
-
-  const hide = (text: string) => censor?.text(text) ?? text;
-  const env = Object.fromEntries(Object.entries(step.spec.env ?? {}).map(([name, value]) => [name, hide(value)]));
-  const spec: AttemptSpec = { ...step.spec, env };
-  const file = path.join(plan.out, `${fileName(`${cluster}-${step.name}-${number}`)}.case.yaml`);
-  const name = hide(`${step.title} gets past ${objects.slice(0, 4).map(objectName).join(' and ')}`);
-  const expect = { exit: 0, ...(plan.stamp && { stamp: String(step.to) }) };
-  const caveat = isIntact ? '' : '\nIt needs a Secret value that was left out: rehearse with --show-secrets.';
-  saveCase(
-    file,
-    spec,
-    { name, stamp: plan.stamp, expect, state },
-    hide(`Fails until this is mended: ${error}`) + caveat,
-  );
-  return shownPath(file);
+/** Single objects from all over the list. The golden ratio falls in step with no pattern in a fleet's names. */
+function sampleOf(objects: KubeObject[]): KubeObject[][] {
+  const places = Array.from({ length: SAMPLE }, (_, i) => Math.floor(((i * 0.618034) % 1) * objects.length));
+  return [...new Set(places)].map((place) => objects.slice(place, place + 1));
 }

@@ -41,9 +41,12 @@ export async function replay(step: Step, state: KubeObject[], { plan, secrets }:
     );
   if (result.exit === 0 || result.problems.length > 0) return { missed };
 
-  const warnings = new Set(warningLines(result, plan.warningPattern));
-  const lines = (text: string) => text.split('\n').filter((line) => line.trim() !== '' && !warnings.has(line));
-  const errors = lines(result.stderr);
+  const lines = (text: string) => text.split('\n').filter((line) => line.trim() !== '');
+  const harmless = new Set([
+    ...warningLines(result, plan.warningPattern),
+    ...result.calls.flatMap(({ exit, stderr }) => (exit === 0 ? lines(stderr) : [])),
+  ]);
+  const errors = lines(result.stderr).filter((line) => !harmless.has(line));
   // A runner or a trap often has the last word, and says only that the migration failed.
   const line =
     errors.findLast((each) => /^(jq: |error\b|Error\b|The \S+ ".*" is invalid)/.test(each)) ?? errors.at(-1) ?? '';

@@ -103,7 +103,7 @@ describe('bad usage and input', () => {
     [chain({ 1: ':' }), [stamp(1)], ['--fail-on', 'deletes'], 'Expected some of'],
     [chain({ 1: ':' }), [stamp(1)], ['--old-chart', 'x'], 'needs --old-chart, --new-chart'],
     [chain({ 1: ':' }), { seatrial: { version: 2 }, items: [] }, [], 'must have version 1'],
-  ])('%#', async (files, state, flags, message) => {
+  ])('is exit 2, with the cause (%#)', async (files, state, flags, message) => {
     const { exitCode, stderr } = await rehearse(files, state, flags);
     expect([exitCode, stderr]).toEqual([2, expect.stringContaining(message)]);
   });

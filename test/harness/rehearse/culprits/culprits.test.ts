@@ -47,7 +47,13 @@ test('objects of any kind that fail only together are named together', async () 
 
 test('nobody is blamed for an abort that needs no release, nor with --no-bisect', async () => {
   const state = [stamp(1), ...fleet(4, { 1: 'x' })];
-  const { messages } = await rehearse(chain({ 1: 'kubectl get hr -A; false' }), state);
-  expect([messages('culprit'), messages('note')]).toEqual([[], [expect.stringContaining('aborts in the same way')]]);
+  const { messages } = await rehearse(chain({ 1: 'kubectl get hr -A -o name >&2; false' }), state);
+  expect([messages('culprit'), messages('note')]).toEqual([[], [expect.stringContaining('also aborts without')]]);
   expect((await rehearse(chain({ 1: INDEXES }), state, ['--no-bisect'])).messages('culprit')).toEqual([]);
+});
+
+test('a fault that strikes every release is told from a sample', async () => {
+  const { messages } = await rehearse(chain({ 1: INDEXES }), [stamp(1), ...fleet(500, {}, 'odd')]);
+  expect(messages('culprit')).toHaveLength(24);
+  expect(messages('note')).toEqual([expect.stringContaining('the other 476 HelmReleases were not')]);
 });
