@@ -52,10 +52,12 @@ export class ShimCall {
 
   finish(output: Output[], exit: number): void {
     const parts = joinNeighbours(output);
-    const isPrintable = parts.every(({ data }) => typeof data === 'string' && PRINTABLE.test(data));
-    const steps = parts.map(({ stream, data }, i) => {
-      if (!isPrintable) this.#write(`out${i}`, data);
-      return `${isPrintable ? `printf %s ${quote(String(data))}` : `_emit out${i}`}${stream === 'stderr' ? ' >&2' : ''}`;
+    const isPrintable = parts.every(
+      ({ pieces }) => pieces.every((piece) => typeof piece === 'string') && PRINTABLE.test(pieces.join('')),
+    );
+    const steps = parts.map(({ stream, pieces }, i) => {
+      if (!isPrintable) this.#write(`out${i}`, pieces);
+      return `${isPrintable ? `printf %s ${quote(pieces.join(''))}` : `_emit out${i}`}${stream === 'stderr' ? ' >&2' : ''}`;
     });
     // A closed pipe kills the shim in `printf`, so the slot is given up first.
     const lines = isPrintable ? ['_tell finished', ...steps] : [...steps, '_tell finished'];
@@ -97,16 +99,21 @@ export class ShimCall {
 
   #send(code: string): void {
     if (this.#wakeFd === undefined) return;
-    this.#write('answer', `${code}\n`);
+    this.#write('answer', [`${code}\n`]);
     fs.writeSync(this.#wakeFd, '\n');
   }
 
-  #write(name: string, data: string | Buffer): void {
+  #write(name: string, pieces: Output['data'][]): void {
     if (this.#wakeFd === undefined) return;
     // The shim may still have the last one open.
     if (this.#written.has(name)) fs.unlinkSync(`${this.#slot}.${name}`);
     this.#written.add(name);
-    fs.writeFileSync(`${this.#slot}.${name}`, data);
+    const fd = fs.openSync(`${this.#slot}.${name}`, 'w');
+    try {
+      for (const piece of pieces) fs.writeFileSync(fd, piece);
+    } finally {
+      fs.closeSync(fd);
+    }
   }
 }
 
@@ -117,17 +124,13 @@ function splitAtNul(bytes: Buffer): Buffer[] {
   return fields;
 }
 
-function joinNeighbours(output: Output[]): Output[] {
+/** The pieces stay apart, since joining them would copy a fleet's whole listing. */
+function joinNeighbours(output: Output[]): { stream: Output['stream']; pieces: Output['data'][] }[] {
   const runs: { stream: Output['stream']; pieces: Output['data'][] }[] = [];
   for (const { stream, data } of output.filter((part) => part.data.length > 0)) {
     const last = runs.at(-1);
     if (last?.stream === stream) last.pieces.push(data);
     else runs.push({ stream, pieces: [data] });
   }
-  return runs.map(({ stream, pieces }) => ({
-    stream,
-    data: pieces.every((piece) => typeof piece === 'string')
-      ? pieces.join('')
-      : Buffer.concat(pieces.map((piece) => Buffer.from(piece))),
-  }));
+  return runs;
 }
