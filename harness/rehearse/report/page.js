@@ -4,6 +4,7 @@ const { outcomes, rows, lines } = JSON.parse(document.getElementById('data').tex
 const [list, count, more] = ['rows', 'count', 'more'].map((id) => document.getElementById(id));
 const form = document.forms[0];
 const filters = form.elements;
+const grouped = new Intl.NumberFormat('en').format;
 const lowered = lines.map(([, text]) => text.toLowerCase());
 let found = [];
 
@@ -28,7 +29,7 @@ function addOptions(select, valuesOf, order) {
   for (const value of rows.flatMap(valuesOf)) counts.set(value, (counts.get(value) ?? 0) + 1);
   const options = document.createDocumentFragment();
   for (const value of order?.filter((each) => counts.has(each)) ?? [...counts.keys()].sort())
-    options.append(new Option(`${order ? outcomes[value] : value} (${counts.get(value).toLocaleString('en')})`, value));
+    options.append(new Option(`${order ? outcomes[value] : value} (${grouped(counts.get(value))})`, value));
   select.append(options);
 }
 
@@ -52,7 +53,7 @@ function filter() {
 
 function showMore() {
   list.append(...found.slice(list.childElementCount, list.childElementCount + PAGE).map(rowElement));
-  const [shown, matching, all] = [list.childElementCount, found.length, rows.length].map((n) => n.toLocaleString('en'));
+  const [shown, matching, all] = [list.childElementCount, found.length, rows.length].map(grouped);
   count.textContent = `Showing ${shown} of ${matching}${matching === all ? '' : ` that match, out of ${all}`}`;
   more.hidden = list.childElementCount === found.length;
 }

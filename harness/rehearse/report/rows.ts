@@ -17,7 +17,7 @@ export const OUTCOMES = {
   note: 'Note',
   created: 'Created',
   changed: 'Changed',
-  unchanged: 'Unchanged',
+  unchanged: 'Untouched',
 } satisfies Partial<Record<FindingType | 'created' | 'changed' | 'unchanged', string>>;
 export type Outcome = keyof typeof OUTCOMES;
 

@@ -58,7 +58,9 @@ export function headline({ verdict, from, to, reached, findings }: ClusterReport
       ? `there is nothing to run at ${from}`
       : `${upgrade} ${reached === to ? 'completes' : `stops at ${reached}`}`;
   if (faults.length > 0) return `${state}, but ${faults.join(' and ')}`;
-  return verdict === 'inconclusive' ? `${state} here, but the real one may differ` : state;
+  if (verdict === 'inconclusive') return `${state} here, but the real one may differ`;
+  const entries = findings.filter(({ type }) => type === 'attention').length;
+  return entries > 0 ? `${state}, and ${counted(entries, 'entry needs', 'entries need')} attention` : state;
 }
 
 export function overallHeadline(clusters: ClusterReport[]): string {

@@ -12,6 +12,7 @@ export class SecretValues {
   /** Text that is mostly no secret, such as a helm release's values, in which only credentials count. */
   readonly documents = new Set<string>();
   readonly #seen = new WeakSet<object>();
+  readonly #unpacked = new WeakSet<object>();
 
   constructor(seed: KubeObject[]) {
     for (const object of seed) this.#search(object);
@@ -22,7 +23,7 @@ export class SecretValues {
       this.#search(payload);
       for (const object of accesses.flatMap(({ objects }) => objects)) {
         this.#search(object);
-        if (at(object, 'type') === 'helm.sh/release.v1') this.#addRelease(at(object, 'data', 'release'));
+        if (at(object, 'type') === 'helm.sh/release.v1') this.#addRelease(object);
       }
       // A call that was refused leaves its values in no object, but in the log.
       if (targets.some(({ type }) => type === 'secrets')) this.#addPatch(payload);
@@ -69,9 +70,12 @@ export class SecretValues {
   }
 
   /** helm keeps a release's values and manifest gzipped, and `helm get` prints them. */
-  #addRelease(stored: Json | undefined): void {
+  #addRelease(secret: KubeObject): void {
+    if (this.#unpacked.has(secret)) return;
+    this.#unpacked.add(secret);
     try {
-      const [release] = documentsIn(gunzipSync(Buffer.from(atob(stored as string), 'base64')).toString());
+      const stored = at(secret, 'data', 'release') as string;
+      const [release] = documentsIn(gunzipSync(Buffer.from(atob(stored), 'base64')).toString());
       this.#search(at(release, 'manifest'));
       this.documents.add(stringifyJson(at(release, 'config') ?? null));
     } catch {

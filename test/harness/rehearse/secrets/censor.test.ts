@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { releaseObjects } from '../../../../fakes/helm/seed.ts';
 import { chain, rehearse, release, secret, stamp } from '../fleet.ts';
 
 const base64 = (text) => Buffer.from(text).toString('base64');
@@ -71,4 +72,19 @@ test('a changed Secret shows which keys changed, however short their values', as
     [{ path: 'data.version', before: '1', after: '2' }],
     [{ path: 'data.v', before: '[secret]', after: '[secret]' }],
   ]);
+});
+
+test('the Secrets and credentials inside a helm release are left out of what helm prints', async () => {
+  const manifest = [secret('a/key', { v: WORD })];
+  const [stored] = releaseObjects({
+    namespace: 'a',
+    name: 'db',
+    values: { adminPassword: 'Hn4kLp9sQe', size: 'large' },
+    manifest,
+  });
+  const files = chain({ 1: '{ helm -n a get manifest db; helm -n a get values db; } | sed "s/^/WARN /"' });
+  const { cluster } = await rehearse(files, [stamp(1), stored]);
+  expect(cluster.migrations[0].warnings).toEqual(
+    expect.arrayContaining(['WARN   v: [secret]', 'WARN adminPassword: [secret]', 'WARN size: large']),
+  );
 });
