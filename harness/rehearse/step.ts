@@ -2,7 +2,9 @@ import path from 'node:path';
 import type { KubeObject } from '../../fakes/cluster/value.ts';
 import type { Attempt } from '../attempt/attempt.ts';
 import { type Call, isClusterCommand } from '../attempt/call.ts';
-import type { AttemptSpec } from '../attempt/spec.ts';
+import { findProgram } from '../attempt/programs.ts';
+import { readScript, shebangOf } from '../attempt/shebang.ts';
+import type { AttemptSpec, Script } from '../attempt/spec.ts';
 import { findStamp, parseStamp, warningLines } from '../attempt/stamp.ts';
 import type { BlindSpot } from './blind-spots.ts';
 import { numberOf, versionOf } from './chain.ts';
@@ -41,8 +43,15 @@ export function stepAt(from: number, to: number, { chain, runner, spec }: Plan):
     title: `migration ${from}`,
     from,
     to: from + 1,
-    spec: { ...spec, script: { path: script } },
+    spec: { ...spec, script: scriptOf(script) },
   };
+}
+
+/** Some runners set the run bit themselves, so a migration without one is given to its interpreter. */
+function scriptOf(file: string): Script {
+  if (findProgram(file) !== undefined) return { path: file };
+  const { interpreter, flags } = shebangOf(file, readScript(file) ?? '');
+  return { command: [path.basename(interpreter), ...flags, file] };
 }
 
 /** A migration may start several programs for each object, so the limits grow with the cluster. */

@@ -27,6 +27,8 @@ export async function upgrade(trial: Trial, from: number, to: number, plan: Plan
       gap(reached);
       return { reached };
     }
+    if ('command' in step.spec.script)
+      journal.add('warning', `${step.title} has no run bit, so it fails unless the runner sets one`, step);
     const result = await attempt(trial, withLimits(step, await trial.cluster.objects()));
     const { report, failure } = journal.record(step, tries, result);
     if (failure === undefined) {

@@ -65,21 +65,22 @@ async function writeCase(
   const { plan, censor, cluster } = search;
   const stillFails = async (state: KubeObject[]) => (await replay(step, state, search)).error === error;
   const smallest = await shrink([...others.filter((object) => !kept.includes(object)), ...objects], kept, stillFails);
-  const state = censor ? smallest.map((object) => censor.object(object)) : smallest;
-  const isIntact = censor === undefined || (await replay(step, state, search)).error !== undefined;
+  const state = smallest.map((object) => censor.object(object));
+  const isIntact = (await replay(step, state, search)).error !== undefined;
 
-  const hide = (text: string) => censor?.text(text) ?? text;
-  const env = Object.fromEntries(Object.entries(step.spec.env ?? {}).map(([name, value]) => [name, hide(value)]));
+  const env = Object.fromEntries(
+    Object.entries(step.spec.env ?? {}).map(([name, value]) => [name, censor.text(value)]),
+  );
   const spec: AttemptSpec = { ...step.spec, env };
   const file = path.join(plan.out, `${fileName(`${cluster}-${step.name}-${number}`)}.case.yaml`);
-  const name = hide(`${step.title} gets past ${objects.slice(0, 4).map(objectName).join(' and ')}`);
+  const name = censor.text(`${step.title} gets past ${objects.slice(0, 4).map(objectName).join(' and ')}`);
   const expect = { exit: 0, ...(plan.stamp && { stamp: String(step.to) }) };
   const caveat = isIntact ? '' : '\nIt needs a Secret value that was left out: rehearse with --show-secrets.';
   saveCase(
     file,
     spec,
     { name, stamp: plan.stamp, expect, state },
-    hide(`Fails until this is mended: ${error}`) + caveat,
+    censor.text(`Fails until this is mended: ${error}`) + caveat,
   );
   return shownPath(file);
 }

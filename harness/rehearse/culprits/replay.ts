@@ -12,7 +12,7 @@ export interface Search {
   cluster: string;
   plan: Plan;
   secrets: SecretValues;
-  censor?: Censor;
+  censor: Censor;
 }
 
 export interface Replay {

@@ -7,16 +7,18 @@ import type { SecretValues } from './values.ts';
 
 /** Takes Secret values out of whatever a cluster or a script put into a report or a case. */
 export class Censor {
-  readonly #secrets: SecretValues;
+  readonly #secrets: SecretValues | undefined;
   readonly #names: Set<string>;
   #mask?: { known: number; apply: (text: string) => string };
 
-  constructor(secrets: SecretValues, seed: KubeObject[]) {
+  /** Without secrets, as for `--show-secrets`, it lets everything through. */
+  constructor(secrets: SecretValues | undefined, seed: KubeObject[]) {
     this.#secrets = secrets;
     this.#names = new Set(seed.flatMap(({ metadata: { name, namespace = name } }) => [name, namespace]));
   }
 
   readonly text = (text: string): string => {
+    if (this.#secrets === undefined) return text;
     const { values, documents } = this.#secrets;
     const known = values.size + documents.size;
     if (this.#mask?.known !== known) {
@@ -40,6 +42,7 @@ export class Censor {
 
   /** An object that can still be seeded: its type, name and keys stay, and a Secret's values are still base64. */
   object(object: KubeObject): KubeObject {
+    if (this.#secrets === undefined) return object;
     const redacted = redact(object);
     const { apiVersion, kind, data } = redacted;
     return { ...(this.value(redacted) as KubeObject), apiVersion, kind, ...(kind === 'Secret' && { data }) };
@@ -47,7 +50,7 @@ export class Censor {
 
   change(change: ObjectChange): ObjectChange {
     const fields = change.fields.map(({ path, before, after }) => {
-      const isSecret = change.kind === 'Secret' && /^(data|stringData)\b/.test(path);
+      const isSecret = this.#secrets && change.kind === 'Secret' && /^(data|stringData)\b/.test(path);
       const shown = (value?: Json) => (value === undefined ? value : isSecret ? MASK : this.value(value));
       return { path: this.text(path), before: shown(before), after: shown(after) };
     });

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { needs, REAL } from '../../needs.ts';
@@ -31,6 +32,13 @@ describe('the chain', () => {
     const result = await rehearse(files, [stamp(1)], flags);
     expect(result.messages('failure')).toEqual([expect.stringContaining(message)]);
     expect([result.exitCode, result.cluster.reached, result.cluster.migrations.length]).toEqual([1, reached, 1]);
+  });
+
+  test('runs a migration that has no run bit, and warns of it', async () => {
+    const { folder, seatrial } = project({ ...chain({ 1: ':' }), 'state.json': stamp(1) });
+    fs.chmodSync(`${folder}/m/1`, 0o644);
+    const { exitCode, stdout } = await seatrial(['rehearse', 'm', '--state', 'state.json', ...STAMP]);
+    expect([exitCode, stdout]).toEqual([0, expect.stringContaining('migration 1 has no run bit')]);
   });
 
   test('--from does not take an earlier stamp for the work of its migration', async () => {
