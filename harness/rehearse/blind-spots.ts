@@ -25,7 +25,12 @@ export interface BlindSpot {
 export function findBlindSpots(calls: Call[], holdings: Holdings): BlindSpot[] {
   return calls
     .filter(({ command, effect, verb }) => isClusterCommand(command) && effect !== 'none' && !verb.startsWith('auth'))
-    .flatMap((call) => [...creations(call, holdings), ...unknownTypes(call, holdings), ...redactedReads(call)]);
+    .flatMap((call) => [
+      ...creations(call, holdings),
+      ...unknownTypes(call, holdings),
+      ...redactedReads(call),
+      ...unmetWaits(call),
+    ]);
 }
 
 /** One finding for each reason, with the first call as its example. */
@@ -88,6 +93,12 @@ function redactedReads(call: Call): BlindSpot[] {
   const objects = read.filter(isRedacted).map(objectName);
   const reason = 'the snapshot was taken without --show-secrets, and this reads redacted values';
   return objects.length > 0 && usesValues(call) ? [{ call, reason, objects }] : [];
+}
+
+function unmetWaits(call: Call): BlindSpot[] {
+  return call.unmetWait
+    ? [{ call, reason: 'no controller runs in a rehearsal, so this waits in vain', objects: [] }]
+    : [];
 }
 
 /** Labelling, deleting or listing by name gives the same result whatever the values are. */

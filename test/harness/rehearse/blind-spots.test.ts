@@ -31,6 +31,7 @@ test.each([
   ['namespaces that are only implied', dump, 'kubectl get ns', 'lacks namespaces'],
   ['a write to a namespace that may exist', dump, 'kubectl -n other create cm x', 'lacks namespaces'],
   ['a list after a write', dump, `${NEW_SECRET}; kubectl -n a get secrets`, 'lacks secrets'],
+  ['a wait for a controller', dump, 'kubectl -n a wait hr/db --for=condition=Ready --timeout=5m', 'no controller'],
   ['helm', dump, 'helm list -A', 'lacks secrets, where helm keeps releases'],
   ['a type whose CRD alone was taken', [stamp(1), crd], 'kubectl get widgets -A', 'lacks widgets.example.com'],
   ['releases that were not taken', snapshot([CRDS], [stamp(1)]), 'kubectl get hr -A', 'lacks helmreleases'],
