@@ -1,4 +1,5 @@
 import { typeName } from './api.ts';
+import { InputError } from './errors.ts';
 import { uidFrom } from './identity.ts';
 import { withDefaults, withValue } from './paths.ts';
 import { rulesOf } from './rules/of-type.ts';
@@ -56,7 +57,12 @@ function typeOf(object: KubeObject, types: Registry, crds: KubeObject[]): Served
   // A CRD that serves no version still stores its objects.
   const unserved = () =>
     crds.filter((crd) => isOfType(object, namesOf(crd))).map((crd) => withValue(crd, 'spec.versions', [{}]));
-  return served ?? unserved().flatMap(typesOf)[0]!;
+  const type = served ?? unserved().flatMap(typesOf)[0];
+  if (type) return type;
+  const { apiVersion, kind, metadata } = object;
+  throw new InputError(
+    `the state's object ${metadata.name}: "${kind}" in "${apiVersion}" cannot be the name of a kind`,
+  );
 }
 
 function plant(state: Seeded, type: ServedType, given: KubeObject, time: string, unasked = false): KubeObject {

@@ -188,3 +188,8 @@ test('a deleted CRD goes when the last finalizer of its objects does', () => {
   cluster.patch(address(cluster, 'kite/k'), 'merge', { metadata: { finalizers: null } });
   expect([cluster.objects(), cluster.types.resolve('kite')]).toEqual([[], undefined]);
 });
+
+test('a seed whose kind cannot name a type is refused by name', () => {
+  const seed = [{ apiVersion: 'v1', kind: 'ConfigMap.', metadata: { name: 'a' } }];
+  expect(() => clusterOf(...seed)).toThrow('object a: "ConfigMap." in "v1" cannot be the name of a kind');
+});
