@@ -1,5 +1,3 @@
-export { quote as goQuote } from '../cluster/go-text.ts';
-
 const ESCAPES = new Map([...'abfnrtv\\'].map((code, i) => [code, '\x07\b\f\n\r\t\v\\'[i]]));
 
 /** Go's strconv.Unquote of a literal in any of the three quotes: undefined when it is malformed. */

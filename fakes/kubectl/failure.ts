@@ -1,5 +1,5 @@
 import { ApiError } from '../cluster/errors.ts';
-import { goQuote as quote } from '../encoding/go-quote.ts';
+import { quote } from '../cluster/go-text.ts';
 import { PrintError } from './printers/print-error.ts';
 
 export { quote };
