@@ -7,12 +7,15 @@ import { needs } from '../../../needs.ts';
 import { project } from '../../../project.ts';
 import { chain, rehearse, release, stamp } from '../fleet.ts';
 
+const FENCE = '```';
 const MARKUP = '</script></pre><img src=x onerror=alert(1)><!-- ``` @team | $& \u001b[2J \u202e';
 
 /** A rehearsal with markup in a key, a value, a warning and the last output. */
 async function marked() {
   const patch = JSON.stringify({ spec: { values: { [MARKUP]: `${MARKUP}\n::error::x` } } });
-  const files = chain({ 1: `kubectl -n a patch hr db --type merge -p '${patch}'; echo 'WARN a/db ${MARKUP}'; false` });
+  const files = chain({
+    1: `kubectl -n a patch hr db --type merge -p '${patch}'; echo '${FENCE}'; echo 'WARN a/db ${MARKUP}'; false`,
+  });
   const reports = ['r.txt', 'r.md', 'r.html'].flatMap((file) => ['--report', file]);
   return rehearse(files, [stamp(1), release('a/db')], reports);
 }
