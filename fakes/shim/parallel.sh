@@ -12,7 +12,12 @@ done
 eval "flags=($3)"
 
 show_oldest() {
-  wait "${pids[++shown]}" || status=1
+  local pid=${pids[++shown]}
+  # Ctrl-C ends a wait at once, but the file has its teardowns to run.
+  until wait "$pid"; do
+    status=1
+    kill -0 "$pid" 2>/dev/null || break
+  done
   cat "$BATS_RUN_TMPDIR/file-$shown.stream"
 }
 

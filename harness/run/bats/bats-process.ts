@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { execa, type Options } from 'execa';
 import { shimScript } from '../../../fakes/shim/scripts.ts';
 import { keep, killSession } from '../../attempt/keeper.ts';
@@ -7,6 +8,7 @@ import { keep, killSession } from '../../attempt/keeper.ts';
 const BATS = path.join(path.dirname(createRequire(import.meta.url).resolve('bats/package.json')), 'bin/bats');
 /** Where bats looks for libraries when it is not told. */
 const SYSTEM_LIBRARIES = '/usr/lib/bats';
+const TEARDOWN_GRACE_MS = 5000;
 
 export interface BatsEnding {
   /** Absent if it was killed. */
@@ -31,33 +33,48 @@ export async function runBats(
   const { pid } = bats;
   if (pid === undefined) return { stderr: (await bats).originalMessage ?? '' };
   const release = keep(pid);
-  const endInterruptible = passOnInterrupt(pid);
+  const interrupt = passOnInterrupt(pid);
   // What outlives bats may hold its output open.
-  bats.once('exit', () => killSession(pid));
+  bats.once('exit', () => interrupt.hasCome || killSession(pid));
   try {
     await read(bats);
     return await bats;
   } finally {
+    await interrupt.settle();
     release();
-    endInterruptible();
   }
 }
 
 /** On Ctrl-C bats runs the teardowns, which the user's tests rely on. seatrial ends after that, or on a second Ctrl-C. */
-function passOnInterrupt(pid: number): () => void {
+function passOnInterrupt(pid: number): { hasCome: boolean; settle(): Promise<void> } {
   const usual = process.listeners('SIGINT');
   const restore = () => usual.forEach((listener) => process.on('SIGINT', listener));
-  let wasInterrupted = false;
-  function interrupt(): void {
-    wasInterrupted = true;
-    restore();
-    process.kill(-pid, 'SIGINT');
-  }
-  process.once('SIGINT', interrupt);
-  for (const listener of usual) process.off('SIGINT', listener);
-  return () => {
-    if (wasInterrupted) return void process.emit('SIGINT', 'SIGINT');
-    restore();
-    process.off('SIGINT', interrupt);
+  const interrupt = {
+    hasCome: false,
+    async settle() {
+      if (!interrupt.hasCome) restore();
+      process.off('SIGINT', passOn);
+      if (!interrupt.hasCome) return;
+      // With -j, bats ends before its tests do.
+      for (let waited = 0; waited < TEARDOWN_GRACE_MS && signalGroup(pid, 0); waited += 50) await setTimeout(50);
+      process.emit('SIGINT', 'SIGINT');
+    },
   };
+  function passOn(): void {
+    interrupt.hasCome = true;
+    restore();
+    signalGroup(pid, 'SIGINT');
+  }
+  process.once('SIGINT', passOn);
+  for (const listener of usual) process.off('SIGINT', listener);
+  return interrupt;
+}
+
+/** Whether the group still has a member. */
+function signalGroup(pid: number, signal: 'SIGINT' | 0): boolean {
+  try {
+    return process.kill(-pid, signal);
+  } catch {
+    return false;
+  }
 }

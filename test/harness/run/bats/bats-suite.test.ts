@@ -82,7 +82,7 @@ test("-j runs files side by side without GNU parallel, in order, under the folde
 
 test.each([[[]], [['-j', '2']]])('Ctrl-C runs the teardown and leaves nothing behind: %j', async (flags) => {
   const { seatrial, folder, read } = project({
-    'a.bats': 'teardown() { touch torn-down; }\n@test "hangs" { echo $$ > pid; sleep 5; }',
+    'a.bats': 'teardown() { sleep 0.3; touch torn-down; }\n@test "hangs" { sh -c "echo > pid; exec sleep 60"; }',
     'tmp/.keep': '',
   });
   const run = seatrial(['run', '.', ...flags], { env: { TMPDIR: `${folder}/tmp` } });
