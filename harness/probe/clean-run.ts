@@ -5,6 +5,7 @@ import { identity } from '../attempt/reference.ts';
 import { attentionEntries, findStamp, type Stamp, stampedVersion, warningLines } from '../attempt/stamp.ts';
 import { recordedLines } from '../expect/named.ts';
 import { Inconclusive } from './experiment.ts';
+import { withoutRepeatedRevisions } from './helm-history.ts';
 import { Mask } from './mask.ts';
 import { unmetWaits, waitedInVain, withCluster } from './script-run.ts';
 import type { Subject } from './subject.ts';
@@ -51,7 +52,7 @@ export class CleanRun {
   private constructor(subject: Subject, attempt: Attempt, shifted: Attempt) {
     this.subject = subject;
     this.attempt = attempt;
-    this.mask = new Mask(attempt.after, shifted.after);
+    this.mask = new Mask(attempt.before, attempt.after, shifted.after);
     if (subject.stamp === undefined) return;
     const final = stampedVersion(attempt.after, subject.stamp);
     if (!equal(final, stampedVersion(attempt.before, subject.stamp))) this.stamp = { at: subject.stamp, final };
@@ -59,7 +60,8 @@ export class CleanRun {
 
   async masked(): Promise<CleanRun> {
     const startAt = (this.subject.startAt ?? 0) + SHIFT_MS;
-    return new CleanRun(this.subject, this.attempt, await succeed({ ...this.subject, startAt }));
+    const shifted = await succeed({ ...this.subject, startAt, state: withLongerHistory(this.state) });
+    return new CleanRun(this.subject, this.attempt, shifted);
   }
 
   get state(): KubeObject[] {
@@ -78,7 +80,8 @@ export class CleanRun {
   /** How a cluster differs from the result, but for what is masked and for the order of needs-attention entries. */
   differenceOf(objects: KubeObject[]): Change[] {
     const { after } = this.attempt;
-    return this.mask.unmasked(compareClusters(after, objects)).flatMap((change) => {
+    const changes = withoutRepeatedRevisions(compareClusters(after, objects), after, objects);
+    return this.mask.unmasked(changes).flatMap((change) => {
       const isReordered = (field: FieldChange) =>
         this.isAttention(change.object, field) && equal(this.entries(after).sort(), this.entries(objects).sort());
       const fields = change.fields.filter((field) => !isReordered(field));
@@ -112,6 +115,13 @@ async function succeed(subject: Subject): Promise<Attempt> {
   if (attempt.exit === 0) return attempt;
   const [wait] = unmetWaits(attempt);
   throw wait && !subject.mayFail ? new Inconclusive(waitedInVain(wait)) : new DoesNotWork(attempt);
+}
+
+/** The fake cluster draws uids, generated names and addresses from its revision, where a real one draws at random. */
+function withLongerHistory(state: KubeObject[]): KubeObject[] {
+  const revision = state.reduce((most, { metadata }) => Math.max(most, Number(metadata.resourceVersion) || 0), 0);
+  const [first = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'default' } }, ...rest] = state;
+  return [{ ...first, metadata: { ...first.metadata, resourceVersion: String(revision + 1_000_003) } }, ...rest];
 }
 
 /** A script whose last write sets a ConfigMap's `data.version` to a whole number has stamped it. */

@@ -1,6 +1,8 @@
-import type { Json, KubeObject } from '../../fakes/cluster/value.ts';
+import { equal, type Json, type KubeObject } from '../../fakes/cluster/value.ts';
 import { type Change, compareClusters, type FieldChange, type Path } from '../attempt/compare.ts';
 import { escapeRegExp, identity } from '../attempt/reference.ts';
+import { valueAt } from './fields.ts';
+import { find } from './states.ts';
 
 const SEPARATOR = /([\s,;"']+)/;
 const UID = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
@@ -12,8 +14,10 @@ export class Mask {
   /** The objects of the first run whose names vary. */
   readonly #renamed: KubeObject[] = [];
   readonly #alternatives: KubeObject[] = [];
+  readonly #start: KubeObject[];
 
-  constructor(first: KubeObject[], second: KubeObject[]) {
+  constructor(start: KubeObject[], first: KubeObject[], second: KubeObject[]) {
+    this.#start = start;
     for (const { change, object, fields } of compareClusters(first, second)) {
       if (change === 'deleted') this.#renamed.push(object);
       else if (change === 'created') this.#alternatives.push(object);
@@ -25,7 +29,7 @@ export class Mask {
     }
   }
 
-  /** A masked field may have another value, but must still have one. `model` is whose mask applies, for a clone. */
+  /** A masked field may have another value, but must have been set. `model` is whose mask applies, for a clone. */
   unmasked(changes: Change[], model?: KubeObject): Change[] {
     const made = changes.filter(({ change }) => change === 'created').map(({ object }) => object);
     return changes.flatMap((each) => {
@@ -51,13 +55,14 @@ export class Mask {
   }
 
   #hides(object: KubeObject, { path, before, after }: FieldChange): boolean {
-    // The uid of an object that the script makes depends on how it got there.
+    // A uid is the server's choice, also where it is copied into an owner reference.
     if (typeof before === 'string' && typeof after === 'string' && before.replace(UID, '') === after.replace(UID, '')) {
       return before.length === after.length;
     }
     return this.along(object, path).some(({ path: varying, pattern }) => {
       if (varying.length !== path.length) return varying.length < path.length;
-      return after !== undefined && (!pattern || (typeof after === 'string' && pattern.test(after)));
+      const isSet = after !== undefined && !equal(after, valueAt(find(this.#start, object), path));
+      return isSet && (!pattern || (typeof after === 'string' && pattern.test(after)));
     });
   }
 
@@ -65,7 +70,10 @@ export class Mask {
   #isNamedLike({ kind, metadata }: KubeObject, renamed: KubeObject): boolean {
     const { name, namespace } = renamed.metadata;
     const shared = (other: string) => [...name].findIndex((character, i) => character !== other[i]);
-    const length = Math.max(0, ...this.#alternatives.map((other) => shared(other.metadata.name)));
+    const length = Math.max(
+      0,
+      ...this.#alternatives.map((other) => (other.kind === kind ? shared(other.metadata.name) : 0)),
+    );
     const stem = name
       .slice(0, length)
       .replace(/[^-.]*$/, '')

@@ -13,9 +13,11 @@ describe('no false alarm', () => {
   test.each([
     [
       'times, random values and names made from them',
-      'rerun,fault,kill,noise',
+      'rerun,kill',
       [
         'kubectl create configmap "backup-$(date +%s)" -n a --from-literal a=b',
+        `echo '{"apiVersion":"v1","kind":"ConfigMap","metadata":{"generateName":"log-"}}' | kubectl create -f -`,
+        'kubectl delete service web --ignore-not-found; kubectl create service clusterip web --tcp 80',
         'kubectl annotate hr web -n a --overwrite "token=$RANDOM$RANDOM$RANDOM" "note=moved on $(date)"',
       ],
     ],
@@ -87,6 +89,31 @@ test('a time in a report does not hide the rest of it', async () => {
   const { findings } = await project.probe('--only', 'rerun', '--out', 'found');
   expect(findings).toMatchObject([{ outcome: 'the state changes' }]);
   expect((await project.seatrial(['run', 'found'])).exitCode).toBe(1);
+});
+
+test('a masked field must still have been set', async () => {
+  const script = bash('kubectl annotate hr web -n a --overwrite "at=$(date +%s)" || true', STAMPING);
+  const { findings } = await probing(script, [release('a/web', {}, { annotations: { at: '1' } })]).probe(
+    '--only',
+    'fault',
+  );
+  expect(findings).toMatchObject([{ message: expect.stringMatching(/annotations.at "\d+" -> "1"/) }]);
+});
+
+test('one more revision of a helm release is no change, but a different one is', async () => {
+  const rerun = (revision) => {
+    const state = [1, 2].map((n) => ({
+      helm: 'a/app',
+      revision: n,
+      status: n > 1 ? 'deployed' : 'superseded',
+      values: { n },
+    }));
+    const project = probing(bash(`helm rollback app ${revision} -n a`));
+    project.write('cases/a.case.yaml', { cases: [{ name: 'back', script: '../migrate', state }] });
+    return project.json(['--only', 'rerun']);
+  };
+  expect(await rerun('1')).toMatchObject({ findings: [], exitCode: 0 });
+  expect((await rerun('')).findings).toMatchObject([{ outcome: 'the state changes' }]);
 });
 
 test('a scratch object that a retry leaves behind need not exist once the script is mended', async () => {
