@@ -6,6 +6,14 @@ import { DocumentError } from '../../fakes/encoding/documents.ts';
 /** Just under the longest string that Node can hold. */
 const MAX_FILE_BYTES = 500 * 1024 * 1024;
 
+/** What people type or paste, and a parser's own words do not name. */
+const SLIPS: [RegExp, string][] = [
+  [/^ *\t/m, 'indent with spaces, not tabs'],
+  [/\u00a0/, 'there is a no-break space here'],
+  [/^\s*```/m, 'remove the Markdown fence'],
+  [/^\s*\/[/*]/m, 'JSON has no comments'],
+];
+
 export function readText(file: string): string {
   try {
     if (fs.statSync(file).size > MAX_FILE_BYTES) throw new Error(`it is larger than ${MAX_FILE_BYTES >> 20} MiB`);
@@ -23,15 +31,17 @@ export function readText(file: string): string {
 /** Reads and parses a file, so that a syntax error names the file and line. */
 export function parseFile<T>(file: string, parse: (text: string) => T): T {
   const text = readText(file);
-  return namingFile(shownPath(file), () => parse(text));
+  return namingFile(shownPath(file), () => parse(text), text);
 }
 
-export function namingFile<T>(name: string, parse: () => T): T {
+export function namingFile<T>(name: string, parse: () => T, text = ''): T {
   try {
     return parse();
   } catch (error) {
     if (!(error instanceof DocumentError)) throw error;
-    throw new InputError(`${name}:${error.line}: ${error.reason}`);
+    const nearby = text.split('\n', error.line).slice(-3).join('\n');
+    const slip = SLIPS.find(([pattern]) => pattern.test(nearby));
+    throw new InputError(`${name}:${error.line}: ${error.reason}${slip ? ` (${slip[1]})` : ''}`);
   }
 }
 

@@ -40,8 +40,8 @@ export function stateObjects(document: Json, where: string, list: JsonObject = {
   if (!isObject(document))
     throw new InputError(`${where}: expected a Kubernetes object, got ${stringifyJson(document).slice(0, 60)}`);
   // The API server's own lists give the type once, as in `ConfigMapList`.
-  const listed = typeof list.kind === 'string' ? list.kind.replace(/List$/, '') : '';
-  const kind = document.kind ?? (listed || 'HelmRelease');
+  const listed = typeof list.kind === 'string' ? /^(.+)List$/.exec(list.kind)?.[1] : undefined;
+  const kind = document.kind ?? listed ?? 'HelmRelease';
   const apiVersion =
     document.apiVersion ??
     (listed ? list.apiVersion : undefined) ??
@@ -57,6 +57,9 @@ export function stateObjects(document: Json, where: string, list: JsonObject = {
     if (typeof value !== 'string')
       throw new InputError(`${where}: ${field} must be text, not ${stringifyJson(value)}; put it in quotes`);
   }
+  // A misspelt kind would imply a type of its own, where no script would look.
+  if (!/^[A-Z][A-Za-z0-9]*$/.test(kind as string))
+    throw new InputError(`${where}: a kind is written like HelmRelease, not ${stringifyJson(kind)}`);
   for (const field of ['labels', 'annotations'])
     requireTextMap(at(document, 'metadata', field), `${where}: metadata.${field}`);
   return [{ apiVersion, kind, ...document } as KubeObject];

@@ -30,6 +30,10 @@ test.each([
   expect(stdout).toBe('1..4\nok 1 café 7.1\nok 2 café false\nok 3 again [v=7.1]\nok 4 again [v=false]\n');
 });
 
+test('only a typed list gives its items their kind', async () => {
+  expect((await run(CASES, `kind: list\nitems:\n- ${FLEET.replace('\n', '\n  ')}`)).exitCode).toBe(0);
+});
+
 test('a state may be concatenated JSON', async () => {
   const release = (name) => JSON.stringify({ metadata: { namespace: 't', name }, spec: { values: '日本' } });
   expect((await run(CASES, release('z') + release('a'))).exitCode).toBe(0);
@@ -48,6 +52,9 @@ test.each([
   ['', FLEET, 'has no cases'],
   [CASES, '', 'my fleet.yml: the file is empty'],
   [CASES, 'a: 1\nb: c: d', 'my fleet.yml:2: '],
+  [CASES, 'metadata:\n\tname: a', /my fleet.yml:2: .*not tabs/],
+  [CASES, '{\n// note\n"items": []}', 'JSON has no comments'],
+  [CASES, '{apiVersion: helm.toolkit.fluxcd.io/v2, kind: helmrelease, metadata: {name: a}}', 'not "helmrelease"'],
   [CASES, 'spec: {}', 'document 1: metadata.name is missing'],
   [CASES, 'metadata: {name: a, labels: {v: 7}}', 'v must be text, not 7'],
   [CASES, Buffer.from(`\uFEFF${FLEET}`, 'utf16le'), 'save it as UTF-8'],
