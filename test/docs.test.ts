@@ -24,7 +24,7 @@ test.each(pages.filter((page) => blocksOf(page).length > 0))(
     fs.mkdirSync(`${folder}/node_modules`);
     fs.symlinkSync(ROOT, `${folder}/node_modules/seatrial`);
     fs.symlinkSync(fs.realpathSync(`${ROOT}/node_modules/vitest`), `${folder}/node_modules/vitest`);
-    const env = { PATH: `${folder}/bin:${ROOT}/node_modules/.bin:${process.env.PATH}` };
+    const env = { PATH: `${folder}/bin:${ROOT}/node_modules/.bin:${ROOT}/node_modules/bats/bin:${process.env.PATH}` };
     let printed = '';
     for (const [, mark, text] of blocksOf(page)) {
       if (mark.startsWith('file=')) write(mark.slice('file='.length), text);
