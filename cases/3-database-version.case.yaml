@@ -76,6 +76,16 @@ cases:
     state: [stamp: '3', { release: tenant-a/db, chart: database, values: <values> }]
     expect: { stamp: '4', warnings: none, attention: none }
 
+  - name: a version that someone changes meanwhile is kept
+    state:
+      - stamp: '3'
+      - { release: tenant-a/db, chart: database, values: { version: v7.3, cluster: { version: 7.3.63 } } }
+    reactions: [{ before: { verb: patch }, patch: { spec: { values: { version: v7.4 } } } }]
+    expect:
+      stamp: '4'
+      objects:
+        hr/tenant-a/db: { $.spec.values: { version: v7.4, cluster: {} } }
+
   - name: a retry still reports what the first attempt saw
     attempts:
       - faults: [{ call: { verb: patch, object: hr/tenant-c/db }, error: unavailable }]

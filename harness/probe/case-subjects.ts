@@ -18,9 +18,11 @@ export async function subjectsOf(testCase: Case, backend: Backend): Promise<Subj
   const subjects: Subject[] = [];
   for (const [index, step] of steps.entries()) {
     const earlier = steps.slice(0, index);
-    if (earlier.some((other) => equal(invocation(other), invocation(step)))) continue;
-    const origin = `${testCase.locate([])} (${testCase.name})`;
     const own = spec.attempts?.[index];
+    // Lines written into an attempt before the last only set the scene.
+    const isSetup = typeof own?.script === 'object' && 'inline' in own.script && index < steps.length - 1;
+    if (isSetup || earlier.some((other) => equal(invocation(other), invocation(step)))) continue;
+    const origin = `${testCase.locate([])} (${testCase.name})`;
     subjects.push({
       ...(await trialAfter(trialOf(testCase), earlier, backend)),
       script: scriptName(step, testCase.locate(own?.script ? ['attempts', index, 'script'] : ['script'])),

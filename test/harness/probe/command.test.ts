@@ -111,10 +111,9 @@ describe('case files', () => {
     const second = {
       inline: 'kubectl create configmap "$(kubectl get hr web -n a -o jsonpath={.metadata.labels.tier})"',
     };
-    const { findings } = await withCases({}, [{ name: 'two', attempts: [{}, { script: second }] }]).json([
-      '--only',
-      'rerun',
-    ]);
+    const { findings } = await withCases({}, [
+      { name: 'two', attempts: [{ script: { inline: 'kubectl create configmap scene' } }, {}, { script: second }] },
+    ]).json(['--only', 'rerun']);
     expect(findings).toMatchObject([{ message: expect.stringContaining('"app" already exists') }]);
   });
 
