@@ -1,6 +1,6 @@
 import { typeName } from '../../fakes/cluster/api.ts';
 import { Cluster } from '../../fakes/cluster/cluster.ts';
-import { CRDS, NAMESPACES } from '../../fakes/cluster/types/built-in.ts';
+import { CRDS } from '../../fakes/cluster/types/built-in.ts';
 import { HELM_RELEASE_CRD } from '../../fakes/cluster/types/implied.ts';
 import type { KubeObject } from '../../fakes/cluster/value.ts';
 import type { LiveCluster, Request } from '../attempt/backend.ts';
@@ -33,14 +33,12 @@ export async function openCluster(
   const fake = new Cluster(seed, now);
   let { types } = fake;
 
-  // With no controllers, whatever was neither seeded nor written by a call is the server's own, or implied.
+  // With no controllers, whatever was neither seeded nor written by a call is the server's own, or an implied CRD.
   const known = new Map<string, { type: Route['type']; addresses: Set<string> }>();
   function note(type: Route['type'], namespace: string | undefined, name: string) {
     const entry = known.get(typeName(type)) ?? { type, addresses: new Set() };
     known.set(typeName(type), entry);
     entry.addresses.add(`${namespace ?? ''}/${name}`);
-    // As in the fake, a namespace counts once something is in it.
-    if (namespace) note(NAMESPACES, undefined, namespace);
   }
   const definitions = [HELM_RELEASE_CRD, ...fake.list(CRDS)];
   for (const { type, namespace, object } of await seedServer(server, seed, definitions)) {

@@ -29,23 +29,27 @@ export async function settleDefinitions(server: Server): Promise<Served> {
     served.definitions = await server.client.read(pathOf(CRDS));
     served.types = await discover(server.client);
     const offered = served.types.map(nameOf).filter((name) => !builtIn.has(name));
-    const defined = served.definitions.filter((one) => !refusalOf(one)).flatMap(namesIn);
-    return offered.sort().join() === defined.sort().join();
+    const accepted = served.definitions.filter((one) => !refusalOf(one));
+    // The CRDs were read first, so discovery may be ahead of them.
+    return accepted.every(isEstablished) && offered.sort().join() === accepted.flatMap(namesIn).sort().join();
   });
   return served;
 }
 
 /** Why the server will never serve a CRD that it has stored. */
 export function refusalOf(definition: KubeObject): string | undefined {
-  const conditions = conditionsOf(definition);
-  if (conditions.some(({ type, status }) => type === 'Established' && status === 'True')) return undefined;
-  return conditions.find(({ type, status }) => type === 'NamesAccepted' && status === 'False')?.message;
+  if (isEstablished(definition)) return undefined;
+  return conditionsOf(definition).find(({ type, status }) => type === 'NamesAccepted' && status === 'False')?.message;
 }
 
 /** The server holds up each create for 2 s when its CRD was established less than 5 s ago. */
 export async function backdate({ client }: Server, definition: KubeObject): Promise<void> {
   const conditions = conditionsOf(definition).map((one) => ({ ...one, lastTransitionTime: '2000-01-01T00:00:00Z' }));
   await client.send('PATCH', `${pathOf(CRDS, '', definition.metadata.name)}/status`, { status: { conditions } });
+}
+
+function isEstablished(definition: KubeObject): boolean {
+  return conditionsOf(definition).some(({ type, status }) => type === 'Established' && status === 'True');
 }
 
 function conditionsOf(definition: KubeObject) {

@@ -28,11 +28,12 @@ export async function seedServer(server: Server, seed: KubeObject[], definitions
   }
 
   const { types: served } = await settleDefinitions(server);
-  const all = place(seed, served);
-  const namespaces = [...new Set(all.flatMap(({ namespace }) => namespace ?? []))].map(
-    (name) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } }) satisfies KubeObject,
-  );
-  const rest = place([...namespaces, ...seed.filter((object) => object.kind !== CRDS.kind)], served);
+  const own = new Set((await client.read(pathOf(NAMESPACES))).map(({ metadata }) => metadata.name));
+  const implied = [...new Set(place(seed, served).flatMap(({ namespace }) => namespace ?? []))]
+    .filter((name) => !own.has(name))
+    .map((name) => ({ apiVersion: 'v1', kind: NAMESPACES.kind, metadata: { name } }));
+  const all = place([...implied, ...seed], served);
+  const rest = all.filter(({ object }) => object.kind !== CRDS.kind);
   for (const isFirst of [true, false]) {
     const turn = rest.filter(({ object }) => PREREQUISITES.has(object.kind) === isFirst);
     await inTurns(turn, (placed) => create(client, placed));
