@@ -3,13 +3,14 @@ import { type Change, compareClusters } from '../attempt/compare.ts';
 import type { CleanRun } from './clean-run.ts';
 import { find } from './states.ts';
 
-/** How a copy's end differs from its model's, once name and namespace are substituted. An end may be deletion. */
-export function unlikeness(
-  { mask }: CleanRun,
-  model: { start: KubeObject; end: KubeObject | undefined },
-  copy: { start: KubeObject; end: KubeObject | undefined },
-  original = model.start,
-): Change[] {
+/** An object before a run, and after it unless it was deleted. */
+export interface Fate {
+  start: KubeObject;
+  end: KubeObject | undefined;
+}
+
+/** How a copy's end differs from its model's, once name and namespace are substituted. */
+export function unlikeness({ mask }: CleanRun, model: Fate, copy: Fate, original = model.start): Change[] {
   const place = ({ metadata: { name, namespace = '' } }: KubeObject) => [name, namespace];
   const [from, to] = [place(copy.start), place(model.start)];
   const substitute = (text: string) =>
@@ -26,7 +27,7 @@ export function unlikeness(
   return changes.map((change) => ({ ...change, object: copy.end ?? copy.start }));
 }
 
-export function fateOf(start: KubeObject, after: KubeObject[]): { start: KubeObject; end: KubeObject | undefined } {
+export function fateOf(start: KubeObject, after: KubeObject[]): Fate {
   return { start, end: find(after, start) };
 }
 

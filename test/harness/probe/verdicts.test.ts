@@ -42,6 +42,14 @@ describe('no false alarm', () => {
       [`kubectl get hr -A --field-selector metadata.name=web -o name >/dev/null`, 'kubectl label hr web -n a x=y'],
     ],
     [
+      'a value that is made from the name',
+      'scale',
+      [
+        `kubectl get hr -A -o json | jq '.items[].metadata |= (.labels.id = (.name | explode | add | tostring))' |`,
+        'kubectl replace -f - >/dev/null',
+      ],
+    ],
+    [
       'a release that depends on the odd one',
       'shapes',
       [
