@@ -22,7 +22,7 @@ const release = (i) => ({
   },
 });
 
-export function fleet(size) {
+function fleet(size) {
   const core = (kind, metadata, data) => ({ apiVersion: 'v1', kind, metadata, data });
   const tenants = Array.from({ length: Math.ceil(size / 20) }, (_, i) => `tenant-${i}`);
   return {
