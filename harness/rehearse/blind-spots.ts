@@ -2,12 +2,12 @@ import { at, entries, isObject, type KubeObject } from '../../fakes/cluster/valu
 import { HELM_RELEASE, type Target } from '../../fakes/tool.ts';
 import { type Call, commandLine, isClusterCommand } from '../attempt/call.ts';
 import { objectName } from '../attempt/reference.ts';
+import { firstLines } from '../report/plain-text.ts';
 import { REDACTED_ANNOTATION, REDACTED_VALUE } from '../snapshot/format.ts';
 import type { Observation } from './document.ts';
 import { counted, groupBy } from './grouping.ts';
 import type { Holdings } from './holdings.ts';
 
-const CRDS = 'customresourcedefinitions';
 /** An expression of JSONPath or of a custom column that cannot reach a secret value. */
 const HARMLESS = /^(range )?\.?(items\[[*\d]*\])?(\.?(metadata\.(name|namespace|labels\S*)|type))?$|^end$|^".*"$/;
 
@@ -80,7 +80,11 @@ function unknownTypes(call: Call, holdings: Holdings): BlindSpot[] {
     ...(isCreation && /namespaces "[^"]+" not found/.test(call.stderr) ? [{ type: 'namespaces' }] : []),
   ];
   const types = new Set(asked.filter((target) => !holdings.knows(target)).map(({ type }) => type));
-  if (/^api-(resources|versions)$/.test(call.verb) && !holdings.hasDefinitions) types.add(CRDS);
+  if (/^api-(resources|versions)$/.test(call.verb)) {
+    const group = /--api-group[= ](\S+)/.exec(call.args.join(' '))?.[1];
+    const lacking = holdings.lackingForDiscovery(group);
+    if (lacking.length > 0) types.add(firstLines(lacking, 5).join(', '));
+  }
   return [...types].map((type) => ({
     call,
     reason: `the snapshot lacks ${type}${call.command === 'helm' && type === 'secrets' ? ', where helm keeps releases' : ''}`,

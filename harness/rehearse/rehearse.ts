@@ -45,7 +45,7 @@ export async function rehearse(source: Source, plan: Plan): Promise<Rehearsal> {
   const changes = diff.changes.map((change) => censor.change(change));
   const changed = new Set(diff.changes.map(changeName));
   const releases = before.filter(isRelease).map(objectName);
-  const { context = '', takenAt = '' } = snapshot.headers[0] ?? {};
+  const { context = '', takenAt = '', served } = snapshot.headers[0] ?? {};
   const report: ClusterReport = {
     name: source.name,
     verdict,
@@ -61,7 +61,7 @@ export async function rehearse(source: Source, plan: Plan): Promise<Rehearsal> {
     unchanged: releases.filter((name) => !changed.has(name)),
     render: rendered?.counts,
   };
-  return { report, after, header: { version: 1, context, takenAt, types: [...holdings.types] } };
+  return { report, after, header: { version: 1, context, takenAt, types: [...holdings.types], served } };
 }
 
 /** One cluster that cannot be rehearsed does not cost the others their verdicts. */

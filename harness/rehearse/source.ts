@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { InputError } from '../../fakes/cluster/errors.ts';
-import { at, type Json, type KubeObject } from '../../fakes/cluster/value.ts';
+import { at, isObject, type Json, type KubeObject } from '../../fakes/cluster/value.ts';
 import { parseDocuments } from '../../fakes/encoding/documents.ts';
 import { stringifyJson } from '../../fakes/encoding/json.ts';
 import { parseFile, shownPath } from '../case/read-file.ts';
@@ -75,7 +75,16 @@ function headerOf(document: Json, file: string): SnapshotHeader | undefined {
   if (at(header, 'version') !== 1 || !Array.isArray(types) || types.some((type) => typeof type !== 'string'))
     throw new InputError(`${shownPath(file)}: "${HEADER_KEY}" must have version 1 and a list of types`);
   const text = (key: string) => [at(header, key)].find((value) => typeof value === 'string') ?? '';
-  return { version: 1, context: text('context'), takenAt: text('takenAt'), types: types as string[] };
+  const served = at(header, 'served');
+  if (served !== undefined && !(isObject(served) && Object.values(served).every(Array.isArray)))
+    throw new InputError(`${shownPath(file)}: "${HEADER_KEY}.served" must give a list of names for each type`);
+  return {
+    version: 1,
+    context: text('context'),
+    takenAt: text('takenAt'),
+    types: types as string[],
+    served: served as SnapshotHeader['served'],
+  };
 }
 
 function stem(file: string): string {

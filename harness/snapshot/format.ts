@@ -5,6 +5,11 @@ export interface SnapshotHeader {
   takenAt: string;
   /** By `typeName`. A type that is listed here and has no items had none in the cluster. */
   types: string[];
+  /**
+   * Every type beyond Kubernetes' own that the cluster served, with its singular and short names: CRDs do not show
+   * those of an aggregated API server. Absent if discovery was incomplete.
+   */
+  served?: Record<string, string[]>;
 }
 
 export const HEADER_KEY = 'seatrial';

@@ -25,23 +25,32 @@ export async function takeSnapshot(options: SnapshotOptions): Promise<string> {
   // kubectl takes an empty context, as from an unset variable, to mean whichever is current.
   if (context === '') throw new InputError('--context is empty: name the context of the cluster to read');
   const takenAt = new Date().toISOString();
-  const types = await chooseTypes(options);
+  const { listable, isComplete } = await discover(context);
+  const types = chooseTypes(listable, options);
   const lines: string[][] = [];
   for (const [name, { plural, version, group }] of types) {
     const exact = group === '' ? plural : `${plural}.${version}.${group}`;
     // Who manages a field decides whether a server-side apply conflicts.
-    const text = await kubectl(context, ['get', exact, '--all-namespaces', '--show-managed-fields', '--output=json']);
+    const { stdout: text } = await kubectl(context, [
+      'get',
+      exact,
+      '--all-namespaces',
+      '--show-managed-fields',
+      '--output=json',
+    ]);
     const { items } = parseJson(text) as { items: KubeObject[] };
     lines.push(items.map((item) => `\n${stringifyJson(showSecrets ? item : redact(item))}`));
     options.progress(`${name}: ${items.length}`);
   }
   const header: SnapshotHeader = { version: 1, context, takenAt, types: [...types.keys()] };
+  const custom = listable.filter((type) => type.custom);
+  if (isComplete)
+    header.served = Object.fromEntries(custom.map((type) => [typeName(type), [type.singular, ...type.shortNames]]));
   return `{"apiVersion":"v1","kind":"List","${HEADER_KEY}":${JSON.stringify(header)},"items":[${lines.flat().join()}\n]}\n`;
 }
 
-async function chooseTypes(options: SnapshotOptions): Promise<Map<string, ResourceType>> {
+function chooseTypes(served: ResourceType[], options: SnapshotOptions): Map<string, ResourceType> {
   const { context } = options;
-  const served = await listableTypes(context);
   const asked = options.types.flatMap((list) => list.split(','));
   const chosen = (asked.length > 0 ? asked : DEFAULT_TYPES).flatMap((spelling) => {
     const type = resolveSpelling(served, spelling);
@@ -55,9 +64,11 @@ async function chooseTypes(options: SnapshotOptions): Promise<Map<string, Resour
 }
 
 /** Built-in types first, as they come first when kubectl reads a name. */
-async function listableTypes(context: string): Promise<ResourceType[]> {
+async function discover(context: string): Promise<{ listable: ResourceType[]; isComplete: boolean }> {
   // With one aggregated API down, kubectl prints all the others and fails.
-  const table = await kubectl(context, ['api-resources', '--verbs=list', '--output=wide'], { mayBePartial: true });
+  const { stdout: table, failed } = await kubectl(context, ['api-resources', '--verbs=list', '--output=wide'], {
+    mayBePartial: true,
+  });
   const [head = '', ...rows] = table.split('\n').filter(Boolean);
   const columns = [...head.matchAll(/(\S+) */g)];
   const types = rows.map((row) => {
@@ -80,14 +91,14 @@ async function listableTypes(context: string): Promise<ResourceType[]> {
       custom: !BUILT_IN_TYPES.some((type) => type.group === group),
     };
   });
-  return types.sort((a, b) => Number(a.custom) - Number(b.custom));
+  return { listable: types.sort((a, b) => Number(a.custom) - Number(b.custom)), isComplete: !failed };
 }
 
-async function kubectl(context: string, args: string[], { mayBePartial = false } = {}): Promise<string> {
+async function kubectl(context: string, args: string[], { mayBePartial = false } = {}) {
   // A login plugin may prompt, and says where to log in on stderr.
   const streams = { stdin: 'inherit', stderr: 'inherit', maxBuffer: Infinity, reject: false } as const;
   const { failed, code, stdout } = await execa('kubectl', [`--context=${context}`, ...args], streams);
   if (code === 'ENOENT') throw new InputError('snapshot reads the cluster through kubectl, which is not on PATH');
-  if (!failed || (mayBePartial && stdout.includes('\n'))) return stdout;
+  if (!failed || (mayBePartial && stdout.includes('\n'))) return { stdout, failed };
   throw new InputError(`no snapshot was taken: kubectl --context=${context} ${args.slice(0, 2).join(' ')} failed`);
 }

@@ -18,6 +18,7 @@ const crd = object(
 );
 const dump = [stamp(1), release('a/db')];
 const redacted = snapshot(['secrets'], [stamp(1), redact(secret('a/key', { token: 'sesame-1234' }))]);
+const aggregated = snapshot([CRDS], dump, { 'redises.apps.example.com': ['redis', 'rd'] });
 const NEW_SECRET = 'kubectl -n a create secret generic new --from-literal=k=v';
 
 test.each([
@@ -27,7 +28,15 @@ test.each([
   ['a deletion', dump, 'kubectl -n a delete pvc x --ignore-not-found', 'lacks persistentvolumeclaims'],
   ['a type that is not served', dump, 'kubectl get widgets -A || true', 'lacks widgets'],
   ['a CRD', dump, 'kubectl get crd widgets.example.com --ignore-not-found', `lacks ${CRDS}`],
-  ['discovery', dump, 'kubectl api-resources', 'lacks customresourcedefinitions'],
+  ['discovery', dump, 'kubectl api-resources', 'lacks the list of served types'],
+  ['a type that CRDs cannot rule out', [stamp(1), crd], 'kubectl get gadgets -A || true', 'lacks gadgets'],
+  ['an aggregated type', aggregated, 'kubectl get Redis.v1.apps.example.com -A || true', 'lacks Redis'],
+  [
+    'discovery of an aggregated group',
+    aggregated,
+    'kubectl api-resources --api-group=apps.example.com',
+    'lacks redises',
+  ],
   ['namespaces that are only implied', dump, 'kubectl get ns', 'lacks namespaces'],
   ['a write to a namespace that may exist', dump, 'kubectl -n other create cm x', 'lacks namespaces'],
   ['a list after a write', dump, `${NEW_SECRET}; kubectl -n a get secrets`, 'lacks secrets'],
@@ -45,7 +54,8 @@ test.each([
 
 test.each([
   ['a type that was taken and has no objects', snapshot(['deployments.apps'], [stamp(1)]), 'kubectl get deploy -A'],
-  ['a type that the CRDs rule out', [stamp(1), crd], 'kubectl get gadgets -A || true'],
+  ['a type that was not served', aggregated, 'kubectl get redises.other.example -A || true'],
+  ['discovery of another group', aggregated, 'kubectl api-resources --api-group apps'],
   ['a missing object of a held type', dump, 'kubectl -n other get hr x || true'],
   ['what an earlier call created', dump, `${NEW_SECRET}; kubectl -n a get secret new -o json`],
   [

@@ -26,7 +26,10 @@ export const secret = (place, values) =>
     data: Object.fromEntries(Object.entries(values).map(([key, text]) => [key, Buffer.from(text).toString('base64')])),
   });
 
-export const snapshot = (types, items) => ({ seatrial: { version: 1, types: ['configmaps', ...types] }, items });
+export const snapshot = (types, items, served = {}) => ({
+  seatrial: { version: 1, types: ['configmaps', ...types], served },
+  items,
+});
 
 export const stamping = (version) =>
   `kubectl -n platform patch cm schema-version --type merge -p '{"data":{"version":"${version}"}}'`;

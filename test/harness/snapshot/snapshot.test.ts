@@ -65,6 +65,7 @@ needs(...REAL)('seatrial snapshot', () => {
       version: 1,
       context: 'staging',
       takenAt: expect.stringMatching(/^\d{4}-.*Z$/),
+      served: expect.objectContaining({ 'helmreleases.helm.toolkit.fluxcd.io': ['helmrelease', 'hr'] }),
       types: [
         'helmreleases.helm.toolkit.fluxcd.io',
         'customresourcedefinitions.apiextensions.k8s.io',
