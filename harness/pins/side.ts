@@ -29,7 +29,7 @@ type Refuse = (offset: number, why: string) => never;
 
 /** What a side reads in a file. Throws a Mismatch, or an InputError if the file is missing or malformed. */
 export function readSide(side: Side, file: string, name: string): Pin[] {
-  const text = readText(file).replaceAll('\r\n', '\n');
+  const text = readText(file).replace(/\r\n?/g, '\n');
   const where = (offset: number) => `${name}:${lineAt(text, offset)}`;
   const refuse: Refuse = (offset, why) => {
     throw new Mismatch(`${where(offset)}: ${why}`);
@@ -40,6 +40,7 @@ export function readSide(side: Side, file: string, name: string): Pin[] {
     path === undefined
       ? matchesOf(side.match ?? `(?<value>${slot})`, text)
       : namingFile(name, () => parsePinDocuments(text, name))
+          .filter(({ value }) => value)
           .flatMap((document) => readItems(locateAll(document.value, path), side, document, refuse))
           .flatMap((reading) => narrow(reading, side.match, refuse));
   if (readings.length === 0)

@@ -1,5 +1,7 @@
 import fs from 'node:fs';
 import { InputError } from '../../fakes/cluster/errors.ts';
+import { lineAt } from '../../fakes/encoding/document-error.ts';
+import { escapeRegExp } from '../attempt/reference.ts';
 import { scriptsOf, userFile } from '../case/case-paths.ts';
 import type { Case } from '../case/case.ts';
 import { readText, shownPath } from '../case/read-file.ts';
@@ -36,13 +38,13 @@ function ownScript(testCase: Case): { file: string } | { inline: string } {
 }
 
 function replaceOnce(text: string, edit: { replace: string; with: string }, name: string): string {
-  const asSaved = (part: string) => (text.includes('\r\n') ? part.replace(/\r?\n/g, '\r\n') : part);
-  const [before, after] = [asSaved(edit.replace), asSaved(edit.with)];
-  if (before === after) throw new InputError('`with` is the same as `replace`, so the edit changes nothing');
-  const lines = [];
-  for (let at = text.indexOf(before); at >= 0; at = text.indexOf(before, at + 1))
-    lines.push(text.slice(0, at).split('\n').length);
-  if (lines.length === 1) return text.replace(before, () => after);
+  if (edit.replace === edit.with) throw new InputError('`with` is the same as `replace`, so the edit changes nothing');
+  const pattern = escapeRegExp(edit.replace).replace(/\r?\n/g, '\\r?\\n');
+  // A lookahead also finds occurrences that overlap.
+  const starts = [...text.matchAll(new RegExp(`(?!(?<=\\r)\\n)(?=${pattern})`, 'g'))];
+  const lines = starts.map(({ index }) => lineAt(text, index));
+  const replacement = text.includes('\r\n') ? edit.with.replace(/\r?\n/g, '\r\n') : edit.with;
+  if (lines.length === 1) return text.replace(new RegExp(pattern), () => replacement);
   const found = lines.length === 0 ? 'is not in' : `occurs ${lines.length} times (lines ${lines.join(', ')}) in`;
   throw new InputError(`the edit no longer applies: ${JSON.stringify(edit.replace)} ${found} ${name}`);
 }

@@ -9,6 +9,7 @@ const FILES = {
   'windows.env': '\uFEFFTAG=1.10\r\nOLD=1.1\r\n',
   'compose.yaml': 'web: web:${WEB_TAG:-1.10}\nwrong: ${DB_TAG:-1.10}\nright: ${WEB_TAG:-1.10}\n',
   'odd.txt': '__proto__=1.10\nweb=1.10\ndb=2.0\n',
+  'old-mac.yaml': 'web: 1.10\rdb: 2.0\r---\r',
   'steps/9': 'stamp 1.1\n',
   'steps/10': 'stamp 1.10\n',
   'broken.yaml': 'a: 1\nb: [\n',
@@ -34,6 +35,7 @@ test('sides that agree pass, whatever the defaults of the file', async () => {
     [TAG, { file: 'compose.yaml', path: '$.web', match: '^web:(.*)', variable: 'WEB_TAG' }],
     [TAGS, { ...LIST, value: '$.tag' }, { file: 'mirror.yaml', path: '$[*]', match: '/(?<key>\\w+):(?<value>.*)' }],
     [TAGS, LIST],
+    [TAGS, { file: 'old-mac.yaml', path: '$' }],
     [{ ...TAGS, subset: true }, ODD],
   ];
   const { exitCode, all } = await run(

@@ -134,3 +134,9 @@ needs('bwrap')('mounts', () => {
     expect(exitCode, all).toBe(0);
   });
 });
+
+test('an edit of several lines applies whatever their endings', async () => {
+  const proof = { file: '../data/words.json', replace: '\n"word":\n"hello"', with: '"word": "bye"' };
+  const { exitCode, all } = await run(red(proof), { 'data/words.json': '{\r\n"word":\n"hello"}\r\n' });
+  expect(exitCode, all).toBe(0);
+});

@@ -17,7 +17,9 @@ export function fromContainerfile(
   selector: RunSelector,
   { view, env: given }: Surroundings,
 ): FoundScript {
-  const dockerfile = DockerfileParser.parse(readText(file).replaceAll('\r\n', '\n'));
+  const source = readText(file).replaceAll('\r\n', '\n');
+  if (source.includes('\r')) throw new InputError(`${shownPath(file)}: a line ends in a bare CR; save it with LF`);
+  const dockerfile = DockerfileParser.parse(source);
   const escape = dockerfile.getEscapeCharacter();
   const lineOf = (step: Instruction) => step.getRange().start.line + 1;
   const where = (step: Instruction) => `${shownPath(file)}:${lineOf(step)}`;

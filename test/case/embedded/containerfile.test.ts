@@ -82,6 +82,7 @@ test.each([
   [{ stage: 'none' }, /matches no RUN; there is:/],
   [{ run: 'clash' }, /Containerfile:36: builders disagree/],
   [{ stage: 3 }, /Containerfile:39: the builder sets TARGETARCH/],
+  [{}, /a bare CR/, 'FROM a\rRUN true'],
   [{}, /Containerfile:2: .* modelled/, 'FROM a\nENV A=${B#x}\nRUN true'],
   [{}, /Containerfile:2: .* lacks a closing '/, "FROM a\nARG A='x\nRUN true"],
 ])('%j is refused', async (script, message, text) => {
