@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { shimScript } from '../../fakes/shim/scripts.ts';
+import { isFile } from './files.ts';
 import { imageHas, toolFolder } from './image-tools.ts';
 import { findJq, findShell } from './interpreters.ts';
 import { CREDENTIAL_PLUGIN, NOT_FOUND_HOOK, type Pod } from './pod.ts';
@@ -59,5 +60,5 @@ function imagePath(tools: string[], { script, mounts = {}, cwd = '/' }: AttemptS
 }
 
 function isOwnScript(file: string): boolean {
-  return fs.existsSync(file) && fs.statSync(file).isFile() && !/\/s?bin\//.test(file);
+  return isFile(file) && !/\/s?bin\//.test(file);
 }

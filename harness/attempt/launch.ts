@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { InputError } from '../../fakes/cluster/errors.ts';
 import { environment } from './environment.ts';
+import { isFile } from './files.ts';
 import { imageHas } from './image-tools.ts';
 import { findShell } from './interpreters.ts';
 import type { Pod } from './pod.ts';
@@ -109,5 +110,5 @@ function readOperand(args: string[], locate: (file: string) => string): string |
   const operand = args.find((arg) => !arg.startsWith('-'));
   if (operand === undefined) return undefined;
   const file = locate(operand);
-  return fs.existsSync(file) && fs.statSync(file).isFile() ? readScript(file) : operand;
+  return isFile(file) ? readScript(file) : operand;
 }

@@ -1,6 +1,7 @@
 import { at, isObject, type Json, type KubeObject } from '../../fakes/cluster/value.ts';
 import type { Attempt } from '../attempt/attempt.ts';
 import { type Change, compareClusters, dottedPath } from '../attempt/compare.ts';
+import { valueAt } from '../attempt/field.ts';
 import { groupOf, objectName } from '../attempt/reference.ts';
 import type { AttemptSpec } from '../attempt/spec.ts';
 import { attentionEntries, findStamp, parseStamp, stampedVersion } from '../attempt/stamp.ts';
@@ -45,10 +46,7 @@ function outcomeOf({ change, object, fields }: Change): 'present' | 'absent' | R
     // JSONPath cannot spell every key, so such a one is checked along with its siblings.
     const odd = path.findIndex((key) => !/^[\w./-]+$/.test(String(key)));
     const plain = odd < 0 ? path : path.slice(0, odd);
-    const value = plain.reduce<Json | undefined>(
-      (parent, key) => (Array.isArray(parent) ? parent[Number(key)] : at(parent, String(key))),
-      object,
-    );
+    const value = valueAt(object, plain);
     const isPresenceOnly = value === undefined || plain.at(-1) === 'deletionTimestamp';
     return [
       `$.${dottedPath(plain)}`,

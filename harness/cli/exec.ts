@@ -6,6 +6,7 @@ import { withBackend } from '../attempt/backends.ts';
 import { logEntry } from '../attempt/call.ts';
 import { currentSecond, withTrial } from '../attempt/trial.ts';
 import { stateText } from '../case/state.ts';
+import { plainText } from '../report/plain-text.ts';
 import { writeFile } from '../report/write-file.ts';
 import { addClusterOptions, type ClusterOptions, specOf, stateOf } from './options.ts';
 
@@ -42,7 +43,7 @@ async function exec(command: string[], options: ExecOptions): Promise<void> {
     withTrial(backend, { state, startAt }, (trial) => attempt(trial, { timeout: TIMEOUT, ...spec }, { streams })),
   );
   for (const text of [...result.notes, ...new Set(result.problems.map(({ message }) => message))]) {
-    process.stderr.write(`seatrial: ${text}\n`);
+    process.stderr.write(`seatrial: ${plainText(text)}\n`);
   }
   if (options.log) writeFile(options.log, result.calls.map((call) => `${stringifyJson(logEntry(call))}\n`).join(''));
   if (options.saveState) writeFile(options.saveState, stateText(result.after));

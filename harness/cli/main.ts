@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import os from 'node:os';
 import { Command, CommanderError } from 'commander';
 import { InputError } from '../../fakes/cluster/errors.ts';
+import { plainText } from '../report/plain-text.ts';
 
 /** A command's module adds its arguments and its action, which sets `process.exitCode`. */
 interface CommandModule {
@@ -42,7 +43,7 @@ const program = new Command('seatrial')
   .version(version)
   .enablePositionalOptions()
   .exitOverride()
-  .addHelpText('after', '\nExample:\n  seatrial run cases/');
+  .addHelpText('after', '\nExample:\n  seatrial run -r cases/');
 for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
   const command = program.command(name).description(summary);
   if (name === asked) (await load()).define(command);
@@ -55,6 +56,8 @@ function fail(error: unknown): never {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : failure);
   const isExpected = error instanceof InputError || (error instanceof Error && 'syscall' in error);
   const text = error instanceof Error ? (process.env.SEATRIAL_DEBUG ? error.stack : error.message) : String(error);
-  process.stderr.write(`seatrial: ${isExpected ? '' : 'internal error (SEATRIAL_DEBUG=1 shows where): '}${text}\n`);
+  process.stderr.write(
+    `seatrial: ${isExpected ? '' : 'internal error (SEATRIAL_DEBUG=1 shows where): '}${plainText(text ?? '')}\n`,
+  );
   process.exit(failure);
 }

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { structuredPatch } from 'diff';
+import { digest } from '../report/digest.ts';
 import { positionOf, type Source } from '../shell/source.ts';
 import { splice } from '../shell/syntax.ts';
 import type { Effects } from './effects.ts';
@@ -24,7 +24,7 @@ export function mutantsOf(source: Source, effects: Effects): Mutant[] {
       const { pos, end, replacement } = mutation;
       const text = splice(tree.text, mutation, replacement);
       if (mutants.has(text)) continue;
-      const id = createHash('sha256').update(`${file}\0${text}`).digest('hex').slice(0, 12);
+      const id = digest(`${file}\0${text}`, 12);
       const location = { start: positionOf(source, pos), end: positionOf(source, end) };
       const described = {
         id,

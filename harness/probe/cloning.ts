@@ -1,12 +1,12 @@
 import { at, equal, isObject, type KubeObject } from '../../fakes/cluster/value.ts';
 import { stringifyJson } from '../../fakes/encoding/json.ts';
 import type { Change, Path } from '../attempt/compare.ts';
+import { valueAt, withField } from '../attempt/field.ts';
 import { findStamp } from '../attempt/stamp.ts';
 import { linesNaming } from '../expect/named.ts';
 import type { CleanRun } from './clean-run.ts';
 import { type Fate, fateOf, unlikeness } from './copies.ts';
 import { Inconclusive } from './experiment.ts';
-import { valueAt, withField } from './fields.ts';
 import type { Role } from './roles.ts';
 import { runOnce } from './script-run.ts';
 import { copyOf, find, valuesPath } from './states.ts';

@@ -7,8 +7,8 @@ import { type Call, commandLine, isClusterCommand } from '../attempt/call.ts';
 import { matchesCall } from '../attempt/match.ts';
 import { identity, targetName } from '../attempt/reference.ts';
 import type { CallPattern } from '../attempt/spec.ts';
+import { distinct } from '../report/groups.ts';
 import { clip } from '../report/plain-text.ts';
-import { distinct } from './roles.ts';
 import type { Sample } from './sample.ts';
 
 /** The very same command is tried this often. Beyond that it is a polling loop. */

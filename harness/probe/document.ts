@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { groups } from './roles.ts';
+import { groupBy } from '../report/groups.ts';
 
 const evidence = z.object({ exit: z.int(), difference: z.array(z.string()), stderr: z.array(z.string()) });
 
@@ -89,7 +89,7 @@ export function messageOf({ triggers, outcome, evidence }: Pick<Finding, 'trigge
 }
 
 export function clausesOf(triggers: Pick<Trigger, 'what' | 'how'>[]): string[] {
-  return groups(triggers, ({ what }) => what).map((group) => {
+  return groupBy(triggers, ({ what }) => what).map((group) => {
     const hows = [...new Set(group.map(({ how }) => how))];
     const shortened = hows.every((how) => how.startsWith('is '))
       ? hows.map((how, i) => (i > 0 ? how.slice(3) : how))

@@ -1,5 +1,6 @@
-import { at, entries, isObject, type Json, type JsonObject, put } from '../../fakes/cluster/value.ts';
+import { entries, isObject, type Json } from '../../fakes/cluster/value.ts';
 import { dottedPath, type Path } from '../attempt/compare.ts';
+import { valueAt } from '../attempt/field.ts';
 
 export interface Field {
   path: Path;
@@ -11,25 +12,6 @@ export function fieldsUnder(object: Json, path: Path): Field[] {
   const value = valueAt(object, path);
   const keys = Array.isArray(value) ? [...value.keys()] : isObject(value) ? entries(value).map(([key]) => key) : [];
   return [{ path, value }, ...keys.flatMap((key) => fieldsUnder(object, [...path, key]))];
-}
-
-export function valueAt(object: Json | undefined, path: Path): Json | undefined {
-  return path.reduce<Json | undefined>(
-    (value, key) => (typeof key === 'string' ? at(value, key) : Array.isArray(value) ? value[key] : undefined),
-    object,
-  );
-}
-
-/** A copy with one field set, or removed if the value is undefined. */
-export function withField<T extends Json | undefined>(object: T, [key, ...rest]: Path, value: Json | undefined): T {
-  if (key === undefined) return value as T;
-  const inner = withField(valueAt(object, [key]), rest, value);
-  if (Array.isArray(object))
-    return object.flatMap((item, i) => (i !== key ? [item] : inner === undefined ? [] : [inner])) as T;
-  const copy: JsonObject = isObject(object) ? { ...object } : {};
-  if (inner === undefined) delete copy[key];
-  else put(copy, String(key), inner);
-  return copy as T;
 }
 
 export function typeOf(value: Json | undefined): string {

@@ -1,5 +1,5 @@
 import { quote } from '../../fakes/shim/scripts.ts';
-import { firstLines, indent, plainText } from '../report/plain-text.ts';
+import { counted, firstLines, indent, plainText, section } from '../report/plain-text.ts';
 import { clausesOf, type Finding, type ProbeDocument } from './document.ts';
 
 export const FORMATS = {
@@ -8,14 +8,16 @@ export const FORMATS = {
 };
 
 function textOf({ findings, inconclusive, acceptances, tried, notes }: ProbeDocument): string {
-  const [errors, warnings] = ['error', 'warning'].map((level) => findings.filter(({ severity }) => severity === level));
+  const [errors = [], warnings = []] = ['error', 'warning'].map((level) =>
+    findings.filter(({ severity }) => severity === level),
+  );
   const counts = Object.entries(tried);
   const total = counts.reduce((sum, [, count]) => sum + count, 0);
   const summary =
-    `${counted(errors?.length, 'error')}, ${counted(warnings?.length, 'warning')} and ${inconclusive.length} inconclusive ` +
+    `${counted(errors.length, 'error')}, ${counted(warnings.length, 'warning')} and ${inconclusive.length} inconclusive ` +
     `in ${counted(total, 'experiment')} (${counts.map((pair) => pair.join(' ')).join(', ')})`;
   const blocks = [
-    ...[...(errors ?? []), ...(warnings ?? [])].map(findingText),
+    ...[...errors, ...warnings].map(findingText),
     ...inconclusive.map(
       ({ probe, script, message }) => `inconclusive: ${probe ? `${probe}: ` : ''}${script}\n${indent(message)}`,
     ),
@@ -32,8 +34,6 @@ function textOf({ findings, inconclusive, acceptances, tried, notes }: ProbeDocu
 
 function findingText({ severity, probe, script, message, outcome, triggers, evidence, repro }: Finding): string {
   const clauses = clausesOf(triggers);
-  const section = (title: string, lines: string[] = []) =>
-    lines.length > 0 ? [`${title}:`, ...lines.map((line) => indent(line))] : [];
   const lines = [
     ...(clauses.length === 0 ? [message] : [`${outcome.replace(/^./, (letter) => letter.toUpperCase())}`]),
     ...firstLines(
@@ -48,8 +48,4 @@ function findingText({ severity, probe, script, message, outcome, triggers, evid
     ...(repro === null ? [] : [`reproduce it: seatrial run ${quote(repro)}`]),
   ];
   return `${severity}: ${probe}: ${script}\n${indent(lines.join('\n'))}`;
-}
-
-function counted(count = 0, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

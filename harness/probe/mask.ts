@@ -1,7 +1,7 @@
 import { equal, type Json, type KubeObject } from '../../fakes/cluster/value.ts';
 import { type Change, compareClusters, type FieldChange, type Path } from '../attempt/compare.ts';
+import { valueAt } from '../attempt/field.ts';
 import { escapeRegExp, identity } from '../attempt/reference.ts';
-import { valueAt } from './fields.ts';
 import { find } from './states.ts';
 
 const SEPARATOR = /([\s,;"']+)/;

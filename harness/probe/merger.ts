@@ -1,3 +1,4 @@
+import { distinct, groupBy } from '../report/groups.ts';
 import type { Merger } from '../run/shard-results.ts';
 import {
   documentSchema,
@@ -8,7 +9,6 @@ import {
   withStaleAcceptances,
 } from './document.ts';
 import { FORMATS } from './formats.ts';
-import { distinct, groups } from './roles.ts';
 
 export const merger: Merger<ProbeDocument> = {
   schema: documentSchema,
@@ -19,7 +19,7 @@ export const merger: Merger<ProbeDocument> = {
     const document = withStaleAcceptances({
       version: 1,
       command: 'probe',
-      findings: groups(
+      findings: groupBy(
         found.sort((a, b) => order(a) - order(b)),
         ({ id }) => id,
       ).map(joined),
@@ -28,7 +28,7 @@ export const merger: Merger<ProbeDocument> = {
         parts.flatMap(({ inconclusive }) => inconclusive),
         (doubt) => JSON.stringify(doubt),
       ),
-      acceptances: groups(
+      acceptances: groupBy(
         parts.flatMap(({ acceptances }) => acceptances),
         ({ id }) => id,
       ).map((group) => ({
@@ -37,7 +37,7 @@ export const merger: Merger<ProbeDocument> = {
         untried: sum(group, ({ untried }) => untried),
       })),
       tried: Object.fromEntries(
-        groups(
+        groupBy(
           parts.flatMap(({ tried }) => Object.entries(tried)),
           ([probe]) => probe,
         ).map((group) => [group[0][0], sum(group, ([, count]) => count)]),

@@ -1,11 +1,11 @@
 import { equal, type KubeObject } from '../../fakes/cluster/value.ts';
 import type { Attempt } from '../attempt/attempt.ts';
 import { type Change, compareClusters } from '../attempt/compare.ts';
+import { valueAt } from '../attempt/field.ts';
 import { identity } from '../attempt/reference.ts';
 import { linesNaming, toldLines } from '../expect/named.ts';
 import type { CleanRun } from './clean-run.ts';
 import { HELD_BACK, type Severity, type Verdict } from './experiment.ts';
-import { valueAt } from './fields.ts';
 import { anyOf, finished, type Outcome, referenceTo, restored, stopped } from './outcomes.ts';
 import { runOnce } from './script-run.ts';
 import { find, isRelease, withObjects } from './states.ts';

@@ -1,8 +1,9 @@
 import { at, entries, equal, isObject, type Json, type KubeObject } from '../../fakes/cluster/value.ts';
 import { comparable, compareValues, type Path } from '../attempt/compare.ts';
+import { valueAt, withField } from '../attempt/field.ts';
 import { findStamp } from '../attempt/stamp.ts';
 import type { CleanRun } from './clean-run.ts';
-import { fieldsUnder, valueAt, withField } from './fields.ts';
+import { fieldsUnder } from './fields.ts';
 import { startsWith } from './mask.ts';
 import { admits, find } from './states.ts';
 

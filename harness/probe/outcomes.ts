@@ -1,10 +1,10 @@
 import { isObject, type Json, type KubeObject } from '../../fakes/cluster/value.ts';
 import { type Change, compareClusters, dottedPath, type FieldChange } from '../attempt/compare.ts';
+import { valueAt } from '../attempt/field.ts';
 import { groupOf } from '../attempt/reference.ts';
 import { stampedVersion } from '../attempt/stamp.ts';
 import type { ExpectationSpec } from '../case/schema-expect.ts';
 import type { CleanRun } from './clean-run.ts';
-import { valueAt } from './fields.ts';
 import { find } from './states.ts';
 
 const MOST_OBJECTS = 5;

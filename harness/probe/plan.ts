@@ -1,13 +1,13 @@
 import { InputError } from '../../fakes/cluster/errors.ts';
 import { stringifyJson } from '../../fakes/encoding/json.ts';
 import { inParallel } from '../attempt/jobs.ts';
+import { distinct, groupBy } from '../report/groups.ts';
 import { type Acceptance, accepts } from './acceptance.ts';
 import { DoesNotWork } from './clean-run.ts';
 import type { Doubt } from './document.ts';
 import { lastWords } from './evidence.ts';
 import { type Experiment, Inconclusive } from './experiment.ts';
 import { PROBES, type ProbeName } from './probes.ts';
-import { distinct, groups } from './roles.ts';
 import { type Sample, sampleOf } from './sample.ts';
 import { unmetWaits, waitedInVain } from './script-run.ts';
 import type { Subject } from './subject.ts';
@@ -47,7 +47,7 @@ export async function planOf(subjects: Subject[], probes: ProbeName[], jobs: num
 
 /** The tasks that fit a budget, taken from each script's probes in turn so that none goes without. */
 export function withinBudget(tasks: Task[], budget: number): Set<Task> {
-  const turns = groups(tasks, ({ script, probe }) => `${probe} ${script}`).flatMap((group) =>
+  const turns = groupBy(tasks, ({ script, probe }) => `${probe} ${script}`).flatMap((group) =>
     group.map((task, turn) => ({ task, turn })),
   );
   return new Set(

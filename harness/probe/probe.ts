@@ -1,8 +1,9 @@
 import { inParallel } from '../attempt/jobs.ts';
+import { digest } from '../report/digest.ts';
+import { distinct, groupBy } from '../report/groups.ts';
 import { firstLines } from '../report/plain-text.ts';
 import { progress } from '../report/progress.ts';
 import { inShard, type Shard } from '../run/shard.ts';
-import { digest } from './digest.ts';
 import {
   clausesOf,
   type Doubt,
@@ -16,7 +17,6 @@ import { planOf, type Task, withinBudget } from './plan.ts';
 import type { ProbeName } from './probes.ts';
 import { writeRepro } from './repro.ts';
 import { confirmed, findingKey, type Found, isFound, perform, type Result } from './results.ts';
-import { distinct, groups } from './roles.ts';
 import type { Subject } from './subject.ts';
 
 export interface ProbeOptions {
@@ -46,7 +46,7 @@ export async function probe(subjects: Subject[], options: ProbeOptions): Promise
     const orderOf = ({ task }: Result) => order.get(task) ?? 0;
     const results = await confirmed(performed.sort((a, b) => orderOf(a) - orderOf(b)));
 
-    const causes = groups(
+    const causes = groupBy(
       results.filter(isFound).filter(({ task }) => task.acceptedBy.length === 0),
       findingKey,
     );
@@ -112,7 +112,7 @@ async function findingOf(
 
 function doubtsOf(results: Result[]): Doubt[] {
   const doubtful = results.filter(({ task, doubt }) => doubt && task.acceptedBy.length === 0);
-  return groups(doubtful, ({ task, doubt }) => `${task.script} ${task.probe} ${doubt}`).map((group) => {
+  return groupBy(doubtful, ({ task, doubt }) => `${task.script} ${task.probe} ${doubt}`).map((group) => {
     const [{ task, doubt }] = group;
     const when = clausesOf(group.map((each) => each.task.experiment)).join('; or ');
     return { probe: task.probe, script: task.script, message: `when ${when}: ${doubt}` };
@@ -120,7 +120,7 @@ function doubtsOf(results: Result[]): Doubt[] {
 }
 
 function leftUntried(tasks: Task[], budget: number): Doubt[] {
-  return groups(tasks, ({ script, probe }) => `${probe} ${script}`).map((group) => {
+  return groupBy(tasks, ({ script, probe }) => `${probe} ${script}`).map((group) => {
     const [{ probe, script }] = group;
     const when = firstLines(clausesOf(group.map(({ experiment }) => experiment)), 10).join('; ');
     return { probe, script, message: `--budget ${budget} left ${group.length} untried: when ${when}` };

@@ -1,8 +1,8 @@
 import { InputError } from '../../fakes/cluster/errors.ts';
+import { groupBy } from '../report/groups.ts';
 import { type CleanRun, DoesNotWork } from './clean-run.ts';
 import { Inconclusive, type Verdict } from './experiment.ts';
 import type { Task } from './plan.ts';
-import { groups } from './roles.ts';
 
 /** With neither a verdict nor a doubt, the script stood the experiment. */
 export interface Result {
@@ -37,7 +37,7 @@ export async function perform(task: Task, clean?: CleanRun): Promise<Result> {
 /** Repeats each finding with nothing else running: jobs may have met in a file that the script always calls the same. */
 export async function confirmed(results: Result[]): Promise<Result[]> {
   const revised = new Map<Result, Result>();
-  for (const group of groups(results.filter(isFound), findingKey)) {
+  for (const group of groupBy(results.filter(isFound), findingKey)) {
     for (const result of group) {
       const again = await perform(result.task);
       if (isFound(again) && findingKey(again) === findingKey(result)) break;

@@ -2,12 +2,13 @@ import type { KubeObject } from '../../fakes/cluster/value.ts';
 import { stringifyJson } from '../../fakes/encoding/json.ts';
 import type { Call } from '../attempt/call.ts';
 import { compareClusters } from '../attempt/compare.ts';
+import { withField } from '../attempt/field.ts';
 import { matchesCall } from '../attempt/match.ts';
 import { groupOf, identity } from '../attempt/reference.ts';
 import { findStamp } from '../attempt/stamp.ts';
 import { linesNaming, toldLines } from '../expect/named.ts';
 import type { CleanRun } from './clean-run.ts';
-import { generalPath, withField } from './fields.ts';
+import { generalPath } from './fields.ts';
 import { valuesPath } from './states.ts';
 
 /** How many of the objects that are treated alike, but look different, count as different. */
@@ -67,20 +68,6 @@ export function rolesIn(clean: CleanRun): Map<string, Role> {
 
 export function isActedOn({ isChanged, isReported }: Role): boolean {
   return isChanged || isReported;
-}
-
-/** The first of each group. */
-export function distinct<T>(items: Iterable<T>, keyOf: (item: T) => string): T[] {
-  return groups(items, keyOf).map(([first]) => first);
-}
-
-export function groups<T>(items: Iterable<T>, keyOf: (item: T) => string): [T, ...T[]][] {
-  const byKey = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!byKey.get(key)?.push(item)) byKey.set(key, [item]);
-  }
-  return [...byKey.values()];
 }
 
 function indexCalls(calls: Call[]): { listed: Set<string>; named: Map<string, Call[]> } {

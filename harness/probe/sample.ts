@@ -1,10 +1,11 @@
 import { isCrd } from '../../fakes/cluster/types/seed.ts';
 import type { KubeObject } from '../../fakes/cluster/value.ts';
 import { identity } from '../attempt/reference.ts';
+import { digest } from '../report/digest.ts';
+import { distinct, groupBy } from '../report/groups.ts';
 import { CleanRun, DoesNotWork } from './clean-run.ts';
-import { digest } from './digest.ts';
 import { Inconclusive } from './experiment.ts';
-import { distinct, groups, type Role, rolesIn } from './roles.ts';
+import { type Role, rolesIn } from './roles.ts';
 import { withoutObjects } from './states.ts';
 import type { Subject } from './subject.ts';
 
@@ -27,7 +28,7 @@ export interface Sample {
 export async function sampleOf(subject: Subject): Promise<Sample> {
   const whole = await CleanRun.once(subject);
   const allRoles = [...rolesIn(whole).values()];
-  const few = new Set(groups(allRoles, ({ treatment }) => treatment).flatMap(representatives));
+  const few = new Set(groupBy(allRoles, ({ treatment }) => treatment).flatMap(representatives));
   const clean = (await smallRun(whole, allRoles, few)) ?? (await whole.masked());
   const roles = rolesIn(clean);
   const isInside = ({ object }: Role) => roles.has(identity(object));

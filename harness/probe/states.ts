@@ -7,6 +7,7 @@ import { crdsOf, isCrd, isOfType } from '../../fakes/cluster/types/seed.ts';
 import type { KubeObject } from '../../fakes/cluster/value.ts';
 import { comparable, compareValues } from '../attempt/compare.ts';
 import { identity } from '../attempt/reference.ts';
+import { mergeState } from '../case/state.ts';
 
 /** A HelmRelease or another custom resource: what a migration works on, one at a time. */
 export function isRelease(object: KubeObject): boolean {
@@ -26,7 +27,7 @@ export function find(objects: KubeObject[], wanted: KubeObject): KubeObject | un
 
 /** A state with some objects in the place of their namesakes, or added. */
 export function withObjects(state: KubeObject[], objects: KubeObject[]): KubeObject[] {
-  return [...new Map([...state, ...objects].map((object) => [identity(object), object])).values()];
+  return mergeState([...state, ...objects]);
 }
 
 /** A state without some objects. A type that only they implied stays, as a CRD. */

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isReadable } from '../attempt/files.ts';
 import { removeFolder, temporaryFolder } from '../attempt/keeper.ts';
 import { foldersOf } from '../case/case-paths.ts';
 import type { Case } from '../case/case.ts';
@@ -85,13 +86,4 @@ function withAncestors(file: string): string[] {
 
 function entriesOf(folder: string): fs.Dirent[] {
   return isReadable(folder) && fs.statSync(folder).isDirectory() ? fs.readdirSync(folder, { withFileTypes: true }) : [];
-}
-
-function isReadable(file: string): boolean {
-  try {
-    fs.accessSync(file, fs.constants.R_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -2,10 +2,10 @@ import { at, entries, isObject, type KubeObject } from '../../fakes/cluster/valu
 import { HELM_RELEASE, type Target } from '../../fakes/tool.ts';
 import { type Call, commandLine, isClusterCommand } from '../attempt/call.ts';
 import { objectName } from '../attempt/reference.ts';
-import { firstLines } from '../report/plain-text.ts';
+import { groupBy } from '../report/groups.ts';
+import { counted, firstLines } from '../report/plain-text.ts';
 import { REDACTED_ANNOTATION, REDACTED_VALUE } from '../snapshot/format.ts';
 import type { Observation } from './document.ts';
-import { counted, groupBy } from './grouping.ts';
 import type { Holdings } from './holdings.ts';
 
 /** An expression of JSONPath or of a custom column that cannot reach a secret value. */

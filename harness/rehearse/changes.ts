@@ -2,8 +2,8 @@ import { equal, isObject, type KubeObject } from '../../fakes/cluster/value.ts';
 import { stringifyJson } from '../../fakes/encoding/json.ts';
 import { type Change, comparable, compareClusters, compareValues, dottedPath } from '../attempt/compare.ts';
 import { identity, objectName } from '../attempt/reference.ts';
+import { groupBy } from '../report/groups.ts';
 import type { Field, Group, ObjectChange, Observation } from './document.ts';
-import { groupBy } from './grouping.ts';
 import type { Journal } from './journal.ts';
 
 /** Deleting one of these takes more with it than a snapshot may show. */

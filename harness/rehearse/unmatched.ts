@@ -2,8 +2,9 @@ import type { Target } from '../../fakes/tool.ts';
 import type { Access } from '../attempt/backend.ts';
 import { type Call, commandLine } from '../attempt/call.ts';
 import { targetName } from '../attempt/reference.ts';
+import { groupBy } from '../report/groups.ts';
+import { grouped } from '../report/plain-text.ts';
 import type { Observation } from './document.ts';
-import { groupBy, grouped } from './grouping.ts';
 import type { Holdings } from './holdings.ts';
 
 /** The lists, selectors and names that found nothing. A migration that misses its objects still exits 0. */

@@ -1,8 +1,8 @@
 import type { KubeObject } from '../../fakes/cluster/value.ts';
 import { attempt } from '../attempt/attempt.ts';
 import type { Trial } from '../attempt/trial.ts';
+import { counted } from '../report/plain-text.ts';
 import { numberOf } from './chain.ts';
-import { counted } from './grouping.ts';
 import type { Journal } from './journal.ts';
 import type { Plan } from './plan.ts';
 import { type Step, stepAt, withLimits } from './step.ts';

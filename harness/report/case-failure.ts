@@ -7,7 +7,7 @@ import type { Case } from '../case/case.ts';
 import { shownPath } from '../case/read-file.ts';
 import type { Failure } from '../expect/failure.ts';
 import { changeLines } from './changes.ts';
-import { clip, firstLines, indent, plainText } from './plain-text.ts';
+import { clip, firstLines, indent, plainText, section } from './plain-text.ts';
 
 /** Why a case failed, with what it takes to see the cause and to run the case alone. */
 export function explainFailure(
@@ -77,9 +77,4 @@ function callLine(call: Call, { calls }: Attempt): string {
       ? ''
       : `  (${call.exit === undefined ? 'killed' : `exit ${call.exit}`}${call.fault === undefined ? '' : ', by a fault'})`;
   return `${calls.indexOf(call) + 1}. ${commandLine(call).replace(/\s*\n\s*/g, ' ')}${outcome}`;
-}
-
-function section(title: string, lines: string[], whenEmpty?: string): string[] {
-  if (lines.length > 0) return [`${title}:`, ...lines.map((line) => indent(line))];
-  return whenEmpty ? [`${title}: ${whenEmpty}`] : [];
 }

@@ -3,7 +3,7 @@ import { type Change, dottedPath, type FieldChange } from '../attempt/compare.ts
 import { objectName } from '../attempt/reference.ts';
 import { clip } from './plain-text.ts';
 
-const SIGNS = { created: '+', deleted: '-', changed: '~' };
+export const SIGNS = { created: '+', deleted: '-', changed: '~' };
 
 /** The difference between two clusters, a line for each object and field. */
 export function changeLines(changes: Change[]): string[] {
@@ -13,8 +13,11 @@ export function changeLines(changes: Change[]): string[] {
   ]);
 }
 
-export function fieldLine({ path, before, after }: FieldChange): string {
-  const sign = SIGNS[before === undefined ? 'created' : after === undefined ? 'deleted' : 'changed'];
+function fieldLine({ path, before, after }: FieldChange): string {
   const values = [before, after].filter((value) => value !== undefined).map((value) => clip(stringifyJson(value), 160));
-  return `${sign} ${dottedPath(path)} ${values.join(' -> ')}`;
+  return `${signOf({ before, after })} ${dottedPath(path)} ${values.join(' -> ')}`;
+}
+
+export function signOf({ before, after }: Omit<FieldChange, 'path'>): string {
+  return SIGNS[before === undefined ? 'created' : after === undefined ? 'deleted' : 'changed'];
 }

@@ -15,3 +15,18 @@ export function clip(text: string, length = 300): string {
 export function firstLines(lines: string[], most: number): string[] {
   return lines.length > most ? [...lines.slice(0, most), `… and ${lines.length - most} more`] : lines;
 }
+
+/** `1 release`, `10,000 releases`. */
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${grouped(count)} ${count === 1 ? noun : plural}`;
+}
+
+export function grouped(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+/** Indented lines under a title. With no lines there is nothing, unless there is a word for that. */
+export function section(title: string, lines: string[] = [], whenEmpty?: string): string[] {
+  if (lines.length > 0) return [`${title}:`, ...lines.map((line) => indent(line))];
+  return whenEmpty ? [`${title}: ${whenEmpty}`] : [];
+}

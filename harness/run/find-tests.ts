@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isReadable } from '../attempt/files.ts';
 import { escapeRegExp } from '../attempt/reference.ts';
 import { CASE_FILE, findFiles } from '../case/case-file.ts';
 import { shownPath } from '../case/read-file.ts';
@@ -38,13 +39,4 @@ function subfolders(folder: string): string[] {
     .filter((entry) => entry.isDirectory() && !entry.name.startsWith('.'))
     .map(({ name }) => path.join(folder, name))
     .filter(isReadable);
-}
-
-function isReadable(folder: string): boolean {
-  try {
-    fs.accessSync(folder, fs.constants.R_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

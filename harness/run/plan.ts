@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { DEFAULT_PATHS, loadCases } from '../case/case-file.ts';
 import type { Case } from '../case/case.ts';
+import { digest } from '../report/digest.ts';
 import type { BatsOptions, BatsSuite } from './bats/bats-suite.ts';
 import { filterCases } from './filters.ts';
 import { findTests } from './find-tests.ts';
@@ -65,5 +65,5 @@ export async function planRun(paths: string[], options: PlanOptions): Promise<Pl
 /** Differs between shards that did not divide the same tests. */
 export function digestOf({ units }: Plan, { filter, negativeFilter, filterTags }: PlanOptions): string {
   const selection = JSON.stringify([units, filter, negativeFilter, filterTags]);
-  return createHash('sha256').update(selection).digest('hex').slice(0, 16);
+  return digest(selection);
 }

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { InputError } from '../../fakes/cluster/errors.ts';
+import { isFile } from '../attempt/files.ts';
 import type { AttemptSpec } from '../attempt/spec.ts';
 import { hostPathOf } from '../attempt/view.ts';
 import { foldersOf } from '../case/case-paths.ts';
@@ -8,7 +9,7 @@ import { type Case, stepsOf } from '../case/case.ts';
 import { readText, shownPath } from '../case/read-file.ts';
 import { contentsOf } from '../proof/copy.ts';
 import { embeddedSource, fileSource, positionOf, type Source } from './source.ts';
-import { isFile, sourcedFiles } from './sourced-files.ts';
+import { sourcedFiles } from './sourced-files.ts';
 import { isShell, Tree } from './syntax.ts';
 
 const UNFOLLOWED = 'what this sources counts only if it is a shell file near the script, reached by a relative path';

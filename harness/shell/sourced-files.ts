@@ -1,6 +1,6 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import type { Command, Word, WordPart } from 'unbash';
+import { isFile } from '../attempt/files.ts';
 import type { AttemptSpec } from '../attempt/spec.ts';
 import { hostPathOf } from '../attempt/view.ts';
 import { type Tree, wordsOf } from './syntax.ts';
@@ -38,8 +38,4 @@ export function sourcedFiles(tree: Tree, folders: string[], spec: AttemptSpec): 
       : ['.', '..', '../..'].flatMap((up) => folders.map((folder) => path.join(folder, up, tail)));
     return { command, file: guesses.find(isFile) };
   });
-}
-
-export function isFile(file: string): boolean {
-  return fs.existsSync(file) && fs.statSync(file).isFile();
 }

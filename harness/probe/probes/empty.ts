@@ -7,10 +7,10 @@ import type { Call } from '../../attempt/call.ts';
 import { groupOf } from '../../attempt/reference.ts';
 import { findStamp } from '../../attempt/stamp.ts';
 import { linesNaming, toldLines } from '../../expect/named.ts';
+import { distinct } from '../../report/groups.ts';
 import type { CleanRun } from '../clean-run.ts';
 import { HELD_BACK, type Experiment, type Probe, type Verdict } from '../experiment.ts';
 import { finished } from '../outcomes.ts';
-import { distinct } from '../roles.ts';
 import { runOnce } from '../script-run.ts';
 import { isRelease, withObjects, withoutObjects } from '../states.ts';
 

@@ -1,14 +1,16 @@
 import { entries, isObject, type KubeObject } from '../../../fakes/cluster/value.ts';
 import { compareClusters, dottedPath } from '../../attempt/compare.ts';
+import { withField } from '../../attempt/field.ts';
 import { objectName } from '../../attempt/reference.ts';
+import { distinct } from '../../report/groups.ts';
 import type { CleanRun } from '../clean-run.ts';
 import { fateOf, unlikeness } from '../copies.ts';
 import type { Experiment, Probe, Verdict } from '../experiment.ts';
-import { fieldsUnder, withField } from '../fields.ts';
+import { fieldsUnder } from '../fields.ts';
 import { startsWith } from '../mask.ts';
 import { judgeOddRelease } from '../odd-release.ts';
 import { fieldCheck, finished, referenceTo } from '../outcomes.ts';
-import { distinct, isActedOn, type Role } from '../roles.ts';
+import { isActedOn, type Role } from '../roles.ts';
 import { runOnce } from '../script-run.ts';
 import { admits, copyOf, find, isRelease, valuesPath, withObjects, withoutObjects } from '../states.ts';
 

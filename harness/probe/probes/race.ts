@@ -1,13 +1,13 @@
 import { equal, type KubeObject } from '../../../fakes/cluster/value.ts';
 import type { Attempt } from '../../attempt/attempt.ts';
 import type { Call } from '../../attempt/call.ts';
+import { valueAt } from '../../attempt/field.ts';
 import { matchesCall } from '../../attempt/match.ts';
 import { objectName } from '../../attempt/reference.ts';
 import type { Reaction } from '../../attempt/spec.ts';
 import type { CleanRun } from '../clean-run.ts';
 import { type DistinctCall, distinctCalls, occurrenceOf } from '../distinct-calls.ts';
 import type { Probe, Verdict } from '../experiment.ts';
-import { valueAt } from '../fields.ts';
 import { type Edit, edited, editsOf, operation } from '../other-writer.ts';
 import { anyOf, fieldCheck, referenceTo } from '../outcomes.ts';
 import { onState, runOnce } from '../script-run.ts';

@@ -4,12 +4,13 @@ import { stringifyJson } from '../../../fakes/encoding/json.ts';
 import { DEFAULT_TIMEOUT } from '../../attempt/attempt.ts';
 import type { Change } from '../../attempt/compare.ts';
 import { groupOf, identity, objectName } from '../../attempt/reference.ts';
+import { groupBy } from '../../report/groups.ts';
 import type { CleanRun } from '../clean-run.ts';
 import { pilotFleet } from '../cloning.ts';
 import type { Fate } from '../copies.ts';
 import { type Experiment, HELD_BACK, type Probe, type Verdict } from '../experiment.ts';
 import { fieldCheck, finished, type Outcome, referenceTo, restored } from '../outcomes.ts';
-import { groups, type Role } from '../roles.ts';
+import type { Role } from '../roles.ts';
 import { runOnce } from '../script-run.ts';
 import { copyOf, find } from '../states.ts';
 
@@ -19,7 +20,7 @@ const PATIENCE = 5;
 /** Clones an object of each kind that the script lists, until the byte limits are passed. */
 export const scale: Probe = ({ roles }) => {
   const listed = [...roles.values()].filter(({ isListed, object }) => isListed && !isCrd(object));
-  return groups(listed, ({ object }) => `${groupOf(object)}/${object.kind}`).flatMap((ofKind) => {
+  return groupBy(listed, ({ object }) => `${groupOf(object)}/${object.kind}`).flatMap((ofKind) => {
     // Changed objects load the calls, and reported ones the report.
     const models = new Set([ofKind[0], ofKind.find(({ isReported }) => isReported) ?? ofKind[0]]);
     return [...models].map((role) => cloning(role, 1));

@@ -1,10 +1,12 @@
 import { equal, type Json, type KubeObject } from '../../../fakes/cluster/value.ts';
 import { dottedPath } from '../../attempt/compare.ts';
+import { withField } from '../../attempt/field.ts';
 import { objectName } from '../../attempt/reference.ts';
+import { distinct } from '../../report/groups.ts';
 import type { Experiment, Probe } from '../experiment.ts';
-import { type Field, fieldsUnder, generalPath, typeOf, withField } from '../fields.ts';
+import { type Field, fieldsUnder, generalPath, typeOf } from '../fields.ts';
 import { judgeOddRelease } from '../odd-release.ts';
-import { distinct, isActedOn, type Role } from '../roles.ts';
+import { isActedOn, type Role } from '../roles.ts';
 import { admits, isRelease, valuesPath, withoutObjects } from '../states.ts';
 
 /** Each shape, and whether a script may take it to mean that nothing is set. */

@@ -1,5 +1,6 @@
-import { at, entries, isObject, type Json, type JsonObject, type KubeObject } from '../../../fakes/cluster/value.ts';
+import { at, entries, isObject, type KubeObject } from '../../../fakes/cluster/value.ts';
 import { comparable } from '../../attempt/compare.ts';
+import { withField } from '../../attempt/field.ts';
 
 const MOST_RUNS = 150;
 const ESSENTIAL = /^(apiVersion|kind|metadata(\/name|\/namespace)?)$/;
@@ -33,18 +34,10 @@ export async function shrink(
     for (const path of paths) {
       const object = smallest[i] as KubeObject;
       const mayGo = path.length > 0 && !ESSENTIAL.test(path.join('/'));
-      if (mayGo && (await accept(smallest.with(i, without(object, path) as KubeObject)))) continue;
+      if (mayGo && (await accept(smallest.with(i, withField(object, path, undefined))))) continue;
       const value = at(object, ...path);
       if (isObject(value) && runs < MOST_RUNS) for (const [key] of entries(value)) paths.push([...path, key]);
     }
   }
   return smallest;
-}
-
-function without(object: JsonObject, [first, ...rest]: string[]): JsonObject {
-  const kept = entries(object).flatMap(([key, value]): [string, Json][] => {
-    if (key !== first) return [[key, value]];
-    return rest.length > 0 && isObject(value) ? [[key, without(value, rest)]] : [];
-  });
-  return Object.fromEntries(kept);
 }

@@ -1,5 +1,5 @@
 import { at, entries, isObject, type Json } from '../../../fakes/cluster/value.ts';
-import { groupBy } from '../grouping.ts';
+import { groupBy } from '../../report/groups.ts';
 
 const IMAGE_KEY = /^(image|imageName)$/;
 const VERSION_KEY = /^(version|[a-z]\w*Version|app\.kubernetes\.io\/version)$/;

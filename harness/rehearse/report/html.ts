@@ -1,10 +1,9 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import { createRequire } from 'node:module';
 import path from 'node:path';
-import { clip } from '../../report/plain-text.ts';
+import { PACKAGE_FOLDER } from '../../../fakes/shim/scripts.ts';
+import { clip, grouped } from '../../report/plain-text.ts';
 import type { ClusterReport } from '../document.ts';
-import { grouped } from '../grouping.ts';
 import { Markup, markup } from './markup.ts';
 import { changeSection, findingSections, type Line, lineText, oneLine, type Section } from './outline.ts';
 import { objectRows, type Outcome, OUTCOMES, type Row } from './rows.ts';
@@ -55,9 +54,8 @@ ${clusters.map((cluster) => clusterPanel(cluster, clusters.length === 1))}
 }
 
 function asset(name: string): string {
-  const root = path.dirname(createRequire(import.meta.url).resolve('seatrial/package.json'));
   // A browser hashes the text after it has made every line end a line feed.
-  return fs.readFileSync(path.join(root, 'harness/rehearse/report', name), 'utf8').replaceAll('\r\n', '\n');
+  return fs.readFileSync(path.join(PACKAGE_FOLDER, 'harness/rehearse/report', name), 'utf8').replaceAll('\r\n', '\n');
 }
 
 function tile(outcome: Outcome, rows: Row[]): Markup | false {

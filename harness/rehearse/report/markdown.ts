@@ -1,6 +1,5 @@
-import { clip, firstLines } from '../../report/plain-text.ts';
+import { clip, counted, firstLines, grouped } from '../../report/plain-text.ts';
 import type { ClusterReport } from '../document.ts';
-import { counted, grouped } from '../grouping.ts';
 import { type Verdict, VERDICTS } from '../verdict.ts';
 import { changeSection, findingSections, lineText, oneLine, type Section } from './outline.ts';
 import * as summary from './summary.ts';

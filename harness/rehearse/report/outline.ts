@@ -1,8 +1,9 @@
 import type { Json } from '../../../fakes/cluster/value.ts';
 import { stringifyJson } from '../../../fakes/encoding/json.ts';
-import { clip, plainText } from '../../report/plain-text.ts';
+import { SIGNS, signOf } from '../../report/changes.ts';
+import { groupBy } from '../../report/groups.ts';
+import { clip, counted, grouped, plainText } from '../../report/plain-text.ts';
 import type { ClusterReport, Field, Finding, Group } from '../document.ts';
-import { counted, groupBy, grouped } from '../grouping.ts';
 import type { FindingType } from '../verdict.ts';
 
 const TITLES: Record<FindingType, string> = {
@@ -23,7 +24,6 @@ const TITLES: Record<FindingType, string> = {
 };
 /** The messages of these are worded for all their objects at once; the others name their own. */
 const GROUPED = new Set<FindingType>(['render', 'inconclusive', 'downgrade', 'removed', 'image', 'note']);
-const SIGNS = { created: '+', deleted: '-', changed: '~' };
 /** A field with more different changes than this shows only the commonest ones. */
 const MOST_VARIANTS = 5;
 
@@ -65,7 +65,7 @@ export function changeSection({ groups }: ClusterReport): Section {
     const rest = variants.slice(shown.length);
     const objects = rest.flatMap((variant) => variant.objects);
     const [next] = rest;
-    const others = next && `${signOf({ ...next, path: '' })} ${next.path} (${counted(rest.length, 'different value')})`;
+    const others = next && `${signOf(next)} ${next.path} (${counted(rest.length, 'different value')})`;
     return [
       ...shown.map((group) => ({
         subject: subjectOf(group.objects),
@@ -97,10 +97,6 @@ export function lineText({ subject, text, aside }: Line): [main: string, aside: 
 
 function groupText({ change, path, before, after }: Group): string {
   return path === undefined ? `${SIGNS[change]} ${change}` : fieldText({ path, before, after });
-}
-
-function signOf({ before, after }: Field): string {
-  return SIGNS[before === undefined ? 'created' : after === undefined ? 'deleted' : 'changed'];
 }
 
 /** Quotes only where they tell `"7.1"` from 7.1 and `"null"` from null. */

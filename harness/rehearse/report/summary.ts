@@ -1,5 +1,5 @@
+import { counted, grouped } from '../../report/plain-text.ts';
 import type { ClusterReport, MigrationReport } from '../document.ts';
-import { counted, grouped } from '../grouping.ts';
 import { type FindingType, GATES, type Verdict, VERDICTS, worst } from '../verdict.ts';
 
 export interface Tally {

@@ -1,7 +1,6 @@
 import { styleText } from 'node:util';
-import { clip, firstLines } from '../../report/plain-text.ts';
+import { clip, firstLines, grouped } from '../../report/plain-text.ts';
 import type { ClusterReport } from '../document.ts';
-import { grouped } from '../grouping.ts';
 import { changeSection, findingSections, lineText, oneLine, type Section } from './outline.ts';
 import * as summary from './summary.ts';
 

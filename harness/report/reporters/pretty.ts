@@ -1,3 +1,4 @@
+import { counted } from '../plain-text.ts';
 import { countOf, exitCodeOf, type Reporter, type Style } from '../run-report.ts';
 import { details, oneLine, portableText, prefixed } from './text.ts';
 
@@ -23,7 +24,6 @@ export function pretty({ timing, colour }: Style): Reporter {
     },
     end(report) {
       const { planned, cases, errors } = report;
-      const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
       const [skipped, notRun] = [countOf(cases, 'skipped'), planned - cases.length];
       const summary = [
         counted(planned, 'test'),

@@ -8,11 +8,7 @@ export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): [T, 
   return [...groups.values()];
 }
 
-/** `1 release`, `10,000 releases`. */
-export function counted(count: number, noun: string, plural = `${noun}s`): string {
-  return `${grouped(count)} ${count === 1 ? noun : plural}`;
-}
-
-export function grouped(count: number): string {
-  return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+/** The first of each group. */
+export function distinct<T>(items: Iterable<T>, keyOf: (item: T) => string): T[] {
+  return groupBy(items, keyOf).map(([first]) => first);
 }
