@@ -2,9 +2,10 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import ts from 'typescript-eslint';
 
-// Imports point one way: cli -> run, probe, rehearse, mutate -> attempt -> fakes, and kubectl, helm -> cluster.
+// Imports point one way: cli -> run, probe, rehearse, mutate -> attempt -> fakes, and kubectl, helm -> cluster -> go.
 const commands = ['run', 'probe', 'rehearse', 'mutate'];
 const mayNotImport = {
+  'fakes/go': ['harness', 'kubectl', 'helm', 'shim', 'encoding', 'cluster(?!/value)'],
   'fakes/cluster': ['harness', 'kubectl', 'helm', 'shim', 'encoding'],
   'fakes/{encoding,shim}': ['harness', 'kubectl', 'helm'],
   'fakes/kubectl': ['harness', 'helm', 'shim'],

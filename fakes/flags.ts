@@ -1,7 +1,8 @@
-import { parseDuration } from './go-duration.ts';
+import { parseDuration } from './go/duration.ts';
+import { quote } from './go/quote.ts';
 
 /** pflag's types: `slice` splits each value at commas, `array` takes each whole. */
-export type FlagType = 'bool' | 'string' | 'int' | 'duration' | 'slice' | 'array';
+type FlagType = 'bool' | 'string' | 'int' | 'duration' | 'slice' | 'array';
 
 export interface Flag {
   name: string;
@@ -131,14 +132,14 @@ function readShorthands(arg: string, rest: string[], table: Flag[], flags: Flags
 function store(flag: Flag, value: string, flags: Flags): string | undefined {
   const problem = PROBLEMS[flag.type]?.(value);
   const label = flag.short === undefined ? `--${flag.name}` : `-${flag.short}, --${flag.name}`;
-  if (problem !== undefined) return `invalid argument ${JSON.stringify(value)} for "${label}" flag: ${problem}`;
+  if (problem !== undefined) return `invalid argument ${quote(value)} for "${label}" flag: ${problem}`;
   flags.given.set(flag.name, [...flags.list(flag.name), ...(flag.type === 'slice' ? splitCsv(value) : [value])]);
   if (!flag.modelled) flags.unmodelled.push(flag.name);
   return undefined;
 }
 
 const CSV_FIELD = /("(?:[^"]|"")*"|[^",\n]*)/.source;
-const syntax = (parser: string, value: string) => `strconv.${parser}: parsing ${JSON.stringify(value)}: invalid syntax`;
+const syntax = (parser: string, value: string) => `strconv.${parser}: parsing ${quote(value)}: invalid syntax`;
 
 const PROBLEMS: Partial<Record<FlagType, (value: string) => string | undefined>> = {
   bool: (value) => (parseBool(value) === undefined ? syntax('ParseBool', value) : undefined),

@@ -85,3 +85,17 @@ export function typeName({ plural, group }: Pick<ResourceType, 'plural' | 'group
 export function apiVersionOf({ group, version }: Pick<ResourceType, 'group' | 'version'>): string {
   return group === '' ? version : `${group}/${version}`;
 }
+
+/** `/v1, Resource=configmaps`, as Go prints a GroupVersionResource. */
+export function describeResource({ group, version, plural }: ResourceType): string {
+  return `${group}/${version}, Resource=${plural}`;
+}
+
+export function describeKind({ group, version, kind }: ResourceType): string {
+  return `${group}/${version}, Kind=${kind}`;
+}
+
+export function splitApiVersion(apiVersion: string): { group: string; version: string } {
+  const slash = apiVersion.indexOf('/');
+  return { group: apiVersion.slice(0, Math.max(slash, 0)), version: apiVersion.slice(slash + 1) };
+}

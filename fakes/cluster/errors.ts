@@ -11,7 +11,7 @@ export class ApiError extends Error {
   }
 }
 
-export interface StatusDetails {
+interface StatusDetails {
   kind?: string;
   name?: string;
   causes?: { field: string; message: string }[];
@@ -22,3 +22,17 @@ export class NotModelled extends Error {}
 
 /** Bad usage or bad input from the user of seatrial. The message is shown as it is, so it names the place and cause. */
 export class InputError extends Error {}
+
+export function hasReason(error: unknown, ...reasons: string[]): error is ApiError {
+  return error instanceof ApiError && reasons.includes(error.reason);
+}
+
+/** Runs a request, with undefined for the server's refusal for one reason. */
+export function unless<T>(reason: string, request: () => T): T | undefined {
+  try {
+    return request();
+  } catch (error) {
+    if (hasReason(error, reason)) return undefined;
+    throw error;
+  }
+}

@@ -1,5 +1,6 @@
+import { quote } from '../go/quote.ts';
+import { show } from '../go/value.ts';
 import { typeName } from './api.ts';
-import { quote, sprint } from './go-text.ts';
 import { badRequest } from './refusals.ts';
 import type { ServedType } from './types/served.ts';
 import { at, type KubeObject } from './value.ts';
@@ -41,7 +42,7 @@ function reader(type: ServedType, label: string): (object: KubeObject) => string
     const [names = '', zero = ''] = field.split(':');
     const [name = '', path = name] = names.split('=');
     const keys = path.split('.');
-    if (name === label) return (object) => sprint(at(object, ...keys) ?? zero);
+    if (name === label) return (object) => show(at(object, ...keys) ?? zero);
   }
   if (!own)
     throw badRequest(`${quote(label)} is not a known field selector: only "metadata.name", "metadata.namespace"`);

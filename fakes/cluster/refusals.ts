@@ -1,6 +1,7 @@
+import { goJson } from '../go/json.ts';
+import { quote } from '../go/quote.ts';
 import { typeName, type ResourceType } from './api.ts';
 import { ApiError } from './errors.ts';
-import { marshal, quote } from './go-text.ts';
 import type { Json } from './value.ts';
 
 type Named = Pick<ResourceType, 'plural' | 'group'>;
@@ -83,5 +84,5 @@ function because(field: string, what: string, detail?: string): Cause {
 }
 
 function show(value: Json | undefined): string {
-  return typeof value === 'string' ? quote(value) : marshal(value, 'in order');
+  return typeof value === 'string' ? quote(value) : goJson(value, { keepOrder: true });
 }

@@ -1,4 +1,4 @@
-import { quote } from '../cluster/go-text.ts';
+import { quote } from '../go/quote.ts';
 
 /* eslint-disable no-control-regex -- JSON forbids control characters in strings. */
 const SPACE = /[ \t\r\n]*/y;
@@ -7,11 +7,19 @@ const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{0,4})?/y;
 const NUMBER = /-?(?:(?:0|[1-9]\d*)(?:\.(?!\d)|(?:\.\d+)?(?:[eE][+-]?\d*)?))?/y;
 const LITERALS: Record<string, string> = { t: 'true', f: 'false', n: 'null' };
 
-export interface Scanned {
+const GO_MAX_DEPTH = 10_000;
+
+interface Scanned {
   /** Where the next value starts, or where the problem is. */
   end: number;
   /** In the words of Go's encoding/json. */
   problem?: string;
+}
+
+/** What json.Unmarshal says of a text that is not one JSON value. */
+export function goJsonError(text: string): string | undefined {
+  const { end, problem } = scanJson(text, 0, GO_MAX_DEPTH);
+  return problem ?? (end < text.length ? `invalid character ${quoteByte(text, end)} after top-level value` : undefined);
 }
 
 /** Finds the end of the JSON value at an offset, without building it. */
@@ -91,7 +99,7 @@ export function scanJson(text: string, start: number, maxDepth: number): Scanned
 }
 
 /** Go names the first byte of the character, as if it were Latin-1. */
-export function quoteByte(text: string, at: number): string {
+function quoteByte(text: string, at: number): string {
   const byte = Buffer.from(text.slice(at, at + 2)).toString('latin1', 0, 1);
   return byte === '"' ? `'"'` : byte === "'" ? `'\\''` : `'${quote(byte).slice(1, -1)}'`;
 }

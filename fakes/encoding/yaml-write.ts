@@ -1,5 +1,5 @@
 import { entries, isObject, type Json } from '../cluster/value.ts';
-import { goFloat } from './go-float.ts';
+import { goFloat } from '../go/float.ts';
 import { yamlString } from './yaml/write-string.ts';
 
 /** A longer key is written after a `?`, on a line of its own. */

@@ -1,6 +1,6 @@
 import { ApiError } from '../cluster/errors.ts';
-import { quote } from '../cluster/go-text.ts';
 import type { Flags } from '../flags.ts';
+import { quote } from '../go/quote.ts';
 import type { Caller, Meaning, Setting, World } from '../tool.ts';
 
 /** One call of helm, as its verb sees it. */
@@ -66,14 +66,4 @@ export function log(
     ([key, text]) => `${key}=${/^[^\s"=]+$/.test(text) ? text : quote(text)}`,
   );
   if (major === 4) stderr(`${pairs.join(' ')}\n`);
-}
-
-/** Runs a request, with undefined for the server's refusal for one reason. */
-export function unless<T>(reason: string, request: () => T): T | undefined {
-  try {
-    return request();
-  } catch (error) {
-    if (error instanceof ApiError && error.reason === reason) return undefined;
-    throw error;
-  }
 }

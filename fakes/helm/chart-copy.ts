@@ -8,7 +8,7 @@ import type { Workshop } from './workshop.ts';
 /** With no cluster to ask, helm's `lookup` finds nothing. In the copy it fails with these words instead. */
 export const LOOKUP_TRAP = 'seatrial-lookup';
 
-export interface ChartCopy {
+interface ChartCopy {
   folder: string;
   /** As they were, by path from the chart's root. */
   files: Map<string, Buffer>;

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { apiVersionOf } from '../cluster/api.ts';
 import { NotModelled } from '../cluster/errors.ts';
 import type { JsonObject } from '../cluster/value.ts';
-import { goJson } from '../encoding/go-json.ts';
+import { goJson } from '../go/json.ts';
 import { HelmError, type Call } from './call.ts';
 import { callsLookup, copyChart, LOOKUP_TRAP, writeFiles } from './chart-copy.ts';
 import { chartRecord, type Seen } from './chart-record.ts';
@@ -45,7 +45,7 @@ export interface Order {
   isOffline?: boolean;
 }
 
-export interface Draft extends Pick<Release, 'chart' | 'config' | 'manifest' | 'hooks'> {
+interface Draft extends Pick<Release, 'chart' | 'config' | 'manifest' | 'hooks'> {
   notes: string | undefined;
   /** The manifests in the chart's `crds` folders. */
   crds: string;

@@ -1,5 +1,5 @@
 import { NotModelled } from '../cluster/errors.ts';
-import { byBytes } from '../encoding/go-json.ts';
+import { byBytes } from '../go/order.ts';
 import { prefixed, type Call } from './call.ts';
 import type { Hook, Release } from './release.ts';
 import { manifestObjects, resourcesOf } from './resources.ts';

@@ -1,6 +1,6 @@
 import { entries, type Json } from '../cluster/value.ts';
-import { goJson } from '../encoding/go-json.ts';
 import { toYaml } from '../encoding/yaml-write.ts';
+import { goJson } from '../go/json.ts';
 import type { Call } from './call.ts';
 
 /** Prints in the format of `-o`. */

@@ -5,17 +5,17 @@ import os from 'node:os';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { Json } from '../cluster/value.ts';
-import { goJson } from '../encoding/go-json.ts';
+import { goJson } from '../go/json.ts';
 
 const TIMEOUT = 120_000;
 
-export interface Rendered {
+interface Rendered {
   exit: number;
   stdout: string;
   stderr: string;
 }
 
-export interface ChartToRender {
+interface ChartToRender {
   /** The path of a real helm. */
   helm: string;
   /** A chart's folder or archive. */

@@ -1,8 +1,9 @@
 import { typeName, type Address } from '../cluster/api.ts';
-import { NotModelled } from '../cluster/errors.ts';
+import { NotModelled, unless } from '../cluster/errors.ts';
+import { aggregate } from '../cluster/refusals.ts';
 import { isObject, type JsonObject, type KubeObject } from '../cluster/value.ts';
 import { DocumentError, parseDocuments } from '../encoding/documents.ts';
-import { HelmError, unless, type Call } from './call.ts';
+import { HelmError, type Call } from './call.ts';
 
 /** An object of a manifest, and where it goes. */
 export interface Resource extends Address {
@@ -41,7 +42,7 @@ export function resourcesOf({ api, namespace: fallback }: Call, objects: KubeObj
     const namespace = type.namespaced ? metadata.namespace || fallback : undefined;
     return [{ type, namespace, name: metadata.name, object: { ...object, metadata: { ...metadata, namespace } } }];
   });
-  if (problems.length > 0) throw new HelmError(problems.length > 1 ? `[${problems.join(', ')}]` : problems[0]);
+  if (problems.length > 0) throw new HelmError(aggregate(problems));
   return resources;
 }
 

@@ -1,5 +1,6 @@
 import type { ResourceType } from '../cluster/api.ts';
-import { HelmError, prefixed, unless, type Call } from './call.ts';
+import { unless } from '../cluster/errors.ts';
+import { HelmError, prefixed, type Call } from './call.ts';
 import { fromSecret, secretName, toSecret, type Release } from './release.ts';
 
 export const NOT_FOUND = 'release: not found';

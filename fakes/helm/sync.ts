@@ -1,8 +1,8 @@
-import { apiVersionOf, type Written } from '../cluster/api.ts';
-import { ApiError, NotModelled } from '../cluster/errors.ts';
+import { describeKind, type Written } from '../cluster/api.ts';
+import { ApiError, NotModelled, unless } from '../cluster/errors.ts';
 import { threeWayPatch } from '../cluster/patch/three-way.ts';
 import { at, entries, equal, isObject, type Json, type JsonObject, type KubeObject } from '../cluster/value.ts';
-import { HelmError, isFailure, log, prefixed, unless, type Call } from './call.ts';
+import { HelmError, isFailure, log, prefixed, type Call } from './call.ts';
 import { owned, ownershipProblems } from './ownership.ts';
 import type { Release } from './release.ts';
 import { KEEP_POLICY, keyOf, live, manifestObjects, resourcesOf, type Resource } from './resources.ts';
@@ -139,8 +139,7 @@ function apply({ api, flags }: Call, resource: Resource): Written {
     if (/conflicts? with "helm"/.test(error.message))
       throw new NotModelled("helm's change from client-side to server-side apply");
     const what = error.reason === 'Conflict' ? 'conflict occurred while applying' : 'server-side apply failed for';
-    const version = type.group === '' ? `/${type.version}` : apiVersionOf(type);
-    throw new HelmError(`${what} object ${namespace}/${name} ${version}, Kind=${type.kind}: ${error.message}`);
+    throw new HelmError(`${what} object ${namespace}/${name} ${describeKind(type)}: ${error.message}`);
   }
 }
 

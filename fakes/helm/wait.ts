@@ -1,8 +1,9 @@
 import { typeName } from '../cluster/api.ts';
 import { NotModelled } from '../cluster/errors.ts';
+import { valueAt } from '../cluster/paths.ts';
 import type { KubeObject } from '../cluster/value.ts';
 import { parseBool } from '../flags.ts';
-import { condition, count, get, holds, list, text } from '../kubectl/printers/tables/cells.ts';
+import { condition, count, holds, list, text } from '../kubectl/printers/tables/cells.ts';
 import { HelmError, log, type Call } from './call.ts';
 import { live, type Resource } from './resources.ts';
 
@@ -65,7 +66,7 @@ export async function waitUntil(call: Call, resources: Resource[], goal: 'ready'
 /** Helm 4 also waits for an object of any other type that reports its progress in the usual way. */
 function isSettled(object: KubeObject, { major, flags }: Call): boolean {
   if (major === 3 || flags.string('wait') === 'legacy') return true;
-  const isCurrent = get(object, 'status.observedGeneration') === undefined || has(object, '');
+  const isCurrent = valueAt(object, 'status.observedGeneration') === undefined || has(object, '');
   return (
     isCurrent &&
     !holds(object, 'Reconciling') &&

@@ -1,9 +1,10 @@
 import type { WriteOptions } from '../cluster/api.ts';
-import { type Flags, parseBool } from '../flags.ts';
+import { parseBool, type Flags } from '../flags.ts';
+import { quote } from '../go/quote.ts';
 import type { Caller, Setting, World } from '../tool.ts';
 import type { Command } from './command.ts';
-import { quote, refuse } from './failure.ts';
-import { type Call, VALIDATE, type Verb } from './verb.ts';
+import { refuse } from './failure.ts';
+import { VALIDATE, type Call, type Verb } from './verb.ts';
 
 /** Reads the flags that mean the same to every verb. */
 export function readCall({ name, verb }: Command, flags: Flags, caller: Caller, setting: Setting): Call {

@@ -1,8 +1,10 @@
 import type { Address, Api, ResourceType, Written } from '../cluster/api.ts';
+import { unless } from '../cluster/errors.ts';
 import { pathSegmentErrors } from '../cluster/names.ts';
 import type { KubeObject } from '../cluster/value.ts';
+import { quote } from '../go/quote.ts';
 import type { World } from '../tool.ts';
-import { Failure, hasReason, quote } from './failure.ts';
+import { Failure } from './failure.ts';
 
 /** The API as client-go presents it: a name must fit in a URL, and each of the server's warnings is shown once. */
 export function client(world: World): Api {
@@ -45,12 +47,7 @@ export function client(world: World): Api {
 
 /** The object, or undefined when there is none. */
 export function find(api: Api, address: Address, subresource?: string): KubeObject | undefined {
-  try {
-    return api.get(address, subresource);
-  } catch (error) {
-    if (hasReason(error, 'NotFound')) return undefined;
-    throw error;
-  }
+  return unless('NotFound', () => api.get(address, subresource));
 }
 
 function checkSegment(what: string, text = ''): void {

@@ -1,8 +1,9 @@
-import { firstWord, type Flag, flagTable } from '../flags.ts';
+import { firstWord, flagTable, type Flag } from '../flags.ts';
+import { quote } from '../go/quote.ts';
 import { GLOBAL_FLAGS, UNMODELLED_GLOBAL_FLAGS } from './connection.ts';
-import { BareFailure, Failure, quote } from './failure.ts';
-import type { Verb } from './verb.ts';
+import { BareFailure, Failure } from './failure.ts';
 import { VERBS } from './verb-table.ts';
+import type { Verb } from './verb.ts';
 import { group } from './verbs/unmodelled.ts';
 
 export interface Command {

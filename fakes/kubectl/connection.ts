@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { NotModelled } from '../cluster/errors.ts';
-import { parseDuration } from '../go-duration.ts';
-import { type Caller, CONTEXT } from '../tool.ts';
+import { parseDuration } from '../go/duration.ts';
+import { CONTEXT, type Caller } from '../tool.ts';
 import { refuse } from './failure.ts';
 import type { Call } from './verb.ts';
 

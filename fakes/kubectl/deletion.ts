@@ -29,7 +29,7 @@ export function warnOfCascade(call: Call, world: World): void {
   world.stderr(`warning: --cascade=${value} is deprecated (boolean value) and ${advice}.\n`);
 }
 
-export interface Deletion {
+interface Deletion {
   /** Negative for the object's own. */
   gracePeriod: number;
   ignoreNotFound: boolean;

@@ -1,8 +1,7 @@
-import { ApiError } from '../cluster/errors.ts';
-import { quote } from '../cluster/go-text.ts';
+import { ApiError, hasReason } from '../cluster/errors.ts';
+import { aggregate } from '../cluster/refusals.ts';
+import { quote } from '../go/quote.ts';
 import { PrintError } from './printers/print-error.ts';
-
-export { quote };
 
 /** An error of kubectl's own. */
 export class Failure extends Error {}
@@ -15,8 +14,7 @@ export class Failures extends Failure {
   readonly errors: Error[];
 
   constructor(errors: Error[]) {
-    const messages = [...new Set(flatten(errors).map(({ message }) => message))];
-    super(messages.length === 1 ? messages[0] : `[${messages.join(', ')}]`);
+    super(aggregate(flatten(errors).map(({ message }) => message)));
     this.errors = errors;
   }
 }
@@ -24,10 +22,6 @@ export class Failures extends Failure {
 /** Whether kubectl reports this and exits 1. Anything else, NotModelled above all, must never be swallowed. */
 export function isFailure(error: unknown): error is Error {
   return error instanceof Failure || error instanceof ApiError || error instanceof PrintError;
-}
-
-export function hasReason(error: unknown, ...reasons: string[]): error is ApiError {
-  return error instanceof ApiError && reasons.includes(error.reason);
 }
 
 export function usageFailure({ command }: { command: string }, message: string): Failure {

@@ -1,4 +1,4 @@
-import { byBytes } from '../encoding/go-json.ts';
+import { byBytes } from '../go/order.ts';
 import { Failure } from './failure.ts';
 import type { Call } from './verb.ts';
 
@@ -13,18 +13,4 @@ export async function readFile({ read }: Call, path: string): Promise<Buffer> {
 /** In the order that Go lists a folder. */
 export function byName<T extends { name: string }>(entries: T[]): T[] {
   return entries.toSorted((a, b) => byBytes(a.name, b.name));
-}
-
-/** Keeps the outcome of reading input, so that a failure is reported when the call runs rather than when it is read. */
-export async function settled<T>(step: () => T | Promise<T>): Promise<{ value?: T; take(): T }> {
-  try {
-    const value = await step();
-    return { value, take: () => value };
-  } catch (error) {
-    return {
-      take() {
-        throw error;
-      },
-    };
-  }
 }

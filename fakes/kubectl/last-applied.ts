@@ -1,6 +1,6 @@
 import { LAST_APPLIED } from '../cluster/ownership/apply.ts';
 import type { KubeObject } from '../cluster/value.ts';
-import { goJson } from '../encoding/go-json.ts';
+import { goJson } from '../go/json.ts';
 import type { Call } from './verb.ts';
 
 /** The object with a record of itself, from which the next apply learns what to remove. */

@@ -1,11 +1,12 @@
 import path from 'node:path/posix';
 import { NotModelled } from '../cluster/errors.ts';
-import { collect, Failure, Failures, quote } from './failure.ts';
+import { quote } from '../go/quote.ts';
+import { collect, Failure, Failures } from './failure.ts';
 import { byName, readFile } from './files.ts';
 import { decodeManifests, type Manifest } from './manifest.ts';
 import type { Call } from './verb.ts';
 
-export interface ManifestFiles {
+interface ManifestFiles {
   /** In order, with what went wrong in place of what could not be read. */
   manifests: (Manifest | Error)[];
   /** One file was named, so a lone object in it is printed bare rather than in a List. */

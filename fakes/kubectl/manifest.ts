@@ -1,8 +1,10 @@
 import type { WriteOptions } from '../cluster/api.ts';
+import { aggregate } from '../cluster/refusals.ts';
 import { at, isObject, type Json, type JsonObject, type KubeObject } from '../cluster/value.ts';
 import { readAsKubectl } from '../encoding/documents.ts';
-import { goJson } from '../encoding/go-json.ts';
-import { Failure, Failures, quote } from './failure.ts';
+import { goJson, jsonType } from '../go/json.ts';
+import { quote } from '../go/quote.ts';
+import { Failure } from './failure.ts';
 
 export interface Manifest {
   /** As written: `metadata` and its name may be missing. */
@@ -33,9 +35,8 @@ export function decodeManifests(
 }
 
 function invalid(source: string, problems: string[]): Failure {
-  const { message } = new Failures(problems.map((problem) => new Failure(problem)));
   const advice = 'if you choose to ignore these errors, turn validation off with --validate=false';
-  return new Failure(`error validating ${quote(source)}: error validating data: ${message}; ${advice}`);
+  return new Failure(`error validating ${quote(source)}: error validating data: ${aggregate(problems)}; ${advice}`);
 }
 
 function identityProblems(document: Json, validation: string): string[] {
@@ -83,11 +84,6 @@ function decodingProblem(document: Json): string | undefined {
 
 function mismatch(value: Json, place: string, type: string): string {
   return `json: cannot unmarshal ${jsonType(value)} into Go struct field ${place} of type ${type}`;
-}
-
-function jsonType(value: Json): string {
-  if (typeof value === 'object') return Array.isArray(value) ? 'array' : 'object';
-  return typeof value === 'string' ? 'string' : typeof value === 'boolean' ? 'bool' : 'number';
 }
 
 /** Anything with `items` is a list. The items of a `ConfigMapList` need not repeat their kind. */

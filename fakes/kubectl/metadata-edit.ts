@@ -4,13 +4,13 @@ import { refuse } from './failure.ts';
 import { printer } from './output.ts';
 import { checkOrder, readPair, splitChanges } from './pairs.ts';
 import { readQuery } from './query.ts';
-import { type Call, FILES, KUSTOMIZE, type Plan, SELECTING, WRITING } from './verb.ts';
-import { type Found, visit } from './visit.ts';
+import { FILES, KUSTOMIZE, SELECTING, WRITING, type Call, type Plan } from './verb.ts';
+import { visit, type Found } from './visit.ts';
 
-export type Pairs = [key: string, value: string | null][];
+type Pairs = [key: string, value: string | null][];
 
 /** What `label` and `annotate` do differently. */
-export interface MetadataEdit {
+interface MetadataEdit {
   field: 'labels' | 'annotations';
   /** Throws for keys that would change without `--overwrite`, given with their present values. */
   refuseOverwrites(clashes: [key: string, present: string][]): void;

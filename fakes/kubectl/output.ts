@@ -1,10 +1,10 @@
-import { objectAt } from '../cluster/paths.ts';
-import { at, entries, isObject, type JsonObject } from '../cluster/value.ts';
-import { byBytes } from '../encoding/go-json.ts';
+import { at, isObject, type JsonObject } from '../cluster/value.ts';
+import { quote } from '../go/quote.ts';
 import type { World } from '../tool.ts';
-import { Failure, quote } from './failure.ts';
+import { Failure } from './failure.ts';
 import { readFile } from './files.ts';
 import { objectPrinter } from './printers/object-printer.ts';
+import { inStructOrder } from './struct-order.ts';
 import type { Call } from './verb.ts';
 
 /** Prints an object as `-o` asks or, without it, the object's name and what was done to it. */
@@ -70,24 +70,4 @@ function nameOf(object: JsonObject): string {
 
 function itemsOf({ kind, items }: JsonObject): JsonObject[] | undefined {
   return kind === 'List' && Array.isArray(items) ? items.filter(isObject) : undefined;
-}
-
-const TOP_ORDER = 'kind apiVersion metadata immutable data binaryData type rules subjects roleRef spec status';
-const METADATA_ORDER = `name generateName namespace uid resourceVersion generation creationTimestamp deletionTimestamp
-  deletionGracePeriodSeconds labels annotations ownerReferences finalizers managedFields`;
-
-/** The top level and the metadata in the order of Go's structs, with maps by key. Deeper fields keep the order they have. */
-export function inStructOrder(object: JsonObject): JsonObject {
-  const metadata = ordered(withSortedMaps(objectAt(object, 'metadata'), 'labels', 'annotations'), METADATA_ORDER);
-  return ordered({ ...withSortedMaps(object, 'data', 'binaryData'), metadata }, TOP_ORDER);
-}
-
-function withSortedMaps(object: JsonObject, ...keys: string[]): JsonObject {
-  const sorted = (key: string) => Object.fromEntries(entries(objectAt(object, key)).sort(([a], [b]) => byBytes(a, b)));
-  return keys.filter((key) => isObject(object[key])).reduce((all, key) => ({ ...all, [key]: sorted(key) }), object);
-}
-
-function ordered(value: JsonObject, order: string): JsonObject {
-  const first = order.split(/\s+/).filter((key) => value[key] !== undefined);
-  return { ...Object.fromEntries(first.map((key) => [key, null])), ...value };
 }

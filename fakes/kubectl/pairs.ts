@@ -1,6 +1,6 @@
 import { Failure } from './failure.ts';
 
-export interface Changes {
+interface Changes {
   /** The arguments that name objects. */
   resources: string[];
   changes: string[];

@@ -1,11 +1,12 @@
-import { type Discovery, type ResourceType, typeName } from '../cluster/api.ts';
+import { splitApiVersion, typeName, type Discovery, type ResourceType } from '../cluster/api.ts';
 import { labelMatcher } from '../cluster/selectors.ts';
 import type { KubeObject } from '../cluster/value.ts';
+import { quote } from '../go/quote.ts';
 import type { Meaning, Target } from '../tool.ts';
-import { BareFailure, Failure, quote, refuse, unlessFailed } from './failure.ts';
-import { settled } from './files.ts';
-import type { Manifest } from './manifest.ts';
+import { BareFailure, Failure, refuse, unlessFailed } from './failure.ts';
 import { readManifestFiles } from './manifest-files.ts';
+import type { Manifest } from './manifest.ts';
+import { settled } from './settled.ts';
 import { readTypeArgs, resolveType, targetOf } from './type-args.ts';
 import type { Call } from './verb.ts';
 
@@ -79,7 +80,7 @@ function argumentTargets(call: Call, args: string[]): Target[] {
   ];
 }
 
-export function manifestTarget(call: Call, object: KubeObject): Target {
+function manifestTarget(call: Call, object: KubeObject): Target {
   const type = call.setting.types.forKind(object.apiVersion ?? '', object.kind);
   const { name, namespace } = object.metadata ?? {};
   return {
@@ -136,7 +137,7 @@ function locateManifest(call: Call, manifest: Manifest, discovery: Discovery): P
 
 /** With `--local`, kubectl does not ask whether the server knows the kind. */
 function localType(apiVersion: string, kind: string): ResourceType {
-  const [version = '', group = ''] = apiVersion.split('/').reverse();
+  const { group, version } = splitApiVersion(apiVersion);
   const names = { kind, plural: '', singular: '', shortNames: [], categories: [] };
   return { group, version, ...names, namespaced: true, verbs: [], subresources: [], custom: true };
 }

@@ -1,10 +1,11 @@
-import { type Discovery, type ResourceType, typeName } from '../cluster/api.ts';
+import { typeName, type Discovery, type ResourceType } from '../cluster/api.ts';
+import { quote } from '../go/quote.ts';
 import type { Target } from '../tool.ts';
-import { BareFailure, Failure, quote } from './failure.ts';
+import { BareFailure, Failure } from './failure.ts';
 import type { Call } from './verb.ts';
 
 /** What arguments such as `cm,secret a b` or `cm/a secret/b` spell. */
-export interface TypeArgs {
+interface TypeArgs {
   /** Types given alone or before names. */
   types: string[];
   names: string[];
@@ -51,15 +52,6 @@ export function targetOf(call: Call, spelling: string, name?: string): Target {
     ...(isNamespaced && { namespace: call.namespace }),
     ...(name !== undefined && { name }),
   };
-}
-
-/** `/v1, Resource=configmaps`, as Go prints a GroupVersionResource. */
-export function describeResource({ group, version, plural }: ResourceType): string {
-  return `${group}/${version}, Resource=${plural}`;
-}
-
-export function describeKind({ group, version, kind }: ResourceType): string {
-  return `${group}/${version}, Kind=${kind}`;
 }
 
 function pairProblem([type = '', name, ...more]: string[]): string | undefined {

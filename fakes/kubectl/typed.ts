@@ -1,5 +1,6 @@
 import { apiVersionOf, type ResourceType } from '../cluster/api.ts';
-import { quote, refuse } from './failure.ts';
+import { quote } from '../go/quote.ts';
+import { refuse } from './failure.ts';
 
 /** `rollout` and `set` decode into the Go types that are compiled into kubectl, which custom resources are not. */
 export function checkTyped(type: ResourceType): void {

@@ -1,9 +1,9 @@
-import { type Address, type Api, apiVersionOf, type ResourceType } from '../cluster/api.ts';
-import { ApiError } from '../cluster/errors.ts';
+import { apiVersionOf, describeResource, type Address, type Api, type ResourceType } from '../cluster/api.ts';
+import { ApiError, hasReason } from '../cluster/errors.ts';
 import type { KubeObject } from '../cluster/value.ts';
-import { collect, Failure, Failures, hasReason, quote, throwAll } from './failure.ts';
-import { type Located, type Place, selectorsOf } from './query.ts';
-import { describeResource } from './type-args.ts';
+import { quote } from '../go/quote.ts';
+import { collect, Failure, Failures, throwAll } from './failure.ts';
+import { selectorsOf, type Located, type Place } from './query.ts';
 import type { Call } from './verb.ts';
 
 export interface Found extends Address {
@@ -20,7 +20,7 @@ export interface Gathered {
   errors: Error[];
 }
 
-export interface VisitOptions {
+interface VisitOptions {
   /** Which objects to get from the server: by default those named by arguments, and manifests stay as written. */
   fetch?: 'all' | 'none';
   ignoreNotFound?: boolean;

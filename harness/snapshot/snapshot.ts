@@ -1,8 +1,7 @@
 import { execa } from 'execa';
-import { type ResourceType, typeName } from '../../fakes/cluster/api.ts';
+import { splitApiVersion, typeName, type ResourceType } from '../../fakes/cluster/api.ts';
 import { InputError } from '../../fakes/cluster/errors.ts';
 import { BUILT_IN_TYPES } from '../../fakes/cluster/types/built-in.ts';
-import { splitApiVersion } from '../../fakes/cluster/types/served.ts';
 import { resolveSpelling } from '../../fakes/cluster/types/spelling.ts';
 import type { KubeObject } from '../../fakes/cluster/value.ts';
 import { parseJson, stringifyJson } from '../../fakes/encoding/json.ts';

@@ -1,3 +1,4 @@
+import { goRegExp } from '../../go/regexp.ts';
 import { at, entries, equal, isObject, type Json } from '../value.ts';
 import { unsupported, type Expression } from './parse.ts';
 
@@ -59,17 +60,6 @@ export function evaluate(expression: Expression | undefined, scope: Scope): Json
   const macro = MACROS.get(call);
   if (macro) return macro(args, scope);
   return (FUNCTIONS.get(call) ?? unsupported())(...args.map((arg) => evaluate(arg, scope)));
-}
-
-/** A Go pattern, unless it uses syntax that JavaScript lacks or reads differently. */
-export function goRegExp(pattern: string): RegExp | undefined {
-  if (/\[:\^?[a-z]+:\]|\\[AzQC]/.test(pattern)) return undefined;
-  const [, flags = '', body = ''] = /^(?:\(\?([ims]+)\))?(.*)$/s.exec(pattern) ?? [];
-  try {
-    return new RegExp(body, /\\[pP]/.test(body) ? `${flags}u` : flags);
-  } catch {
-    return undefined;
-  }
 }
 
 function decide(decisive: boolean, tests: (() => Json)[]): boolean {

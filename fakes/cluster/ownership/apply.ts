@@ -1,11 +1,13 @@
-import { apiVersionOf } from '../api.ts';
+import { goJson } from '../../go/json.ts';
+import { byBytes } from '../../go/order.ts';
+import { quote } from '../../go/quote.ts';
+import { apiVersionOf, describeKind } from '../api.ts';
 import { ApiError } from '../errors.ts';
-import { compare, marshal, quote } from '../go-text.ts';
 import { objectAt, textAt, valueAt, withValue } from '../paths.ts';
 import { badRequest, unclassified } from '../refusals.ts';
+import type { Write } from '../request/write.ts';
 import { schemaOf } from '../schema/of-type.ts';
 import { at, equal, isObject, type Json, type JsonObject, type KubeObject } from '../value.ts';
-import type { Write } from '../request/write.ts';
 import { misfits, spellStep } from './check.ts';
 import { dropAbandoned, overlay } from './merge.ts';
 import { isSameOwner, ownersOf, withOwners, type Owner } from './owners.ts';
@@ -48,7 +50,7 @@ function checked({ type }: Write, config: Json): JsonObject {
   const [first, ...more] = misfits(schemaOf(type), config);
   if (first === undefined) return config;
   const why = more.length === 0 ? first : ['errors:', first, ...more].join('\n  ');
-  const what = `${textAt(config, 'metadata.namespace')}/${textAt(config, 'metadata.name')}; ${type.group}/${type.version}, Kind=${type.kind}`;
+  const what = `${textAt(config, 'metadata.namespace')}/${textAt(config, 'metadata.name')}; ${describeKind(type)}`;
   throw unclassified(`failed to create typed patch object (${what}): ${why}`);
 }
 
@@ -76,12 +78,12 @@ function refreshLastApplied(write: Write, object: JsonObject, config: JsonObject
   if (!lastAppliedOf(write, object)) return object;
   const annotated = (target: JsonObject, text: string | undefined) =>
     withValue(target, 'metadata.annotations', { ...objectAt(target, 'metadata.annotations'), [LAST_APPLIED]: text });
-  return annotated(object, `${marshal(lastAppliedOf(write, config) ? annotated(config, undefined) : config)}\n`);
+  return annotated(object, `${goJson(lastAppliedOf(write, config) ? annotated(config, undefined) : config)}\n`);
 }
 
 function refuseConflicts(owners: Owner[], changed: Set<Path>, allowed: Set<Path>): void {
   const conflicts = owners
-    .sort((a, b) => compare(a.manager, b.manager))
+    .sort((a, b) => byBytes(a.manager, b.manager))
     .map((owner) => ({
       who: spellOwner(owner),
       paths: [...owner.fields].filter((path) => changed.has(path) && !allowed.has(path)),
@@ -117,5 +119,5 @@ function spellOwner({ manager, subresource, operation, apiVersion }: Owner): str
 /** At each level the server lists the fields that end there before it goes deeper. */
 function leavesFirst(a: string[], b: string[]): number {
   const fork = a.findIndex((name, i) => name !== b[i] || i === a.length - 1 || i === b.length - 1);
-  return Number(fork < a.length - 1) - Number(fork < b.length - 1) || compare(a[fork] ?? '', b[fork] ?? '');
+  return Number(fork < a.length - 1) - Number(fork < b.length - 1) || byBytes(a[fork] ?? '', b[fork] ?? '');
 }

@@ -1,5 +1,6 @@
-import { marshal, sortedEntries, sprint } from '../go-text.ts';
-import { jsonType } from '../schema/mismatch.ts';
+import { goJson, jsonType } from '../../go/json.ts';
+import { sortedEntries } from '../../go/order.ts';
+import { show } from '../../go/value.ts';
 import { fieldSchema, type Schema } from '../schema/schema.ts';
 import { at, isObject, type Json } from '../value.ts';
 import { itemName } from './parts.ts';
@@ -36,7 +37,7 @@ export function spellStep(name: string): string {
   const rest = name.slice(2);
   if (name.startsWith('f:')) return `.${rest}`;
   if (name.startsWith('v:')) return `[=${rest}]`;
-  const keys = sortedEntries(JSON.parse(rest) as Json).map(([key, value]) => `${key}=${marshal(value)}`);
+  const keys = sortedEntries(JSON.parse(rest) as Json).map(([key, value]) => `${key}=${goJson(value)}`);
   return `[${keys.join(',')}]`;
 }
 
@@ -47,7 +48,7 @@ function listMisfits(schema: Schema, list: Json[], path: string): string[] {
     if (!keyed) return misfits(schema.items, item, `${path}[${i}]`);
     const keys = schema['x-kubernetes-list-map-keys'];
     if (keys?.every((key) => (at(item, key) ?? fieldSchema(schema.items, key)?.default) === undefined)) {
-      const why = `associative list with keys has an element that omits all key fields [${keys.map((key) => marshal(key)).join(' ')}] (and doesn't have default values for any key fields)`;
+      const why = `associative list with keys has an element that omits all key fields [${keys.map((key) => goJson(key)).join(' ')}] (and doesn't have default values for any key fields)`;
       return `${path}: element ${i}: ${why}`;
     }
     const name = spellStep(itemName(schema, item));
@@ -60,5 +61,5 @@ function listMisfits(schema: Schema, list: Json[], path: string): string[] {
 function shown(value: Json, expected: string): string {
   if (expected.startsWith('numeric'))
     return jsonType(value).replace('array', '[]interface {}').replace('object', 'map[string]interface {}');
-  return expected === 'string' ? `&value.valueUnstructured{Value:${marshal(value)}}` : `&{${sprint(value)}}`;
+  return expected === 'string' ? `&value.valueUnstructured{Value:${goJson(value)}}` : `&{${show(value)}}`;
 }

@@ -1,4 +1,4 @@
-import { compare } from '../go-text.ts';
+import { byBytes } from '../../go/order.ts';
 import { objectAt, objectsAt, textAt, withValue } from '../paths.ts';
 import { at, entries, isObject, put, type Json, type JsonObject } from '../value.ts';
 import { step, stepsOf, type Path } from './parts.ts';
@@ -48,7 +48,7 @@ export function isSameOwner(a: Omit<Owner, 'fields'>, b: Omit<Owner, 'fields'>):
 
 function serverOrder(a: Owner, b: Owner): number {
   const keys = ['operation', 'time', 'manager', 'apiVersion', 'subresource'] as const;
-  return keys.reduce((order, key) => order || compare(a[key], b[key]), 0);
+  return keys.reduce((order, key) => order || byBytes(a[key], b[key]), 0);
 }
 
 function fieldsIn(root: JsonObject): Owner['fields'] {

@@ -1,4 +1,4 @@
-import { marshal } from '../go-text.ts';
+import { goJson } from '../../go/json.ts';
 import { fieldSchema, type Schema } from '../schema/schema.ts';
 import { at, entries, equal, isObject, type Json } from '../value.ts';
 
@@ -37,8 +37,8 @@ export function partsOf(schema: Schema | undefined, value: Json | undefined): Ma
 
 export function itemName(list: Schema, item: Json): string {
   const keys = list['x-kubernetes-list-map-keys'];
-  if (!keys) return `v:${marshal(item)}`;
-  return `k:${marshal(Object.fromEntries(keys.map((key) => [key, at(item, key) ?? fieldSchema(list.items, key)?.default])))}`;
+  if (!keys) return `v:${goJson(item)}`;
+  return `k:${goJson(Object.fromEntries(keys.map((key) => [key, at(item, key) ?? fieldSchema(list.items, key)?.default])))}`;
 }
 
 /** What applying a configuration makes one the owner of. */

@@ -1,7 +1,7 @@
+import { jsonType } from '../../go/json.ts';
 import type { ResourceType } from '../api.ts';
 import { ApiError } from '../errors.ts';
 import { badRequest, unclassified } from '../refusals.ts';
-import { jsonType } from '../schema/mismatch.ts';
 import { schemaOf } from '../schema/of-type.ts';
 import { isObject, type Json, type JsonObject } from '../value.ts';
 import { PatchError } from './error.ts';

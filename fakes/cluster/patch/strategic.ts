@@ -1,4 +1,4 @@
-import { sprint } from '../go-text.ts';
+import { show } from '../../go/value.ts';
 import { fieldSchema, type Schema } from '../schema/schema.ts';
 import { at, entries, isObject, put, type Json, type JsonObject } from '../value.ts';
 import { fail } from './error.ts';
@@ -42,7 +42,7 @@ export function strategicMerge(schema: Schema | undefined, original: JsonObject,
 export function identifier(schema: Schema | undefined): (item: Json) => Json {
   const key = schema?.mergeKey;
   if (!key) return (item) => item;
-  return (item) => at(item, key) ?? fail(`map: ${sprint(item)} does not contain declared merge key: ${key}`);
+  return (item) => at(item, key) ?? fail(`map: ${show(item)} does not contain declared merge key: ${key}`);
 }
 
 function mergeValue(schema: Schema | undefined, original: Json | undefined, patch: Json): Json | undefined {
@@ -53,7 +53,7 @@ function mergeValue(schema: Schema | undefined, original: Json | undefined, patc
 
 function mergeList(schema: Schema, original: Json[], patch: Json[]): Json[] {
   if (new Set([...original, ...patch].map((item) => typeof item)).size > 1) {
-    fail(`list element types are not identical: ${sprint([original, patch])}`);
+    fail(`list element types are not identical: ${show([original, patch])}`);
   }
   const id = identifier(schema);
   const changes = patch.filter((item) => at(item, '$patch') === undefined);
@@ -122,5 +122,5 @@ function isListDirective(key: string): boolean {
 }
 
 function unknownDirective(patch: Json): never {
-  fail(`unknown patch type: ${sprint(at(patch, '$patch'))} in map: ${sprint(patch)}`);
+  fail(`unknown patch type: ${show(at(patch, '$patch'))} in map: ${show(patch)}`);
 }

@@ -1,11 +1,14 @@
+import { goJson } from '../../go/json.ts';
+import { quote } from '../../go/quote.ts';
+import { show } from '../../go/value.ts';
 import { apiVersionOf, type PatchType, type WriteOptions } from '../api.ts';
-import { marshal, quote, sprint } from '../go-text.ts';
 import { textAt, withValue } from '../paths.ts';
 import { badRequest, cause, invalid } from '../refusals.ts';
 import { decode } from '../schema/decode.ts';
 import { schemaOf } from '../schema/of-type.ts';
 import type { ServedType } from '../types/served.ts';
 import type { Json, JsonObject, KubeObject } from '../value.ts';
+import { beyond } from './excuses.ts';
 import { checkRequestSize } from './limits.ts';
 
 export interface Reading {
@@ -40,7 +43,7 @@ export function readBody(
   const [fault] = beyond(malformed, known, ({ message }) => message);
   const why = (patch?.type === 'strategic' ? fault?.converting : fault?.message) ?? strict;
   if (why && patch) {
-    const shown = patch.type === 'strategic' ? sprint(patch.body) : marshal(body);
+    const shown = patch.type === 'strategic' ? show(patch.body) : goJson(body);
     throw invalid({ kind: '', group: '' }, '', [cause.invalid('patch', shown, why)]);
   }
   if (why) throw badRequest(`${kind} in version ${quote(version)} cannot be handled as a ${kind}: ${why}`);
@@ -64,13 +67,4 @@ export function readBody(
     object: withValue(object as KubeObject, 'metadata.namespace', namespace),
     warnings: fieldValidation === 'Warn' ? warnings : [],
   };
-}
-
-/** The faults that are new: each old one excuses one that is like it. */
-export function beyond<T>(faults: T[], old: T[], likeness: (fault: T) => string): T[] {
-  const excuses = old.map(likeness);
-  return faults.filter((fault) => {
-    const index = excuses.indexOf(likeness(fault));
-    return index < 0 || !excuses.splice(index, 1);
-  });
 }

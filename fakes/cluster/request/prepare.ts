@@ -1,4 +1,4 @@
-import { marshal } from '../go-text.ts';
+import { goJson } from '../../go/json.ts';
 import { objectsAt, withDefaults, withValue, withValues } from '../paths.ts';
 import { rulesOf } from '../rules/of-type.ts';
 import { changed } from '../rules/rules.ts';
@@ -63,7 +63,7 @@ export function prepareUpdate(write: Write, body: KubeObject, old: KubeObject): 
 export function isUnchanged(object: KubeObject, old: KubeObject): boolean {
   const owners = (of: KubeObject) =>
     objectsAt(of, 'metadata.managedFields')
-      .map((entry) => marshal({ ...entry, time: '' }))
+      .map((entry) => goJson({ ...entry, time: '' }))
       .sort();
   const bare = (of: KubeObject) => withValue(of, 'metadata.managedFields', undefined);
   return equal(bare(object), bare(old)) && equal(owners(object), owners(old));
@@ -85,6 +85,6 @@ function withStatusDefault(type: ServedType, object: KubeObject): KubeObject {
 
 function withDistinctOwners(object: KubeObject): KubeObject {
   const owners = objectsAt(object, 'metadata.ownerReferences');
-  const distinct = new Map(owners.map((owner) => [marshal(owner), owner]));
+  const distinct = new Map(owners.map((owner) => [goJson(owner), owner]));
   return distinct.size < owners.length ? withValue(object, 'metadata.ownerReferences', [...distinct.values()]) : object;
 }

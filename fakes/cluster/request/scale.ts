@@ -1,9 +1,9 @@
-import { sortedEntries, sprint } from '../go-text.ts';
-import { numberAt, objectsAt, textAt, textsAt, valueAt, withValue, withValues } from '../paths.ts';
+import { spellSelector } from '../label-selector.ts';
+import { numberAt, textAt, valueAt, withValue, withValues } from '../paths.ts';
 import { invalid } from '../refusals.ts';
 import { notNegative } from '../rules/rules.ts';
 import { ALL_VERBS, type ServedType } from '../types/served.ts';
-import type { Json, KubeObject } from '../value.ts';
+import type { KubeObject } from '../value.ts';
 
 export const SCALE: ServedType = {
   group: 'autoscaling',
@@ -22,9 +22,10 @@ export const SCALE: ServedType = {
 /** What the scale subresource shows of an object. */
 export function scaleOf(type: ServedType, object: KubeObject): KubeObject {
   const { name, namespace, uid, resourceVersion, creationTimestamp } = object.metadata;
+  const own = valueAt(object, 'spec.selector');
   const selector = type.custom
     ? textAt(object, type.scale?.labelSelectorPath?.slice(1) ?? '')
-    : spell(valueAt(object, 'spec.selector'), type);
+    : spellSelector(type.kind === 'ReplicationController' ? { matchLabels: own } : own);
   const scale = {
     kind: 'Scale',
     apiVersion: 'autoscaling/v1',
@@ -53,14 +54,4 @@ export function scaled(type: ServedType, object: KubeObject, scale: KubeObject):
 
 function replicasPath({ scale }: ServedType): string {
   return scale?.specReplicasPath?.slice(1) ?? 'spec.replicas';
-}
-
-function spell(selector: Json | undefined, { kind }: ServedType): string {
-  const labels = kind === 'ReplicationController' ? selector : valueAt(selector, 'matchLabels');
-  const terms = objectsAt(selector, 'matchExpressions').map((term) => {
-    const [key, operator] = [textAt(term, 'key'), textAt(term, 'operator')];
-    if (operator.includes('Exist')) return operator === 'Exists' ? key : `!${key}`;
-    return `${key} ${operator.toLowerCase()} (${textsAt(term, 'values').sort().join(',')})`;
-  });
-  return [...sortedEntries(labels).map(([key, value]) => `${key}=${sprint(value)}`), ...terms].join(',');
 }

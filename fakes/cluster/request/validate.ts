@@ -1,5 +1,5 @@
+import { quote } from '../../go/quote.ts';
 import { ruleCauses, skippedRules } from '../cel/rules.ts';
-import { quote } from '../go-text.ts';
 import { textsAt } from '../paths.ts';
 import { cause, invalid, type Cause } from '../refusals.ts';
 import { metadataCauses, metadataUpdateCauses, unqualifiedFinalizers } from '../rules/metadata.ts';
@@ -8,7 +8,7 @@ import { schemaOf } from '../schema/of-type.ts';
 import { builtInCauses, customCauses } from '../schema/validate.ts';
 import type { ServedType } from '../types/served.ts';
 import type { KubeObject } from '../value.ts';
-import { beyond } from './body.ts';
+import { beyond } from './excuses.ts';
 import { checkStoredSize } from './limits.ts';
 import type { Write } from './write.ts';
 

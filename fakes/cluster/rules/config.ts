@@ -1,4 +1,4 @@
-import { sortedEntries } from '../go-text.ts';
+import { sortedEntries } from '../../go/order.ts';
 import { configKeyErrors } from '../names.ts';
 import { textAt } from '../paths.ts';
 import { cause, type Cause } from '../refusals.ts';

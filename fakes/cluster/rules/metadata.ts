@@ -1,4 +1,5 @@
-import { quote, sortedEntries } from '../go-text.ts';
+import { sortedEntries } from '../../go/order.ts';
+import { quote } from '../../go/quote.ts';
 import { dnsLabelErrors, dnsSubdomainErrors, labelValueErrors, qualifiedNameErrors } from '../names.ts';
 import { objectsAt, textAt, textsAt, valueAt } from '../paths.ts';
 import { cause, type Cause } from '../refusals.ts';

@@ -10,10 +10,9 @@ import { numberAt, objectsAt, textAt, textsAt, valueAt, withValue } from '../pat
 import { cause } from '../refusals.ts';
 import { configMap, secret } from './config.ts';
 import { crd } from './crd.ts';
-import { each } from './pod-spec.ts';
 import { pod } from './pod.ts';
 import { binding, role } from './rbac.ts';
-import { changed, immutable, when, type Rules } from './rules.ts';
+import { changed, each, immutable, when, type Rules } from './rules.ts';
 import { service } from './service.ts';
 import { claim, storageClass, volume } from './storage.ts';
 import { cronJob, daemonSet, deployment, job, replicaSet, statefulSet } from './workloads.ts';

@@ -1,11 +1,11 @@
-import { sortedEntries } from '../go-text.ts';
-import { dnsLabelErrors, dnsSubdomainErrors } from '../names.ts';
+import { sortedEntries } from '../../go/order.ts';
+import { dnsSubdomainErrors } from '../names.ts';
 import { numberAt, objectAt, objectsAt, textAt, valueAt } from '../paths.ts';
 import { cause, type Cause } from '../refusals.ts';
 import { parseQuantity } from '../schema/quantity.ts';
 import { at, type Json, type JsonObject } from '../value.ts';
 import { labelCauses } from './metadata.ts';
-import { under, when } from './rules.ts';
+import { each, eachNamed, under, when } from './rules.ts';
 
 const PROBES = ['livenessProbe', 'readinessProbe', 'startupProbe'];
 const HANDLERS = ['exec', 'httpGet', 'tcpSocket', 'grpc'];
@@ -24,25 +24,6 @@ export function podSpecCauses(spec: JsonObject, claims: string[] = []): Cause[] 
     ...(account ? cause.malformed('serviceAccountName', account, dnsSubdomainErrors) : []),
     ...each(spec, 'tolerations', tolerationCauses),
   ];
-}
-
-/** The causes in each item of a list. */
-export function each(parent: Json, path: string, check: (item: JsonObject, index: number) => Cause[]): Cause[] {
-  return objectsAt(parent, path).flatMap((item, i) => under(`${path}[${i}]`, check(item, i)));
-}
-
-/** The same, where the items' names must be distinct DNS labels. */
-export function eachNamed(parent: Json, path: string, check: (item: JsonObject) => Cause[]): Cause[] {
-  const names = objectsAt(parent, path).map((item) => textAt(item, 'name'));
-  return each(parent, path, (item, i) => {
-    const name = names[i];
-    if (!name) return check(item);
-    return [
-      ...cause.malformed('name', name, dnsLabelErrors),
-      ...check(item),
-      ...when(names.indexOf(name) < i, cause.duplicate('name', name)),
-    ];
-  });
 }
 
 export function portCauses(field: string, port: Json | undefined): Cause[] {

@@ -2,8 +2,7 @@ import { pathSegmentErrors } from '../names.ts';
 import { textAt, valueAt } from '../paths.ts';
 import { cause } from '../refusals.ts';
 import type { Json } from '../value.ts';
-import { each } from './pod-spec.ts';
-import { changed, when, type Rules } from './rules.ts';
+import { changed, each, when, type Rules } from './rules.ts';
 
 export const role: Rules = {
   name: pathSegmentErrors,

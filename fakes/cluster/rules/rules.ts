@@ -1,7 +1,8 @@
+import { dnsLabelErrors } from '../names.ts';
+import { objectsAt, textAt, valueAt } from '../paths.ts';
 import { cause, type Cause } from '../refusals.ts';
-import { valueAt } from '../paths.ts';
-import { equal, type Json, type KubeObject } from '../value.ts';
 import type { Write } from '../request/write.ts';
+import { equal, type Json, type JsonObject, type KubeObject } from '../value.ts';
 
 /** What the server does for one built-in type beyond its schema. */
 export interface Rules {
@@ -53,4 +54,23 @@ export function notNegative(object: Json, ...paths: string[]): Cause[] {
 /** Causes found in a part of an object, with their fields named from its root. */
 export function under(path: string, causes: Cause[]): Cause[] {
   return causes.map(({ field, message }) => ({ field: field === '' ? path : `${path}.${field}`, message }));
+}
+
+/** The causes in each item of a list. */
+export function each(parent: Json, path: string, check: (item: JsonObject, index: number) => Cause[]): Cause[] {
+  return objectsAt(parent, path).flatMap((item, i) => under(`${path}[${i}]`, check(item, i)));
+}
+
+/** The same, where the items' names must be distinct DNS labels. */
+export function eachNamed(parent: Json, path: string, check: (item: JsonObject) => Cause[]): Cause[] {
+  const names = objectsAt(parent, path).map((item) => textAt(item, 'name'));
+  return each(parent, path, (item, i) => {
+    const name = names[i];
+    if (!name) return check(item);
+    return [
+      ...cause.malformed('name', name, dnsLabelErrors),
+      ...check(item),
+      ...when(names.indexOf(name) < i, cause.duplicate('name', name)),
+    ];
+  });
 }

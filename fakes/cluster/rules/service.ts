@@ -1,11 +1,11 @@
 import { dns1035LabelErrors } from '../names.ts';
 import { numberAt, objectAt, objectsAt, textAt, textsAt, withDefaults, withValue, withValues } from '../paths.ts';
 import { cause, invalid } from '../refusals.ts';
-import type { Json, JsonObject, KubeObject } from '../value.ts';
 import type { Write } from '../request/write.ts';
+import type { Json, JsonObject, KubeObject } from '../value.ts';
 import { labelCauses } from './metadata.ts';
-import { eachNamed, portCauses } from './pod-spec.ts';
-import { changed, under, when, type Rules } from './rules.ts';
+import { portCauses } from './pod-spec.ts';
+import { changed, eachNamed, under, when, type Rules } from './rules.ts';
 
 const ADDRESSING = ['clusterIP', 'clusterIPs', 'ipFamilies', 'ipFamilyPolicy'];
 

@@ -91,7 +91,7 @@ export const storageClass: Rules = {
   ],
 };
 
-export function withFinalizer(object: KubeObject, finalizer: string): KubeObject {
+function withFinalizer(object: KubeObject, finalizer: string): KubeObject {
   const finalizers = textsAt(object, 'metadata.finalizers');
   return finalizers.includes(finalizer) ? object : withValue(object, 'metadata.finalizers', [...finalizers, finalizer]);
 }

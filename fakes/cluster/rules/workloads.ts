@@ -1,7 +1,8 @@
+import { selects } from '../label-selector.ts';
 import { dnsLabelErrors } from '../names.ts';
-import { objectAt, objectsAt, textAt, textsAt, valueAt, withValue, withValues } from '../paths.ts';
+import { objectAt, objectsAt, textAt, valueAt, withValue, withValues } from '../paths.ts';
 import { cause, type Cause } from '../refusals.ts';
-import { at, entries, equal, type Json, type JsonObject, type KubeObject } from '../value.ts';
+import { at, entries, equal, type JsonObject, type KubeObject } from '../value.ts';
 import { annotationCauses, labelCauses } from './metadata.ts';
 import { podSpecCauses } from './pod-spec.ts';
 import { changed, immutable, notNegative, under, when, type Rules } from './rules.ts';
@@ -185,17 +186,6 @@ function templateCauses(spec: JsonObject): Cause[] {
     ...annotationCauses('annotations', valueAt(spec, 'template.metadata.annotations')),
     ...under('spec', podSpecCauses(objectAt(spec, 'template.spec'), claims)),
   ]);
-}
-
-function selects(selector: Json | undefined, labels: Json | undefined): boolean {
-  const holds = (term: JsonObject) => {
-    const value = at(labels, textAt(term, 'key'));
-    const operator = textAt(term, 'operator');
-    const found = typeof value === 'string' && (operator.includes('Exist') || textsAt(term, 'values').includes(value));
-    return found !== operator.includes('Not');
-  };
-  const exact = entries(objectAt(selector, 'matchLabels')).every(([key, value]) => at(labels, key) === value);
-  return Boolean(selector) && exact && objectsAt(selector, 'matchExpressions').every(holds);
 }
 
 function templateGeneration(object: KubeObject): number {

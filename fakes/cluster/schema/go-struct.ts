@@ -1,4 +1,4 @@
-import { sortedEntries } from '../go-text.ts';
+import { sortedEntries } from '../../go/order.ts';
 import { entries, isObject, put, type Json, type JsonObject } from '../value.ts';
 import { DEFAULTS } from './defaults.ts';
 import { wrongType, type Malformed } from './mismatch.ts';

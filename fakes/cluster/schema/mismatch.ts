@@ -1,4 +1,4 @@
-import { marshal } from '../go-text.ts';
+import { goJson, jsonType } from '../../go/json.ts';
 import type { Json } from '../value.ts';
 import type { Schema } from './schema.ts';
 
@@ -12,14 +12,9 @@ export interface Malformed {
 /** `field` is the innermost struct followed by the path from the root, without indexes: that is how Go names it. */
 export function wrongType(schema: Schema, value: Json, field: string): Malformed {
   const found = jsonType(value);
-  const shown = found === 'number' && /^int/i.test(schema.goType ?? '') ? `number ${marshal(value)}` : found;
+  const shown = found === 'number' && /^int/i.test(schema.goType ?? '') ? `number ${goJson(value)}` : found;
   const message = `json: cannot unmarshal ${shown} into Go struct field ${field} of type ${goName(schema)}`;
   return { message, converting: notConverted(schema, value) };
-}
-
-export function jsonType(value: Json): string {
-  if (typeof value === 'bigint') return 'number';
-  return Array.isArray(value) ? 'array' : typeof value === 'boolean' ? 'bool' : typeof value;
 }
 
 function notConverted(schema: Schema, value: Json): string {

@@ -1,4 +1,6 @@
-import { marshal, quote } from '../go-text.ts';
+import { decodeBase64 } from '../../go/base64.ts';
+import { goJson } from '../../go/json.ts';
+import { quote } from '../../go/quote.ts';
 import type { Json } from '../value.ts';
 import { canonicalQuantity } from './quantity.ts';
 
@@ -37,7 +39,7 @@ function int32(value: Json): Json | undefined {
 }
 
 function quantity(value: Json): Json | Error {
-  const text = typeof value === 'string' ? value.trim() : marshal(value);
+  const text = typeof value === 'string' ? value.trim() : goJson(value);
   const wellFormed = /^[-+]?[\d.]+[eEinumkKMGTP]*[-+]?\d*$/.test(text);
   const why = wellFormed
     ? "unable to parse quantity's suffix"
@@ -71,14 +73,7 @@ function badTime(text: string, layout: string): Error {
   return new Error(`parsing time ${quote(text)}: ${rest ? `extra text: ${quote(rest)}` : 'out of range'}`);
 }
 
-/** Go skips line breaks, which `base64` without `-w0` puts in, and insists on the padding. */
 function base64(text: string): Json | Error {
-  const compact = text.replace(/[\r\n]/g, '');
-  const body = compact.search(/[^A-Za-z0-9+/]|$/);
-  const padding = ['', undefined, '==', '='][body % 4];
-  if (compact.slice(body) === padding) return Buffer.from(compact, 'base64').toString('base64');
-  // Go reads on through whatever padding there is, up to what is needed.
-  const padded = padding ? (/^=*/.exec(compact.slice(body, body + padding.length))?.[0].length ?? 0) : 0;
-  const offset = body === compact.length ? text.length - (body % 4) : text.search(/[^A-Za-z0-9+/\r\n]/) + padded;
-  return new Error(`illegal base64 data at input byte ${offset}`);
+  const bytes = decodeBase64(text);
+  return bytes instanceof Error ? bytes : bytes.toString('base64');
 }

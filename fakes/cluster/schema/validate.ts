@@ -1,7 +1,7 @@
-import { goRegExp } from '../cel/evaluate.ts';
-
+import { quote } from '../../go/quote.ts';
+import { goRegExp } from '../../go/regexp.ts';
+import { show } from '../../go/value.ts';
 import { NotModelled } from '../errors.ts';
-import { quote, sprint } from '../go-text.ts';
 import { itemName } from '../ownership/parts.ts';
 import { cause, type Cause } from '../refusals.ts';
 import { at, entries, equal, isObject, type Json } from '../value.ts';
@@ -119,7 +119,13 @@ function alternativeCauses({ allOf = [], anyOf, oneOf, not }: Schema, value: Jso
 
 function enumCauses(schema: Schema, value: Json, path: string): Cause[] {
   if (!schema.enum || schema.enum.some((allowed) => equal(allowed, value))) return [];
-  return [cause.unsupported(path, value, schema.enum.map(sprint))];
+  return [
+    cause.unsupported(
+      path,
+      value,
+      schema.enum.map((allowed) => show(allowed)),
+    ),
+  ];
 }
 
 function duplicateCauses(schema: Schema, list: Json[], path: string): Cause[] {

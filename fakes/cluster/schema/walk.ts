@@ -1,4 +1,4 @@
-import { sortedEntries } from '../go-text.ts';
+import { sortedEntries } from '../../go/order.ts';
 import { itemName } from '../ownership/parts.ts';
 import type { Cause } from '../refusals.ts';
 import { at, equal, type Json } from '../value.ts';

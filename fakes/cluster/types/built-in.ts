@@ -1,4 +1,5 @@
-import { ALL_VERBS, guessPlural, splitApiVersion, type ServedType } from './served.ts';
+import { splitApiVersion } from '../api.ts';
+import { ALL_VERBS, guessPlural, type ServedType } from './served.ts';
 
 // What a 1.34 server serves, in discovery's order. After the kind: `*` for cluster scope, short names,
 // `@category`, `/subresource`, and `=verbs` where a type does not have them all.

@@ -1,8 +1,8 @@
-import { typeName } from '../api.ts';
+import { splitApiVersion, typeName } from '../api.ts';
 import { objectsAt, valueAt, withDefaults, withValue } from '../paths.ts';
 import { at, type JsonObject, type KubeObject } from '../value.ts';
 import { namesOf } from './crd.ts';
-import { guessPlural, splitApiVersion } from './served.ts';
+import { guessPlural } from './served.ts';
 
 const IMPLIED = 'seatrial/implied';
 const ANYTHING = { 'x-kubernetes-preserve-unknown-fields': true };

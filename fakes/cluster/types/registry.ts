@@ -1,5 +1,5 @@
+import { byBytes } from '../../go/order.ts';
 import { apiVersionOf, type Discovery } from '../api.ts';
-import { compare } from '../go-text.ts';
 import type { KubeObject } from '../value.ts';
 import { BUILT_IN_TYPES } from './built-in.ts';
 import { typesOf } from './crd.ts';
@@ -54,5 +54,5 @@ function byKind(types: ServedType[]): Map<string, ServedType> {
 }
 
 function discoveryOrder(a: ServedType, b: ServedType): number {
-  return compare(a.group, b.group) || compareVersions(a.version, b.version) || compare(a.plural, b.plural);
+  return byBytes(a.group, b.group) || compareVersions(a.version, b.version) || byBytes(a.plural, b.plural);
 }

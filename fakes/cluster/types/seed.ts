@@ -1,10 +1,10 @@
-import { typeName } from '../api.ts';
+import { splitApiVersion, typeName } from '../api.ts';
 import { objectsAt } from '../paths.ts';
 import type { KubeObject } from '../value.ts';
 import { BUILT_IN_TYPES, CRDS } from './built-in.ts';
 import { namesOf } from './crd.ts';
 import { alsoServing, completeCrd, HELM_RELEASE_CRD, impliedCrd } from './implied.ts';
-import { splitApiVersion, type ServedType } from './served.ts';
+import type { ServedType } from './served.ts';
 
 /** The CRDs that a seed has, and those that it only implies. */
 export function crdsOf(seed: KubeObject[]): { given: KubeObject[]; implied: KubeObject[] } {

@@ -1,5 +1,5 @@
+import { byBytes } from '../../go/order.ts';
 import type { ResourceType } from '../api.ts';
-import { compare } from '../go-text.ts';
 import type { Schema } from '../schema/schema.ts';
 
 /** A type, with what the server knows of it beyond discovery. */
@@ -19,11 +19,6 @@ export interface ServedType extends ResourceType {
 
 export const ALL_VERBS = ['create', 'delete', 'deletecollection', 'get', 'list', 'patch', 'update', 'watch'];
 
-export function splitApiVersion(apiVersion: string): { group: string; version: string } {
-  const slash = apiVersion.indexOf('/');
-  return { group: apiVersion.slice(0, Math.max(slash, 0)), version: apiVersion.slice(slash + 1) };
-}
-
 /** The plural that Kubernetes guesses for a kind. */
 export function guessPlural(kind: string): string {
   const singular = kind.toLowerCase();
@@ -34,7 +29,7 @@ export function guessPlural(kind: string): string {
 
 /** Stable before beta before alpha, then the newest first; names of any other form come last. */
 export function compareVersions(a: string, b: string): number {
-  return rank(b) - rank(a) || compare(a, b);
+  return rank(b) - rank(a) || byBytes(a, b);
 }
 
 function rank(version: string): number {

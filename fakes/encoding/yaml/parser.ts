@@ -1,6 +1,6 @@
 import { entries, isObject, put, type Json, type JsonObject } from '../../cluster/value.ts';
+import { goFloat } from '../../go/float.ts';
 import { DocumentError, MAX_ALIASED_VALUES, MAX_NESTING, TOO_DEEP } from '../document-error.ts';
-import { goFloat } from '../go-float.ts';
 import type { Cursor } from './cursor.ts';
 import { resolvePlain } from './resolve.ts';
 import { Scanner, type Token } from './scanner.ts';

@@ -1,6 +1,7 @@
 import type { JsonObject } from '../../cluster/value.ts';
-import { byBytes, goJson } from '../../encoding/go-json.ts';
 import { toYaml } from '../../encoding/yaml-write.ts';
+import { goJson } from '../../go/json.ts';
+import { byBytes } from '../../go/order.ts';
 import { each, pairs } from '../../kubectl/printers/tables/cells.ts';
 import type { Call, Verb } from '../call.ts';
 import { facts, print } from '../output.ts';

@@ -1,4 +1,5 @@
-import { HelmError, log, prefixed, unless, type Call, type Verb } from '../call.ts';
+import { unless } from '../../cluster/errors.ts';
+import { HelmError, log, prefixed, type Call, type Verb } from '../call.ts';
 import { applyMethod, DEPLOY_FLAGS, labelsOf, orFail, warnOfRenamedFlags } from '../deploy.ts';
 import { draft, suppliedValues } from '../draft.ts';
 import { dryRunMode } from '../dry-run.ts';

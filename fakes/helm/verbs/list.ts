@@ -1,6 +1,6 @@
 import { NotModelled } from '../../cluster/errors.ts';
 import { labelMatcher } from '../../cluster/selectors.ts';
-import { byBytes } from '../../encoding/go-json.ts';
+import { byBytes } from '../../go/order.ts';
 import type { Call, Verb } from '../call.ts';
 import { columns, print } from '../output.ts';
 import { appVersion, chartName, type Release } from '../release.ts';

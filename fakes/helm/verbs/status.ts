@@ -1,5 +1,6 @@
 import type { ResourceType } from '../../cluster/api.ts';
-import { at, entries, isObject, type JsonObject, type KubeObject } from '../../cluster/value.ts';
+import { spellSelector } from '../../cluster/label-selector.ts';
+import { at, type JsonObject, type KubeObject } from '../../cluster/value.ts';
 import { printTable } from '../../kubectl/printers/table.ts';
 import type { Call, Verb } from '../call.ts';
 import { print } from '../output.ts';
@@ -70,11 +71,7 @@ function find(call: Call, release: Release): Found[] {
     if (object === undefined) return [];
     const own = { heading: `${type.version}/${type.kind}`, type, objects: [object] };
     const labels = WITH_PODS.includes(type.kind) ? at(resource.object, 'spec', 'selector', 'matchLabels') : undefined;
-    const labelSelector = isObject(labels)
-      ? entries(labels)
-          .map((pair) => (pair as string[]).join('='))
-          .join(',')
-      : '';
+    const labelSelector = spellSelector({ matchLabels: labels });
     if (labelSelector === '' || selectors.has(labelSelector)) return [own];
     selectors.add(labelSelector);
     return [own, { heading: RELATED, type: pods, objects: call.api.list(pods, { namespace, labelSelector }) }];

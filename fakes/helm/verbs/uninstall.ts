@@ -1,6 +1,6 @@
 import type { DeleteOptions } from '../../cluster/api.ts';
 import type { KubeObject } from '../../cluster/value.ts';
-import { byBytes } from '../../encoding/go-json.ts';
+import { byBytes } from '../../go/order.ts';
 import { HelmError, isFailure, type Call, type Verb } from '../call.ts';
 import { checkHooks, runHooks } from '../hooks.ts';
 import { withStatus, type Release } from '../release.ts';

@@ -1,8 +1,8 @@
-import { quote } from '../../cluster/go-text.ts';
+import { NotModelled } from '../../cluster/errors.ts';
+import { quote } from '../../go/quote.ts';
 import { execute } from '../../kubectl/printers/go-template/execute.ts';
 import { parseTemplate } from '../../kubectl/printers/go-template/parse.ts';
 import { PrintError } from '../../kubectl/printers/print-error.ts';
-import { NotModelled } from '../../cluster/errors.ts';
 import type { Verb } from '../call.ts';
 
 const NO_COMMIT = { GitCommit: '0'.repeat(40), GitTreeState: 'clean' };

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../cluster/value.ts';
+import { show, type GoValue } from '../../go/value.ts';
 import { align, escapeTerminal } from './align.ts';
-import { show, type GoValue } from './go-value.ts';
 import { findResults } from './jsonpath/find.ts';
 import { parseJsonPath, relaxed } from './jsonpath/parse.ts';
 import type { Printer } from './object-printer.ts';

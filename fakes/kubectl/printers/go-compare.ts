@@ -1,5 +1,5 @@
-import { byBytes } from '../../encoding/go-json.ts';
-import { plain, typeOf, type GoValue } from './go-value.ts';
+import { byBytes } from '../../go/order.ts';
+import { plain, typeOf, type GoValue } from '../../go/value.ts';
 import { PrintError } from './print-error.ts';
 
 const KINDS: Record<string, string> = {

@@ -1,17 +1,15 @@
 import { NotModelled } from '../../cluster/errors.ts';
 import { isObject, type Json, type JsonObject } from '../../cluster/value.ts';
-import { goJson } from '../../encoding/go-json.ts';
 import { toYaml } from '../../encoding/yaml-write.ts';
+import { goJson } from '../../go/json.ts';
 import { columnsFromFile, columnsFromSpec } from './custom-columns.ts';
 import { PrintError } from './print-error.ts';
 import { goTemplatePrinter, jsonPathPrinter } from './templates.ts';
 
-export { PrintError };
-
 /** Prints one object, or one `List`. Throws a PrintError. */
 export type Printer = (object: JsonObject, out: (text: string | Buffer) => void) => void;
 
-export interface PrintOptions {
+interface PrintOptions {
   output: string;
   template?: string;
   allowMissingTemplateKeys?: boolean;

@@ -9,3 +9,7 @@ export function reworded<T>(step: () => T, wording: (message: string) => string)
     throw error instanceof PrintError ? new PrintError(wording(error.message)) : error;
   }
 }
+
+export function fail(message: string): never {
+  throw new PrintError(message);
+}

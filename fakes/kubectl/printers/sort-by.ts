@@ -1,9 +1,9 @@
 import { NotModelled } from '../../cluster/errors.ts';
 import { parseQuantity } from '../../cluster/schema/quantity.ts';
 import type { JsonObject } from '../../cluster/value.ts';
-import { quote } from '../../cluster/go-text.ts';
+import { quote } from '../../go/quote.ts';
+import { isNil, typeOf, type GoValue } from '../../go/value.ts';
 import { isLess, kindOf } from './go-compare.ts';
-import { isNil, typeOf, type GoValue } from './go-value.ts';
 import { findResults } from './jsonpath/find.ts';
 import { parseJsonPath, relaxed } from './jsonpath/parse.ts';
 import { PrintError } from './print-error.ts';

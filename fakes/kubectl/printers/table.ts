@@ -11,7 +11,7 @@ import { POD_TABLE } from './tables/pod.ts';
 import { STORAGE_TABLES } from './tables/storage.ts';
 import { WORKLOAD_TABLES } from './tables/workloads.ts';
 
-export interface TableOptions {
+interface TableOptions {
   wide?: boolean;
   noHeaders?: boolean;
   withNamespace?: boolean;

@@ -1,9 +1,9 @@
-import { goJson } from '../../encoding/go-json.ts';
-import { quote } from '../../cluster/go-text.ts';
+import { goJson } from '../../go/json.ts';
+import { quote } from '../../go/quote.ts';
+import { plain, show, showSyntax, type GoValue } from '../../go/value.ts';
 import { bytesOf } from './go-template/bytes.ts';
 import { execute } from './go-template/execute.ts';
 import { parseTemplate } from './go-template/parse.ts';
-import { plain, show, showSyntax, type GoValue } from './go-value.ts';
 import { findResults, resultText } from './jsonpath/find.ts';
 import { parseJsonPath } from './jsonpath/parse.ts';
 import type { Printer } from './object-printer.ts';

@@ -1,5 +1,6 @@
-import { apiVersionOf, type ResourceType, typeName } from '../../cluster/api.ts';
+import { apiVersionOf, typeName, type ResourceType } from '../../cluster/api.ts';
 import { NotModelled } from '../../cluster/errors.ts';
+import { byBytes } from '../../go/order.ts';
 import { refuse, usageFailure } from '../failure.ts';
 import { align } from '../printers/align.ts';
 import type { Call, Verb } from '../verb.ts';
@@ -54,12 +55,11 @@ const COLUMNS: Record<string, (type: ResourceType) => string> = {
 function chosen({ flags }: Call, all: ResourceType[]): ResourceType[] {
   const preferred = new Map(all.toReversed().map((type) => [typeName(type), type]));
   const field = ({ name: 'plural', kind: 'kind' } as const)[flags.string('sort-by')] ?? 'group';
-  const compare = (a: string, b: string) => Number(a > b) - Number(a < b);
   return all
     .filter((type) => preferred.get(typeName(type)) === type)
     .filter(({ group }) => flags.string('api-group', group) === group)
     .filter(({ namespaced }) => flags.bool('namespaced', namespaced) === namespaced)
     .filter(({ verbs }) => flags.list('verbs').every((verb) => verbs.includes(verb)))
     .filter(({ categories }) => flags.list('categories').every((category) => categories.includes(category)))
-    .sort((a, b) => compare(a[field], b[field]) || compare(a.plural, b.plural));
+    .sort((a, b) => byBytes(a[field], b[field]) || byBytes(a.plural, b.plural));
 }

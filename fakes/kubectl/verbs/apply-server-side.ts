@@ -1,7 +1,8 @@
+import { hasReason } from '../../cluster/errors.ts';
 import { applyAndMigrate } from '../../cluster/ownership/migrate.ts';
 import type { KubeObject } from '../../cluster/value.ts';
 import type { World } from '../../tool.ts';
-import { Failure, hasReason } from '../failure.ts';
+import { Failure } from '../failure.ts';
 import type { Call } from '../verb.ts';
 import type { Found } from '../visit.ts';
 

@@ -1,9 +1,11 @@
 import { NotModelled } from '../../cluster/errors.ts';
 import { LAST_APPLIED } from '../../cluster/ownership/apply.ts';
-import { goJson, goJsonError } from '../../encoding/go-json.ts';
+import { goJsonError } from '../../encoding/json-syntax.ts';
 import { parseJson } from '../../encoding/json.ts';
 import { toYaml } from '../../encoding/yaml-write.ts';
-import { quote, refuse, usageFailure } from '../failure.ts';
+import { goJson } from '../../go/json.ts';
+import { quote } from '../../go/quote.ts';
+import { refuse, usageFailure } from '../failure.ts';
 import { readQuery } from '../query.ts';
 import { FILES, KUSTOMIZE, SELECTOR, type Verb } from '../verb.ts';
 import { visit } from '../visit.ts';

@@ -1,30 +1,23 @@
-import { NotModelled } from '../../cluster/errors.ts';
+import { describeKind, describeResource } from '../../cluster/api.ts';
+import { hasReason, NotModelled } from '../../cluster/errors.ts';
 import { LAST_APPLIED } from '../../cluster/ownership/apply.ts';
+import { withoutNulls } from '../../cluster/patch/merge.ts';
 import { threeWayPatch } from '../../cluster/patch/three-way.ts';
-import { entries, isObject, type Json, type JsonObject, type KubeObject } from '../../cluster/value.ts';
-import { goJson, goJsonError } from '../../encoding/go-json.ts';
+import { entries, isObject, type JsonObject, type KubeObject } from '../../cluster/value.ts';
+import { goJsonError } from '../../encoding/json-syntax.ts';
 import { parseJson } from '../../encoding/json.ts';
+import { goJson } from '../../go/json.ts';
+import { quote } from '../../go/quote.ts';
 import type { World } from '../../tool.ts';
 import { find } from '../client.ts';
-import { DELETING, deleteOptions, propagationOf, waitUntilGone, warnOfCascade } from '../deletion.ts';
-import {
-  collect,
-  Failure,
-  fromSource,
-  hasReason,
-  quote,
-  refuse,
-  throwAll,
-  usageFailure,
-  withSource,
-} from '../failure.ts';
+import { deleteOptions, DELETING, propagationOf, waitUntilGone, warnOfCascade } from '../deletion.ts';
+import { collect, Failure, fromSource, refuse, throwAll, usageFailure, withSource } from '../failure.ts';
 import { withLastApplied, withoutVersion } from '../last-applied.ts';
 import { sendManifest } from '../list-validation.ts';
 import { formatOf, listOf, printer } from '../output.ts';
 import { readQuery } from '../query.ts';
-import { describeKind, describeResource } from '../type-args.ts';
-import { type Call, FILES, KUSTOMIZE, SELECTOR, VALIDATE, type Verb, WRITING } from '../verb.ts';
-import { type Found, gather } from '../visit.ts';
+import { FILES, KUSTOMIZE, SELECTOR, VALIDATE, WRITING, type Call, type Verb } from '../verb.ts';
+import { gather, type Found } from '../visit.ts';
 import { applyOnServer } from './apply-server-side.ts';
 
 export const apply: Verb = {
@@ -93,6 +86,7 @@ async function applyOne(call: Call, world: World, found: Found): Promise<[KubeOb
   const retrieving = `retrieving current configuration of:\n${describe(found)}\nfrom server for:`;
   const current = fromSource(retrieving, source, () => find(world.api, found));
   if (!current) {
+    // A null means removal to apply, so it is left out of an object that apply creates.
     const body = withoutNulls(modified) as KubeObject;
     if (call.dryRun === 'client') return [body, 'created'];
     const create = () => world.api.create(type, namespace, withoutVersion(body), call.write);
@@ -149,13 +143,4 @@ function warnIfDeleting(world: World, { metadata: { name, deletionTimestamp } }:
 function describe({ type, name, namespace = '' }: Found): string {
   const mapping = `Resource: ${quote(describeResource(type))}, GroupVersionKind: ${quote(describeKind(type))}`;
   return `${mapping}\nName: ${quote(name)}, Namespace: ${quote(namespace)}`;
-}
-
-/** A null means removal to apply, so it is left out of an object that apply creates. */
-function withoutNulls(value: Json): Json {
-  if (Array.isArray(value)) return value.map(withoutNulls);
-  if (!isObject(value)) return value;
-  return Object.fromEntries(
-    entries(value).flatMap(([key, item]) => (item === null ? [] : [[key, withoutNulls(item)]])),
-  );
 }

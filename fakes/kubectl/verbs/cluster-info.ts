@@ -1,6 +1,6 @@
 import { NotModelled } from '../../cluster/errors.ts';
 import { objectsAt, textAt } from '../../cluster/paths.ts';
-import { settled } from '../files.ts';
+import { settled } from '../settled.ts';
 import { resolveType } from '../type-args.ts';
 import type { Verb } from '../verb.ts';
 import { readKubeconfig } from './config.ts';

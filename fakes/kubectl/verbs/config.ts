@@ -3,9 +3,10 @@ import type { JsonObject } from '../../cluster/value.ts';
 import { parseYaml } from '../../encoding/yaml-read.ts';
 import { toYaml } from '../../encoding/yaml-write.ts';
 import { CONTEXT } from '../../tool.ts';
-import { readFile, settled } from '../files.ts';
+import { readFile } from '../files.ts';
 import { formatOf, printer } from '../output.ts';
-import { type Call, PRINTING, type Verb } from '../verb.ts';
+import { settled } from '../settled.ts';
+import { PRINTING, type Call, type Verb } from '../verb.ts';
 
 export const currentContext: Verb = {
   summary: `Always \`${CONTEXT}\``,

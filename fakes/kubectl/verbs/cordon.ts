@@ -1,9 +1,10 @@
+import { describeResource } from '../../cluster/api.ts';
 import { at } from '../../cluster/value.ts';
-import { quote, refuse, throwAll, usageFailure } from '../failure.ts';
+import { quote } from '../../go/quote.ts';
+import { refuse, throwAll, usageFailure } from '../failure.ts';
 import { printer } from '../output.ts';
 import { readQuery } from '../query.ts';
-import { describeResource } from '../type-args.ts';
-import { type Call, DRY_RUN, SELECTOR, type Verb } from '../verb.ts';
+import { DRY_RUN, SELECTOR, type Call, type Verb } from '../verb.ts';
 import { gather } from '../visit.ts';
 
 export const cordon = scheduling('cordon', 'Marks nodes as unschedulable', true);

@@ -1,8 +1,9 @@
 import { labelValueErrors } from '../../cluster/names.ts';
 import { equal } from '../../cluster/value.ts';
-import { goJson } from '../../encoding/go-json.ts';
-import { Failure, Failures, quote, refuse } from '../failure.ts';
-import { checkMetadataEdit, type Edited, METADATA_FLAGS, planMetadataEdit } from '../metadata-edit.ts';
+import { goJson } from '../../go/json.ts';
+import { quote } from '../../go/quote.ts';
+import { Failure, Failures, refuse } from '../failure.ts';
+import { checkMetadataEdit, METADATA_FLAGS, planMetadataEdit, type Edited } from '../metadata-edit.ts';
 import { contradictions, readPair } from '../pairs.ts';
 import type { Verb } from '../verb.ts';
 

@@ -1,18 +1,20 @@
-import { ApiError, NotModelled } from '../../cluster/errors.ts';
+import { describeKind } from '../../cluster/api.ts';
+import { ApiError, hasReason, NotModelled } from '../../cluster/errors.ts';
 import { applyPatch } from '../../cluster/patch/apply-patch.ts';
 import { equal, type Json, type JsonObject } from '../../cluster/value.ts';
 import { DocumentError } from '../../encoding/documents.ts';
-import { goJsonError } from '../../encoding/go-json.ts';
+import { goJsonError } from '../../encoding/json-syntax.ts';
 import { parseJson } from '../../encoding/json.ts';
 import { parseYaml } from '../../encoding/yaml-read.ts';
+import { quote } from '../../go/quote.ts';
 import type { World } from '../../tool.ts';
-import { Failure, hasReason, quote, refuse } from '../failure.ts';
-import { readFile, settled } from '../files.ts';
+import { Failure, refuse } from '../failure.ts';
+import { readFile } from '../files.ts';
 import { printer } from '../output.ts';
 import { readQuery } from '../query.ts';
-import { describeKind } from '../type-args.ts';
-import { type Call, FILES, KUSTOMIZE, type Verb, WRITING } from '../verb.ts';
-import { type Found, visit } from '../visit.ts';
+import { settled } from '../settled.ts';
+import { FILES, KUSTOMIZE, WRITING, type Call, type Verb } from '../verb.ts';
+import { visit, type Found } from '../visit.ts';
 
 export const patch: Verb = {
   summary: 'Strategic, merge and JSON patches, also of the status and scale subresources',

@@ -1,12 +1,14 @@
-import { type Address, apiVersionOf, typeName } from '../../cluster/api.ts';
+import { apiVersionOf, typeName, type Address } from '../../cluster/api.ts';
 import { NotModelled } from '../../cluster/errors.ts';
 import { isObject, type JsonObject } from '../../cluster/value.ts';
-import { goJson, goJsonError } from '../../encoding/go-json.ts';
+import { goJsonError } from '../../encoding/json-syntax.ts';
 import { parseJson } from '../../encoding/json.ts';
+import { goJson } from '../../go/json.ts';
 import type { Target } from '../../tool.ts';
 import { refuse } from '../failure.ts';
-import { readFile, settled } from '../files.ts';
-import { inStructOrder } from '../output.ts';
+import { readFile } from '../files.ts';
+import { settled } from '../settled.ts';
+import { inStructOrder } from '../struct-order.ts';
 import type { Call, Plan } from '../verb.ts';
 import { SERVER_VERSION } from './version.ts';
 

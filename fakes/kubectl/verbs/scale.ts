@@ -1,10 +1,11 @@
 import { at } from '../../cluster/value.ts';
+import { quote } from '../../go/quote.ts';
 import type { World } from '../../tool.ts';
-import { quote, refuse, throwAll } from '../failure.ts';
+import { refuse, throwAll } from '../failure.ts';
 import { printer } from '../output.ts';
 import { readQuery } from '../query.ts';
-import { type Call, DRY_RUN, FILES, KUSTOMIZE, PRINTING, SELECTOR, type Verb } from '../verb.ts';
-import { type Found, gather } from '../visit.ts';
+import { DRY_RUN, FILES, KUSTOMIZE, PRINTING, SELECTOR, type Call, type Verb } from '../verb.ts';
+import { gather, type Found } from '../visit.ts';
 
 export const scale: Verb = {
   summary: 'Sets replicas through the scale subresource',

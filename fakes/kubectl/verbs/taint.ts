@@ -1,12 +1,13 @@
 import { labelValueErrors, qualifiedNameErrors } from '../../cluster/names.ts';
 import { objectsAt } from '../../cluster/paths.ts';
 import type { JsonObject, KubeObject } from '../../cluster/value.ts';
-import { Failure, Failures, quote, refuse, usageFailure } from '../failure.ts';
+import { quote } from '../../go/quote.ts';
+import { Failure, Failures, refuse, usageFailure } from '../failure.ts';
 import { printer } from '../output.ts';
 import { checkOrder, splitChanges } from '../pairs.ts';
 import { readQuery } from '../query.ts';
 import { resolveStrictly } from '../type-args.ts';
-import { type Call, SELECTOR, VALIDATE, type Verb, WRITING } from '../verb.ts';
+import { SELECTOR, VALIDATE, WRITING, type Call, type Verb } from '../verb.ts';
 import { visit } from '../visit.ts';
 
 type Taint = { key: string; value?: string; effect?: string };

@@ -1,7 +1,8 @@
-import { quote, usageFailure } from '../failure.ts';
+import { quote } from '../../go/quote.ts';
+import { usageFailure } from '../failure.ts';
 import { readQuery } from '../query.ts';
 import { targetOf } from '../type-args.ts';
-import { type Call, DRY_RUN, FILES, KUSTOMIZE, SELECTING, SELECTOR, type Verb } from '../verb.ts';
+import { DRY_RUN, FILES, KUSTOMIZE, SELECTING, SELECTOR, type Call, type Verb } from '../verb.ts';
 import { nodeArgs } from './cordon.ts';
 
 // These commands have no `run`, but stubs and faults match on what they mean, so their arguments are still read.

@@ -1,6 +1,7 @@
 import { at, isObject, type KubeObject } from '../../cluster/value.ts';
-import { Failure, quote, refuse } from '../failure.ts';
-import { plain, show } from '../printers/go-value.ts';
+import { quote } from '../../go/quote.ts';
+import { plain, show } from '../../go/value.ts';
+import { Failure, refuse } from '../failure.ts';
 import { findResults } from '../printers/jsonpath/find.ts';
 import { parseJsonPath, relaxed } from '../printers/jsonpath/parse.ts';
 

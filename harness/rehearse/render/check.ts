@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Json, KubeObject } from '../../../fakes/cluster/value.ts';
 import { DocumentError, parseDocuments } from '../../../fakes/encoding/documents.ts';
-import { goJson } from '../../../fakes/encoding/go-json.ts';
+import { goJson } from '../../../fakes/go/json.ts';
 import { renderChart } from '../../../fakes/helm/render.ts';
 import { inParallel } from '../../attempt/jobs.ts';
 import { objectName } from '../../attempt/reference.ts';
@@ -11,8 +11,8 @@ import type { Holdings } from '../holdings.ts';
 import type { Plan } from '../plan.ts';
 import { isRelease } from '../releases.ts';
 import type { RenderPlan } from './plan.ts';
-import { type Values, valuesReader } from './values.ts';
-import { compareVersions, type Version, versionsIn } from './versions.ts';
+import { valuesReader, type Values } from './values.ts';
+import { compareVersions, versionsIn, type Version } from './versions.ts';
 
 type Render = { versions: Version[] } | Exclude<Values, { values: Json }>;
 type Remark = Pick<Observation, 'type' | 'message'>;

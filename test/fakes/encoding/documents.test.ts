@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { DocumentError, MAX_NESTING, parseDocuments, readAsKubectl } from '../../../fakes/encoding/documents.ts';
-import { goJson } from '../../../fakes/encoding/go-json.ts';
 import { toYaml } from '../../../fakes/encoding/yaml-write.ts';
+import { goJson } from '../../../fakes/go/json.ts';
 import { SEEDED, text, value } from './values.ts';
 
 function refusal(stream) {

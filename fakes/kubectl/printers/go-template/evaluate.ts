@@ -1,7 +1,7 @@
 import { at } from '../../../cluster/value.ts';
 import { lineAt } from '../../../encoding/document-error.ts';
-import { quote } from '../../../cluster/go-text.ts';
-import { isMap, isNil, plain, typeOf, type GoValue } from '../go-value.ts';
+import { quote } from '../../../go/quote.ts';
+import { isMap, isNil, plain, typeOf, type GoValue } from '../../../go/value.ts';
 import { PrintError } from '../print-error.ts';
 import { FUNCTIONS, isTrue, type Signature } from './functions.ts';
 import type { Command, Located, Operand, Pipeline } from './parse-pipeline.ts';

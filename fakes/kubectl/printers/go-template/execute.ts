@@ -1,7 +1,8 @@
 import { NotModelled } from '../../../cluster/errors.ts';
-import { quote } from '../../../cluster/go-text.ts';
+import { sortedEntries } from '../../../go/order.ts';
+import { quote } from '../../../go/quote.ts';
+import { GoNumber, isMap, isNil, plain, show, type GoValue } from '../../../go/value.ts';
 import { kindOf } from '../go-compare.ts';
-import { isMap, isNil, plain, show, sortedEntries, GoNumber, type GoValue } from '../go-value.ts';
 import { evaluate, fail, variable, type Held, type Scope } from './evaluate.ts';
 import { isTrue } from './functions.ts';
 import { MAIN, type Control, type Node, type Template } from './parse.ts';

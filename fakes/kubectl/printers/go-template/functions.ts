@@ -1,7 +1,8 @@
 import { at, entries } from '../../../cluster/value.ts';
+import { decodeBase64 } from '../../../go/base64.ts';
+import { GoNumber, isMap, isNil, plain, show, typeOf, type GoValue } from '../../../go/value.ts';
 import { equals, isLess, kindOf } from '../go-compare.ts';
-import { GoNumber, isMap, isNil, plain, show, typeOf, type GoValue } from '../go-value.ts';
-import { PrintError } from '../print-error.ts';
+import { fail } from '../print-error.ts';
 import { bytesOf, textOf } from './bytes.ts';
 import { printf } from './printf.ts';
 
@@ -122,13 +123,8 @@ function exists(item: GoValue, ...keys: GoValue[]): boolean {
 }
 
 function base64decode(text: string): string {
-  const digits = text.replace(/[\r\n]/g, '');
-  const [valid = ''] = /^(?:[A-Za-z\d+/]{4})*(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?/.exec(digits) ?? [];
-  if (valid === digits) return textOf(Buffer.from(digits, 'base64'));
-  const stray = valid.endsWith('=')
-    ? 0
-    : Math.max(digits.slice(valid.length).search(/(?<=^\w\w=)$|(?!(?<=^\w\w)=$)[^A-Za-z\d+/]/), 0);
-  return fail(`base64 decode failed: illegal base64 data at input byte ${valid.length + stray}`);
+  const bytes = decodeBase64(text);
+  return bytes instanceof Error ? fail(`base64 decode failed: ${bytes.message}`) : textOf(bytes);
 }
 
 /** Go puts a space between two arguments when neither is a string. */
@@ -143,8 +139,4 @@ function escaper(special: RegExp, escape: (character: string) => string): Signat
 
 function hex(code: number | undefined, width: number): string {
   return (code ?? 0).toString(16).toUpperCase().padStart(width, '0');
-}
-
-function fail(message: string): never {
-  throw new PrintError(message);
 }

@@ -1,4 +1,4 @@
-import { describeRune } from '../../../encoding/go-quote.ts';
+import { describeRune } from '../../../go/quote.ts';
 
 export interface Token {
   /** For a keyword or a punctuation mark, the text itself. */

@@ -1,6 +1,5 @@
-import { quote } from '../../../cluster/go-text.ts';
-import { goUnquote } from '../../../encoding/go-quote.ts';
-import { GoNumber, type GoValue } from '../go-value.ts';
+import { goUnquote, quote } from '../../../go/quote.ts';
+import { GoNumber, type GoValue } from '../../../go/value.ts';
 import { FUNCTIONS } from './functions.ts';
 import type { Token } from './lex.ts';
 import type { Tokens } from './tokens.ts';

@@ -1,5 +1,4 @@
-import { quote } from '../../../cluster/go-text.ts';
-import { goUnquote } from '../../../encoding/go-quote.ts';
+import { goUnquote, quote } from '../../../go/quote.ts';
 import { parsePipeline, type Located, type Pipeline } from './parse-pipeline.ts';
 import { Tokens } from './tokens.ts';
 

@@ -1,8 +1,8 @@
 import { NotModelled } from '../../../cluster/errors.ts';
-import { goExponent, goFloat } from '../../../encoding/go-float.ts';
-import { quote } from '../../../cluster/go-text.ts';
+import { goExponent, goFloat } from '../../../go/float.ts';
+import { quote } from '../../../go/quote.ts';
+import { isNil, plain, show, showSyntax, typeOf, type GoValue } from '../../../go/value.ts';
 import { kindOf } from '../go-compare.ts';
-import { isNil, plain, show, showSyntax, typeOf, type GoValue } from '../go-value.ts';
 import { bytesOf } from './bytes.ts';
 
 interface Directive {

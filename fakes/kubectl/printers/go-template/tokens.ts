@@ -1,5 +1,5 @@
 import { lineAt } from '../../../encoding/document-error.ts';
-import { quote } from '../../../cluster/go-text.ts';
+import { quote } from '../../../go/quote.ts';
 import { PrintError } from '../print-error.ts';
 import { lex, type Token } from './lex.ts';
 

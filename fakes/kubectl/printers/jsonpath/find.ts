@@ -1,8 +1,9 @@
 import { at } from '../../../cluster/value.ts';
-import { goJson } from '../../../encoding/go-json.ts';
+import { goJson } from '../../../go/json.ts';
+import { sortedEntries } from '../../../go/order.ts';
+import { GoNumber, isMap, isNil, plain, show, typeOf, type GoValue } from '../../../go/value.ts';
 import { equals, isAtMost, isLess } from '../go-compare.ts';
-import { GoNumber, isMap, isNil, plain, show, sortedEntries, typeOf, type GoValue } from '../go-value.ts';
-import { PrintError } from '../print-error.ts';
+import { fail, PrintError } from '../print-error.ts';
 import type { JsonPath, Step } from './parse.ts';
 
 const OPERATORS: Record<string, (a: GoValue, b: GoValue) => boolean> = {
@@ -135,8 +136,4 @@ function exists(steps: Step[], item: GoValue): boolean {
     if (error instanceof PrintError) return true;
     throw error;
   }
-}
-
-function fail(message: string): never {
-  throw new PrintError(message);
 }

@@ -1,6 +1,6 @@
-import { describeRune, goUnquote } from '../../../encoding/go-quote.ts';
-import { GoNumber, type GoValue } from '../go-value.ts';
-import { PrintError } from '../print-error.ts';
+import { describeRune, goUnquote } from '../../../go/quote.ts';
+import { GoNumber, type GoValue } from '../../../go/value.ts';
+import { fail } from '../print-error.ts';
 
 export type Step =
   | { kind: 'text'; text: string }
@@ -107,8 +107,4 @@ function filter(text: string, bracket: string): Step[] {
   if (bracket === '') fail('unclosed array expect ]');
   const [, left = text, operator, right = ''] = /^([^!<>=]+)([!<>=]+)(.+?)$/.exec(text) ?? [];
   return [{ kind: 'filter', left: action(left), operator, right: action(right) }];
-}
-
-function fail(message: string): never {
-  throw new PrintError(message);
 }

@@ -1,6 +1,9 @@
-import { at, isObject, type Json } from '../../../cluster/value.ts';
-import { byBytes } from '../../../encoding/go-json.ts';
-import { show, sortedEntries } from '../go-value.ts';
+import { spellSelector } from '../../../cluster/label-selector.ts';
+import { valueAt } from '../../../cluster/paths.ts';
+import { isObject, type Json } from '../../../cluster/value.ts';
+import { sortedEntries } from '../../../go/order.ts';
+import { show } from '../../../go/value.ts';
+import { since } from './age.ts';
 
 export type Cell = (object: Json, now: number) => string | number | boolean;
 
@@ -12,10 +15,9 @@ type From = Json | undefined;
 export const NONE = '<none>';
 
 // A seed may be partial, so each of these reads what is missing as Go's zero value.
-export const get = (from: From, path = ''): From => (path === '' ? from : at(from, ...path.split('.')));
-export const text = (from: From, path?: string): string => show(get(from, path) ?? '');
-export const count = (from: From, path?: string): number => Number(get(from, path) ?? 0);
-export const list = (from: From, path?: string): Json[] => [get(from, path) ?? []].flat();
+export const text = (from: From, path = ''): string => show(valueAt(from, path) ?? '');
+export const count = (from: From, path = ''): number => Number(valueAt(from, path) ?? 0);
+export const list = (from: From, path = ''): Json[] => [valueAt(from, path) ?? []].flat();
 export const each = (from: From, path: string, key?: string): string[] =>
   list(from, path).map((item) => text(item, key));
 export const keys = (from: From, path: string): string[] => pairs(from, path).map(([key]) => key);
@@ -45,7 +47,7 @@ export const NAME = field('metadata.name');
 export const AGE = ageOf('metadata.creationTimestamp');
 
 export function pairs(from: From, path: string): [string, string][] {
-  const map = get(from, path);
+  const map = valueAt(from, path);
   return isObject(map) ? sortedEntries(map).map(([key, value]) => [key, text(value)]) : [];
 }
 
@@ -57,20 +59,7 @@ export function labels(from: From, path: string): string {
   );
 }
 
-export function selector(from: From, path: string): string {
-  const terms = pairs(from, `${path}.matchLabels`).map(([key, value]) => ({ key, term: `${key}=${value}` }));
-  for (const expression of list(from, `${path}.matchExpressions`)) {
-    const [key, operator] = [text(expression, 'key'), text(expression, 'operator')];
-    const set = `${key} ${operator.toLowerCase()} (${each(expression, 'values').sort(byBytes).join(',')})`;
-    terms.push({ key, term: operator === 'Exists' ? key : operator === 'DoesNotExist' ? `!${key}` : set });
-  }
-  return (
-    terms
-      .sort((a, b) => byBytes(a.key, b.key))
-      .map(({ term }) => term)
-      .join(',') || NONE
-  );
-}
+export const selector = (from: From, path: string): string => spellSelector(valueAt(from, path)) || NONE;
 
 export function condition(object: From, type: string): From {
   return list(object, 'status.conditions').find((item) => text(item, 'type') === type);
@@ -82,35 +71,4 @@ export const isDeleted = (object: From): boolean => text(object, 'metadata.delet
 /** The first three, and how many more there are. */
 export function abridged(items: string[]): string {
   return items.slice(0, 3).join(',') + (items.length > 3 ? ` + ${items.length - 3} more...` : '');
-}
-
-export function since(time: string, now: number, fallback = '<unknown>'): string {
-  return time === '' ? fallback : duration(now - Date.parse(time));
-}
-
-const [MINUTE, HOUR, DAY, YEAR] = [60, 3600, 86_400, 365 * 86_400];
-const UNITS: Record<string, number> = { s: 1, m: MINUTE, h: HOUR, d: DAY, y: YEAR };
-const PRECISIONS: [below: number, units: string][] = [
-  [2 * MINUTE, 's'],
-  [10 * MINUTE, 'ms'],
-  [3 * HOUR, 'm'],
-  [8 * HOUR, 'hm'],
-  [2 * DAY, 'h'],
-  [8 * DAY, 'dh'],
-  [2 * YEAR, 'd'],
-  [8 * YEAR, 'yd'],
-  [Infinity, 'y'],
-];
-
-/** A span of time with two or three figures, as in `5m30s` and `12d`. */
-export function duration(milliseconds: number): string {
-  if (!(milliseconds > -2000)) return '<invalid>';
-  let seconds = Math.max(Math.trunc(milliseconds / 1000), 0);
-  const [, units = ''] = PRECISIONS.find(([below]) => seconds < below) ?? [];
-  const parts = [...units].map((unit, i) => {
-    const amount = Math.floor(seconds / (UNITS[unit] ?? 1));
-    seconds %= UNITS[unit] ?? 1;
-    return i > 0 && amount === 0 ? '' : `${amount}${unit}`;
-  });
-  return parts.join('');
 }

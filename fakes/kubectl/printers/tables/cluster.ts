@@ -1,18 +1,5 @@
-import {
-  AGE,
-  condition,
-  each,
-  field,
-  get,
-  holds,
-  list,
-  NAME,
-  number,
-  size,
-  text,
-  type Cell,
-  type Table,
-} from './cells.ts';
+import { valueAt } from '../../../cluster/paths.ts';
+import { AGE, condition, each, field, holds, list, NAME, number, size, text, type Cell, type Table } from './cells.ts';
 
 const CREATED: Table = { NAME, 'CREATED AT': field('metadata.creationTimestamp') };
 const WEBHOOKS: Table = { NAME, WEBHOOKS: size('webhooks'), AGE };
@@ -29,7 +16,9 @@ export const CLUSTER_TABLES: Record<string, Table> = {
   'apiservices.apiregistration.k8s.io': {
     NAME,
     SERVICE: (api) =>
-      get(api, 'spec.service') ? `${text(api, 'spec.service.namespace')}/${text(api, 'spec.service.name')}` : 'Local',
+      valueAt(api, 'spec.service')
+        ? `${text(api, 'spec.service.namespace')}/${text(api, 'spec.service.name')}`
+        : 'Local',
     AVAILABLE: (api) => {
       const [status, reason] = ['status', 'reason'].map((key) => text(condition(api, 'Available'), key));
       return holds(api, 'Available') || !reason ? status || 'Unknown' : `${status} (${reason})`;

@@ -1,17 +1,17 @@
+import { valueAt } from '../../../cluster/paths.ts';
 import type { Json } from '../../../cluster/value.ts';
+import { since } from './age.ts';
 import {
   AGE,
   condition,
   count,
   field,
-  get,
   holds,
   keys,
   list,
   NAME,
   NONE,
   pairs,
-  since,
   size,
   text,
   type Cell,
@@ -34,7 +34,7 @@ const EVENT_TABLE: Table = {
   },
   MESSAGE: (event) => text(event, 'message').trim(),
   'FIRST SEEN+': (event, now) => since(firstSeen(event), now),
-  'COUNT+': (event) => (get(event, 'series') ? count(event, 'series.count') : count(event, 'count') || 1),
+  'COUNT+': (event) => (valueAt(event, 'series') ? count(event, 'series.count') : count(event, 'count') || 1),
   'NAME+': NAME,
 };
 
@@ -42,7 +42,7 @@ const NODE_TABLE: Table = {
   NAME,
   STATUS: (node) => {
     const readiness = holds(node, 'Ready') ? 'Ready' : condition(node, 'Ready') ? 'NotReady' : 'Unknown';
-    return get(node, 'spec.unschedulable') ? `${readiness},SchedulingDisabled` : readiness;
+    return valueAt(node, 'spec.unschedulable') ? `${readiness},SchedulingDisabled` : readiness;
   },
   ROLES: (node) => {
     const roles = pairs(node, 'metadata.labels').map(([key, value]) =>

@@ -1,10 +1,11 @@
 import type { ResourceType } from '../../../cluster/api.ts';
 import type { Json } from '../../../cluster/value.ts';
-import { plain, show, type GoValue } from '../go-value.ts';
+import { plain, show, type GoValue } from '../../../go/value.ts';
 import { findResults, resultText } from '../jsonpath/find.ts';
 import { parseJsonPath, type JsonPath } from '../jsonpath/parse.ts';
 import { PrintError } from '../print-error.ts';
-import { AGE, NAME, since, type Cell } from './cells.ts';
+import { since } from './age.ts';
+import { AGE, NAME, type Cell } from './cells.ts';
 
 /** A value of another type than its column's leaves the cell empty. */
 const FORMATS: Record<string, (value: Json, now: number) => string> = {

@@ -1,5 +1,6 @@
+import { valueAt } from '../../../cluster/paths.ts';
 import type { Json } from '../../../cluster/value.ts';
-import { abridged, AGE, each, field, get, labels, list, NAME, NONE, selector, text, type Table } from './cells.ts';
+import { abridged, AGE, each, field, labels, list, NAME, NONE, selector, text, type Table } from './cells.ts';
 
 const UNSET = '<unset>';
 
@@ -44,7 +45,7 @@ export const NETWORK_TABLES: Record<string, Table> = {
 };
 
 function servicePort(port: Json): string {
-  return `${text(port, 'port')}${get(port, 'nodePort') ? `:${text(port, 'nodePort')}` : ''}/${text(port, 'protocol')}`;
+  return `${text(port, 'port')}${valueAt(port, 'nodePort') ? `:${text(port, 'nodePort')}` : ''}/${text(port, 'protocol')}`;
 }
 
 function externalAddress(service: Json): string {

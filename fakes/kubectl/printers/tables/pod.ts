@@ -1,20 +1,7 @@
+import { valueAt } from '../../../cluster/paths.ts';
 import type { Json } from '../../../cluster/value.ts';
-import {
-  AGE,
-  condition,
-  count,
-  each,
-  field,
-  get,
-  holds,
-  isDeleted,
-  list,
-  NAME,
-  NONE,
-  since,
-  text,
-  type Table,
-} from './cells.ts';
+import { since } from './age.ts';
+import { AGE, condition, count, each, field, holds, isDeleted, list, NAME, NONE, text, type Table } from './cells.ts';
 
 interface Summary {
   status: string;
@@ -61,13 +48,13 @@ function summary(pod: Json): Summary {
   const inits = list(pod, 'status.initContainerStatuses');
   const isSidecar = (container: Json) => sidecars(pod).includes(text(container, 'name'));
   const hasEnded = (container: Json) =>
-    get(container, 'state.terminated') && !count(container, 'state.terminated.exitCode');
+    valueAt(container, 'state.terminated') && !count(container, 'state.terminated.exitCode');
   const stuck = inits.findIndex(
-    (container) => !hasEnded(container) && !(isSidecar(container) && get(container, 'started')),
+    (container) => !hasEnded(container) && !(isSidecar(container) && valueAt(container, 'started')),
   );
   const seen = stuck === -1 ? inits : inits.slice(0, stuck + 1);
   const ready = seen.filter(
-    (init) => isSidecar(init) && !hasEnded(init) && get(init, 'started') && get(init, 'ready'),
+    (init) => isSidecar(init) && !hasEnded(init) && valueAt(init, 'started') && valueAt(init, 'ready'),
   ).length;
 
   const isGated = text(condition(pod, 'PodScheduled'), 'reason') === 'SchedulingGated';
@@ -80,7 +67,7 @@ function summary(pod: Json): Summary {
 
   const containers = list(pod, 'status.containerStatuses');
   const running = containers.filter(
-    (each) => !reasonOf(each) && get(each, 'ready') && get(each, 'state.running'),
+    (each) => !reasonOf(each) && valueAt(each, 'ready') && valueAt(each, 'state.running'),
   ).length;
   status = containers.map(reasonOf).find(Boolean) ?? status;
   if (status === 'Completed' && running > 0) status = holds(pod, 'Ready') ? 'Running' : 'NotReady';
@@ -88,7 +75,7 @@ function summary(pod: Json): Summary {
 }
 
 function reasonOf(container: Json): string {
-  const ended = get(container, 'state.terminated');
+  const ended = valueAt(container, 'state.terminated');
   const reason = text(container, 'state.waiting.reason') || text(ended, 'reason');
   if (reason || !ended) return reason;
   return count(ended, 'signal') ? `Signal:${count(ended, 'signal')}` : `ExitCode:${count(ended, 'exitCode')}`;

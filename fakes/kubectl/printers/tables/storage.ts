@@ -1,12 +1,13 @@
+import { valueAt } from '../../../cluster/paths.ts';
 import { at, type Json } from '../../../cluster/value.ts';
-import { AGE, each, field, get, isDeleted, joined, NAME, size, text, type Cell, type Table } from './cells.ts';
+import { AGE, each, field, isDeleted, joined, NAME, size, text, type Cell, type Table } from './cells.ts';
 
 const UNSET = '<unset>';
 const MODES = { ReadWriteOnce: 'RWO', ReadOnlyMany: 'ROX', ReadWriteMany: 'RWX', ReadWriteOncePod: 'RWOP' };
 
 const STATUS: Cell = (object) => (isDeleted(object) ? 'Terminating' : text(object, 'status.phase'));
 const STORAGECLASS: Cell = (object) =>
-  text(annotation(object, 'volume.beta.kubernetes.io/storage-class') ?? get(object, 'spec.storageClassName'));
+  text(annotation(object, 'volume.beta.kubernetes.io/storage-class') ?? valueAt(object, 'spec.storageClassName'));
 
 export const STORAGE_TABLES: Record<string, Table> = {
   'csidrivers.storage.k8s.io': {
@@ -38,7 +39,7 @@ export const STORAGE_TABLES: Record<string, Table> = {
     'RECLAIM POLICY': field('spec.persistentVolumeReclaimPolicy'),
     STATUS,
     CLAIM: (volume) =>
-      get(volume, 'spec.claimRef')
+      valueAt(volume, 'spec.claimRef')
         ? `${text(volume, 'spec.claimRef.namespace')}/${text(volume, 'spec.claimRef.name')}`
         : '',
     STORAGECLASS,

@@ -1,12 +1,12 @@
 import { NotModelled } from '../../../cluster/errors.ts';
+import { valueAt } from '../../../cluster/paths.ts';
 import type { Json } from '../../../cluster/value.ts';
+import { duration } from './age.ts';
 import {
   AGE,
   ageOf,
   count,
-  duration,
   field,
-  get,
   holds,
   isDeleted,
   joined,
@@ -36,7 +36,7 @@ export const WORKLOAD_TABLES: Record<string, Table> = {
     NAME,
     SCHEDULE: field('spec.schedule'),
     TIMEZONE: field('spec.timeZone', NONE),
-    SUSPEND: (job) => (get(job, 'spec.suspend') ? 'True' : 'False'),
+    SUSPEND: (job) => (valueAt(job, 'spec.suspend') ? 'True' : 'False'),
     ACTIVE: size('status.active'),
     'LAST SCHEDULE': ageOf('status.lastScheduleTime', NONE),
     AGE,
@@ -119,7 +119,7 @@ function selected(spec: string): Table {
 }
 
 function controller(object: Json): string {
-  const owner = list(object, 'metadata.ownerReferences').find((reference) => get(reference, 'controller'));
+  const owner = list(object, 'metadata.ownerReferences').find((reference) => valueAt(reference, 'controller'));
   const group = text(owner, 'apiVersion').replace(/\/?[^/]*$/, '');
   return owner ? `${text(owner, 'kind').toLowerCase()}${group && `.${group}`}/${text(owner, 'name')}` : NONE;
 }
@@ -128,7 +128,7 @@ function targets(scaler: Json): string {
   const metrics = list(scaler, 'spec.metrics').map((metric, i) => {
     if (text(metric, 'type') !== 'Resource')
       throw new NotModelled(`the table of an autoscaler with ${text(metric, 'type')} metrics`);
-    const [key, unit] = get(metric, 'resource.target.averageValue')
+    const [key, unit] = valueAt(metric, 'resource.target.averageValue')
       ? ['averageValue', '']
       : ['averageUtilization', '%'];
     const current = text(list(scaler, 'status.currentMetrics')[i], `resource.current.${key}`);

@@ -1,7 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { configKeyErrors } from '../../../cluster/names.ts';
-import { quote, refuse } from '../../failure.ts';
-import { checkDataFlags, DATA_FLAGS, encoded, type Entry, readData } from './data-sources.ts';
+import { quote } from '../../../go/quote.ts';
+import { refuse } from '../../failure.ts';
+import { checkDataFlags, DATA_FLAGS, encoded, readData, type Entry } from './data-sources.ts';
 import { generator } from './generator.ts';
 
 export const configMap = generator({

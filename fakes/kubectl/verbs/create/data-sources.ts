@@ -1,6 +1,7 @@
 import path from 'node:path/posix';
 import { NotModelled } from '../../../cluster/errors.ts';
-import { Failure, quote, refuse } from '../../failure.ts';
+import { quote } from '../../../go/quote.ts';
+import { Failure, refuse } from '../../failure.ts';
 import { byName, readFile } from '../../files.ts';
 import type { Call } from '../../verb.ts';
 

@@ -1,14 +1,15 @@
 import type { JsonObject, KubeObject } from '../../../cluster/value.ts';
 import type { World } from '../../../tool.ts';
 import { prefixed, refuse, usageFailure } from '../../failure.ts';
-import { settled } from '../../files.ts';
 import { withSavedConfig } from '../../last-applied.ts';
-import { inStructOrder, printer } from '../../output.ts';
+import { printer } from '../../output.ts';
+import { settled } from '../../settled.ts';
+import { inStructOrder } from '../../struct-order.ts';
 import { resolveType, targetOf } from '../../type-args.ts';
-import { type Call, VALIDATE, type Verb, WRITING } from '../../verb.ts';
+import { VALIDATE, WRITING, type Call, type Verb } from '../../verb.ts';
 
 /** A subcommand of `create` that makes one object from flags. */
-export interface Generator extends Pick<Verb, 'summary' | 'aliases' | 'unmodelledFlags' | 'required' | 'check'> {
+interface Generator extends Pick<Verb, 'summary' | 'aliases' | 'unmodelledFlags' | 'required' | 'check'> {
   flags?: string;
   apiVersion: string;
   kind: string;

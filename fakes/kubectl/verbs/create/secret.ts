@@ -1,11 +1,12 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { NotModelled } from '../../../cluster/errors.ts';
 import { configKeyErrors } from '../../../cluster/names.ts';
-import { goJson } from '../../../encoding/go-json.ts';
-import { Failure, quote, refuse } from '../../failure.ts';
+import { goJson } from '../../../go/json.ts';
+import { quote } from '../../../go/quote.ts';
+import { Failure, refuse } from '../../failure.ts';
 import { readFile } from '../../files.ts';
 import type { Call } from '../../verb.ts';
-import { checkDataFlags, DATA_FLAGS, encoded, type Entry, readData } from './data-sources.ts';
+import { checkDataFlags, DATA_FLAGS, encoded, readData, type Entry } from './data-sources.ts';
 import { generator, unlessEmpty } from './generator.ts';
 
 const SECRET = {

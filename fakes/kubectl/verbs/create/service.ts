@@ -1,6 +1,7 @@
 import { NotModelled } from '../../../cluster/errors.ts';
 import { dnsSubdomainErrors } from '../../../cluster/names.ts';
-import { quote, refuse } from '../../failure.ts';
+import { quote } from '../../../go/quote.ts';
+import { refuse } from '../../failure.ts';
 import type { Verb } from '../../verb.ts';
 import { generator, unlessEmpty } from './generator.ts';
 

@@ -1,6 +1,8 @@
 import { typeName } from '../../../cluster/api.ts';
+import { timestamp } from '../../../cluster/schema/scalars.ts';
 import { at, type JsonObject, type KubeObject } from '../../../cluster/value.ts';
-import { collect, Failure, prefixed, quote, refuse, throwAll } from '../../failure.ts';
+import { quote } from '../../../go/quote.ts';
+import { collect, Failure, prefixed, refuse, throwAll } from '../../failure.ts';
 import { printer } from '../../output.ts';
 import { readQuery } from '../../query.ts';
 import { checkTyped } from '../../typed.ts';
@@ -13,7 +15,7 @@ const RESTARTED_AT = 'kubectl.kubernetes.io/restartedAt';
 export const restart = rolloutEdit('Stamps the pod template with the time', 'restarted', (object, type, now) => {
   if (!PROGRESS.has(type)) return 'restarting is not supported';
   if (at(object, 'spec', 'paused')) return "can't restart paused deployment (run rollout resume first)";
-  const time = new Date(now).toISOString().replace(/\.\d+/, '');
+  const time = timestamp(now);
   refuse([
     at(object, 'spec', 'template', 'metadata', 'annotations', RESTARTED_AT) === time,
     `failed to create patch for ${object.metadata.name}: if restart has already been triggered within the past second, please wait before attempting to trigger another`,

@@ -1,5 +1,6 @@
 import { at, type KubeObject } from '../../../cluster/value.ts';
-import { quote, refuse } from '../../failure.ts';
+import { quote } from '../../../go/quote.ts';
+import { refuse } from '../../failure.ts';
 
 /** The line that `rollout status` prints for each type. It starts with "waiting" until the rollout is done. */
 export const PROGRESS = new Map([

@@ -1,10 +1,11 @@
 import { NotModelled } from '../../../cluster/errors.ts';
 import { objectsAt } from '../../../cluster/paths.ts';
 import type { JsonObject } from '../../../cluster/value.ts';
-import { quote, refuse } from '../../failure.ts';
+import { quote } from '../../../go/quote.ts';
+import { refuse } from '../../failure.ts';
 import { contradictions, readPair, splitChanges } from '../../pairs.ts';
 import { readQuery } from '../../query.ts';
-import { type Call, FILES, KUSTOMIZE, SELECTOR, type Verb, WRITING } from '../../verb.ts';
+import { FILES, KUSTOMIZE, SELECTOR, WRITING, type Call, type Verb } from '../../verb.ts';
 import { envNameErrors } from '../create/data-sources.ts';
 import { editContainers } from './containers.ts';
 

@@ -1,7 +1,8 @@
-import { Failure, quote, refuse } from '../../failure.ts';
+import { quote } from '../../../go/quote.ts';
+import { Failure, refuse } from '../../failure.ts';
 import { checkOrder, readPair, splitChanges } from '../../pairs.ts';
 import { readQuery } from '../../query.ts';
-import { FILES, KUSTOMIZE, SELECTOR, type Verb, WRITING } from '../../verb.ts';
+import { FILES, KUSTOMIZE, SELECTOR, WRITING, type Verb } from '../../verb.ts';
 import { editContainers } from './containers.ts';
 
 export const image: Verb = {

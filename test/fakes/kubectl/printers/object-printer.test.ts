@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { NotModelled } from '../../../../fakes/cluster/errors.ts';
-import { objectPrinter, PrintError } from '../../../../fakes/kubectl/printers/object-printer.ts';
+import { objectPrinter } from '../../../../fakes/kubectl/printers/object-printer.ts';
+import { PrintError } from '../../../../fakes/kubectl/printers/print-error.ts';
 import { SEEDED, value } from '../../encoding/values.ts';
 
 async function print(options, ...objects) {

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { goJson, goJsonError } from '../../../fakes/encoding/go-json.ts';
-import { SEEDED, text, value } from './values.ts';
+import { goJsonError } from '../../../fakes/encoding/json-syntax.ts';
+import { goJson } from '../../../fakes/go/json.ts';
+import { SEEDED, text, value } from '../encoding/values.ts';
 
 test('keys are sorted by their bytes, unless their order is kept', () => {
   const object = { '🚢': 1, '\uff5e': 2, b: undefined, a: [], Z: {} };

@@ -1,8 +1,10 @@
+import { quote } from './quote.ts';
+
 const UNITS = new Map(Object.entries({ ns: 1e-6, us: 1e-3, µs: 1e-3, μs: 1e-3, ms: 1, s: 1e3, m: 6e4, h: 3.6e6 }));
 
 /** Go's time.ParseDuration: milliseconds, or its complaint. */
 export function parseDuration(text: string): number | { error: string } {
-  const quoted = JSON.stringify(text);
+  const quoted = quote(text);
   let rest = text.replace(/^[+-]/, '');
   if (rest === '0') return 0;
   let total = 0;
@@ -11,7 +13,7 @@ export function parseDuration(text: string): number | { error: string } {
     if (part === undefined) return { error: `time: invalid duration ${quoted}` };
     if (unit === '') return { error: `time: missing unit in duration ${quoted}` };
     const size = UNITS.get(unit);
-    if (size === undefined) return { error: `time: unknown unit ${JSON.stringify(unit)} in duration ${quoted}` };
+    if (size === undefined) return { error: `time: unknown unit ${quote(unit)} in duration ${quoted}` };
     total += Number(amount) * size;
     rest = rest.slice(part.length);
   } while (rest !== '');

@@ -1,7 +1,7 @@
-import { entries, isObject, type Json, type JsonObject } from '../../cluster/value.ts';
-import { goFloat, isInteger } from '../../encoding/go-float.ts';
-import { byBytes } from '../../encoding/go-json.ts';
-import { quote } from '../../cluster/go-text.ts';
+import { isObject, type Json, type JsonObject } from '../cluster/value.ts';
+import { goFloat, isInteger } from './float.ts';
+import { sortedEntries } from './order.ts';
+import { quote } from './quote.ts';
 
 /** A number that an expression made. Those in the data are int64 when they are whole, and float64 otherwise. */
 export class GoNumber {
@@ -22,8 +22,6 @@ export const plain = (value: GoValue): Json | undefined => (value instanceof GoN
 export const isMap = (value: GoValue): value is JsonObject => isObject(plain(value));
 
 export const isNil = (value: GoValue): value is null | undefined => value === null || value === undefined;
-
-export const sortedEntries = (map: JsonObject): [string, Json][] => entries(map).sort(([a], [b]) => byBytes(a, b));
 
 /** Go's `%T`. */
 export function typeOf(value: GoValue): string {

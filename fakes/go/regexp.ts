@@ -1,0 +1,10 @@
+/** A Go pattern, unless it uses syntax that JavaScript lacks or reads differently. */
+export function goRegExp(pattern: string): RegExp | undefined {
+  if (/\[:\^?[a-z]+:\]|\\[AzQC]/.test(pattern)) return undefined;
+  const [, flags = '', body = ''] = /^(?:\(\?([ims]+)\))?(.*)$/s.exec(pattern) ?? [];
+  try {
+    return new RegExp(body, /\\[pP]/.test(body) ? `${flags}u` : flags);
+  } catch {
+    return undefined;
+  }
+}
