@@ -80,6 +80,23 @@ export function configKeyErrors(key: string): string[] {
   return key.startsWith('..') ? [...errors, "must not start with '..'"] : errors;
 }
 
+/** The name of a container's port, which is all that a port written as a string can be. */
+export function portNameErrors(name: string): string[] {
+  const rules: [broken: boolean, string][] = [
+    [!/^[-a-z0-9]+$/.test(name), 'must contain only alpha-numeric characters (a-z, 0-9), and hyphens (-)'],
+    [!/[a-z]/.test(name), 'must contain at least one letter (a-z)'],
+    [name.includes('--'), 'must not contain consecutive hyphens'],
+    [/^-|-$/.test(name), 'must not begin or end with a hyphen'],
+  ];
+  return [...atMost(15, name), ...rules.filter(([broken]) => broken).map(([, rule]) => rule)];
+}
+
+export const percentErrors = format(
+  '[0-9]+%',
+  "a valid percent string must be a numeric string followed by an ending '%'",
+  ['1%', '93%'],
+);
+
 function atMost(length: number, text: string): string[] {
   return Buffer.byteLength(text) > length ? [`must be no more than ${length} characters`] : [];
 }

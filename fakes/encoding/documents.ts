@@ -1,6 +1,6 @@
 import type { Json } from '../cluster/value.ts';
+import { scanJson } from '../go/json-syntax.ts';
 import { DocumentError, lineAt, MAX_NESTING, TOO_DEEP } from './document-error.ts';
-import { scanJson } from './json-syntax.ts';
 import { parseJson } from './json.ts';
 import { yamlDocuments } from './yaml-read.ts';
 import type { Strictness } from './yaml/parser.ts';

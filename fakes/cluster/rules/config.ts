@@ -1,3 +1,4 @@
+import { goJsonError } from '../../go/json-syntax.ts';
 import { sortedEntries } from '../../go/order.ts';
 import { configKeyErrors } from '../names.ts';
 import { textAt } from '../paths.ts';
@@ -37,6 +38,7 @@ export const secret: Rules = {
     ...keyCauses(object, 'data'),
     ...when(size(object, 'data', 'base64') > MOST_BYTES, cause.tooLong('data', MOST_BYTES)),
     ...missingKeys(object).map((key) => cause.required(`data[${key}]`)),
+    ...registryCauses(object),
     ...when(
       object.type === 'kubernetes.io/service-account-token' && !at(object.metadata.annotations, ACCOUNT_NAME),
       cause.required(`metadata.annotations[${ACCOUNT_NAME}]`),
@@ -47,6 +49,13 @@ export const secret: Rules = {
     ...frozenCauses(object, old, ['immutable', 'data']),
   ],
 };
+
+function registryCauses({ type, data }: KubeObject): Cause[] {
+  const [, name] = /^kubernetes\.io\/(dockercfg|dockerconfigjson)$/.exec(textAt(type, '')) ?? [];
+  const config = name && at(data, `.${name}`);
+  const problem = typeof config === 'string' && goJsonError(Buffer.from(config, 'base64').toString());
+  return problem ? [cause.invalid(`data[.${name}]`, '<secret contents redacted>', problem)] : [];
+}
 
 function missingKeys({ type, data }: KubeObject): string[] {
   const missing = (REQUIRED_KEYS.get(textAt(type, '')) ?? []).filter((key) => at(data, key) === undefined);

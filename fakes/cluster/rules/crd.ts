@@ -1,7 +1,11 @@
-import { objectsAt, textAt, textsAt, valueAt, withDefaults, withValues } from '../paths.ts';
+import { dns1035LabelErrors } from '../names.ts';
+import { objectAt, objectsAt, textAt, textsAt, valueAt, withDefaults, withValues } from '../paths.ts';
 import { cause, type Cause } from '../refusals.ts';
-import { at, entries, isObject, type Json, type KubeObject } from '../value.ts';
-import { immutable, when, type Rules } from './rules.ts';
+import { at, isObject, type JsonObject, type KubeObject } from '../value.ts';
+import { schemaCauses } from './crd-schema.ts';
+import { within } from './fields.ts';
+import { each, immutable, under, when, type Rules } from './rules.ts';
+import { clientCauses } from './webhooks.ts';
 
 const ONE_STORAGE = 'must have exactly one version marked as storage version';
 
@@ -50,12 +54,30 @@ export const crd: Rules = {
           versions.length === 1 && schema
             ? 'spec.validation.openAPIV3Schema'
             : `spec.versions[${i}].schema.openAPIV3Schema`;
-        return schema ? untyped(schema, path, 'at the root') : [cause.required(path, 'schemas are required')];
+        return schema ? schemaCauses(schema, path, 'at the root') : [cause.required(path, 'schemas are required')];
       }),
       ...when(storageVersions(object).length !== 1, cause.invalid('spec.versions', versions, ONE_STORAGE)),
       ...['spec.names.plural', 'spec.names.kind']
         .filter((path) => !valueAt(object, path))
         .map((path) => cause.required(path)),
+      ...textsAt(object, 'spec.names.shortNames').flatMap((name, i) =>
+        cause.malformed(`spec.names.shortNames[${i}]`, name, dns1035LabelErrors),
+      ),
+      ...versions.flatMap((version, i) =>
+        under(
+          versions.length === 1 ? 'spec' : `spec.versions[${i}]`,
+          each(version, 'additionalPrinterColumns', columnCauses),
+        ),
+      ),
+      ...within(object, 'spec.conversion', conversionCauses),
+      ...when(
+        valueAt(object, 'spec.preserveUnknownFields'),
+        cause.invalid(
+          'spec.preserveUnknownFields',
+          true,
+          'cannot set to true, set x-kubernetes-preserve-unknown-fields to true in spec.versions[*].schema instead',
+        ),
+      ),
       ...stored.flatMap((version, i) =>
         when(
           !versions.some(({ name }) => name === version),
@@ -87,15 +109,34 @@ function dropped(version: string): string {
   return `missing from spec.versions; ${version} was previously a storage version, and must remain in spec.versions until a storage migration ensures no data remains persisted in ${version} and removes ${version} from status.storedVersions`;
 }
 
-function untyped(schema: Json, path: string, where: string): Cause[] {
-  const open = at(schema, 'x-kubernetes-preserve-unknown-fields') ?? at(schema, 'x-kubernetes-int-or-string');
-  const [properties, items] = [at(schema, 'properties'), at(schema, 'items')];
+function columnCauses({ type, jsonPath }: JsonObject): Cause[] {
+  const types = ['boolean', 'date', 'integer', 'number', 'string'];
   return [
-    ...(isObject(properties) ? entries(properties) : []).flatMap(([key, field]) =>
-      untyped(field, `${path}.properties[${key}]`, 'for specified object fields'),
+    ...when(!types.includes(textAt(type, '')), cause.invalid('type', type, `must be one of ${types.join(',')}`)),
+    ...when(
+      !textAt(jsonPath, '').startsWith('.'),
+      cause.invalid('JSONPath', jsonPath, 'must be a simple json path starting with .'),
     ),
-    ...(items ? untyped(items, `${path}.items`, 'for specified array items') : []),
-    ...when(at(schema, 'type') === 'array' && !items, cause.required(`${path}.items`, 'must be specified')),
-    ...when(!at(schema, 'type') && !open, cause.required(`${path}.type`, `must not be empty ${where}`)),
+  ];
+}
+
+/** The server names these fields as v1beta1 did. */
+function conversionCauses({ strategy, webhook }: JsonObject): Cause[] {
+  const { clientConfig, conversionReviewVersions } = objectAt(webhook, '');
+  if (strategy !== 'Webhook') {
+    const why = 'should not be set when strategy is not set to Webhook';
+    return [
+      ...when(clientConfig, cause.forbidden('webhookClientConfig', why)),
+      ...when(conversionReviewVersions, cause.forbidden('conversionReviewVersions', why)),
+    ];
+  }
+  return [
+    ...under(
+      'webhookClientConfig',
+      isObject(clientConfig)
+        ? clientCauses(clientConfig)
+        : [cause.required('', 'required when strategy is set to Webhook')],
+    ),
+    ...when(!conversionReviewVersions, cause.required('conversionReviewVersions')),
   ];
 }

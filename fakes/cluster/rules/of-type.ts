@@ -1,38 +1,25 @@
 import type { ResourceType } from '../api.ts';
-import {
-  dnsLabelErrors,
-  dnsSubdomainErrors,
-  labelValueErrors,
-  pathSegmentErrors,
-  qualifiedNameErrors,
-} from '../names.ts';
-import { numberAt, objectsAt, textAt, textsAt, valueAt, withValue } from '../paths.ts';
+import { dnsLabelErrors, pathSegmentErrors } from '../names.ts';
+import { numberAt, textsAt, withValue } from '../paths.ts';
 import { cause } from '../refusals.ts';
+import { equal } from '../value.ts';
 import { configMap, secret } from './config.ts';
 import { crd } from './crd.ts';
+import { shareCauses, within } from './fields.ts';
+import { cronJob, job } from './jobs.ts';
+import { ingress, networkPolicy } from './network.ts';
+import { node } from './node.ts';
 import { pod } from './pod.ts';
 import { binding, role } from './rbac.ts';
-import { changed, each, immutable, when, type Rules } from './rules.ts';
+import { changed, immutable, when, type Rules } from './rules.ts';
+import { selectorCauses } from './selector.ts';
 import { service } from './service.ts';
 import { claim, storageClass, volume } from './storage.ts';
-import { cronJob, daemonSet, deployment, job, replicaSet, statefulSet } from './workloads.ts';
+import { webhooks } from './webhooks.ts';
+import { daemonSet, deployment, replicaSet, statefulSet } from './workloads.ts';
 
-const NOT_READY = 'node.kubernetes.io/not-ready';
 const VERSIONED: Rules = { generation: true };
 const CUSTOM: Rules = { generation: true, conditional: true };
-
-const webhooks: Rules = {
-  ...CUSTOM,
-  validate: (object) =>
-    each(object, 'webhooks', ({ sideEffects, clientConfig, admissionReviewVersions }) => [
-      ...when(!sideEffects, cause.required('sideEffects', 'must specify one of None, NoneOnDryRun')),
-      ...when(
-        !valueAt(clientConfig, 'url') === !valueAt(clientConfig, 'service'),
-        cause.required('clientConfig', 'exactly one of url or service is required'),
-      ),
-      ...when(!admissionReviewVersions, cause.required('admissionReviewVersions', 'must specify one of v1, v1beta1')),
-    ]),
-};
 
 const autoscaler: Rules = {
   validate({ spec }) {
@@ -43,19 +30,6 @@ const autoscaler: Rules = {
       ...when(most < least, cause.invalid('spec.maxReplicas', most, 'must be greater than or equal to `minReplicas`')),
     ];
   },
-};
-
-const ingress: Rules = {
-  generation: true,
-  validate: (object) =>
-    each(object, 'spec.rules', (rule) => [
-      ...(rule.host
-        ? cause.malformed('host', textAt(rule, 'host'), (host) => dnsSubdomainErrors(host.replace(/^\*\./, '')))
-        : []),
-      ...each(rule, 'http.paths', ({ pathType }) =>
-        when(!pathType, cause.required('pathType', 'pathType must be specified')),
-      ),
-    ]),
 };
 
 const RULES: Record<string, Rules> = {
@@ -87,37 +61,33 @@ const RULES: Record<string, Rules> = {
     // Only the finalize subresource changes these.
     updated: (object, old) => withValue(object, 'spec', old.spec),
   },
-  NetworkPolicy: VERSIONED,
-  Node: {
-    // Admission keeps pods off a new Node until its kubelet has reported.
-    created(object, { seed }) {
-      const taints = objectsAt(object, 'spec.taints');
-      return seed || taints.some(({ key }) => key === NOT_READY)
-        ? object
-        : withValue(object, 'spec.taints', [...taints, { key: NOT_READY, effect: 'NoSchedule' }]);
-    },
-    validate: (object) =>
-      each(object, 'spec.taints', (taint) => [
-        ...cause.malformed('key', textAt(taint, 'key'), qualifiedNameErrors),
-        ...cause.malformed('value', textAt(taint, 'value'), labelValueErrors),
-        ...when(!taint.effect, cause.required('effect')),
-      ]),
-  },
+  NetworkPolicy: networkPolicy,
+  Node: node,
   PersistentVolume: volume,
   PersistentVolumeClaim: claim,
   Pod: pod,
   PodDisruptionBudget: {
     ...CUSTOM,
     name: pathSegmentErrors,
-    validate: ({ spec }) =>
-      when(
-        ['minAvailable', 'maxUnavailable'].every((key) => valueAt(spec, key) !== undefined),
-        cause.invalid('spec', spec, 'minAvailable and maxUnavailable cannot be both set'),
-      ),
+    validate: (object) =>
+      within(object, 'spec', (spec) => [
+        ...when(
+          spec.minAvailable !== undefined && spec.maxUnavailable !== undefined,
+          cause.invalid('', spec, 'minAvailable and maxUnavailable cannot be both set'),
+        ),
+        ...shareCauses(spec, 'minAvailable'),
+        ...shareCauses(spec, 'maxUnavailable'),
+        ...selectorCauses(spec, 'selector'),
+      ]),
   },
   PodTemplate: VERSIONED,
   PriorityClass: {
     ...VERSIONED,
+    validate: (object) =>
+      when(
+        (numberAt(object, 'value') ?? 0) > 1e9 && !object.metadata.name?.startsWith('system-'),
+        cause.forbidden('value', 'maximum allowed value of a user defined priority is 1000000000'),
+      ),
     validateUpdate: (object, old) =>
       when(changed(object, old, 'value'), cause.forbidden('value', 'may not be changed in an update.')),
   },

@@ -1,7 +1,7 @@
 import { listAt, objectAt, objectsAt, textAt, valueAt, withDefaults, withValue, withValues } from '../paths.ts';
 import { cause, forbidden } from '../refusals.ts';
-import { equal, type JsonObject, type KubeObject } from '../value.ts';
 import type { Write } from '../request/write.ts';
+import { equal, type JsonObject, type KubeObject } from '../value.ts';
 import { podSpecCauses } from './pod-spec.ts';
 import { under, when, type Rules } from './rules.ts';
 
@@ -24,7 +24,7 @@ export const pod: Rules = {
       'status.qosClass': qosClass(object),
     }),
   updated: (object, old) =>
-    withDefaults(object, {
+    withDefaults(withNodeTolerations(object), {
       'spec.priority': valueAt(old, 'spec.priority'),
       'spec.preemptionPolicy': valueAt(old, 'spec.preemptionPolicy'),
     }),
@@ -39,7 +39,16 @@ export const pod: Rules = {
     if (count(old) === 0) return [];
     if (count(object) !== count(old))
       return [cause.forbidden('spec.containers', 'pod updates may not add or remove containers')];
-    return when(!equal(frozenPart(object), frozenPart(old)), cause.forbidden('spec', FROZEN));
+    const tolerations = (of: KubeObject) =>
+      objectsAt(of, 'spec.tolerations').map((toleration) => withValue(toleration, 'tolerationSeconds', undefined));
+    const isKept = tolerations(old).every((was) => tolerations(object).some((is) => equal(is, was)));
+    return [
+      ...when(
+        !isKept,
+        cause.forbidden('spec.tolerations', 'existing toleration can not be modified except its tolerationSeconds'),
+      ),
+      ...when(!equal(frozenPart(object), frozenPart(old)), cause.forbidden('spec', FROZEN)),
+    ];
   },
 };
 

@@ -1,8 +1,11 @@
-import { pathSegmentErrors } from '../names.ts';
-import { textAt, valueAt } from '../paths.ts';
+import { dnsSubdomainErrors, pathSegmentErrors } from '../names.ts';
+import { valueAt } from '../paths.ts';
 import { cause } from '../refusals.ts';
-import type { Json } from '../value.ts';
+import { at } from '../value.ts';
+import { asGoStruct, oneOf, spelled } from './fields.ts';
 import { changed, each, when, type Rules } from './rules.ts';
+
+const GROUP = 'rbac.authorization.k8s.io';
 
 export const role: Rules = {
   name: pathSegmentErrors,
@@ -10,6 +13,18 @@ export const role: Rules = {
   validate: (object) =>
     each(object, 'rules', ({ verbs, apiGroups, resources, nonResourceURLs }) => [
       ...when(!verbs, cause.required('verbs', 'verbs must contain at least one value')),
+      ...when(
+        nonResourceURLs && object.kind === 'Role',
+        cause.invalid('nonResourceURLs', nonResourceURLs, 'namespaced rules cannot apply to non-resource URLs'),
+      ),
+      ...when(
+        nonResourceURLs && (apiGroups || resources),
+        cause.invalid(
+          'nonResourceURLs',
+          nonResourceURLs,
+          'rules cannot apply to both regular resources and non-resource URLs',
+        ),
+      ),
       ...when(
         !nonResourceURLs && !apiGroups,
         cause.required('apiGroups', 'resource rules must supply at least one api group'),
@@ -29,19 +44,22 @@ export const binding: Rules = {
     const kinds = namespaced ? ['Role', 'ClusterRole'] : ['ClusterRole'];
     const kind = valueAt(object, 'roleRef.kind');
     return [
+      ...oneOf(object, 'roleRef.apiGroup', [GROUP]),
       ...when(!kinds.some((allowed) => allowed === kind), cause.unsupported('roleRef.kind', kind, kinds)),
       ...each(object, 'subjects', (subject) =>
-        when(!namespaced && subject.kind === 'ServiceAccount' && !subject.namespace, cause.required('namespace')),
+        subject.kind === 'ServiceAccount'
+          ? [
+              ...spelled(subject, 'name', dnsSubdomainErrors),
+              ...oneOf(subject, 'apiGroup', ['']),
+              ...when(!namespaced && !subject.namespace, cause.required('namespace')),
+            ]
+          : oneOf(subject, 'apiGroup', [GROUP]),
       ),
     ];
   },
   validateUpdate: (object, old) =>
     when(
       valueAt(old, 'roleRef.name') && changed(object, old, 'roleRef'),
-      cause.invalid('roleRef', withGoNames(object.roleRef), 'cannot change roleRef'),
+      cause.invalid('roleRef', asGoStruct(object.roleRef, 'APIGroup Kind Name'), 'cannot change roleRef'),
     ),
 };
-
-function withGoNames(roleRef: Json | undefined): Json {
-  return { APIGroup: textAt(roleRef, 'apiGroup'), Kind: textAt(roleRef, 'kind'), Name: textAt(roleRef, 'name') };
-}

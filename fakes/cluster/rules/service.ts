@@ -1,13 +1,21 @@
-import { dns1035LabelErrors } from '../names.ts';
-import { numberAt, objectAt, objectsAt, textAt, textsAt, withDefaults, withValue, withValues } from '../paths.ts';
-import { cause, invalid } from '../refusals.ts';
-import type { Write } from '../request/write.ts';
-import type { Json, JsonObject, KubeObject } from '../value.ts';
+import { dns1035LabelErrors, dnsSubdomainErrors } from '../names.ts';
+import { numberAt, objectAt, objectsAt, textAt, textsAt, withValue } from '../paths.ts';
+import { cause, invalid, type Cause } from '../refusals.ts';
+import type { JsonObject } from '../value.ts';
+import { oneOf, portCauses, spelled } from './fields.ts';
 import { labelCauses } from './metadata.ts';
-import { portCauses } from './pod-spec.ts';
 import { changed, eachNamed, under, when, type Rules } from './rules.ts';
+import {
+  allocate,
+  dropUnneeded,
+  hasNodePorts,
+  isExternal,
+  keepAllocated,
+  neighbours,
+  nodePorts,
+} from './service-allocation.ts';
 
-const ADDRESSING = ['clusterIP', 'clusterIPs', 'ipFamilies', 'ipFamilyPolicy'];
+const OUT_OF_RANGE = 'provided port is not in the valid range. The range of valid ports is 30000-32767';
 
 export const service: Rules = {
   name: dns1035LabelErrors,
@@ -41,6 +49,11 @@ export const service: Rules = {
         ),
       ),
     ];
+    for (const [i, port] of objectsAt(object, 'spec.ports').entries()) {
+      const nodePort = numberAt(port, 'nodePort');
+      if (!nodePort || (nodePort >= 30000 && nodePort <= 32767) || nodePorts(old ? [old] : []).has(nodePort)) continue;
+      causes.push(cause.invalid(`spec.ports[${i}].nodePort`, nodePort, OUT_OF_RANGE));
+    }
     if (causes.length > 0) throw invalid(write.type, object.metadata.name, causes.slice(0, 1));
   },
   validate(object) {
@@ -53,16 +66,19 @@ export const service: Rules = {
         cause.invalid('clusterIPs[0]', 'None', `may not be set to 'None' for ${textAt(spec, 'type')} services`),
       ),
       ...when(spec.type === 'ExternalName' && !spec.externalName, cause.required('externalName')),
+      ...spelled(spec, 'externalName', (name) => dnsSubdomainErrors(name.replace(/\.$/, ''))),
       ...eachNamed(spec, 'ports', (port) => [
         ...when(ports.length > 1 && !port.name, cause.required('name')),
-        ...portCauses('port', port.port),
-        ...portCauses('targetPort', port.targetPort),
+        ...portCauses(port, 'port'),
+        ...portCauses(port, 'targetPort'),
         ...when(
           spec.type === 'ClusterIP' && port.nodePort,
           cause.forbidden('nodePort', "may not be used when `type` is 'ClusterIP'"),
         ),
       ]),
       ...labelCauses('selector', spec.selector),
+      ...repeatedPorts(ports),
+      ...exposureCauses(spec),
     ]);
   },
   validateUpdate(object, old) {
@@ -74,71 +90,45 @@ export const service: Rules = {
   },
 };
 
-/** A manifest without the address and node ports keeps those that the Service was given. */
-function keepAllocated(spec: JsonObject, was: JsonObject): JsonObject {
-  const addressed =
-    spec.type === 'ExternalName'
-      ? spec
-      : withDefaults(spec, Object.fromEntries(ADDRESSING.map((key) => [key, was[key]])));
-  if (!hasNodePorts(spec) || !spec.ports) return addressed;
-  const before = (port: JsonObject) => objectsAt(was, 'ports').find(({ name }) => name === port.name)?.nodePort;
-  return {
-    ...addressed,
-    ports: objectsAt(spec, 'ports').map((port) => withDefaults(port, { nodePort: before(port) })),
-  };
-}
-
-/** A change of type clears what only the old type needed, unless the same write changes it. */
-function dropUnneeded(spec: JsonObject, was: JsonObject): JsonObject {
-  if (spec.type === was.type) return spec;
-  const unneeded = [
-    ...(spec.type === 'ExternalName' ? [...ADDRESSING, 'internalTrafficPolicy'] : []),
-    ...(hasNodePorts(spec) || spec.externalIPs ? [] : ['externalTrafficPolicy']),
-    ...(spec.type === 'LoadBalancer'
-      ? []
-      : ['allocateLoadBalancerNodePorts', 'loadBalancerClass', 'healthCheckNodePort']),
-  ];
-  const rest = withValues(
-    spec,
-    Object.fromEntries(unneeded.filter((key) => !changed(spec, was, key)).map((key) => [key, undefined])),
+function repeatedPorts(ports: JsonObject[]): Cause[] {
+  return ports.flatMap(({ port, protocol }, i) =>
+    when(
+      ports.findIndex((other) => other.port === port && other.protocol === protocol) < i,
+      cause.duplicate(`ports[${i}]`, {
+        Name: '',
+        Protocol: protocol,
+        AppProtocol: null,
+        Port: port,
+        TargetPort: 0,
+        NodePort: 0,
+      }),
+    ),
   );
-  if (hasNodePorts(spec) || !hasNodePorts(was) || !spec.ports) return rest;
-  return { ...rest, ports: objectsAt(spec, 'ports').map((port) => withValue(port, 'nodePort', undefined)) };
 }
 
-/** The server picks at random; here the number follows from the uid, so that a run can be repeated. */
-function allocate(object: KubeObject, write: Write): KubeObject {
-  const spec = objectAt(object, 'spec');
-  if (spec.type === 'ExternalName') return object;
-  const start = parseInt(object.metadata.uid?.slice(0, 4) ?? '', 16) || 0;
-  const address = spec.clusterIP ?? textsAt(spec, 'clusterIPs')[0] ?? `10.96.${start >> 8}.${start & 255 || 2}`;
-  const wanted = hasNodePorts(spec) && spec.allocateLoadBalancerNodePorts !== false && spec.ports;
-  const taken = wanted ? nodePorts([object, ...neighbours(object, write)]) : new Set();
-  let candidate = 30000 + (start % 2000);
-  const withNodePort = (port: JsonObject) => {
-    while (taken.has(candidate)) candidate++;
-    return numberAt(port, 'nodePort') ? port : { ...port, nodePort: candidate++ };
-  };
-  return withDefaults(wanted ? withValue(object, 'spec.ports', objectsAt(spec, 'ports').map(withNodePort)) : object, {
-    'spec.clusterIP': address,
-    'spec.clusterIPs': [address],
-    'spec.ipFamilies': address === 'None' && !spec.selector ? ['IPv4', 'IPv6'] : ['IPv4'],
-    'spec.ipFamilyPolicy': address === 'None' && !spec.selector ? 'RequireDualStack' : 'SingleStack',
-  });
-}
-
-function neighbours(object: KubeObject, { type, store }: Write): KubeObject[] {
-  return store
-    .list(type)
-    .filter(
-      ({ metadata }) => metadata.name !== object.metadata.name || metadata.namespace !== object.metadata.namespace,
-    );
-}
-
-function nodePorts(services: KubeObject[]): Set<Json | undefined> {
-  return new Set(services.flatMap((other) => objectsAt(other, 'spec.ports').map(({ nodePort }) => nodePort)));
-}
-
-function hasNodePorts({ type }: JsonObject): boolean {
-  return type === 'NodePort' || type === 'LoadBalancer';
+function exposureCauses(spec: JsonObject): Cause[] {
+  const policy = spec.externalTrafficPolicy;
+  return [
+    ...textsAt(spec, 'externalIPs').flatMap((address, i) =>
+      when(
+        !/^(\d+\.){3}\d+$|^[\da-f.]*:[\da-f:.]+$/i.test(address),
+        cause.invalid(`externalIPs[${i}]`, address, 'must be a valid IP address, (e.g. 10.9.8.7 or 2001:db8::ffff)'),
+      ),
+    ),
+    ...['loadBalancerSourceRanges', 'allocateLoadBalancerNodePorts', 'loadBalancerClass']
+      .filter((key) => spec[key] !== undefined && spec.type !== 'LoadBalancer')
+      .map((key) =>
+        cause.forbidden(
+          key.replace('loadBalancerSource', 'LoadBalancerSource'),
+          "may only be used when `type` is 'LoadBalancer'",
+        ),
+      ),
+    ...when(
+      policy && !isExternal(spec),
+      cause.invalid('externalTrafficPolicy', policy, 'may only be set for externally-accessible services'),
+    ),
+    ...oneOf(spec, 'externalTrafficPolicy', ['Cluster', 'Local']),
+    ...oneOf(spec, 'internalTrafficPolicy', ['Cluster', 'Local']),
+    ...oneOf(spec, 'ipFamilyPolicy', ['PreferDualStack', 'RequireDualStack', 'SingleStack']),
+  ];
 }

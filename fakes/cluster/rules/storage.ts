@@ -1,8 +1,10 @@
+import { dnsSubdomainErrors } from '../names.ts';
 import { objectAt, textAt, textsAt, valueAt, withDefaults, withValue, withValues } from '../paths.ts';
 import { cause, forbidden, type Cause } from '../refusals.ts';
 import { struct } from '../schema/of-type.ts';
 import { parseQuantity } from '../schema/quantity.ts';
 import { at, equal, type KubeObject } from '../value.ts';
+import { spelled } from './fields.ts';
 import { changed, immutable, when, type Rules } from './rules.ts';
 
 const STORAGE_CLASSES = { group: 'storage.k8s.io', plural: 'storageclasses' };
@@ -29,6 +31,11 @@ export const claim: Rules = {
   validate: (object) => [
     ...accessModeCauses(object, 'at least 1 access mode is required'),
     ...when(!valueAt(object, REQUEST), cause.required('spec.resources[storage]')),
+    ...when(
+      valueAt(object, REQUEST) && size(object, REQUEST) <= 0,
+      cause.invalid('spec.resources[storage]', valueAt(object, REQUEST), 'must be greater than zero'),
+    ),
+    ...spelled(object, 'spec.storageClassName', dnsSubdomainErrors),
   ],
   validateUpdate(object, old) {
     // Each of these may be set once, and the last two may change while the claim is bound.
@@ -61,6 +68,14 @@ export const volume: Rules = {
     ...accessModeCauses(object),
     ...when(!valueAt(object, 'spec.capacity'), cause.required('spec.capacity')),
     ...when(sourcesOf(object).length === 0, cause.required('spec', 'must specify a volume type')),
+    ...sourcesOf(object)
+      .slice(1)
+      .map((path) => cause.forbidden(path, 'may not specify more than 1 volume type')),
+    ...when(
+      valueAt(object, 'spec.local') && !valueAt(object, 'spec.nodeAffinity'),
+      cause.required('spec.nodeAffinity', 'Local volume requires node affinity'),
+    ),
+    ...spelled(object, 'spec.storageClassName', dnsSubdomainErrors),
   ],
   validateUpdate(object, old) {
     const expandable = withValue(
@@ -99,13 +114,15 @@ function withFinalizer(object: KubeObject, finalizer: string): KubeObject {
 function accessModeCauses(object: KubeObject, detail?: string): Cause[] {
   const modes = textsAt(object, 'spec.accessModes');
   if (modes.length === 0) return [cause.required('spec.accessModes', detail)];
+  if (modes.includes('ReadWriteOncePod') && new Set(modes).size > 1)
+    return [cause.forbidden('spec.accessModes', 'may not use ReadWriteOncePod with other access modes')];
   return modes
     .filter((mode) => !ACCESS_MODES.includes(mode))
     .map((mode) => cause.unsupported('spec.accessModes', mode, ACCESS_MODES));
 }
 
 function sourcesOf(object: KubeObject): string[] {
-  const sources = ['csi', 'local', ...Object.keys(struct('Storage').properties ?? {})];
+  const sources = [...Object.keys(struct('Storage').properties ?? {}), 'local', 'csi'];
   return sources.map((name) => `spec.${name}`).filter((path) => valueAt(object, path));
 }
 

@@ -1,11 +1,14 @@
 import { selects } from '../label-selector.ts';
 import { dnsLabelErrors } from '../names.ts';
-import { objectAt, objectsAt, textAt, valueAt, withValue, withValues } from '../paths.ts';
+import { numberAt, objectAt, objectsAt, textAt, valueAt, withValue } from '../paths.ts';
 import { cause, type Cause } from '../refusals.ts';
-import { at, entries, equal, type JsonObject, type KubeObject } from '../value.ts';
+import { entries, equal, type JsonObject, type KubeObject } from '../value.ts';
+import { spelled, within } from './fields.ts';
 import { annotationCauses, labelCauses } from './metadata.ts';
 import { podSpecCauses } from './pod-spec.ts';
 import { changed, immutable, notNegative, under, when, type Rules } from './rules.ts';
+import { selectorCauses } from './selector.ts';
+import { daemonSetStrategyCauses, deploymentStrategyCauses, statefulSetStrategyCauses } from './strategy.ts';
 
 const TEMPLATE_GENERATION = 'deprecated.daemonset.template.generation';
 const STATEFUL_SET_MUTABLE = [
@@ -26,21 +29,22 @@ export const replicaSet: Rules = {
 
 export const deployment: Rules = {
   ...replicaSet,
-  validate: (object) => [
-    ...workloadCauses(object),
-    ...when(
-      valueAt(object, 'spec.strategy.type') === 'Recreate' && valueAt(object, 'spec.strategy.rollingUpdate'),
-      cause.forbidden('spec.strategy.rollingUpdate', "may not be specified when strategy `type` is 'Recreate'"),
-    ),
-    ...when(
-      !['Recreate', 'RollingUpdate'].includes(textAt(object, 'spec.strategy.type')),
-      cause.unsupported('spec.strategy', valueAt(object, 'spec.strategy'), ['Recreate', 'RollingUpdate']),
-    ),
-  ],
+  validate(object) {
+    const deadline = numberAt(object, 'spec.progressDeadlineSeconds') ?? Infinity;
+    return [
+      ...workloadCauses(object),
+      ...within(object, 'spec.strategy', deploymentStrategyCauses),
+      ...when(
+        deadline <= (numberAt(object, 'spec.minReadySeconds') ?? 0),
+        cause.invalid('spec.progressDeadlineSeconds', deadline, 'must be greater than minReadySeconds'),
+      ),
+    ];
+  },
 };
 
 export const daemonSet: Rules = {
   ...replicaSet,
+  validate: (object) => [...workloadCauses(object), ...within(object, 'spec.updateStrategy', daemonSetStrategyCauses)],
   created: (object) => withTemplateGeneration(object, templateGeneration(object) || 1),
   updated: (object, old) =>
     withTemplateGeneration(object, templateGeneration(old) + Number(changed(object, old, 'spec.template'))),
@@ -50,15 +54,10 @@ export const statefulSet: Rules = {
   name: dnsLabelErrors,
   generation: true,
   validate: (object) => [
-    ...when(
-      valueAt(object, 'spec.updateStrategy.type') === 'OnDelete' &&
-        valueAt(object, 'spec.updateStrategy.rollingUpdate'),
-      cause.invalid(
-        'spec.updateStrategy.rollingUpdate',
-        valueAt(object, 'spec.updateStrategy.rollingUpdate'),
-        "only allowed for updateStrategy 'RollingUpdate'",
-      ),
+    ...spelled(object, 'spec.podManagementPolicy', (policy) =>
+      ['OrderedReady', 'Parallel'].includes(policy) ? [] : ["must be 'OrderedReady' or 'Parallel'"],
     ),
+    ...within(object, 'spec.updateStrategy', statefulSetStrategyCauses),
     ...workloadCauses(object),
   ],
   validateUpdate(object, old) {
@@ -71,84 +70,13 @@ export const statefulSet: Rules = {
   },
 };
 
-export const job: Rules = {
-  generation: true,
-  created(object) {
-    if (valueAt(object, 'spec.manualSelector')) return object;
-    const { name, uid } = object.metadata;
-    const selected = { 'batch.kubernetes.io/controller-uid': uid };
-    const own = objectAt(object, 'spec.template.metadata.labels');
-    const labels = {
-      ...selected,
-      'batch.kubernetes.io/job-name': name,
-      'controller-uid': uid,
-      'job-name': name,
-      ...own,
-    };
-    // A Job without labels shares its template's map, so it gets the generated labels too.
-    const shared = !object.metadata.labels || equal(object.metadata.labels, own);
-    return withValues(object, {
-      'spec.selector.matchLabels': { ...selected, ...objectAt(object, 'spec.selector.matchLabels') },
-      'spec.template.metadata.labels': labels,
-      'metadata.labels': shared ? labels : object.metadata.labels,
-    });
-  },
-  validate(object) {
-    const generated =
-      at(object.spec, 'selector', 'matchLabels', 'batch.kubernetes.io/controller-uid') === object.metadata.uid;
-    return [
-      ...under('spec', jobCauses(objectAt(object, 'spec'))),
-      ...when(
-        !generated && !valueAt(object, 'spec.manualSelector'),
-        cause.invalid('spec.selector', valueAt(object, 'spec.selector'), '`selector` not auto-generated'),
-      ),
-    ];
-  },
-  validateUpdate(object, old) {
-    // Until a suspended Job has started, it may still be told where to run.
-    const waiting = valueAt(old, 'spec.suspend') && !valueAt(old, 'status.startTime');
-    const movable = waiting
-      ? ['metadata', 'spec.nodeSelector', 'spec.tolerations', 'spec.affinity', 'spec.schedulingGates']
-      : [];
-    const before = movable.reduce(
-      (result, path) => withValue(result, `spec.template.${path}`, valueAt(object, `spec.template.${path}`)),
-      old,
-    );
-    const completions = valueAt(old, 'spec.completionMode') === 'Indexed' ? [] : ['spec.completions'];
-    const template = valueAt(old, 'spec.template.spec.containers') ? ['spec.template'] : [];
-    return immutable(object, before, ...completions, 'spec.selector', ...template, 'spec.completionMode');
-  },
-};
-
-export const cronJob: Rules = {
-  generation: true,
-  validate(object) {
-    const schedule = textAt(object, 'spec.schedule');
-    const fields = schedule.trim().split(/\s+/);
-    return [
-      ...when(
-        schedule && !/^(@|(CRON_)?TZ=)/.test(schedule) && fields.length !== 5,
-        cause.invalid(
-          'spec.schedule',
-          schedule,
-          `expected exactly 5 fields, found ${fields.length}: [${fields.join(' ')}]`,
-        ),
-      ),
-      ...under('spec.jobTemplate.spec', jobCauses(objectAt(object, 'spec.jobTemplate.spec'))),
-      ...when(
-        object.metadata.name.length > 52,
-        cause.invalid('metadata.name', object.metadata.name, 'must be no more than 52 characters'),
-      ),
-    ];
-  },
-};
-
 function workloadCauses(object: KubeObject): Cause[] {
   const spec = objectAt(object, 'spec');
   const labels = valueAt(spec, 'template.metadata.labels');
   const policy = valueAt(spec, 'template.spec.restartPolicy');
   return under('spec', [
     ...notNegative(spec, 'replicas'),
+    ...selectorCauses(spec, 'selector'),
     ...when(
       equal(spec.selector, {}),
       cause.invalid('selector', {}, `empty selector is invalid for ${object.kind.toLowerCase()}`),
@@ -159,27 +87,18 @@ function workloadCauses(object: KubeObject): Cause[] {
     ),
     ...templateCauses(spec),
     ...when(policy !== 'Always', cause.unsupported('template.spec.restartPolicy', policy, ['Always'])),
+    ...when(
+      valueAt(spec, 'template.spec.activeDeadlineSeconds'),
+      cause.forbidden(
+        'template.spec.activeDeadlineSeconds',
+        `activeDeadlineSeconds in ${object.kind.replace('Deployment', 'ReplicaSet')} is not Supported`,
+      ),
+    ),
     ...notNegative(spec, 'minReadySeconds', 'revisionHistoryLimit'),
   ]);
 }
 
-function jobCauses(spec: JsonObject): Cause[] {
-  const restarts = valueAt(spec, 'template.spec.restartPolicy') === 'Always';
-  return [
-    ...notNegative(
-      spec,
-      'parallelism',
-      'completions',
-      'activeDeadlineSeconds',
-      'backoffLimit',
-      'ttlSecondsAfterFinished',
-    ),
-    ...templateCauses(spec),
-    ...when(restarts, cause.required('template.spec.restartPolicy', 'valid values: "OnFailure", "Never"')),
-  ];
-}
-
-function templateCauses(spec: JsonObject): Cause[] {
+export function templateCauses(spec: JsonObject): Cause[] {
   const claims = objectsAt(spec, 'volumeClaimTemplates').map((claim) => textAt(claim, 'metadata.name'));
   return under('template', [
     ...labelCauses('labels', valueAt(spec, 'template.metadata.labels')),

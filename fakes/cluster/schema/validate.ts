@@ -136,7 +136,8 @@ function duplicateCauses(schema: Schema, list: Json[], path: string): Cause[] {
   );
 }
 
-function typeOf(value: Json): string {
+/** A value's type in the words of a schema. */
+export function typeOf(value: Json): string {
   if (typeof value === 'bigint' || Number.isInteger(value)) return 'integer';
   return value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
 }

@@ -1,8 +1,8 @@
 import { NotModelled } from '../../cluster/errors.ts';
 import { LAST_APPLIED } from '../../cluster/ownership/apply.ts';
-import { goJsonError } from '../../encoding/json-syntax.ts';
 import { parseJson } from '../../encoding/json.ts';
 import { toYaml } from '../../encoding/yaml-write.ts';
+import { goJsonError } from '../../go/json-syntax.ts';
 import { goJson } from '../../go/json.ts';
 import { quote } from '../../go/quote.ts';
 import { refuse, usageFailure } from '../failure.ts';

@@ -1,8 +1,8 @@
 import { apiVersionOf, typeName, type Address } from '../../cluster/api.ts';
 import { NotModelled } from '../../cluster/errors.ts';
 import { isObject, type JsonObject } from '../../cluster/value.ts';
-import { goJsonError } from '../../encoding/json-syntax.ts';
 import { parseJson } from '../../encoding/json.ts';
+import { goJsonError } from '../../go/json-syntax.ts';
 import { goJson } from '../../go/json.ts';
 import type { Target } from '../../tool.ts';
 import { refuse } from '../failure.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { goJsonError } from '../../../fakes/encoding/json-syntax.ts';
+import { goJsonError } from '../../../fakes/go/json-syntax.ts';
 import { goJson } from '../../../fakes/go/json.ts';
 import { SEEDED, text, value } from '../encoding/values.ts';
 

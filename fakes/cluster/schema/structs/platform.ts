@@ -33,10 +33,10 @@ export const PLATFORM_STRUCTS: Structs = {
   IngressStatus: 'loadBalancer!:any',
   NetworkPolicy: '...Object spec!:NetworkPolicySpec',
   NetworkPolicySpec:
-    'podSelector!:LabelSelector ingress:[]NetworkPolicyIngressRule egress:[]NetworkPolicyEgressRule policyTypes:[]',
+    'podSelector!:LabelSelector ingress:[]NetworkPolicyIngressRule egress:[]NetworkPolicyEgressRule policyTypes:[](Ingress|Egress)',
   NetworkPolicyIngressRule: 'ports:[]NetworkPolicyPort from:[]any',
   NetworkPolicyEgressRule: 'ports:[]NetworkPolicyPort to:[]any',
-  NetworkPolicyPort: 'protocol?=TCP port:intOrString endPort?:int',
+  NetworkPolicyPort: 'protocol?:(TCP|UDP|SCTP)=TCP port:intOrString endPort?:int',
 
   ValidatingWebhookConfiguration: '...Object webhooks:[name]ValidatingWebhook',
   MutatingWebhookConfiguration: '...Object webhooks:[name]MutatingWebhook',
@@ -46,7 +46,8 @@ export const PLATFORM_STRUCTS: Structs = {
   MutatingWebhook: '...ValidatingWebhook reinvocationPolicy?:(IfNeeded|Never)=Never',
   WebhookClientConfig: 'url? service:ServiceReference caBundle:bytes',
   ServiceReference: 'namespace,name! path? port?:int=443',
-  RuleWithOperations: 'operations,apiGroups,apiVersions,resources:[] scope?=*',
+  RuleWithOperations:
+    'operations:[](*|CONNECT|CREATE|DELETE|UPDATE) apiGroups,apiVersions,resources:[] scope?:(*|Cluster|Namespaced)=*',
   ValidatingAdmissionPolicy: '... ...Object spec!:ValidatingAdmissionPolicySpec status!:any',
   ValidatingAdmissionPolicySpec: '... failurePolicy?=Fail matchConditions,variables:[name]any',
   APIService: '... ...Object status!:OpenStatus',
@@ -58,7 +59,7 @@ export const PLATFORM_STRUCTS: Structs = {
   CustomResourceDefinitionVersion: `name! served,storage!:bool deprecated:bool deprecationWarning? schema,subresources:any
     additionalPrinterColumns:[]CustomResourceColumnDefinition selectableFields:[]any`,
   CustomResourceColumnDefinition: 'name,type! format,description priority:int jsonPath!',
-  CustomResourceConversion: 'strategy!=None webhook:WebhookConversion',
+  CustomResourceConversion: 'strategy!:(None|Webhook)=None webhook:WebhookConversion',
   WebhookConversion: 'clientConfig:WebhookClientConfig conversionReviewVersions!:[]',
   CustomResourceDefinitionStatus: `conditions!:[]BriefCondition acceptedNames!:CustomResourceDefinitionNames
     storedVersions!:[]`,

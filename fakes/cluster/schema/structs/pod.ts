@@ -12,7 +12,7 @@ export const POD_STRUCTS: Structs = {
     securityContext:PodSecurityContext={} imagePullSecrets:[name]LocalObjectReference affinity:Affinity
     schedulerName=default-scheduler tolerations:[]Toleration hostAliases:[ip]any priority?:int dnsConfig,os:any
     readinessGates:[]any runtimeClassName,preemptionPolicy,hostnameOverride? overhead:{}quantity
-    topologySpreadConstraints:[topologyKey,whenUnsatisfiable]any schedulingGates:[name]any resourceClaims:[name]any+
+    topologySpreadConstraints:[topologyKey,whenUnsatisfiable]TopologySpreadConstraint schedulingGates:[name]any resourceClaims:[name]any+
     resources:ResourceRequirements`,
   PodStatus: `observedGeneration:long phase,message,reason,nominatedNodeName,hostIP,podIP,qosClass,resize startTime:time
     conditions:[type]PodCondition hostIPs,podIPs:[ip]any resourceClaimStatuses:[name]any+ extendedResourceClaimStatus:any
@@ -20,13 +20,24 @@ export const POD_STRUCTS: Structs = {
   PodCondition: '...ProbedCondition observedGeneration:long',
   ContainerStatus: '... name,image,imageID! state,lastState!:any ready!:bool restartCount!:int',
   Affinity: 'nodeAffinity:NodeAffinity podAffinity,podAntiAffinity:PodAffinity',
-  NodeAffinity: `requiredDuringSchedulingIgnoredDuringExecution:any^ preferredDuringSchedulingIgnoredDuringExecution:[]any`,
-  PodAffinity: 'requiredDuringSchedulingIgnoredDuringExecution,preferredDuringSchedulingIgnoredDuringExecution:[]any',
+  NodeAffinity: `requiredDuringSchedulingIgnoredDuringExecution:NodeSelector
+    preferredDuringSchedulingIgnoredDuringExecution:[]PreferredSchedulingTerm`,
+  NodeSelector: '^ nodeSelectorTerms!:[]NodeSelectorTerm',
+  NodeSelectorTerm: '^ matchExpressions,matchFields:[]NodeSelectorRequirement',
+  NodeSelectorRequirement: '...LabelSelectorRequirement',
+  PreferredSchedulingTerm: 'weight!:int preference!:NodeSelectorTerm',
+  PodAffinity: `requiredDuringSchedulingIgnoredDuringExecution:[]PodAffinityTerm
+    preferredDuringSchedulingIgnoredDuringExecution:[]WeightedPodAffinityTerm`,
+  PodAffinityTerm: `labelSelector:LabelSelector namespaces:[] topologyKey! namespaceSelector:LabelSelector
+    matchLabelKeys,mismatchLabelKeys:[]`,
+  WeightedPodAffinityTerm: 'weight!:int podAffinityTerm!:PodAffinityTerm',
+  TopologySpreadConstraint: `maxSkew!:int topologyKey! whenUnsatisfiable!:(DoNotSchedule|ScheduleAnyway)
+    labelSelector:LabelSelector minDomains?:int nodeAffinityPolicy,nodeTaintsPolicy?:(Honor|Ignore) matchLabelKeys:[]`,
   Toleration:
     'key operator:(Equal|Exists) value effect:(NoSchedule|PreferNoSchedule|NoExecute) tolerationSeconds?:long',
   Identity: `runAsUser,runAsGroup?:long runAsNonRoot?:bool seLinuxOptions,windowsOptions,seccompProfile,appArmorProfile:any`,
   PodSecurityContext: `...Identity supplementalGroups:[]long fsGroup?:long sysctls:[]any
-    supplementalGroupsPolicy,fsGroupChangePolicy,seLinuxChangePolicy?`,
+    supplementalGroupsPolicy? fsGroupChangePolicy?:(Always|OnRootMismatch) seLinuxChangePolicy?`,
   SecurityContext: `...Identity capabilities:Capabilities procMount?
     privileged,readOnlyRootFilesystem,allowPrivilegeEscalation?:bool`,
   Capabilities: 'add,drop:[]',
@@ -63,7 +74,7 @@ export const POD_STRUCTS: Structs = {
   Volume: `name* ...Storage emptyDir:EmptyDirVolumeSource secret:SecretVolumeSource configMap:ConfigMapVolumeSource
     persistentVolumeClaim:PersistentVolumeClaimVolumeSource downwardAPI:DownwardAPIVolumeSource
     projected:ProjectedVolumeSource ephemeral:EphemeralVolumeSource csi,gitRepo,image:any`,
-  HostPathVolumeSource: 'path* type?=',
+  HostPathVolumeSource: 'path* type?:(|BlockDevice|CharDevice|Directory|DirectoryOrCreate|File|FileOrCreate|Socket)=',
   EmptyDirVolumeSource: 'medium sizeLimit:quantity',
   Files: 'items:[]KeyToPath defaultMode?:int=420 optional?:bool',
   SecretVolumeSource: 'secretName ...Files',

@@ -1,4 +1,4 @@
-import { quote } from '../go/quote.ts';
+import { quote } from './quote.ts';
 
 /* eslint-disable no-control-regex -- JSON forbids control characters in strings. */
 const SPACE = /[ \t\r\n]*/y;

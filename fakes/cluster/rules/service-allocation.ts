@@ -1,0 +1,80 @@
+import { numberAt, objectAt, objectsAt, textsAt, withDefaults, withValue, withValues } from '../paths.ts';
+import type { Write } from '../request/write.ts';
+import type { Json, JsonObject, KubeObject } from '../value.ts';
+import { changed } from './rules.ts';
+
+const ADDRESSING = ['clusterIP', 'clusterIPs', 'ipFamilies', 'ipFamilyPolicy'];
+
+/** A manifest without the address and node ports keeps those that the Service was given. */
+export function keepAllocated(spec: JsonObject, was: JsonObject): JsonObject {
+  const addressed =
+    spec.type === 'ExternalName'
+      ? spec
+      : withDefaults(spec, Object.fromEntries(ADDRESSING.map((key) => [key, was[key]])));
+  if (!hasNodePorts(spec) || !spec.ports) return addressed;
+  const before = (port: JsonObject) => objectsAt(was, 'ports').find(({ name }) => name === port.name)?.nodePort;
+  return {
+    ...addressed,
+    ports: objectsAt(spec, 'ports').map((port) => withDefaults(port, { nodePort: before(port) })),
+  };
+}
+
+/** A change of type clears what only the old type needed, unless the same write changes it. */
+export function dropUnneeded(spec: JsonObject, was: JsonObject): JsonObject {
+  if (spec.type === was.type && isExternal(spec) === isExternal(was)) return spec;
+  const unneeded = [
+    ...(spec.type === 'ExternalName' ? [...ADDRESSING, 'internalTrafficPolicy'] : []),
+    ...(isExternal(spec) ? [] : ['externalTrafficPolicy']),
+    ...(spec.type === 'LoadBalancer'
+      ? []
+      : ['allocateLoadBalancerNodePorts', 'loadBalancerClass', 'healthCheckNodePort']),
+  ];
+  const rest = withValues(
+    spec,
+    Object.fromEntries(unneeded.filter((key) => !changed(spec, was, key)).map((key) => [key, undefined])),
+  );
+  if (hasNodePorts(spec) || !hasNodePorts(was) || !spec.ports) return rest;
+  return { ...rest, ports: objectsAt(spec, 'ports').map((port) => withValue(port, 'nodePort', undefined)) };
+}
+
+/** The server picks at random; here the number follows from the uid, so that a run can be repeated. */
+export function allocate(object: KubeObject, write: Write): KubeObject {
+  const spec = objectAt(object, 'spec');
+  if (spec.type === 'ExternalName') return object;
+  const start = parseInt(object.metadata.uid?.slice(0, 4) ?? '', 16) || 0;
+  const address = spec.clusterIP ?? textsAt(spec, 'clusterIPs')[0] ?? `10.96.${start >> 8}.${start & 255 || 2}`;
+  const wanted = hasNodePorts(spec) && spec.allocateLoadBalancerNodePorts !== false && spec.ports;
+  const taken = wanted ? nodePorts([object, ...neighbours(object, write)]) : new Set();
+  let candidate = 30000 + (start % 2000);
+  const withNodePort = (port: JsonObject) => {
+    while (taken.has(candidate)) candidate++;
+    return numberAt(port, 'nodePort') ? port : { ...port, nodePort: candidate++ };
+  };
+  return withDefaults(wanted ? withValue(object, 'spec.ports', objectsAt(spec, 'ports').map(withNodePort)) : object, {
+    'spec.clusterIP': address,
+    'spec.clusterIPs': [address],
+    'spec.ipFamilies': address === 'None' && !spec.selector ? ['IPv4', 'IPv6'] : ['IPv4'],
+    'spec.ipFamilyPolicy': address === 'None' && !spec.selector ? 'RequireDualStack' : 'SingleStack',
+  });
+}
+
+export function neighbours(object: KubeObject, { type, store }: Write): KubeObject[] {
+  return store
+    .list(type)
+    .filter(
+      ({ metadata }) => metadata.name !== object.metadata.name || metadata.namespace !== object.metadata.namespace,
+    );
+}
+
+export function nodePorts(services: KubeObject[]): Set<Json | undefined> {
+  return new Set(services.flatMap((other) => objectsAt(other, 'spec.ports').map(({ nodePort }) => nodePort)));
+}
+
+export function hasNodePorts({ type }: JsonObject): boolean {
+  return type === 'NodePort' || type === 'LoadBalancer';
+}
+
+/** Whether traffic from outside the cluster can reach it. */
+export function isExternal(spec: JsonObject): boolean {
+  return hasNodePorts(spec) || (spec.type === 'ClusterIP' && Boolean(spec.externalIPs));
+}
