@@ -19,7 +19,7 @@ export interface Caller {
 
 export type FileContent =
   | { kind: 'file'; bytes: Buffer }
-  | { kind: 'folder'; entries: { name: string; isFolder: boolean }[] }
+  | { kind: 'folder'; entries: { name: string; isFolder: boolean; isLink?: boolean }[] }
   | { kind: 'missing' }
   | { kind: 'unreadable' };
 

@@ -3,14 +3,14 @@ import { HelmError, isFailure, log, type Call, type FlagWords } from './call.ts'
 import { withStatus, type Release } from './release.ts';
 import { saveRevision, SYSTEM_LABELS } from './storage.ts';
 import { VALUE_FLAGS } from './value-flags.ts';
-import { FETCH_FLAGS } from './workshop.ts';
+import { AFTER_3_15, FETCH_FLAGS } from './workshop.ts';
 
 /** The flags that install, upgrade and template have in common. */
 export const DEPLOY_FLAGS = {
   both: `${VALUE_FLAGS} ${FETCH_FLAGS} --create-namespace --description=string --disable-openapi-validation -l,--labels=slice
-    --no-hooks --skip-crds --timeout=duration --wait-for-jobs --atomic --force --hide-notes --skip-schema-validation --take-ownership`,
+    --no-hooks --skip-crds --timeout=duration --wait-for-jobs --atomic --force`,
   3: '--dry-run[=client] --wait',
-  4: '--dry-run[=unset] --wait[=watcher] --force-conflicts --force-replace --rollback-on-failure',
+  4: `--dry-run[=unset] --wait[=watcher] --force-conflicts --force-replace --rollback-on-failure ${AFTER_3_15}`,
 } satisfies FlagWords;
 
 const RENAMED = { atomic: 'rollback-on-failure', force: 'force-replace' };

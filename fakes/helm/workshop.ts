@@ -18,7 +18,11 @@ export interface Workshop {
 export const FETCH_FLAGS = `--ca-file=string --cert-file=string --devel --insecure-skip-tls-verify --key-file=string
   --keyring=string --pass-credentials --password=string --plain-http --username=string --version=string`;
 
+/** Helm 3.15 calls these unknown and later releases of helm 3 take them, so for helm 3 there is no one answer. */
+export const AFTER_3_15 = '--hide-notes --skip-schema-validation --take-ownership';
+
 export const UNMODELLED_CHART_FLAGS = {
+  3: AFTER_3_15,
   both: '--dependency-update --enable-dns --post-renderer=string --post-renderer-args=array --repo=string --verify --render-subchart-notes',
 } satisfies FlagWords;
 

@@ -1,8 +1,8 @@
 import type { Verb } from './verb.ts';
 import { annotate } from './verbs/annotate.ts';
 import { apiResources, apiVersions } from './verbs/api-resources.ts';
-import { apply } from './verbs/apply.ts';
 import { viewLastApplied } from './verbs/apply-view.ts';
+import { apply } from './verbs/apply.ts';
 import { canI } from './verbs/auth.ts';
 import { clusterInfo } from './verbs/cluster-info.ts';
 import { currentContext, getContexts, useContext, view } from './verbs/config.ts';
@@ -11,8 +11,11 @@ import { create } from './verbs/create.ts';
 import { clusterRoleBinding, roleBinding } from './verbs/create/binding.ts';
 import { configMap } from './verbs/create/configmap.ts';
 import { deployment } from './verbs/create/deployment.ts';
+import { disruptionBudget } from './verbs/create/disruption-budget.ts';
 import { cronJob, job } from './verbs/create/job.ts';
 import { namespace } from './verbs/create/namespace.ts';
+import { priorityClass } from './verbs/create/priority-class.ts';
+import { quota } from './verbs/create/quota.ts';
 import { clusterRole, role } from './verbs/create/role.ts';
 import { genericSecret, registrySecret, tlsSecret } from './verbs/create/secret.ts';
 import { service } from './verbs/create/service.ts';
@@ -24,10 +27,13 @@ import { label } from './verbs/label.ts';
 import { patch } from './verbs/patch.ts';
 import { replace } from './verbs/replace.ts';
 import { pause, restart, resume } from './verbs/rollout/edits.ts';
+import { history } from './verbs/rollout/history.ts';
 import { status } from './verbs/rollout/status.ts';
 import { scale } from './verbs/scale.ts';
 import { env } from './verbs/set/env.ts';
 import { image } from './verbs/set/image.ts';
+import { resources } from './verbs/set/resources.ts';
+import { setServiceAccount } from './verbs/set/service-account.ts';
 import { taint } from './verbs/taint.ts';
 import {
   attach,
@@ -94,9 +100,9 @@ export const VERBS: Record<string, Verb> = {
   'create ingress': onNamed('write', 'ingresses', ['ing']),
   'create job': job,
   'create namespace': namespace,
-  'create poddisruptionbudget': onNamed('write', 'poddisruptionbudgets', ['pdb']),
-  'create priorityclass': onNamed('write', 'priorityclasses', ['pc']),
-  'create quota': onNamed('write', 'resourcequotas', ['resourcequota']),
+  'create poddisruptionbudget': disruptionBudget,
+  'create priorityclass': priorityClass,
+  'create quota': quota,
   'create role': role,
   'create rolebinding': roleBinding,
   'create secret': group(),
@@ -132,7 +138,7 @@ export const VERBS: Record<string, Verb> = {
   proxy: other('read'),
   replace,
   rollout: group(),
-  'rollout history': onObject('read'),
+  'rollout history': history,
   'rollout pause': pause,
   'rollout restart': restart,
   'rollout resume': resume,
@@ -143,9 +149,9 @@ export const VERBS: Record<string, Verb> = {
   set: group(),
   'set env': env,
   'set image': image,
-  'set resources': onObject('write'),
+  'set resources': resources,
   'set selector': onObject('write'),
-  'set serviceaccount': { ...onObject('write'), aliases: ['sa'] },
+  'set serviceaccount': setServiceAccount,
   'set subject': onObject('write'),
   taint,
   top: group(),

@@ -85,7 +85,9 @@ export class ShimCall {
     const names = splitAtNul(bytes).sort((a, b) => a.compare(b));
     return {
       kind,
-      entries: names.map(String).map((name) => ({ name: name.replace(/\/$/, ''), isFolder: name.endsWith('/') })),
+      entries: names
+        .map(String)
+        .map((name) => ({ name: name.replace('/', ''), isFolder: name.endsWith('/'), isLink: name.startsWith('/') })),
     };
   }
 

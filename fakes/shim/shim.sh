@@ -21,6 +21,8 @@ _fetch() {
     for _entry in "$1"/* "$1"/.[!.]* "$1"/..?*; do
       if [ -d "$_entry" ]; then
         printf '%s/\0' "${_entry##*/}"
+      elif [ -L "$_entry" ]; then
+        printf '/%s\0' "${_entry##*/}"
       elif [ -e "$_entry" ]; then
         printf '%s\0' "${_entry##*/}"
       fi

@@ -19,7 +19,7 @@ export const SCALARS: Record<string, Scalar> = {
   int32: { zero: 0, read: int32 },
   int64: { zero: 0, read: (value) => (typeof value === 'bigint' || Number.isSafeInteger(value) ? value : undefined) },
   IntOrString: { zero: 0, read: (value) => (typeof value === 'string' ? value : int32(value)) },
-  Quantity: { zero: '0', read: quantity },
+  Quantity: { zero: '0', read: readQuantity },
   Time: { zero: null, read: (value) => (typeof value === 'string' ? time(value) : undefined) },
   MicroTime: { zero: null, read: (value) => (typeof value === 'string' ? microTime(value) : undefined) },
   '[]uint8': { zero: '', read: (value) => (typeof value === 'string' ? base64(value) : undefined) },
@@ -38,7 +38,7 @@ function int32(value: Json): Json | undefined {
   return typeof value === 'number' && (value | 0) === value ? value : undefined;
 }
 
-function quantity(value: Json): Json | Error {
+export function readQuantity(value: Json): string | Error {
   const text = typeof value === 'string' ? value.trim() : goJson(value);
   const wellFormed = /^[-+]?[\d.]+[eEinumkKMGTP]*[-+]?\d*$/.test(text);
   const why = wellFormed

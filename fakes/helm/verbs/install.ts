@@ -27,6 +27,7 @@ export const install: Verb = {
   arity: [1, Infinity],
   flags: { ...DEPLOY_FLAGS, both: `${DEPLOY_FLAGS.both} --replace`, 4: `${DEPLOY_FLAGS[4]} --server-side` },
   unmodelled: {
+    ...UNMODELLED_CHART_FLAGS,
     both: `${UNMODELLED_CHART_FLAGS.both} -g,--generate-name --name-template=string --hide-secret -o,--output=string`,
   },
   effect: 'write',

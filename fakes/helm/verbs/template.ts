@@ -26,7 +26,7 @@ export const template: Verb = {
       --name-template=string --release-name --replace -s,--show-only=array --skip-tests`,
     4: `${DEPLOY_FLAGS[4]} --server-side`,
   },
-  unmodelled: { both: `${UNMODELLED_CHART_FLAGS.both} --output-dir=string --validate` },
+  unmodelled: { ...UNMODELLED_CHART_FLAGS, both: `${UNMODELLED_CHART_FLAGS.both} --output-dir=string --validate` },
   effect: 'none',
   async run(call) {
     const { flags } = call;

@@ -24,7 +24,11 @@ export const upgrade: Verb = {
     both: `${DEPLOY_FLAGS.both} --cleanup-on-fail --history-max=int -i,--install --reset-then-reuse-values --reset-values --reuse-values`,
     4: `${DEPLOY_FLAGS[4]} --server-side=string`,
   },
-  unmodelled: { both: `${UNMODELLED_CHART_FLAGS.both} --hide-secret -o,--output=string`, 3: '--recreate-pods' },
+  unmodelled: {
+    ...UNMODELLED_CHART_FLAGS,
+    both: `${UNMODELLED_CHART_FLAGS.both} --hide-secret -o,--output=string`,
+    3: `${UNMODELLED_CHART_FLAGS[3]} --recreate-pods`,
+  },
   effect: 'write',
   async run(call) {
     warnOfRenamedFlags(call);

@@ -16,7 +16,8 @@ export const PLATFORM_STRUCTS: Structs = {
   CSIDriver: '... ...Object spec!:CSIDriverSpec',
   CSIDriverSpec: `... attachRequired?:bool=true podInfoOnMount,storageCapacity,requiresRepublish,seLinuxMount?:bool=false
     fsGroupPolicy?=ReadWriteOnceWithFSType`,
-  PriorityClass: '...Object value!:int globalDefault:bool description preemptionPolicy?=PreemptLowerPriority',
+  PriorityClass:
+    '...Object value!:int globalDefault:bool description preemptionPolicy?:(PreemptLowerPriority|Never)=PreemptLowerPriority',
   Lease: '...Object spec!:LeaseSpec',
   LeaseSpec: `holderIdentity,strategy,preferredHolder? leaseDurationSeconds,leaseTransitions?:int
     acquireTime,renewTime:microtime`,

@@ -52,8 +52,9 @@ async function readFiles(call: Call, source: string): Promise<Entry[]> {
   if (content.kind !== 'folder') return [[key ?? path.basename(file), await readFile(call, file)]];
   refuse([key !== undefined, 'cannot give a key name for a directory path']);
   const data: Entry[] = [];
-  for (const { name, isFolder } of byName(content.entries)) {
-    if (!isFolder) data.push([name, await readFile(call, path.join(file, name))]);
+  // kubectl takes only regular files, so the links of a mounted ConfigMap give it nothing.
+  for (const { name, isFolder, isLink } of byName(content.entries)) {
+    if (!isFolder && !isLink) data.push([name, await readFile(call, path.join(file, name))]);
   }
   return data;
 }

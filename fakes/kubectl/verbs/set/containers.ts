@@ -1,59 +1,41 @@
-import { applyPatch } from '../../../cluster/patch/apply-patch.ts';
-import { objectsAt, withValue } from '../../../cluster/paths.ts';
+import { NotModelled } from '../../../cluster/errors.ts';
+import { objectsAt } from '../../../cluster/paths.ts';
 import { equal, type JsonObject } from '../../../cluster/value.ts';
 import type { World } from '../../../tool.ts';
-import { collect, Failure, prefixed, throwAll } from '../../failure.ts';
-import { printer } from '../../output.ts';
 import type { Query } from '../../query.ts';
-import { checkTyped } from '../../typed.ts';
 import type { Call } from '../../verb.ts';
-import { type Found, gather } from '../../visit.ts';
-
-const TEMPLATE = 'spec.template.spec';
-const POD_SPECS = new Map([
-  ['CronJob', `spec.jobTemplate.${TEMPLATE}`],
-  ['Pod', 'spec'],
-  ...['DaemonSet', 'Deployment', 'Job', 'ReplicaSet', 'ReplicationController', 'StatefulSet'].map(
-    (kind) => [kind, TEMPLATE] as const,
-  ),
-]);
+import type { Found } from '../../visit.ts';
+import { editPodSpecs } from './pod-specs.ts';
 
 /** Gives the fields to set in each container. What it adds to `errors` fails the call, but not the other changes. */
 type Edit = (containers: JsonObject[], found: Found, errors: Error[]) => (container: JsonObject) => JsonObject;
 
-export async function editContainers(call: Call, world: World, query: Query, what: string, edit: Edit): Promise<void> {
-  const print = await printer(call, world, { typed: true });
-  const { found, errors } = await gather(call, world.api, query.locate(world.api.types), { fetch: 'all' });
-  throwAll(errors);
-  for (const { type } of found) checkTyped(type);
-  for (const each of found) {
-    await collect(errors, () => {
-      const { type, name, object } = each;
-
-      const path = POD_SPECS.get(type.kind);
-      if (!path) {
-        const cause = `the object is not a pod or does not have a pod template: *${type.version}.${type.kind}`;
-        throw new Failure(`error: ${type.plural}/${name} ${cause}\n`);
-      }
-      const lists = ['containers', 'initContainers'].map((key) => [key, objectsAt(object, `${path}.${key}`)] as const);
+export function editContainers(call: Call, world: World, query: Query, what: string, edit: Edit): Promise<void> {
+  return editPodSpecs(call, world, query, {
+    operation: what === 'resources' ? 'resource requirements updated' : `${what} updated`,
+    failure: `failed to patch ${what} update to pod template${what === 'resources' ? '' : ':'} `,
+    patch(spec, found, errors) {
+      const lists = ['containers', 'initContainers'].map((key) => [key, objectsAt(spec, key)] as const);
       const change = edit(
         lists.flatMap(([, containers]) => containers),
-        each,
+        found,
         errors,
       );
       const changed = lists.flatMap(([key, containers]): [string, JsonObject[]][] => {
         const edited = containers.map((container) => ({ ...container, ...change(container) }));
         return equal(edited, containers) ? [] : [[key, [...edited, { $patch: 'replace' }]]];
       });
-      if (changed.length === 0) return;
-      const patch = withValue({}, path, Object.fromEntries(changed));
-      const send = () => world.api.patch(each, 'strategic', patch, call.write).object;
-      const result =
-        call.dryRun === 'client'
-          ? applyPatch(type, object, 'strategic', patch)
-          : prefixed(`failed to patch ${what} update to pod template: `, send);
-      print(result, `${what} updated`);
-    });
-  }
-  throwAll(errors);
+      return changed.length > 0 ? Object.fromEntries(changed) : undefined;
+    },
+  });
+}
+
+/** The containers that `--containers` names. */
+export function containerFilter({ flags }: Call): (container: JsonObject) => boolean {
+  const wanted = flags.string('containers', '*');
+  return ({ name }) => wanted === '*' || name === wanted;
+}
+
+export function checkContainerFilter({ command, flags }: Call): void {
+  if (/.\*|\*./.test(flags.string('containers'))) throw new NotModelled(`a pattern in ${command} --containers`);
 }

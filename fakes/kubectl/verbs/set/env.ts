@@ -7,7 +7,7 @@ import { contradictions, readPair, splitChanges } from '../../pairs.ts';
 import { readQuery } from '../../query.ts';
 import { FILES, KUSTOMIZE, SELECTOR, WRITING, type Call, type Verb } from '../../verb.ts';
 import { envNameErrors } from '../create/data-sources.ts';
-import { editContainers } from './containers.ts';
+import { checkContainerFilter, containerFilter, editContainers } from './containers.ts';
 
 export const env: Verb = {
   summary: 'Sets and removes the environment variables of containers',
@@ -19,7 +19,7 @@ export const env: Verb = {
     const { args, flags } = call;
     if (args.includes('-') || flags.list('env').includes('-')) throw new NotModelled('set env from stdin');
     if (!flags.bool('overwrite', true)) throw new NotModelled('set env --overwrite=false');
-    if (/.\*|\*./.test(flags.string('containers'))) throw new NotModelled('a pattern in set env --containers');
+    checkContainerFilter(call);
     const { resources, misplaced } = splitChanges(args);
     const unknown = flags.list('env').find((change) => !/=|-$/.test(change));
     const [name = ''] = pairsOf(call).find(([key, value]) => value !== null && envNameErrors(key).length > 0) ?? [];
@@ -42,7 +42,7 @@ export const env: Verb = {
     // Of two values for one name, kubectl takes the first.
     const values = new Map(pairsOf(call).filter(([key], i, all) => all.findIndex(([other]) => other === key) === i));
     const wanted = call.flags.string('containers', '*');
-    const isWanted = ({ name }: JsonObject) => wanted === '*' || name === wanted;
+    const isWanted = containerFilter(call);
     const query = await readQuery(call, splitChanges(call.args).resources);
     return {
       ...query.meaning,

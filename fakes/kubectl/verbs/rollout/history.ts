@@ -1,0 +1,64 @@
+import { typeName, type Api } from '../../../cluster/api.ts';
+import { spellSelector } from '../../../cluster/label-selector.ts';
+import { objectsAt, valueAt } from '../../../cluster/paths.ts';
+import { at, type KubeObject } from '../../../cluster/value.ts';
+import { Failure, refuse } from '../../failure.ts';
+import { kindOf } from '../../output.ts';
+import { readQuery } from '../../query.ts';
+import { resolveType } from '../../type-args.ts';
+import { checkTyped } from '../../typed.ts';
+import { FILES, KUSTOMIZE, PRINTING, SELECTOR, type Verb } from '../../verb.ts';
+import { visit, type Found } from '../../visit.ts';
+import { PROGRESS } from './progress.ts';
+
+const REVISION = 'deployment.kubernetes.io/revision';
+
+export const history: Verb = {
+  summary: "A workload's revisions, from the ReplicaSets or ControllerRevisions in the state",
+  flags: `${FILES} ${SELECTOR}`,
+  unmodelledFlags: `${KUSTOMIZE} ${PRINTING} --revision=int`,
+  effect: 'read',
+  check: ({ args, flags }) => refuse([args.length === 0 && !flags.has('filename'), 'required resource not specified']),
+  async plan(call) {
+    const query = await readQuery(call, call.args, true);
+    return {
+      ...query.meaning,
+      run: (world) =>
+        visit(call, world.api, query.locate(world.api.types), { fetch: 'all' }, (found) => {
+          checkTyped(found.type);
+          world.stdout(`${kindOf(found.object)}/${found.name} \n${table(revisionsOf(world.api, found))}\n`);
+        }),
+    };
+  },
+};
+
+function revisionsOf(api: Api, { type, namespace, object }: Found): [number, KubeObject][] {
+  if (!PROGRESS.has(typeName(type)))
+    throw new Failure(
+      `error retrieving history for "${type.kind}", no visitor method exists for {${type.group} ${type.kind}}`,
+    );
+  const isDeployment = type.kind === 'Deployment';
+  const labelSelector = spellSelector(valueAt(object, 'spec.selector'));
+  return api
+    .list(resolveType(isDeployment ? 'replicasets' : 'controllerrevisions', api.types), { namespace, labelSelector })
+    .filter((record) =>
+      objectsAt(record, 'metadata.ownerReferences').some(
+        ({ controller, uid }) => controller && uid === object.metadata.uid,
+      ),
+    )
+    .map((record) => [
+      Number((isDeployment ? at(record.metadata.annotations, REVISION) : record.revision) ?? 0),
+      record,
+    ]);
+}
+
+function table(revisions: [number, KubeObject][]): string {
+  if (revisions.length === 0) return 'No rollout history found.';
+  const rows = [...new Map(revisions)]
+    .sort(([a], [b]) => a - b)
+    .map(
+      ([revision, { metadata }]) =>
+        `${String(revision).padEnd(10)}${metadata.annotations?.['kubernetes.io/change-cause'] || '<none>'}\n`,
+    );
+  return `REVISION  CHANGE-CAUSE\n${rows.join('')}`;
+}

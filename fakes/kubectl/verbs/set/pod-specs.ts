@@ -1,0 +1,54 @@
+import { applyPatch } from '../../../cluster/patch/apply-patch.ts';
+import { objectAt, withValue } from '../../../cluster/paths.ts';
+import type { JsonObject } from '../../../cluster/value.ts';
+import type { World } from '../../../tool.ts';
+import { collect, Failure, prefixed, throwAll } from '../../failure.ts';
+import { printer } from '../../output.ts';
+import type { Query } from '../../query.ts';
+import { checkTyped } from '../../typed.ts';
+import type { Call } from '../../verb.ts';
+import { gather, type Found } from '../../visit.ts';
+
+const TEMPLATE = 'spec.template.spec';
+const POD_SPECS = new Map([
+  ['CronJob', `spec.jobTemplate.${TEMPLATE}`],
+  ['Pod', 'spec'],
+  ...['DaemonSet', 'Deployment', 'Job', 'ReplicaSet', 'ReplicationController', 'StatefulSet'].map(
+    (kind) => [kind, TEMPLATE] as const,
+  ),
+]);
+
+interface PodSpecEdit {
+  /** What kubectl says that it did: `image updated`. */
+  operation: string;
+  /** What kubectl puts before the server's refusal. */
+  failure: string;
+  /** The strategic merge patch of the pod's spec, if any. What it adds to `errors` fails the call, but not the other changes. */
+  patch(spec: JsonObject, found: Found, errors: Error[]): JsonObject | undefined;
+}
+
+export async function editPodSpecs(call: Call, world: World, query: Query, edit: PodSpecEdit): Promise<void> {
+  const print = await printer(call, world, { typed: true });
+  const { found, errors } = await gather(call, world.api, query.locate(world.api.types), { fetch: 'all' });
+  throwAll(errors);
+  for (const { type } of found) checkTyped(type);
+  for (const each of found) {
+    await collect(errors, () => {
+      const { type, name, object } = each;
+      const path = POD_SPECS.get(type.kind);
+      if (!path) {
+        const cause = `the object is not a pod or does not have a pod template: *${type.version}.${type.kind}`;
+        throw new Failure(`error: ${type.plural}/${name} ${cause}\n`);
+      }
+      const change = edit.patch(objectAt(object, path), each, errors);
+      if (!change) return;
+      const patch = withValue({}, path, change);
+      const send = () => world.api.patch(each, 'strategic', patch, call.write).object;
+      print(
+        call.dryRun === 'client' ? applyPatch(type, object, 'strategic', patch) : prefixed(edit.failure, send),
+        edit.operation,
+      );
+    });
+  }
+  throwAll(errors);
+}

@@ -1,0 +1,52 @@
+import { objectAt } from '../../../cluster/paths.ts';
+import { at, type JsonObject } from '../../../cluster/value.ts';
+import { readAmounts } from '../../amounts.ts';
+import { Failure, refuse, unlessFailed } from '../../failure.ts';
+import { readQuery } from '../../query.ts';
+import { FILES, KUSTOMIZE, SELECTOR, WRITING, type Call, type Verb } from '../../verb.ts';
+import { checkContainerFilter, containerFilter, editContainers } from './containers.ts';
+
+export const resources: Verb = {
+  summary: 'Sets the requests and limits of containers',
+  flags: `${FILES} ${SELECTOR} ${WRITING} --all -c,--containers=string --limits=string --requests=string`,
+  unmodelledFlags: `${KUSTOMIZE} --local --record`,
+  effect: 'write',
+  manager: 'kubectl-set',
+  check(call) {
+    const { flags } = call;
+    checkContainerFilter(call);
+    refuse(
+      [flags.bool('all') && flags.string('selector'), 'cannot set --all and --selector at the same time'],
+      [
+        amountsOf(call).length === 0,
+        'you must specify an update to requests or limits (in the form of --requests/--limits)',
+      ],
+    );
+  },
+  async plan(call) {
+    const query = await readQuery(call);
+    const amounts = unlessFailed(() => amountsOf(call)) ?? [];
+    const isWanted = containerFilter(call);
+    const resized = (container: JsonObject) =>
+      amounts.reduce(
+        (all, [side, given]) => ({ ...all, [side]: { ...objectAt(all, side), ...given } }),
+        objectAt(container, 'resources'),
+      );
+    return {
+      ...query.meaning,
+      payload: Object.fromEntries(amounts),
+      run: (world) =>
+        editContainers(call, world, query, 'resources', (containers, _, errors) => {
+          if (!containers.some(isWanted))
+            errors.push(new Failure(`error: unable to find container named ${call.flags.string('containers')}`));
+          return (container) => (isWanted(container) ? { resources: resized(container) } : {});
+        }),
+    };
+  },
+};
+
+function amountsOf({ flags }: Call): [side: string, JsonObject][] {
+  return ['limits', 'requests']
+    .filter((side) => flags.string(side))
+    .map((side) => [side, readAmounts(flags.string(side))]);
+}
