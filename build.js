@@ -5,30 +5,49 @@ import { build } from 'esbuild';
 // These are on the path of every run, and their hundreds of modules take longer to load than Node takes to start.
 const BUNDLED = ['commander', 'execa', 'jsonpath-plus', 'tmp', 'tmp-promise', 'zod'];
 const { dependencies, peerDependencies } = JSON.parse(fs.readFileSync('package.json', 'utf8'));
+const shared = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' };
 
 fs.rmSync('dist', { recursive: true, force: true });
-const { metafile } = await build({
-  entryPoints: { cli: 'harness/cli/main.ts', index: 'harness/index.ts', vitest: 'harness/vitest.ts' },
-  outdir: 'dist',
-  bundle: true,
-  splitting: true,
-  format: 'esm',
-  platform: 'node',
-  target: 'node20',
-  external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !BUNDLED.includes(name)),
-  // Bundled CommonJS modules still require Node's own.
-  banner: {
-    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
-  },
-  metafile: true,
-  logLevel: 'warning',
-});
+const [{ metafile }] = await Promise.all([
+  // The command is one script, so that harness/cli/start.ts can load it from bytecode.
+  build({
+    ...shared,
+    entryPoints: ['harness/cli/main.ts'],
+    outfile: 'dist/program.cjs',
+    external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !BUNDLED.includes(name)),
+    define: { 'import.meta.url': 'moduleFile' },
+    minifyWhitespace: true,
+    legalComments: 'none',
+    metafile: true,
+  }),
+  build({ ...shared, entryPoints: ['harness/cli/start.ts'], outfile: 'dist/cli.cjs' }),
+  build({
+    ...shared,
+    entryPoints: ['harness/index.ts', 'harness/vitest.ts'],
+    outdir: 'dist',
+    format: 'esm',
+    splitting: true,
+    packages: 'external',
+  }),
+]);
+fs.writeFileSync('dist/cli.js', "#!/usr/bin/env node\nimport './cli.cjs';\n", { mode: 0o755 });
+fs.writeFileSync('dist/program.cjs.bytecode', '');
+
+const seatrial = (...args) =>
+  execFileSync(process.execPath, ['dist/cli.cjs', ...args], { env: { ...process.env, SEATRIAL_SAVE_BYTECODE: '1' } });
+fs.writeFileSync('dist/case.schema.json', seatrial('schema'));
+seatrial('run', '--count', 'cases/2-chart-source.case.yaml');
+seatrial(
+  'exec',
+  'sh',
+  '-c',
+  'kubectl create cm c --dry-run=client -o yaml | kubectl apply -f -; kubectl get cm -o json',
+);
 
 const folders = Object.keys(metafile.inputs).flatMap(
   (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],
 );
 fs.writeFileSync('dist/THIRD-PARTY-LICENSES.txt', [...new Set(folders)].sort().map(licenceOf).join('\n\n'));
-fs.writeFileSync('dist/case.schema.json', execFileSync(process.execPath, ['dist/cli.js', 'schema']));
 
 function licenceOf(folder) {
   const { name, version, license = '' } = JSON.parse(fs.readFileSync(`${folder}/package.json`, 'utf8'));

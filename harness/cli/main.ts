@@ -1,8 +1,7 @@
-#!/usr/bin/env node
-import { createRequire } from 'node:module';
 import os from 'node:os';
 import { Command, CommanderError } from 'commander';
 import { InputError } from '../../fakes/cluster/errors.ts';
+import manifest from '../../package.json' with { type: 'json' };
 import { plainText } from '../report/plain-text.ts';
 
 /** A command's module adds its arguments and its action, which sets `process.exitCode`. */
@@ -34,21 +33,21 @@ process.on('uncaughtException', fail);
 
 const [first, second] = process.argv.slice(2);
 const asked = first === 'help' ? second : first;
-const { version, description } = createRequire(import.meta.url)('seatrial/package.json') as Record<
-  'version' | 'description',
-  string
->;
-const program = new Command('seatrial')
-  .description(description)
-  .version(version)
-  .enablePositionalOptions()
-  .exitOverride()
-  .addHelpText('after', '\nExample:\n  seatrial run -r cases/');
-for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
-  const command = program.command(name).description(summary);
-  if (name === asked) (await load()).define(command);
+main().catch(fail);
+
+async function main(): Promise<void> {
+  const program = new Command('seatrial')
+    .description(manifest.description)
+    .version(manifest.version)
+    .enablePositionalOptions()
+    .exitOverride()
+    .addHelpText('after', '\nExample:\n  seatrial run -r cases/');
+  for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
+    const command = program.command(name).description(summary);
+    if (name === asked) (await load()).define(command);
+  }
+  await program.parseAsync();
 }
-await program.parseAsync().catch(fail);
 
 function fail(error: unknown): never {
   // exec passes on its command's exit code, so its own failures need one that scripts do not use.

@@ -24,7 +24,7 @@ export function output(cwd, program, ...args) {
 }
 
 export function seatrial(cwd, ...args) {
-  return output(cwd, process.execPath, path.join(ROOT, 'dist/cli.js'), ...args);
+  return output(cwd, process.execPath, path.join(ROOT, 'dist/cli.cjs'), ...args);
 }
 
 export function milliseconds(work) {

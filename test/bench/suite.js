@@ -47,7 +47,7 @@ export default function () {
     'suite.bats': CASES.map(batsText).join(''),
   });
   const withJobs = (jobs) => () => milliseconds(() => seatrial(folder, 'run', '-j', jobs, 'suite.case.yaml')) / 1000;
-  const withBats = () => milliseconds(() => output(folder, `${ROOT}/node_modules/.bin/bats`, 'suite.bats')) / 1000;
+  const withBats = () => milliseconds(() => output(folder, `${ROOT}/node_modules/bats/bin/bats`, 'suite.bats')) / 1000;
   const [one, two, bats] = medians(3, [withJobs('1'), withJobs('2'), withBats]);
   const work = `100 cases of a five-call migration (${output('.', 'jq', '--version').trim()})`;
   return [

@@ -83,7 +83,8 @@ needs('dash', 'busybox')('other shells', () => {
 test('it says what it could not measure', async () => {
   const { stderr, exitCode } = await measure(
     {
-      'bin/main': '#!/bin/sh\ngrep -c "^echo plain$" "$0"\necho plain\n. "$(echo /dev/null)"\nfalse && . /etc/passwd || :\n',
+      'bin/main':
+        '#!/bin/sh\ngrep -c "^echo plain$" "$0"\necho plain\n. "$(echo /dev/null)"\nfalse && . /etc/passwd || :\n',
       'bin/other': '#!/usr/bin/env node\n',
       'bin/odd': '#!/bin/sh\nexit 0\nif (\n',
     },

@@ -21,7 +21,7 @@ seatrial_start() {
 
   # Started from a subshell, the server is no job that a test's `wait` would wait for.
   # shellcheck disable=SC2086 # the overrides are several words
-  (PATH=${BATS_SAVED_PATH:-$PATH} "${SEATRIAL_NODE:-node}" "$_seatrial_shim/../../dist/cli.js" bats-lib \
+  (PATH=${BATS_SAVED_PATH:-$PATH} "${SEATRIAL_NODE:-node}" "$_seatrial_shim/../../dist/cli.cjs" bats-lib \
     --serve "$SEATRIAL_LOG" "$@" ${SEATRIAL_OVERRIDES-} <"$folder/in" >"$folder/out" 3>&- 4>&- &)
   exec 217>"$folder/in" 218<"$folder/out"
   _seatrial_is_running=1

@@ -4,7 +4,7 @@ export const MASK = '[secret]';
 /** Below this length, a secret counts only as a word of its own. */
 const WORD = 6;
 /** jq cuts a value short in its errors, and so do seatrial's messages. */
-const CUT = /^(\.\.\.|…)/;
+const CUT = /^(\.\.\.|\u2026)/;
 const NAME_CHARACTER = /[a-z0-9.-]/;
 
 /**
