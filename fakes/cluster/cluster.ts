@@ -1,13 +1,13 @@
-import { typeName } from './api.ts';
-import type {
-  Address,
-  Api,
-  DeleteOptions,
-  ListOptions,
-  PatchType,
-  ResourceType,
-  WriteOptions,
-  Written,
+import {
+  typeName,
+  type Address,
+  type Api,
+  type DeleteOptions,
+  type ListOptions,
+  type PatchType,
+  type ResourceType,
+  type WriteOptions,
+  type Written,
 } from './api.ts';
 import { NotModelled } from './errors.ts';
 import { fieldMatcher } from './field-selector.ts';
@@ -24,14 +24,14 @@ import { checkDestination, checkName, checkPreconditions } from './request/preco
 import { isUnchanged, prepareCreate, prepareUpdate } from './request/prepare.ts';
 import { servedType } from './request/route.ts';
 import { SCALE, scaled, scaleOf } from './request/scale.ts';
-import { validate, warningsAbout } from './request/validate.ts';
+import { validate } from './request/validate.ts';
+import { warningsAbout } from './request/warnings.ts';
 import type { Write } from './request/write.ts';
 import { rulesOf } from './rules/of-type.ts';
 import { timestamp } from './schema/scalars.ts';
 import { labelMatcher } from './selectors.ts';
 import { State } from './state.ts';
 import type { Registry } from './types/registry.ts';
-
 import type { Json, JsonObject, KubeObject } from './value.ts';
 
 /** The manager of the fields of a seed that has no `managedFields`, as on the real backend. */

@@ -59,7 +59,7 @@ export async function suppliedValues(workshop: Workshop): Promise<JsonObject> {
     ['Chart.yaml', 'apiVersion: v2\nname: blank\nversion: 0.0.0\n'],
     [REPORT, report('"values" .Values')],
   ]);
-  return reported(await workshop.template([...workshop.values, 'blank', folder])).values;
+  return reported(await workshop.run(['template', ...workshop.values, 'blank', folder])).values;
 }
 
 /** Renders the call's chart as an install or an upgrade in this cluster would. */
@@ -81,7 +81,8 @@ export async function draft(
   ]);
   if (defaults) await writeFiles(folder, [['values.yaml', goJson(defaults)]]);
   const output = await workshop
-    .template([
+    .run([
+      'template',
       ...(isOffline ? [] : [`--kube-version=${KUBE_VERSION}`, `--api-versions=${served.join(',')}`]),
       ...[`--is-upgrade=${isUpgrade}`, '--include-crds'],
       ...(call.flags.bool('skip-schema-validation') ? ['--skip-schema-validation'] : []),

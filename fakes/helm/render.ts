@@ -30,7 +30,8 @@ export function renderChart({ helm, chart, name, namespace, values }: ChartToRen
   return inScratch(async (scratch) => {
     const file = path.join(scratch, 'values.json');
     await fs.writeFile(file, goJson(values));
-    return helmTemplate(helm, scratch, [
+    return offlineHelm(helm, scratch, [
+      'template',
       `--namespace=${namespace}`,
       `--values=${file}`,
       '--',
@@ -40,13 +41,13 @@ export function renderChart({ helm, chart, name, namespace, values }: ChartToRen
   });
 }
 
-/** Runs `helm template` with an empty kubeconfig and a home of its own, so that it knows no cluster, repository or plugin. */
-export async function helmTemplate(helm: string, scratch: string, args: string[]): Promise<Rendered> {
+/** Runs helm with an empty kubeconfig and a home of its own, so that it knows no cluster, repository or plugin. */
+export async function offlineHelm(helm: string, scratch: string, args: string[]): Promise<Rendered> {
   const kubeconfig = path.join(scratch, 'kubeconfig');
   await fs.writeFile(kubeconfig, '', { mode: 0o600 });
   const homes = { HOME: scratch, HELM_CACHE_HOME: scratch, HELM_CONFIG_HOME: scratch, HELM_DATA_HOME: scratch };
   const env = { ...homes, PATH: process.env.PATH, KUBECONFIG: kubeconfig };
-  const child = spawn(helm, ['template', ...args], {
+  const child = spawn(helm, args, {
     cwd: scratch,
     env,
     stdio: ['ignore', 'pipe', 'pipe'],

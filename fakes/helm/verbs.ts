@@ -4,6 +4,7 @@ import { history } from './verbs/history.ts';
 import { install } from './verbs/install.ts';
 import { list } from './verbs/list.ts';
 import { rollback } from './verbs/rollback.ts';
+import { show } from './verbs/show.ts';
 import { status } from './verbs/status.ts';
 import { template } from './verbs/template.ts';
 import { uninstall } from './verbs/uninstall.ts';
@@ -21,6 +22,7 @@ export const VERBS = new Map<string, Verb>([
   ['install', install],
   ['list', list],
   ['rollback', rollback],
+  ['show', show],
   ['status', status],
   ['template', template],
   ['uninstall', uninstall],
@@ -30,9 +32,7 @@ export const VERBS = new Map<string, Verb>([
 
 /** The rest of helm's own commands. Helm alone, and `helm get` alone, print their help. */
 export const UNMODELLED_VERBS = ['', 'get'].concat(
-  'completion create dependency env help lint package plugin pull push registry repo search show test verify'.split(
-    ' ',
-  ),
+  'completion create dependency env help lint package plugin pull push registry repo search test verify'.split(' '),
 );
 
 export const GLOBAL_FLAGS: Pick<Verb, 'flags' | 'unmodelled'> = {

@@ -1,6 +1,6 @@
 import { NotModelled } from '../cluster/errors.ts';
 import { HelmError, type Call, type FlagWords } from './call.ts';
-import { helmTemplate, inScratch } from './render.ts';
+import { inScratch, offlineHelm } from './render.ts';
 import { valueArguments } from './value-flags.ts';
 
 /** The user's real helm, set up for one call. */
@@ -10,8 +10,8 @@ export interface Workshop {
   chart: string;
   /** The call's value flags. */
   values: string[];
-  /** Runs `helm template`, and passes its warnings on. A failure is a HelmError. */
-  template(args: string[]): Promise<string>;
+  /** Runs a command of helm's that needs no cluster, and passes its warnings on. A failure is a HelmError. */
+  run(args: string[]): Promise<string>;
 }
 
 /** These say where to fetch a chart and whom to trust, which has no bearing on a local one. */
@@ -40,8 +40,8 @@ export async function inWorkshop<T>(
   }
   return inScratch(async (scratch) => {
     const { args: values, copies } = await valueArguments(call, scratch);
-    const template = async (args: string[]) => {
-      const { exit, stdout, stderr } = await helmTemplate(helm, scratch, [`--namespace=${call.namespace}`, ...args]);
+    const run = async (args: string[]) => {
+      const { exit, stdout, stderr } = await offlineHelm(helm, scratch, [`--namespace=${call.namespace}`, ...args]);
       const said = [...copies].reduce((text, [copy, file]) => text.replaceAll(copy, () => file), stderr);
       const [warnings = '', ...failure] = said.split(/^Error: /m);
       if (exit !== 0 && failure.length === 0)
@@ -50,7 +50,7 @@ export async function inWorkshop<T>(
       if (exit !== 0) throw new HelmError(failure.join('Error: ').replace(/\n$/, ''));
       return stdout;
     };
-    return work({ scratch, chart, values, template });
+    return work({ scratch, chart, values, run });
   });
 }
 

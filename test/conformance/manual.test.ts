@@ -6,12 +6,13 @@ import { apiVersionOf, typeName } from '../../fakes/cluster/api.ts';
 import { isLooselyModelled } from '../../fakes/cluster/schema/of-type.ts';
 import { BUILT_IN_TYPES } from '../../fakes/cluster/types/built-in.ts';
 import { flagTable } from '../../fakes/flags.ts';
-import * as helm from '../../fakes/helm/verbs.ts';
 import { GLOBAL_FLAGS } from '../../fakes/kubectl/connection.ts';
 import { TABLES } from '../../fakes/kubectl/printers/table.ts';
-import { PRINTING } from '../../fakes/kubectl/verb.ts';
 import { VERBS } from '../../fakes/kubectl/verb-table.ts';
+import { PRINTING } from '../../fakes/kubectl/verb.ts';
 import { NOT_MODELLED } from '../../fakes/kubectl/verbs/unmodelled.ts';
+
+import * as helm from '../../fakes/helm/verbs.ts';
 
 const PAGE = fileURLToPath(new URL('../../docs/fakes.md', import.meta.url));
 
@@ -33,9 +34,13 @@ function kubectlSection() {
   const verbs = Object.entries(VERBS);
   const modelled = verbs.filter(([, { summary }]) => summary !== NOT_MODELLED);
   const missing = verbs.filter(([name, { summary }]) => summary === NOT_MODELLED && !isGroup(name));
-  const rows = modelled.map(([name, verb]) => [code(name), flagList(verb.flags.replace(PRINTING, '-o,--output'))]);
+  const rows = modelled.map(([name, verb]) => [
+    code(name),
+    verb.summary,
+    flagList(verb.flags.replace(PRINTING, '-o,--output')),
+  ]);
   return commands(
-    [['any', flagList(GLOBAL_FLAGS)], ...rows],
+    [['any', '', flagList(GLOBAL_FLAGS)], ...rows],
     missing.map(([name]) => name),
   );
 }
@@ -45,9 +50,9 @@ function helmSection() {
     [flagList(flags.both), ...[3, 4].map((major) => flags[major] && `helm ${major}: ${flagList(flags[major])}`)]
       .filter(Boolean)
       .join('; ');
-  const rows = [...helm.VERBS].map(([name, verb]) => [code(name), byVersion(verb.flags)]);
+  const rows = [...helm.VERBS].map(([name, verb]) => [code(name), verb.summary, byVersion(verb.flags)]);
   const missing = helm.UNMODELLED_VERBS.filter((name) => name !== '' && name !== 'get');
-  return commands([['any', byVersion(helm.GLOBAL_FLAGS.flags)], ...rows], missing);
+  return commands([['any', '', byVersion(helm.GLOBAL_FLAGS.flags)], ...rows], missing);
 }
 
 function typesSection() {
@@ -64,7 +69,7 @@ function typesSection() {
 }
 
 function commands(rows, missing) {
-  return `${table(['Command', 'Flags'], rows)}\n\nNot modelled: ${missing.map(code).join(', ')}.`;
+  return `${table(['Command', 'What it does', 'Flags'], rows)}\n\nNot modelled: ${missing.map(code).join(', ')}.`;
 }
 
 function flagList(words = '') {

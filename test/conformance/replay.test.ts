@@ -5,7 +5,7 @@ import { needs } from '../needs.ts';
 import { loadAreas, play } from './scenarios.ts';
 
 /** The fake helm leaves rendering a chart to the real one. */
-const RENDERS = /\bhelm\b.* (install|upgrade|template)\b/;
+const RENDERS = /\bhelm\b.* (install|upgrade|template|show)\b/;
 
 for (const { name, scenarios, stateOf } of loadAreas(fileURLToPath(new URL('scenarios', import.meta.url)))) {
   describe.concurrent(name, () => {

@@ -1,4 +1,3 @@
-import { quote } from '../../go/quote.ts';
 import { ruleCauses, skippedRules } from '../cel/rules.ts';
 import { textsAt } from '../paths.ts';
 import { cause, invalid, type Cause } from '../refusals.ts';
@@ -38,14 +37,6 @@ export function validate(write: Write, object: KubeObject, old?: KubeObject): vo
   if (causes.length > 0) throw invalid(type, object.metadata.name ?? '', causes);
   rules.admit?.(object, old, write);
   checkStoredSize(object);
-}
-
-/** What the server says of a write that it lets through. */
-export function warningsAbout({ type }: Write, object: KubeObject, old?: KubeObject): string[] {
-  const had = textsAt(old, 'metadata.finalizers');
-  const advice = 'prefer a domain-qualified finalizer name to avoid accidental conflicts with other finalizer writers';
-  const added = type.custom ? unqualifiedFinalizers(object).filter((name) => !had.includes(name)) : [];
-  return added.map((name) => `metadata.finalizers: ${quote(name)}: ${advice}`);
 }
 
 function causesOf(type: ServedType, object: KubeObject, old?: KubeObject): Cause[] {

@@ -7,6 +7,17 @@ import { spelled, within } from './fields.ts';
 import { eachNamed, when } from './rules.ts';
 import { schedulingCauses } from './scheduling.ts';
 
+const TEMPLATE = 'spec.template.spec';
+
+/** Where each kind keeps the spec of its pods. */
+export const POD_SPECS = new Map([
+  ['CronJob', `spec.jobTemplate.${TEMPLATE}`],
+  ['Pod', 'spec'],
+  ...['DaemonSet', 'Deployment', 'Job', 'ReplicaSet', 'ReplicationController', 'StatefulSet'].map(
+    (kind) => [kind, TEMPLATE] as const,
+  ),
+]);
+
 /** The mistakes in a pod's spec that patches tend to make. `claims` are volumes that a StatefulSet will add. */
 export function podSpecCauses(spec: JsonObject, claims: string[] = []): Cause[] {
   const volumes = [...claims, ...objectsAt(spec, 'volumes').map((volume) => textAt(volume, 'name'))];

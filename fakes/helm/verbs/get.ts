@@ -13,30 +13,30 @@ import { computedValues } from '../values.ts';
 const APPLY_METHODS: Record<string, string> = { csa: 'client-side apply', ssa: 'server-side apply' };
 
 export const getAll: Verb = {
-  ...getter('Shows all that is stored of a release.', '', (call, release) =>
+  ...getter('Shows all that is stored of a release', '', (call, release) =>
     call.stdout(summary(call, release, { everything: true })),
   ),
   unmodelled: { both: '--template=string' },
 };
 
-export const getHooks = getter("Shows a release's hooks.", '', (call, release) => call.stdout(hooksText(release)));
+export const getHooks = getter("Shows a release's hooks", '', (call, release) => call.stdout(hooksText(release)));
 
-export const getManifest = getter("Shows a release's manifest.", '', (call, { manifest = '' }) =>
+export const getManifest = getter("Shows a release's manifest", '', (call, { manifest = '' }) =>
   call.stdout(`${manifest}\n`),
 );
 
-export const getNotes = getter("Shows a release's notes.", '', (call, { info }) =>
+export const getNotes = getter("Shows a release's notes", '', (call, { info }) =>
   call.stdout(info.notes ? `NOTES:\n${info.notes}\n` : ''),
 );
 
-export const getValues = getter("Shows a release's values.", '-a,--all -o,--output=string', (call, release) => {
+export const getValues = getter("Shows a release's values", '-a,--all -o,--output=string', (call, release) => {
   const all = call.flags.bool('all');
   const values = all ? computedValues(release, call.major) : (release.config ?? null);
   print(call, values, () => `${all ? 'COMPUTED' : 'USER-SUPPLIED'} VALUES:\n${toYaml(values)}`, goJson);
 });
 
 export const getMetadata = getter(
-  "Shows a release's chart, revision and status.",
+  "Shows a release's chart, revision and status",
   '-o,--output=string',
   (call, release) => {
     const {

@@ -7,7 +7,7 @@ import { ansiTime } from '../times.ts';
 const HEADERS = ['REVISION', 'UPDATED', 'STATUS', 'CHART', 'APP VERSION', 'DESCRIPTION'];
 
 export const history: Verb = {
-  summary: 'Lists the revisions of a release.',
+  summary: 'Lists the revisions of a release',
   aliases: ['hist'],
   usage: 'RELEASE_NAME',
   arity: [1, 1],

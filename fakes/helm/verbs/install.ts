@@ -22,7 +22,7 @@ export interface Manner {
 }
 
 export const install: Verb = {
-  summary: 'Renders a local chart with your real helm, creates its objects and stores the release.',
+  summary: 'Renders a local chart with your real helm, creates its objects and stores the release',
   usage: '[NAME] [CHART]',
   arity: [1, Infinity],
   flags: { ...DEPLOY_FLAGS, both: `${DEPLOY_FLAGS.both} --replace`, 4: `${DEPLOY_FLAGS[4]} --server-side` },

@@ -11,7 +11,7 @@ const STATES = ['deployed', 'failed', 'pending', 'superseded', 'uninstalled', 'u
 const HEADERS = ['NAME', 'NAMESPACE', 'REVISION', 'UPDATED', 'STATUS', 'CHART', 'APP VERSION'];
 
 export const list: Verb = {
-  summary: 'Lists releases. Helm 3 shows the deployed and failed ones unless asked, and helm 4 shows all.',
+  summary: 'Lists releases. Helm 3 shows the deployed and failed ones unless asked, and helm 4 shows all',
   aliases: ['ls'],
   usage: '',
   arity: [0, 0],

@@ -10,7 +10,7 @@ import { timestamp } from '../times.ts';
 import { waits, waitUntil } from '../wait.ts';
 
 export const rollback: Verb = {
-  summary: 'Applies the manifest of an earlier revision, as a new revision.',
+  summary: 'Applies the manifest of an earlier revision, as a new revision',
   usage: '<RELEASE> [REVISION]',
   arity: [1, Infinity],
   flags: {

@@ -20,7 +20,7 @@ interface Found {
 }
 
 export const status: Verb = {
-  summary: 'Shows the state of a release, and in helm 4 its objects.',
+  summary: 'Shows the state of a release, and in helm 4 its objects',
   usage: 'RELEASE_NAME',
   arity: [1, 1],
   flags: { both: '-o,--output=string --revision=int', 3: '--show-desc --show-resources' },

@@ -17,7 +17,7 @@ const PASSED_ON = [
 ];
 
 export const template: Verb = {
-  summary: 'Renders a local chart with your real helm.',
+  summary: 'Renders a local chart with your real helm',
   usage: '[NAME] [CHART]',
   arity: [1, Infinity],
   flags: {
@@ -36,7 +36,7 @@ export const template: Verb = {
     if (flags.string('dry-run') === 'server') throw new NotModelled('helm template --dry-run=server');
     const passed = PASSED_ON.flatMap((name) => flags.list(name).map((value) => `--${name}=${value}`));
     await inWorkshop(call, flags.args.at(-1) ?? '', async (workshop) => {
-      call.stdout(await workshop.template([...passed, ...workshop.values, '--', ...names, workshop.chart]));
+      call.stdout(await workshop.run(['template', ...passed, ...workshop.values, '--', ...names, workshop.chart]));
     });
   },
 };

@@ -24,7 +24,7 @@ const ORDER =
   PodSecurityPolicy LimitRange ResourceQuota NetworkPolicy Namespace PriorityClass`.split(/\s+/);
 
 export const uninstall: Verb = {
-  summary: 'Deletes the objects of a release, save those that its manifest says to keep, and then its history.',
+  summary: 'Deletes the objects of a release, save those that its manifest says to keep, and then its history',
   aliases: ['del', 'delete', 'un'],
   usage: 'RELEASE_NAME [...]',
   arity: [1, Infinity],

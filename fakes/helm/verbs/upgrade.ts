@@ -16,7 +16,7 @@ import { inWorkshop, UNMODELLED_CHART_FLAGS, type Workshop } from '../workshop.t
 import { installRelease, type Manner } from './install.ts';
 
 export const upgrade: Verb = {
-  summary: 'Renders a local chart with your real helm, and takes the cluster from the last manifest to the new one.',
+  summary: 'Renders a local chart with your real helm, and takes the cluster from the last manifest to the new one',
   usage: '[RELEASE] [CHART]',
   arity: [2, 2],
   flags: {

@@ -14,7 +14,7 @@ const BUILDS = {
 };
 
 export const version: Verb = {
-  summary: `Prints ${BUILDS[3].Version} or ${BUILDS[4].Version}.`,
+  summary: `Prints ${BUILDS[3].Version} or ${BUILDS[4].Version}`,
   usage: '',
   arity: [0, 0],
   flags: { both: '--short --template=string', 3: '-c,--client' },

@@ -6,13 +6,14 @@ import { collect, flatten, refuse, throwAll, unlessFailed, usageFailure } from '
 import { formatOf, listOf, printer } from '../output.ts';
 import { sortBy } from '../printers/sort-by.ts';
 import { printTable } from '../printers/table.ts';
-import { type Located, readQuery } from '../query.ts';
-import { type Call, FILES, KUSTOMIZE, PRINTING, SELECTING, type Verb } from '../verb.ts';
-import { type Found, gather, type Gathered } from '../visit.ts';
+import { readQuery, type Located } from '../query.ts';
+import { FILES, KUSTOMIZE, PRINTING, SELECTING, type Call, type Verb } from '../verb.ts';
+import { gather, type Found, type Gathered } from '../visit.ts';
 import { planRawGet } from './raw.ts';
 
 export const get: Verb = {
-  summary: 'Objects by name, selector or file, as a table or in any output format; `--raw` for one object or health',
+  summary:
+    'Objects by name, selector or file, as a table or in any output format; `--raw` for an object, a list or health',
   flags: `${FILES} ${PRINTING} ${SELECTING} --chunk-size=int --ignore-not-found -L,--label-columns=slice --no-headers
     --raw=string --show-kind --show-labels --sort-by=string --subresource=string`,
   unmodelledFlags: `${KUSTOMIZE} --output-watch-events --server-print -w,--watch --watch-only`,

@@ -1,6 +1,6 @@
-import { apiVersionOf, typeName, type Address } from '../../cluster/api.ts';
+import { apiVersionOf, typeName, type Address, type ResourceType } from '../../cluster/api.ts';
 import { NotModelled } from '../../cluster/errors.ts';
-import { isObject, type JsonObject } from '../../cluster/value.ts';
+import { isObject, type JsonObject, type KubeObject } from '../../cluster/value.ts';
 import { parseJson } from '../../encoding/json.ts';
 import { goJsonError } from '../../go/json-syntax.ts';
 import { goJson } from '../../go/json.ts';
@@ -19,7 +19,7 @@ const OBJECT_PATH =
 export function planRawGet(call: Call): Plan {
   const { flags, args } = call;
   const path = flags.string('raw');
-  const { targets, address, subresource } = readPath(call);
+  const { targets, address, list, subresource } = readPath(call);
   return {
     targets,
     run(world) {
@@ -33,6 +33,7 @@ export function planRawGet(call: Call): Plan {
       );
       if (/^\/(healthz|livez|readyz)$/.test(path)) return world.stdout('ok');
       if (path === '/version') return world.stdout(JSON.stringify(SERVER_VERSION, undefined, 2));
+      if (list) return world.stdout(listAsSent(list.type, world.api.list(list.type, list)));
       if (!address || subresource === 'finalize') throw new NotModelled(`get --raw ${path}`);
       world.stdout(asSent(address, world.api.get(address, subresource)));
     },
@@ -69,16 +70,33 @@ export async function planRawReplace(call: Call): Promise<Plan> {
   };
 }
 
-/** There is an address only when the path is that of one object. */
-function readPath({ flags, setting }: Call): { targets: Target[]; address?: Address; subresource?: string } {
+/** The path of one object has an address, and that of a type a list. */
+function readPath({ flags, setting }: Call): {
+  targets: Target[];
+  address?: Address;
+  list?: Omit<Address, 'name'>;
+  subresource?: string;
+} {
   const [, core, grouped, namespace, plural, name, subresource] = OBJECT_PATH.exec(flags.string('raw')) ?? [];
   const type = setting.types.all().find((each) => each.plural === plural && apiVersionOf(each) === (core ?? grouped));
   if (!type) return { targets: [] };
   const targets = [{ type: typeName(type), ...(namespace && { namespace }), ...(name && { name }) }];
+  if (name === undefined && (type.namespaced || !namespace)) return { targets, list: { type, namespace } };
   const isOneObject = name !== undefined && type.namespaced === (namespace !== undefined);
   return { targets, address: isOneObject ? { type, namespace, name } : undefined, subresource };
 }
 
 function asSent({ type }: Address, object: JsonObject): string {
   return `${type.custom ? goJson(object) : goJson(inStructOrder(object), { keepOrder: true })}\n`;
+}
+
+/** The items of a built-in list do not repeat their kind. */
+function listAsSent(type: ResourceType, objects: KubeObject[]): string {
+  const resourceVersion = String(
+    objects.reduce((most, { metadata }) => Math.max(most, Number(metadata.resourceVersion) || 0), 1),
+  );
+  const head = { kind: `${type.kind}List`, apiVersion: apiVersionOf(type) };
+  if (type.custom) return `${goJson({ ...head, metadata: { continue: '', resourceVersion }, items: objects })}\n`;
+  const items = objects.map(({ kind, apiVersion, ...rest }) => inStructOrder(rest));
+  return `${goJson({ ...head, metadata: { resourceVersion }, items }, { keepOrder: true })}\n`;
 }

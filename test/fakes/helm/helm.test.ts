@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
+import { stringifyJson } from '../../../fakes/encoding/json.ts';
 import { helm } from '../../../fakes/helm/helm.ts';
 import { renderChart } from '../../../fakes/helm/render.ts';
 import { releaseObjects } from '../../../fakes/helm/seed.ts';
-import { stringifyJson } from '../../../fakes/encoding/json.ts';
 import { needs, REAL } from '../../needs.ts';
 import { project } from '../../project.ts';
 
@@ -58,6 +58,12 @@ test.each([
 ])('%s is not modelled', async (script, what) => {
   const { exitCode, stderr } = await run(script);
   expect([exitCode, stderr]).toEqual([125, expect.stringContaining(what)]);
+});
+
+test('a flag that only later releases of helm 3 have is not modelled', async () => {
+  const setting = { namespace: 'home', helmVersion: 3, kubeconfig: 'own' };
+  const invocation = await helm(['upgrade', 'a', './c', '--take-ownership'], { env: {} }, setting);
+  await expect(invocation.run({})).rejects.toThrow('the flag --take-ownership of helm upgrade');
 });
 
 test('without a real helm, rendering says how to get one', async () => {

@@ -1,5 +1,5 @@
 import { NotModelled } from '../../../cluster/errors.ts';
-import { objectsAt } from '../../../cluster/paths.ts';
+import { objectsAt, textAt } from '../../../cluster/paths.ts';
 import type { JsonObject } from '../../../cluster/value.ts';
 import { quote } from '../../../go/quote.ts';
 import { refuse } from '../../failure.ts';
@@ -11,8 +11,8 @@ import { checkContainerFilter, containerFilter, editContainers } from './contain
 
 export const env: Verb = {
   summary: 'Sets and removes the environment variables of containers',
-  flags: `${FILES} ${SELECTOR} ${WRITING} --all -c,--containers=string -e,--env=array --overwrite`,
-  unmodelledFlags: `${KUSTOMIZE} --from=string --keys=slice --list --local --prefix=string --resolve`,
+  flags: `${FILES} ${SELECTOR} ${WRITING} --all -c,--containers=string -e,--env=array --list --overwrite`,
+  unmodelledFlags: `${KUSTOMIZE} --from=string --keys=slice --local --prefix=string --resolve`,
   effect: 'write',
   manager: 'kubectl-set',
   check(call) {
@@ -25,6 +25,7 @@ export const env: Verb = {
     const [name = ''] = pairsOf(call).find(([key, value]) => value !== null && envNameErrors(key).length > 0) ?? [];
     refuse(
       [flags.bool('all') && flags.string('selector'), 'cannot set --all and --selector at the same time'],
+      [flags.bool('list') && flags.string('output'), '--list and --output may not be specified together'],
       [misplaced !== undefined, `all resources must be specified before environment changes: ${args.join(' ')}`],
       [
         resources.length === 0 && !flags.has('filename'),
@@ -47,12 +48,21 @@ export const env: Verb = {
     return {
       ...query.meaning,
       payload: Object.fromEntries(values),
+      effect: call.flags.bool('list') ? 'read' : undefined,
       run: (world) =>
         editContainers(call, world, query, 'env', (containers, { type, name }) => {
           if (!containers.some(isWanted)) {
             world.stderr(`Warning: ${type.kind}/${name} does not have any containers matching ${quote(wanted)}\n`);
           }
-          return (container) => (isWanted(container) ? { env: updated(objectsAt(container, 'env'), values) } : {});
+          const edit = (container: JsonObject) =>
+            isWanted(container) ? { env: updated(objectsAt(container, 'env'), values) } : {};
+          if (!call.flags.bool('list')) return edit;
+          for (const container of containers.filter(isWanted)) {
+            world.stdout(
+              `# ${type.kind} ${name}, container ${textAt(container, 'name')}\n${(edit(container).env ?? []).map(listed).join('')}`,
+            );
+          }
+          return () => ({});
         }),
     };
   },
@@ -71,4 +81,16 @@ function updated(present: JsonObject[], values: Map<string, string | null>): Jso
     ...added.flatMap(variable),
   ];
   return all.length > 0 ? all : undefined;
+}
+
+function listed(variable: JsonObject): string {
+  const text = (path: string) => textAt(variable, path);
+  const keyed = (what: string, key: string) =>
+    text(`valueFrom.${key}.key`) && `${what} ${text(`valueFrom.${key}.name`)}, key ${text(`valueFrom.${key}.key`)}`;
+  if (!variable.valueFrom) return `${text('name')}=${text('value')}\n`;
+  const field = text('valueFrom.fieldRef.fieldPath');
+  const source =
+    keyed('configmap', 'configMapKeyRef') || keyed('secret', 'secretKeyRef') || (field && `field path ${field}`);
+  if (!source) throw new NotModelled(`set env --list of where ${text('name')} comes from`);
+  return `# ${text('name')} from ${source}\n`;
 }

@@ -1,5 +1,6 @@
 import { applyPatch } from '../../../cluster/patch/apply-patch.ts';
 import { objectAt, withValue } from '../../../cluster/paths.ts';
+import { POD_SPECS } from '../../../cluster/rules/pod-spec.ts';
 import type { JsonObject } from '../../../cluster/value.ts';
 import type { World } from '../../../tool.ts';
 import { collect, Failure, prefixed, throwAll } from '../../failure.ts';
@@ -8,15 +9,6 @@ import type { Query } from '../../query.ts';
 import { checkTyped } from '../../typed.ts';
 import type { Call } from '../../verb.ts';
 import { gather, type Found } from '../../visit.ts';
-
-const TEMPLATE = 'spec.template.spec';
-const POD_SPECS = new Map([
-  ['CronJob', `spec.jobTemplate.${TEMPLATE}`],
-  ['Pod', 'spec'],
-  ...['DaemonSet', 'Deployment', 'Job', 'ReplicaSet', 'ReplicationController', 'StatefulSet'].map(
-    (kind) => [kind, TEMPLATE] as const,
-  ),
-]);
 
 interface PodSpecEdit {
   /** What kubectl says that it did: `image updated`. */
