@@ -3,7 +3,7 @@ import { portNameErrors } from '../names.ts';
 import { numberAt, objectsAt, textAt, valueAt } from '../paths.ts';
 import { cause, type Cause } from '../refusals.ts';
 import { parseQuantity } from '../schema/quantity.ts';
-import { at, equal, type Json, type JsonObject } from '../value.ts';
+import { at, type Json, type JsonObject } from '../value.ts';
 import { environmentCauses } from './environment.ts';
 import { asGoStruct, oneOf, portCauses, spelled, within } from './fields.ts';
 import { each, notNegative, under, when } from './rules.ts';

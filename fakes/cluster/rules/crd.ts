@@ -1,7 +1,7 @@
 import { dns1035LabelErrors } from '../names.ts';
 import { objectAt, objectsAt, textAt, textsAt, valueAt, withDefaults, withValues } from '../paths.ts';
 import { cause, type Cause } from '../refusals.ts';
-import { at, isObject, type JsonObject, type KubeObject } from '../value.ts';
+import { isObject, type JsonObject, type KubeObject } from '../value.ts';
 import { schemaCauses } from './crd-schema.ts';
 import { within } from './fields.ts';
 import { each, immutable, under, when, type Rules } from './rules.ts';

@@ -2,7 +2,6 @@ import type { ResourceType } from '../api.ts';
 import { dnsLabelErrors, pathSegmentErrors } from '../names.ts';
 import { numberAt, textsAt, withValue } from '../paths.ts';
 import { cause } from '../refusals.ts';
-import { equal } from '../value.ts';
 import { configMap, secret } from './config.ts';
 import { crd } from './crd.ts';
 import { shareCauses, within } from './fields.ts';

@@ -1,7 +1,6 @@
 import { dnsSubdomainErrors, pathSegmentErrors } from '../names.ts';
 import { valueAt } from '../paths.ts';
 import { cause } from '../refusals.ts';
-import { at } from '../value.ts';
 import { asGoStruct, oneOf, spelled } from './fields.ts';
 import { changed, each, when, type Rules } from './rules.ts';
 

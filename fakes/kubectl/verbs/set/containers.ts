@@ -5,15 +5,14 @@ import type { World } from '../../../tool.ts';
 import type { Query } from '../../query.ts';
 import type { Call } from '../../verb.ts';
 import type { Found } from '../../visit.ts';
-import { editPodSpecs } from './pod-specs.ts';
+import { editPodSpecs, type Wording } from './pod-specs.ts';
 
 /** Gives the fields to set in each container. What it adds to `errors` fails the call, but not the other changes. */
 type Edit = (containers: JsonObject[], found: Found, errors: Error[]) => (container: JsonObject) => JsonObject;
 
-export function editContainers(call: Call, world: World, query: Query, what: string, edit: Edit): Promise<void> {
+export function editContainers(call: Call, world: World, query: Query, wording: Wording, edit: Edit): Promise<void> {
   return editPodSpecs(call, world, query, {
-    operation: what === 'resources' ? 'resource requirements updated' : `${what} updated`,
-    failure: `failed to patch ${what} update to pod template${what === 'resources' ? '' : ':'} `,
+    ...wording,
     patch(spec, found, errors) {
       const lists = ['containers', 'initContainers'].map((key) => [key, objectsAt(spec, key)] as const);
       const change = edit(

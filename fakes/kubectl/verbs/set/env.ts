@@ -9,6 +9,8 @@ import { FILES, KUSTOMIZE, SELECTOR, WRITING, type Call, type Verb } from '../..
 import { envNameErrors } from '../create/data-sources.ts';
 import { checkContainerFilter, containerFilter, editContainers } from './containers.ts';
 
+const WORDING = { operation: 'env updated', failure: 'failed to patch env update to pod template: ' };
+
 export const env: Verb = {
   summary: 'Sets and removes the environment variables of containers',
   flags: `${FILES} ${SELECTOR} ${WRITING} --all -c,--containers=string -e,--env=array --list --overwrite`,
@@ -50,7 +52,7 @@ export const env: Verb = {
       payload: Object.fromEntries(values),
       effect: call.flags.bool('list') ? 'read' : undefined,
       run: (world) =>
-        editContainers(call, world, query, 'env', (containers, { type, name }) => {
+        editContainers(call, world, query, WORDING, (containers, { type, name }) => {
           if (!containers.some(isWanted)) {
             world.stderr(`Warning: ${type.kind}/${name} does not have any containers matching ${quote(wanted)}\n`);
           }

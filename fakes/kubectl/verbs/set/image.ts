@@ -5,6 +5,8 @@ import { readQuery } from '../../query.ts';
 import { FILES, KUSTOMIZE, SELECTOR, WRITING, type Verb } from '../../verb.ts';
 import { editContainers } from './containers.ts';
 
+const WORDING = { operation: 'image updated', failure: 'failed to patch image update to pod template: ' };
+
 export const image: Verb = {
   summary: 'Sets the images of containers',
   flags: `${FILES} ${SELECTOR} ${WRITING} --all`,
@@ -29,7 +31,7 @@ export const image: Verb = {
       payload: Object.fromEntries(images),
       async run(world) {
         const isAmbiguous = images.size > 1 && images.has('*');
-        await editContainers(call, world, query, 'image', (containers, _, errors) => {
+        await editContainers(call, world, query, WORDING, (containers, _, errors) => {
           refuse(
             [images.size === 0, 'at least one image update is required'],
             [

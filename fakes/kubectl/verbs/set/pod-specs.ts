@@ -10,11 +10,14 @@ import { checkTyped } from '../../typed.ts';
 import type { Call } from '../../verb.ts';
 import { gather, type Found } from '../../visit.ts';
 
-interface PodSpecEdit {
+export interface Wording {
   /** What kubectl says that it did: `image updated`. */
   operation: string;
   /** What kubectl puts before the server's refusal. */
   failure: string;
+}
+
+interface PodSpecEdit extends Wording {
   /** The strategic merge patch of the pod's spec, if any. What it adds to `errors` fails the call, but not the other changes. */
   patch(spec: JsonObject, found: Found, errors: Error[]): JsonObject | undefined;
 }

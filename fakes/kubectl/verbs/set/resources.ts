@@ -1,10 +1,15 @@
 import { objectAt } from '../../../cluster/paths.ts';
-import { at, type JsonObject } from '../../../cluster/value.ts';
+import type { JsonObject } from '../../../cluster/value.ts';
 import { readAmounts } from '../../amounts.ts';
 import { Failure, refuse, unlessFailed } from '../../failure.ts';
 import { readQuery } from '../../query.ts';
 import { FILES, KUSTOMIZE, SELECTOR, WRITING, type Call, type Verb } from '../../verb.ts';
 import { checkContainerFilter, containerFilter, editContainers } from './containers.ts';
+
+const WORDING = {
+  operation: 'resource requirements updated',
+  failure: 'failed to patch resources update to pod template ',
+};
 
 export const resources: Verb = {
   summary: 'Sets the requests and limits of containers',
@@ -36,7 +41,7 @@ export const resources: Verb = {
       ...query.meaning,
       payload: Object.fromEntries(amounts),
       run: (world) =>
-        editContainers(call, world, query, 'resources', (containers, _, errors) => {
+        editContainers(call, world, query, WORDING, (containers, _, errors) => {
           if (!containers.some(isWanted))
             errors.push(new Failure(`error: unable to find container named ${call.flags.string('containers')}`));
           return (container) => (isWanted(container) ? { resources: resized(container) } : {});
