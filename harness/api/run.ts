@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { InputError } from '../../fakes/cluster/errors.ts';
-import type { Json, JsonObject, KubeObject } from '../../fakes/cluster/value.ts';
+import type { Json, KubeObject } from '../../fakes/cluster/value.ts';
 import { withBackend } from '../attempt/backends.ts';
 import { type LogEntry, logEntry } from '../attempt/call.ts';
 import { namesObject, parseReference } from '../attempt/reference.ts';
@@ -44,7 +44,7 @@ export const evidenceFor = new WeakMap<object, Evidence>();
 /** Runs one case. Rejects if its `expect` does not hold, or if the run proves nothing, as after a call that is not modelled. */
 export async function run(spec: RunSpec, { folder = '.', backend }: RunOptions = {}): Promise<Run> {
   const origin = { folder: path.resolve(folder), lineOf: () => undefined, locate: () => 'run()' };
-  const [testCase, ...others] = expandCase({ name: 'run', ...spec } as JsonObject, origin);
+  const [testCase, ...others] = expandCase({ name: 'run', ...spec }, origin);
   if (testCase === undefined || others.length > 0 || FOR_FILES.some((key) => key in spec)) {
     throw new InputError(`run() takes one case: put a matrix, or ${FOR_FILES.join(', ')}, in a case file`);
   }
