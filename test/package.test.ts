@@ -8,6 +8,9 @@ const FILES = {
   'package.json': { type: 'module' },
   'cases/x.case.yaml':
     "cases: [{name: it works, script: {inline: 'kubectl create cm c'}, expect: {objects: {cm/default/c: present}}}]",
+  'x.bats': 'bats_load_library seatrial\n@test "in bats" {\n  seatrial_start\n  kubectl create cm c\n}\n',
+  'migrations/1': '#!/bin/sh\nkubectl label hr --all -A seen=yes',
+  'fleet.json': { items: [{ metadata: { namespace: 't', name: 'db' } }] },
   'api.ts': `import { run, type Run } from 'seatrial';
     const result: Run = await run({ script: { inline: 'kubectl create cm c' } });
     console.log(result.object('cm/default/c')?.metadata.name);
@@ -34,6 +37,11 @@ needs(process.env.CI && 'npm')('the packed package', () => {
     const tarball = fs.readdirSync(folder).find((name) => name.endsWith('.tgz'));
     await inProject`npm install ./${tarball} vitest@4`;
     expect((await inProject`npx seatrial run`).stdout).toBe('1..1\nok 1 it works');
+    expect((await inProject`npx seatrial run -j 2 x.bats`).stdout).toBe('1..1\nok 1 in bats');
+    expect((await inProject`npx seatrial rehearse migrations --state fleet.json --from 1 -F html`).stdout).toContain(
+      '<script',
+    );
+    expect(fs.existsSync(`${folder}/node_modules/seatrial/dist/case.schema.json`)).toBe(true);
     await inProject`${ROOT}/node_modules/.bin/tsc --strict --skipLibCheck --module nodenext --outDir out api.ts x.test.ts`;
     expect((await inProject`node out/api.js`).stdout).toBe('c');
     expect((await inProject`npx vitest run x.test.ts`).stdout).toMatch(/Tests +2 passed/);

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Ajv } from 'ajv';
-import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { InputError } from '../../../fakes/cluster/errors.ts';
@@ -54,11 +53,4 @@ test.each([
   withCase('each: <rows>'),
 ])('the schema and the validator both refuse %j', (text) => {
   expect(verdicts(text)).toEqual({ schema: false, validator: false });
-});
-
-test('the package ships the schema and what .bats files need', async () => {
-  const { stdout } = await execa('npm', ['pack', '--dry-run', '--json', '--ignore-scripts'], { cwd: ROOT });
-  expect(JSON.parse(stdout)[0].files.map((file) => file.path)).toEqual(
-    expect.arrayContaining(['dist/case.schema.json', 'fakes/shim/seatrial/load.bash', 'fakes/shim/parallel.sh']),
-  );
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { project } from '../../project.ts';
+import { project } from '../../../project.ts';
 
 const CONTAINERFILE = String.raw`ARG GLOBAL=g BASE=first
 ARG DERIVED="<$GLOBAL>"

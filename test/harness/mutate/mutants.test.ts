@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { Effects } from '../../harness/mutate/effects.ts';
-import { mutantsOf } from '../../harness/mutate/mutants.ts';
-import { fileSource } from '../../harness/shell/source.ts';
-import { newSyntaxError } from '../../harness/shell/syntax-error.ts';
-import { Tree } from '../../harness/shell/syntax.ts';
+import { Effects } from '../../../harness/mutate/effects.ts';
+import { mutantsOf } from '../../../harness/mutate/mutants.ts';
+import { fileSource } from '../../../harness/shell/source.ts';
+import { newSyntaxError } from '../../../harness/shell/syntax-error.ts';
+import { Tree } from '../../../harness/shell/syntax.ts';
 
 const LIBRARY = new Tree(`
 k() { kubectl -n ops "$@"; }

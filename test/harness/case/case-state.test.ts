@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { project } from '../project.ts';
+import { project } from '../../project.ts';
 
 test("the stamp's namespace is there although no object is in it", async () => {
   const script = { inline: 'kubectl create configmap v -n ops --from-literal version=2' };

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { needs } from '../../needs.ts';
-import { project } from '../../project.ts';
+import { needs } from '../../../needs.ts';
+import { project } from '../../../project.ts';
 
 const MANIFEST = `apiVersion: v1
 kind: ConfigMap

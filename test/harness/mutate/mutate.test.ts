@@ -1,7 +1,7 @@
 import Ajv from 'ajv';
 import { schema } from 'mutation-testing-report-schema';
 import { expect, test } from 'vitest';
-import { project } from '../project.ts';
+import { project } from '../../project.ts';
 
 const FILES = {
   'bin/tidy': `#!/usr/bin/env bash
