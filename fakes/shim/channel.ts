@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
+import { InputError } from '../cluster/errors.ts';
 import { ShimCall } from './shim-call.ts';
 
 const READY_SLOTS = 4;
@@ -79,7 +80,8 @@ export class Channel {
 
   #receive(line: string): void {
     const [slot = '', status = ''] = line.split(' ');
-    if (status === 'stuck') throw new Error('a call could not be written to the temporary folder: is the disk full?');
+    if (status === 'stuck')
+      throw new InputError('a call or its input could not be copied to the temporary folder: is the disk full?');
     if (status === 'call') return this.#start(slot);
     this.#calls.get(slot)?.resume(status);
     if (status === 'finished') this.#calls.delete(slot);

@@ -78,7 +78,7 @@ export class ShimCall {
 
   async #fetch(path: string): Promise<FileContent> {
     this.#written.add('in');
-    const kind = await this.#ask(`_status=unreadable; _fetch ${quote(path)} 2>/dev/null >|"$_channel/$_slot.in"`);
+    const kind = await this.#ask(`_status=stuck; _fetch ${quote(path)} 2>/dev/null >|"$_channel/$_slot.in"`);
     if (kind !== 'file' && kind !== 'folder') return { kind: kind === 'missing' ? kind : 'unreadable' };
     const bytes = fs.readFileSync(`${this.#slot}.in`);
     if (kind === 'file') return { kind, bytes };

@@ -17,6 +17,10 @@ _emit() {
 _fetch() {
   if [ "$1" = /dev/stdin ]; then
     command -p cat && _status='file'
+  elif [ ! -e "$1" ]; then
+    _status=missing
+  elif [ ! -r "$1" ]; then
+    _status=unreadable
   elif [ -d "$1" ]; then
     for _entry in "$1"/* "$1"/.[!.]* "$1"/..?*; do
       if [ -d "$_entry" ]; then
@@ -27,10 +31,8 @@ _fetch() {
         printf '%s\0' "${_entry##*/}"
       fi
     done && _status=folder
-  elif [ -e "$1" ]; then
-    command -p cat <"$1" && _status='file'
   else
-    _status=missing
+    command -p cat <"$1" && _status='file'
   fi
 }
 

@@ -57,3 +57,13 @@ test('a script has real pipes', async () => {
   const { stdout, stderr } = await project().seatrial(['exec', '--', 'sh', '-c', 'echo both | tee /dev/stderr']);
   expect([stdout, stderr]).toEqual(['both\n', 'both\n']);
 });
+
+test.each([
+  ['a call', 'kubectl get cm "$(printf %04000d 0)"'],
+  ['its input', 'kubectl create cm c --from-file=big'],
+])('no room for %s stops the run, however the script hides it', async (_, call) => {
+  // A limit on the size of files fails a write as a full disk does.
+  const script = `trap '' XFSZ; ulimit -f 1; ${call} 2>/dev/null || true`;
+  const { exitCode, stderr } = await project({ big: 'x'.repeat(4000) }).seatrial(['exec', 'bash', '-c', script]);
+  expect([exitCode, stderr]).toEqual([125, expect.stringMatching(/^seatrial: a call .* is the disk full/)]);
+});
