@@ -25,7 +25,7 @@ const FILES = {
 
 // Installing needs the registry, so this runs in CI only.
 needs(process.env.CI && 'npm')('the packed package', () => {
-  test('runs a case from the command, the typed API and vitest', { timeout: 600_000 }, async () => {
+  test('runs a case from the command, the typed API and vitest', { timeout: 1_200_000 }, async () => {
     // Packing builds, which must not pull dist/ from under the other tests.
     const copy = project().folder;
     fs.cpSync(ROOT, copy, { recursive: true, filter: (file) => !/\/(node_modules|dist|\.git)$/.test(file) });
@@ -35,7 +35,7 @@ needs(process.env.CI && 'npm')('the packed package', () => {
 
     const inProject = execa({ cwd: folder, env: { NO_COLOR: '1' } });
     const tarball = fs.readdirSync(folder).find((name) => name.endsWith('.tgz'));
-    await inProject`npm install ./${tarball} vitest@4`;
+    await inProject`npm install --prefer-offline ./${tarball} vitest@4`;
     expect((await inProject`npx seatrial run`).stdout).toBe('1..1\nok 1 it works');
     expect((await inProject`npx seatrial run -j 2 x.bats`).stdout).toBe('1..1\nok 1 in bats');
     expect((await inProject`npx seatrial rehearse migrations --state fleet.json --from 1 -F html`).stdout).toContain(
