@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { InputError } from '../cluster/errors.ts';
-import { ShimCall } from './shim-call.ts';
+import { type Line, ShimCall } from './shim-call.ts';
 
 const READY_SLOTS = 4;
 
@@ -22,7 +22,7 @@ export class Channel {
   #listener: Listener | undefined;
   #unread = '';
   readonly #requests: net.Socket;
-  readonly #wakeFds = new Map<string, number>();
+  readonly #lines = new Map<string, Line>();
   readonly #calls = new Map<string, ShimCall>();
 
   constructor(folder: string) {
@@ -71,7 +71,8 @@ export class Channel {
     // One that is still opening its FIFO needs a writer to come and go first.
     const wakes = fs.readdirSync(this.#folder).filter((name) => name.endsWith('.wake'));
     const fds = wakes.map((name) => this.#open(name, fs.constants.O_RDWR));
-    for (const fd of [...fds, ...this.#wakeFds.values()]) fs.closeSync(fd);
+    const lines = [...this.#lines.values()].flatMap(({ wake, answer }) => [wake, answer]);
+    for (const fd of [...fds, ...lines]) fs.closeSync(fd);
   }
 
   #open(name: string, flags: number): number {
@@ -88,9 +89,13 @@ export class Channel {
   }
 
   #start(slot: string): void {
-    const wakeFd = this.#wakeFds.get(slot) ?? this.#open(`${slot}.wake`, fs.constants.O_RDWR);
-    this.#wakeFds.set(slot, wakeFd);
-    const call = new ShimCall(path.join(this.#folder, slot), wakeFd);
+    const { O_RDWR, O_CREAT } = fs.constants;
+    const line = this.#lines.get(slot) ?? {
+      wake: this.#open(`${slot}.wake`, O_RDWR),
+      answer: this.#open(`${slot}.answer`, O_RDWR | O_CREAT),
+    };
+    this.#lines.set(slot, line);
+    const call = new ShimCall(path.join(this.#folder, slot), line);
     this.#calls.set(slot, call);
     this.#listener?.called(call);
   }

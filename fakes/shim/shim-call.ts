@@ -11,6 +11,12 @@ export interface Output {
   data: string | Buffer;
 }
 
+/** A slot's `wake` FIFO and `answer` file, which stay open from call to call. */
+export interface Line {
+  wake: number;
+  answer: number;
+}
+
 /** One waiting shim process. */
 export class ShimCall {
   readonly command: string;
@@ -22,13 +28,13 @@ export class ShimCall {
   readonly #slot: string;
   readonly #written = new Set<string>();
   readonly #reads = new Map<string, Promise<FileContent>>();
-  #wakeFd: number | undefined;
+  #line: Line | undefined;
   #turn: Promise<unknown> = Promise.resolve();
   #resume: ((status: string) => void) | undefined;
 
-  constructor(slot: string, wakeFd: number) {
+  constructor(slot: string, line: Line) {
     this.#slot = slot;
-    this.#wakeFd = wakeFd;
+    this.#line = line;
     const fields = splitAtNul(fs.readFileSync(`${slot}.call`));
     const [command = '', cwd = '', ...rest] = fields.map(String);
     this.command = command;
@@ -72,7 +78,7 @@ export class ShimCall {
   }
 
   abandon(): void {
-    this.#wakeFd = undefined;
+    this.#line = undefined;
     this.#resume?.('unreadable');
   }
 
@@ -93,22 +99,23 @@ export class ShimCall {
 
   #ask(code: string): Promise<string> {
     return new Promise((resolve) => {
-      if (this.#wakeFd === undefined) return resolve('unreadable');
+      if (this.#line === undefined) return resolve('unreadable');
       this.#resume = resolve;
       this.#send(code);
     });
   }
 
   #send(code: string): void {
-    if (this.#wakeFd === undefined) return;
-    this.#write('answer', [`${code}\n`]);
-    fs.writeSync(this.#wakeFd, '\n');
+    if (this.#line === undefined) return;
+    // Writing over the last answer is cheaper than a new file, and `return` keeps the shell from what is left of it.
+    const bytes = Buffer.from(`${code}\nreturn 0\n`);
+    // A full disk cuts a write short, and fails the next one.
+    for (let done = 0; done < bytes.length;) done += fs.writeSync(this.#line.answer, bytes, done, undefined, done);
+    fs.writeSync(this.#line.wake, '\n');
   }
 
   #write(name: string, pieces: Output['data'][]): void {
-    if (this.#wakeFd === undefined) return;
-    // The shim may still have the last one open.
-    if (this.#written.has(name)) fs.unlinkSync(`${this.#slot}.${name}`);
+    if (this.#line === undefined) return;
     this.#written.add(name);
     const fd = fs.openSync(`${this.#slot}.${name}`, 'w');
     try {
