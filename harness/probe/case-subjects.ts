@@ -2,6 +2,7 @@ import path from 'node:path';
 import { equal, type Json } from '../../fakes/cluster/value.ts';
 import { attempt } from '../attempt/attempt.ts';
 import type { Backend } from '../attempt/backend.ts';
+import type { Reaction } from '../attempt/spec.ts';
 import { type TrialSpec, withTrial } from '../attempt/trial.ts';
 import { type Case, type Step, stepsOf, trialOf, withDefaults } from '../case/case.ts';
 import { shownPath } from '../case/read-file.ts';
@@ -31,8 +32,7 @@ export async function subjectsOf(testCase: Case, backend: Backend): Promise<Subj
       spec: {
         ...step.spec,
         faults: undefined,
-        // A probe may well keep the script from the call that sets one off.
-        reactions: step.spec.reactions?.map((reaction) => ({ ...reaction, optional: true })),
+        reactions: step.spec.reactions?.map(forProbing),
       },
       stamp,
       attention: spec.attention,
@@ -43,6 +43,15 @@ export async function subjectsOf(testCase: Case, backend: Backend): Promise<Subj
     });
   }
   return subjects;
+}
+
+/**
+ * A probe may well keep the script from the call that sets a reaction off. And one that acts on whatever a call names
+ * must treat all objects alike, or the first of a probe's clones would end unlike the rest through no fault of the script.
+ */
+function forProbing(reaction: Reaction): Reaction {
+  const isForAnyObject = [reaction.object, reaction.create, reaction.nth].every((key) => key === undefined);
+  return { ...reaction, optional: true, ...(isForAnyObject && { always: true }) };
 }
 
 function invocation({ spec: { script, args, env } }: Step): Json {

@@ -34,9 +34,12 @@ export async function shrink(found: Found): Promise<{ found: Found; clean: Clean
     await drop(objects.slice(0, half));
   }
 
-  for (let smaller; (smaller = best.found.task.experiment.smaller?.());) {
+  const sizes = [best];
+  for (let smaller; (smaller = best.found.task.experiment.smaller?.()); sizes.push(best)) {
     if (!(await holds({ ...found.task, experiment: smaller }, best.clean))) break;
   }
+  // Near a limit such as a pipe's buffer, a script fails only now and then, so the case keeps a margin.
+  best = sizes[Math.max(sizes.length - 3, 0)] ?? best;
   await drop(
     best.clean.state.filter((object) => !find(experiment.needs ?? [], object) && !isFixture(object, best.clean)),
   );

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
+import { needs } from '../../../needs.ts';
 import { project } from '../../../project.ts';
 import { asCases, planAndResults, realBats } from '../twin-suites.ts';
 
@@ -68,16 +69,18 @@ test('a name may look like an outcome or hold a variable, and a test may be trie
   });
 });
 
-test("-j runs files side by side without GNU parallel, in order, under the folder's one setup_suite", async () => {
-  const { seatrial, read } = project({
-    'test/setup_suite.bash': 'setup_suite() { echo once >> setups; }',
-    "test/deep/a it's.bats": 'BATS_TEST_TIMEOUT=30\n@test "waits" { until [ -e done ]; do sleep 0.05; done; }',
-    'test/deep/b.bats': '@test "fails" { touch done; false; }',
-    'test/deep/c.bats': PASS,
+needs('ps')('with ps', () => {
+  test("-j runs files side by side without GNU parallel, in order, under the folder's one setup_suite", async () => {
+    const { seatrial, read } = project({
+      'test/setup_suite.bash': 'setup_suite() { echo once >> setups; }',
+      "test/deep/a it's.bats": 'BATS_TEST_TIMEOUT=30\n@test "waits" { until [ -e done ]; do sleep 0.05; done; }',
+      'test/deep/b.bats': '@test "fails" { touch done; false; }',
+      'test/deep/c.bats': PASS,
+    });
+    const run = await seatrial(['run', '-r', '-j', '2', 'test']);
+    expect([run.exitCode, ...planAndResults(run)]).toEqual([1, '1..3', 'ok 1 waits', 'not ok 2 fails', 'ok 3 passes']);
+    expect(read('setups')).toBe('once\n');
   });
-  const run = await seatrial(['run', '-r', '-j', '2', 'test']);
-  expect([run.exitCode, ...planAndResults(run)]).toEqual([1, '1..3', 'ok 1 waits', 'not ok 2 fails', 'ok 3 passes']);
-  expect(read('setups')).toBe('once\n');
 });
 
 test.each([[[]], [['-j', '2']]])('Ctrl-C runs the teardown and leaves nothing behind: %j', async (flags) => {

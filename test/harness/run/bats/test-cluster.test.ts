@@ -1,5 +1,6 @@
 import { execa } from 'execa';
 import { expect, test, vi } from 'vitest';
+import { needs } from '../../../needs.ts';
 import { project } from '../../../project.ts';
 import { planAndResults, realBats } from '../twin-suites.ts';
 
@@ -84,14 +85,16 @@ test('--helm-version reaches the tests', async () => {
   expect(planAndResults(run)).toEqual(['1..1', 'ok 1 t']);
 });
 
-test('under plain bats, a test that is killed leaves no server', async () => {
-  const { seatrial, folder, read } = suite('@test "t" { ps -A -ww -o args > during; kill -9 $$; }');
-  const env = { BATS_LIB_PATH: (await seatrial(['bats-lib'])).stdout.trim(), TMPDIR: folder };
-  await realBats(['.'], folder, { env });
-  const server = `--serve ${folder}`;
-  expect(read('during')).toContain(server);
-  await vi.waitFor(
-    async () => expect((await execa('ps', ['-A', '-ww', '-o', 'args'])).stdout).not.toContain(server),
-    30_000,
-  );
+needs('ps')('with ps', () => {
+  test('under plain bats, a test that is killed leaves no server', async () => {
+    const { seatrial, folder, read } = suite('@test "t" { ps -A -ww -o args > during; kill -9 $$; }');
+    const env = { BATS_LIB_PATH: (await seatrial(['bats-lib'])).stdout.trim(), TMPDIR: folder };
+    await realBats(['.'], folder, { env });
+    const server = `--serve ${folder}`;
+    expect(read('during')).toContain(server);
+    await vi.waitFor(
+      async () => expect((await execa('ps', ['-A', '-ww', '-o', 'args'])).stdout).not.toContain(server),
+      30_000,
+    );
+  });
 });
