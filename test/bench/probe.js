@@ -14,7 +14,7 @@ const fleet = (size) => ({
 
 // A run that is killed logs nothing, which counts against seatrial.
 const TIMED = `#!/usr/bin/env bash
-TIMEFORMAT=%R
+TIMEFORMAT='%R %U %S'
 { time "$@" 2>&3; } 3>&2 2>>seconds
 `;
 
@@ -25,27 +25,18 @@ export default function () {
     const flags = ['--state', state, '--stamp', 'configmap/platform/schema-version', '-j', String(count)];
     return milliseconds(() => seatrial(folder, 'probe', ...flags, '--', ...wrapper, `${ROOT}/migrations/3`)) / 1000;
   };
-  // One at a time, so that the runs' own time has no waiting for a core in it.
-  probe('5.json', 1, './timed');
-  const runs = fs.readFileSync(`${folder}/seconds`, 'utf8').trim().split('\n');
-  const own = runs.reduce((sum, seconds) => sum + Number(seconds), 0) / jobs;
-  const [small, large] = [probe('5.json', jobs), probe('1000.json', jobs)];
+  // A run's pipelines spread over the cores, so its time alone on the machine is less than its share of the work.
+  const small = probe('5.json', jobs, './timed');
+  const lines = fs.readFileSync(`${folder}/seconds`, 'utf8').trim().split('\n');
+  const total = (...columns) =>
+    lines.flatMap((line) => columns.map((i) => Number(line.split(' ')[i]))).reduce((a, b) => a + b);
+  const row = (size, ours, peer, theirs, most) => ({
+    ...{ work: `every probe of migration 3, on ${size} releases`, peer, ours, theirs, unit: 's' },
+    ...{ target: `at most ${most} times`, holds: ours <= most * theirs },
+  });
   return [
-    {
-      work: 'every probe of migration 3, on 5 releases',
-      peer: `its ${runs.length} runs' own time, divided by ${jobs} jobs`,
-      ours: small,
-      theirs: own,
-      target: 'at most 1.3 times',
-      holds: small <= 1.3 * own,
-    },
-    {
-      work: 'every probe of migration 3, on 1,000 releases',
-      peer: 'on 5',
-      ours: large,
-      theirs: small,
-      target: 'at most 1.5 times',
-      holds: large <= 1.5 * small,
-    },
-  ].map((row) => ({ ...row, unit: 's' }));
+    row(5, small, `its ${lines.length} runs' elapsed time, divided by ${jobs} jobs`, total(0) / jobs, 1.3),
+    row(5, small, `their CPU time, divided by ${jobs} jobs`, total(1, 2) / jobs, 1.3),
+    row('1,000', probe('1000.json', jobs, './timed'), 'on 5', small, 1.5),
+  ];
 }
