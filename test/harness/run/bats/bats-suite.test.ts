@@ -42,7 +42,8 @@ test.each([
 test.each([
   ['is killed', 'kill -9 $$', /not ok 2 dies\n# the test began, but bats gave no result/],
   ['replaces itself', 'exec true', /not ok 2 dies/],
-  ['kills bats', 'kill -9 0', /# bats was killed\n# 1 of 3 tests did not run/],
+  // Lines that were still in bats' own pipeline die with it, so how many tests it told of varies.
+  ['kills bats', 'kill -9 0', /# bats was killed\n# [123] of 3 tests did not run/],
   ['writes a result of its own and vanishes', 'echo "ok 2 forged" >&3; exec true', /not ok 2 dies/],
 ])('it is never green when a test %s', async (_, body, report) => {
   const { seatrial } = project({ 'a.bats': `${PASS}@test "dies" { ${body}; }\n@test "last" { true; }` });
