@@ -9,6 +9,7 @@ import { checkTyped } from '../../typed.ts';
 import { FILES, KUSTOMIZE, PRINTING, SELECTOR, type Verb } from '../../verb.ts';
 import { gather } from '../../visit.ts';
 import { PROGRESS } from './progress.ts';
+import { requireResource } from './resource.ts';
 
 const RESTARTED_AT = 'kubectl.kubernetes.io/restartedAt';
 
@@ -45,8 +46,7 @@ function rolloutEdit(
     unmodelledFlags: KUSTOMIZE,
     effect: 'write',
     manager: 'kubectl-rollout',
-    check: ({ args, flags }) =>
-      refuse([args.length === 0 && !flags.has('filename'), 'required resource not specified']),
+    check: requireResource,
     async plan(call) {
       const query = await readQuery(call, call.args, true);
       return {

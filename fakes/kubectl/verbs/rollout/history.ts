@@ -2,7 +2,7 @@ import { typeName, type Api } from '../../../cluster/api.ts';
 import { spellSelector } from '../../../cluster/label-selector.ts';
 import { objectsAt, valueAt } from '../../../cluster/paths.ts';
 import { at, type KubeObject } from '../../../cluster/value.ts';
-import { Failure, refuse } from '../../failure.ts';
+import { Failure } from '../../failure.ts';
 import { kindOf } from '../../output.ts';
 import { readQuery } from '../../query.ts';
 import { resolveType } from '../../type-args.ts';
@@ -10,6 +10,7 @@ import { checkTyped } from '../../typed.ts';
 import { FILES, KUSTOMIZE, PRINTING, SELECTOR, type Verb } from '../../verb.ts';
 import { visit, type Found } from '../../visit.ts';
 import { PROGRESS } from './progress.ts';
+import { requireResource } from './resource.ts';
 
 const REVISION = 'deployment.kubernetes.io/revision';
 
@@ -18,7 +19,7 @@ export const history: Verb = {
   flags: `${FILES} ${SELECTOR}`,
   unmodelledFlags: `${KUSTOMIZE} ${PRINTING} --revision=int`,
   effect: 'read',
-  check: ({ args, flags }) => refuse([args.length === 0 && !flags.has('filename'), 'required resource not specified']),
+  check: requireResource,
   async plan(call) {
     const query = await readQuery(call, call.args, true);
     return {

@@ -7,13 +7,14 @@ import { checkTyped } from '../../typed.ts';
 import { type Call, FILES, KUSTOMIZE, SELECTOR, type Verb } from '../../verb.ts';
 import { type Found, visit } from '../../visit.ts';
 import { PROGRESS } from './progress.ts';
+import { requireResource } from './resource.ts';
 
 export const status: Verb = {
   summary: 'Waits on the virtual clock for a Deployment, DaemonSet or StatefulSet',
   flags: `${FILES} ${SELECTOR} --timeout=duration -w,--watch`,
   unmodelledFlags: `${KUSTOMIZE} --revision=int`,
   effect: 'read',
-  check: ({ args, flags }) => refuse([args.length === 0 && !flags.has('filename'), 'required resource not specified']),
+  check: requireResource,
   async plan(call) {
     const query = await readQuery(call, call.args, true);
     return {
