@@ -1,5 +1,5 @@
 import type { Api, Discovery } from './cluster/api.ts';
-import type { Json } from './cluster/value.ts';
+import type { Json } from './values/json.ts';
 
 /** A command line tool. Reading a call is apart from running it, so that faults, stubs and both backends share it. */
 export type Tool = (args: string[], caller: Caller, setting: Setting) => Promise<Invocation>;

@@ -2,8 +2,8 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { matchers, type RunMatchers } from './api/matchers.ts';
 import { casesIn, outcomeOf } from './api/run-cases.ts';
 import type { RunOptions } from './api/run.ts';
-import { openBackend } from './attempt/backends.ts';
-import { shownPath } from './case/read-file.ts';
+import { openBackend } from './backends/open.ts';
+import { shownPath } from './system/read-file.ts';
 
 declare module 'vitest' {
   // eslint-disable-next-line @typescript-eslint/no-empty-object-type, @typescript-eslint/no-explicit-any -- must repeat vitest's declaration

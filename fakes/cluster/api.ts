@@ -1,4 +1,4 @@
-import type { Json, JsonObject, KubeObject } from './value.ts';
+import type { Json, JsonObject, KubeObject } from '../values/json.ts';
 
 /** One version of one type, as discovery describes it. */
 export interface ResourceType {

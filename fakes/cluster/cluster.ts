@@ -9,13 +9,13 @@ import {
   type WriteOptions,
   type Written,
 } from './api.ts';
-import { NotModelled } from './errors.ts';
+import { NotModelled } from '../values/errors.ts';
 import { fieldMatcher } from './field-selector.ts';
 import { generatedName, uidFrom } from './identity.ts';
 import { serverSideApply } from './ownership/apply.ts';
 import { ownedBy, trackUpdate } from './ownership/track.ts';
 import { applyPatch, unsupportedPatchType } from './patch/apply-patch.ts';
-import { textAt, withValue } from './paths.ts';
+import { textAt, withValue } from '../values/paths.ts';
 import { alreadyExists, notFound, unclassified } from './refusals.ts';
 import { readBody, type Reading } from './request/body.ts';
 import { isFinalized, markDeleted } from './request/deletion.ts';
@@ -32,7 +32,7 @@ import { timestamp } from './schema/scalars.ts';
 import { labelMatcher } from './selectors.ts';
 import { State } from './state.ts';
 import type { Registry } from './types/registry.ts';
-import type { Json, JsonObject, KubeObject } from './value.ts';
+import type { Json, JsonObject, KubeObject } from '../values/json.ts';
 
 /** The manager of the fields of a seed that has no `managedFields`, as on the real backend. */
 const SEEDER = 'seatrial';

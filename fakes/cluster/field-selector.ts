@@ -3,7 +3,7 @@ import { show } from '../go/value.ts';
 import { typeName } from './api.ts';
 import { badRequest } from './refusals.ts';
 import type { ServedType } from './types/served.ts';
-import { at, type KubeObject } from './value.ts';
+import { at, type KubeObject } from '../values/json.ts';
 
 // `label=path` where the two differ, and `:zero` where an absent field does not read as empty.
 const SELECTABLE: Record<string, string> = {

@@ -1,7 +1,7 @@
 import { byBytes, sortedEntries } from '../go/order.ts';
 import { show } from '../go/value.ts';
-import { objectAt, objectsAt, textAt, textsAt, valueAt } from './paths.ts';
-import { at, entries, type Json, type JsonObject } from './value.ts';
+import { objectAt, objectsAt, textAt, textsAt, valueAt } from '../values/paths.ts';
+import { at, entries, type Json, type JsonObject } from '../values/json.ts';
 
 /** A LabelSelector in the notation of `--selector`, with its terms in the order of their keys. */
 export function spellSelector(selector: Json | undefined): string {

@@ -1,8 +1,8 @@
 import { goJson } from '../go/json.ts';
 import { quote } from '../go/quote.ts';
 import { typeName, type ResourceType } from './api.ts';
-import { ApiError } from './errors.ts';
-import type { Json } from './value.ts';
+import { ApiError } from '../values/errors.ts';
+import type { Json } from '../values/json.ts';
 
 type Named = Pick<ResourceType, 'plural' | 'group'>;
 

@@ -1,7 +1,7 @@
 import { typeName } from './api.ts';
-import { InputError } from './errors.ts';
+import { InputError } from '../values/errors.ts';
 import { uidFrom } from './identity.ts';
-import { withDefaults, withValue } from './paths.ts';
+import { withDefaultValues, withValue } from '../values/paths.ts';
 import { rulesOf } from './rules/of-type.ts';
 import { decode } from './schema/decode.ts';
 import { schemaOf } from './schema/of-type.ts';
@@ -11,7 +11,7 @@ import { namesOf, typesOf } from './types/crd.ts';
 import { Registry } from './types/registry.ts';
 import { crdsOf, isCrd, isOfType } from './types/seed.ts';
 import type { ServedType } from './types/served.ts';
-import { equal, type KubeObject } from './value.ts';
+import { equal, type KubeObject } from '../values/json.ts';
 
 const OWN_NAMESPACES = ['default', 'kube-node-lease', 'kube-public', 'kube-system'];
 
@@ -70,7 +70,7 @@ function plant(state: Seeded, type: ServedType, given: KubeObject, time: string,
   const rules = rulesOf(type);
   const namespace = type.namespaced ? given.metadata.namespace || 'default' : undefined;
   const decoded = withValue(decode(schemaOf(type), given).object as KubeObject, 'metadata.namespace', namespace);
-  let object = withDefaults(decoded, {
+  let object = withDefaultValues(decoded, {
     'metadata.uid': uid ?? uidFrom(`${typeName(type)}/${namespace}/${name}`),
     // What nobody asked for takes no revision, so that a cluster seeded from another goes on where that one stopped.
     'metadata.resourceVersion': resourceVersion ?? (unasked ? '1' : String(++state.revision)),

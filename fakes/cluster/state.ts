@@ -1,6 +1,6 @@
 import { apiVersionOf, typeName } from './api.ts';
-import { NotModelled } from './errors.ts';
-import { textsAt, withValue } from './paths.ts';
+import { NotModelled } from '../values/errors.ts';
+import { textsAt, withValue } from '../values/paths.ts';
 import { CRD_CLEANUP, isFinalized, markDeleted } from './request/deletion.ts';
 import { decode } from './schema/decode.ts';
 import { schemaOf } from './schema/of-type.ts';
@@ -12,7 +12,7 @@ import { namesOf } from './types/crd.ts';
 import { asDefined, HELM_RELEASE_CRD, isImplied } from './types/implied.ts';
 import type { Registry } from './types/registry.ts';
 import type { ServedType } from './types/served.ts';
-import { equal, type KubeObject } from './value.ts';
+import { equal, type KubeObject } from '../values/json.ts';
 
 /** The stored objects, and the types that follow from them. */
 export class State {

@@ -1,5 +1,5 @@
 import { typeName, type ResourceType } from './api.ts';
-import type { KubeObject } from './value.ts';
+import type { KubeObject } from '../values/json.ts';
 
 type Named = Pick<ResourceType, 'group' | 'plural'>;
 

@@ -1,4 +1,4 @@
-import type { Json } from '../cluster/value.ts';
+import type { Json } from '../values/json.ts';
 import { scanJson } from '../go/json-syntax.ts';
 import { DocumentError, lineAt, MAX_NESTING, TOO_DEEP } from './document-error.ts';
 import { parseJson } from './json.ts';

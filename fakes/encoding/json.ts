@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Json } from '../cluster/value.ts';
+import type { Json } from '../values/json.ts';
 
 // JSON.parse and JSON.stringify know no 64-bit integers, so those travel through them as marked strings.
 const MARK = randomUUID();

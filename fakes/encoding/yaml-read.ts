@@ -1,4 +1,4 @@
-import { at, type Json } from '../cluster/value.ts';
+import { at, type Json } from '../values/json.ts';
 import { DocumentError, lineAt } from './document-error.ts';
 import { Cursor } from './yaml/cursor.ts';
 import { parseDocument, type Offsets, type Strictness } from './yaml/parser.ts';

@@ -1,4 +1,4 @@
-import { entries, isObject, type Json } from '../cluster/value.ts';
+import { entries, isObject, type Json } from '../values/json.ts';
 import { goFloat } from '../go/float.ts';
 import { yamlString } from './yaml/write-string.ts';
 

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../cluster/value.ts';
+import type { Json, JsonObject } from '../values/json.ts';
 import { byBytes } from './order.ts';
 
 // eslint-disable-next-line no-control-regex -- these are the characters that need escaping.

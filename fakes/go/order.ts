@@ -1,4 +1,4 @@
-import { entries, isObject, type Json } from '../cluster/value.ts';
+import { entries, isObject, type Json } from '../values/json.ts';
 
 /** Go's order of strings, by UTF-8 bytes. It differs from JavaScript's only between surrogates and what follows them. */
 export function byBytes(a: string, b: string): number {

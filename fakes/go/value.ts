@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../cluster/value.ts';
+import { isObject, type Json, type JsonObject } from '../values/json.ts';
 import { goFloat, isInteger } from './float.ts';
 import { sortedEntries } from './order.ts';
 import { quote } from './quote.ts';

@@ -1,4 +1,4 @@
-import { ApiError } from '../cluster/errors.ts';
+import { ApiError } from '../values/errors.ts';
 import type { Flags } from '../flags.ts';
 import { quote } from '../go/quote.ts';
 import type { Caller, Meaning, Setting, World } from '../tool.ts';

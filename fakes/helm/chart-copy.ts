@@ -2,8 +2,8 @@ import { execFile } from 'node:child_process';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { NotModelled } from '../cluster/errors.ts';
-import type { Workshop } from './workshop.ts';
+import { NotModelled } from '../values/errors.ts';
+import type { HelmSession } from './helm-session.ts';
 
 /** With no cluster to ask, helm's `lookup` finds nothing. In the copy it fails with these words instead. */
 export const LOOKUP_TRAP = 'seatrial-lookup';
@@ -15,7 +15,7 @@ interface ChartCopy {
 }
 
 /** A copy of the call's chart that can be written to, with its archives unpacked. */
-export async function copyChart({ chart, scratch }: Workshop): Promise<ChartCopy> {
+export async function copyChart({ chart, scratch }: HelmSession): Promise<ChartCopy> {
   const source = (await fs.stat(chart)).isDirectory() ? chart : await unpack(chart, scratch);
   const files = await readTree(source, '', scratch);
   const folder = await fs.mkdtemp(path.join(scratch, 'chart-'));

@@ -1,4 +1,4 @@
-import { at, entries, isObject, put, type Json, type JsonObject } from '../cluster/value.ts';
+import { at, entries, isObject, put, type Json, type JsonObject } from '../values/json.ts';
 import { parseYaml } from '../encoding/yaml-read.ts';
 import type { Chart } from './release.ts';
 

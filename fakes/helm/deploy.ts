@@ -1,9 +1,9 @@
-import { NotModelled } from '../cluster/errors.ts';
+import { NotModelled } from '../values/errors.ts';
 import { HelmError, isFailure, log, type Call, type FlagWords } from './call.ts';
 import { withStatus, type Release } from './release.ts';
 import { saveRevision, SYSTEM_LABELS } from './storage.ts';
 import { VALUE_FLAGS } from './value-flags.ts';
-import { AFTER_3_15, FETCH_FLAGS } from './workshop.ts';
+import { AFTER_3_15, FETCH_FLAGS } from './helm-session.ts';
 
 /** The flags that install, upgrade and template have in common. */
 export const DEPLOY_FLAGS = {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { apiVersionOf } from '../cluster/api.ts';
-import { NotModelled } from '../cluster/errors.ts';
-import type { JsonObject } from '../cluster/value.ts';
+import { NotModelled } from '../values/errors.ts';
+import type { JsonObject } from '../values/json.ts';
 import { goJson } from '../go/json.ts';
 import { HelmError, type Call } from './call.ts';
 import { callsLookup, copyChart, LOOKUP_TRAP, writeFiles } from './chart-copy.ts';
@@ -9,7 +9,7 @@ import { chartRecord, type Seen } from './chart-record.ts';
 import { hookOf } from './hooks.ts';
 import type { Release } from './release.ts';
 import { setterArguments } from './value-flags.ts';
-import type { Workshop } from './workshop.ts';
+import type { HelmSession } from './helm-session.ts';
 
 const KUBE_VERSION = 'v1.34.3';
 
@@ -52,35 +52,35 @@ interface Draft extends Pick<Release, 'chart' | 'config' | 'manifest' | 'hooks'>
 }
 
 /** What the call's `-f` and `--set` flags come to, read by helm itself on a chart with no values of its own. */
-export async function suppliedValues(workshop: Workshop): Promise<JsonObject> {
-  if (workshop.values.length === 0) return {};
-  const folder = path.join(workshop.scratch, 'blank');
+export async function suppliedValues(session: HelmSession): Promise<JsonObject> {
+  if (session.values.length === 0) return {};
+  const folder = path.join(session.scratch, 'blank');
   await writeFiles(folder, [
     ['Chart.yaml', 'apiVersion: v2\nname: blank\nversion: 0.0.0\n'],
     [REPORT, report('"values" .Values')],
   ]);
-  return reported(await workshop.run(['template', ...workshop.values, 'blank', folder])).values;
+  return reported(await session.run(['template', ...session.values, 'blank', folder])).values;
 }
 
 /** Renders the call's chart as an install or an upgrade in this cluster would. */
 export async function draft(
   call: Call,
-  workshop: Workshop,
+  session: HelmSession,
   { name, revision, isUpgrade, config, defaults, isOffline }: Order,
 ): Promise<Draft> {
   if (callsLookup(goJson(config))) throw new NotModelled('values that may call lookup through tpl');
-  const { folder, files } = await copyChart(workshop);
+  const { folder, files } = await copyChart(session);
   const served = [
     ...new Set(call.api.types.all().flatMap((type) => [apiVersionOf(type), `${apiVersionOf(type)}/${type.kind}`])),
   ];
   const notes = files.has('templates/NOTES.txt') ? '(include (print .Template.BasePath "/NOTES.txt") .)' : '""';
-  await writeFiles(workshop.scratch, [['config.json', goJson(config)]]);
+  await writeFiles(session.scratch, [['config.json', goJson(config)]]);
   await writeFiles(folder, [
     [PROLOGUE, isOffline ? '' : prologue(revision, served.length)],
     [REPORT, report(`"chart" .Chart "values" .Values "notes" ${notes}`)],
   ]);
   if (defaults) await writeFiles(folder, [['values.yaml', goJson(defaults)]]);
-  const output = await workshop
+  const output = await session
     .run([
       'template',
       ...(isOffline ? [] : [`--kube-version=${KUBE_VERSION}`, `--api-versions=${served.join(',')}`]),

@@ -1,4 +1,4 @@
-import { NotModelled } from '../cluster/errors.ts';
+import { NotModelled } from '../values/errors.ts';
 import { firstWord, flagTable, parseFlags, type Flag, type Flags } from '../flags.ts';
 import { CONTEXT, HELM_RELEASE, type Caller, type Meaning, type Setting, type Tool } from '../tool.ts';
 import { HelmError, isFailure, type Call, type FlagWords, type Verb } from './call.ts';

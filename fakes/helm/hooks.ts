@@ -1,4 +1,4 @@
-import { NotModelled } from '../cluster/errors.ts';
+import { NotModelled } from '../values/errors.ts';
 import { byBytes } from '../go/order.ts';
 import { prefixed, type Call } from './call.ts';
 import type { Hook, Release } from './release.ts';

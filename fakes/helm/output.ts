@@ -1,4 +1,4 @@
-import { entries, type Json } from '../cluster/value.ts';
+import { entries, type Json } from '../values/json.ts';
 import { toYaml } from '../encoding/yaml-write.ts';
 import { goJson } from '../go/json.ts';
 import type { Call } from './call.ts';

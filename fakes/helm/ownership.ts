@@ -1,4 +1,4 @@
-import { at, type JsonObject, type KubeObject, type Metadata } from '../cluster/value.ts';
+import { at, type JsonObject, type KubeObject, type Metadata } from '../values/json.ts';
 import { quote } from '../go/quote.ts';
 import type { Release } from './release.ts';
 

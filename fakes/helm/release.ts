@@ -1,5 +1,5 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { at, isObject, type Json, type JsonObject, type KubeObject } from '../cluster/value.ts';
+import { at, isObject, type Json, type JsonObject, type KubeObject } from '../values/json.ts';
 import { stringifyJson } from '../encoding/json.ts';
 
 export type Hook = {

@@ -4,7 +4,7 @@ import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import type { Json } from '../cluster/value.ts';
+import type { Json } from '../values/json.ts';
 import { goJson } from '../go/json.ts';
 
 const TIMEOUT = 120_000;

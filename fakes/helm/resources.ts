@@ -1,7 +1,7 @@
 import { typeName, type Address } from '../cluster/api.ts';
-import { NotModelled, unless } from '../cluster/errors.ts';
+import { NotModelled, unless } from '../values/errors.ts';
 import { aggregate } from '../cluster/refusals.ts';
-import { isObject, type JsonObject, type KubeObject } from '../cluster/value.ts';
+import { isObject, type JsonObject, type KubeObject } from '../values/json.ts';
 import { DocumentError, parseDocuments } from '../encoding/documents.ts';
 import { HelmError, type Call } from './call.ts';
 

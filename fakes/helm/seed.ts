@@ -1,4 +1,4 @@
-import type { JsonObject, KubeObject } from '../cluster/value.ts';
+import type { JsonObject, KubeObject } from '../values/json.ts';
 import { toYaml } from '../encoding/yaml-write.ts';
 import { owned } from './ownership.ts';
 import { toSecret, type Release } from './release.ts';

@@ -1,5 +1,5 @@
 import type { ResourceType } from '../cluster/api.ts';
-import { unless } from '../cluster/errors.ts';
+import { unless } from '../values/errors.ts';
 import { HelmError, prefixed, type Call } from './call.ts';
 import { fromSecret, secretName, toSecret, type Release } from './release.ts';
 

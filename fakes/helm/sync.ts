@@ -1,7 +1,7 @@
 import { describeKind, type Written } from '../cluster/api.ts';
-import { ApiError, NotModelled, unless } from '../cluster/errors.ts';
+import { ApiError, NotModelled, unless } from '../values/errors.ts';
 import { threeWayPatch } from '../cluster/patch/three-way.ts';
-import { at, entries, equal, isObject, type Json, type JsonObject, type KubeObject } from '../cluster/value.ts';
+import { at, entries, equal, isObject, type Json, type JsonObject, type KubeObject } from '../values/json.ts';
 import { HelmError, isFailure, log, prefixed, type Call } from './call.ts';
 import { owned, ownershipProblems } from './ownership.ts';
 import type { Release } from './release.ts';

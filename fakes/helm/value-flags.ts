@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { NotModelled } from '../cluster/errors.ts';
+import { NotModelled } from '../values/errors.ts';
 import type { Flags } from '../flags.ts';
 import { HelmError, type Call } from './call.ts';
 

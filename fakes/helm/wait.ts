@@ -1,9 +1,9 @@
 import { typeName } from '../cluster/api.ts';
-import { NotModelled } from '../cluster/errors.ts';
-import { valueAt } from '../cluster/paths.ts';
-import type { KubeObject } from '../cluster/value.ts';
+import { NotModelled } from '../values/errors.ts';
+import { valueAt } from '../values/paths.ts';
+import type { KubeObject } from '../values/json.ts';
 import { parseBool } from '../flags.ts';
-import { condition, count, holds, list, text } from '../kubectl/printers/tables/cells.ts';
+import { condition, count, holds, list, text } from '../printers/tables/cells.ts';
 import { HelmError, log, type Call } from './call.ts';
 import { live, type Resource } from './resources.ts';
 

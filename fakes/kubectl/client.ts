@@ -1,7 +1,7 @@
 import type { Address, Api, ResourceType, Written } from '../cluster/api.ts';
-import { unless } from '../cluster/errors.ts';
+import { unless } from '../values/errors.ts';
 import { pathSegmentErrors } from '../cluster/names.ts';
-import type { KubeObject } from '../cluster/value.ts';
+import type { KubeObject } from '../values/json.ts';
 import { quote } from '../go/quote.ts';
 import type { World } from '../tool.ts';
 import { Failure } from './failure.ts';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { NotModelled } from '../cluster/errors.ts';
+import { NotModelled } from '../values/errors.ts';
 import { parseDuration } from '../go/duration.ts';
 import { CONTEXT, type Caller } from '../tool.ts';
 import { refuse } from './failure.ts';

@@ -1,7 +1,7 @@
-import { ApiError, hasReason } from '../cluster/errors.ts';
+import { ApiError, hasReason } from '../values/errors.ts';
 import { aggregate } from '../cluster/refusals.ts';
 import { quote } from '../go/quote.ts';
-import { PrintError } from './printers/print-error.ts';
+import { PrintError } from '../printers/print-error.ts';
 
 /** An error of kubectl's own. */
 export class Failure extends Error {}

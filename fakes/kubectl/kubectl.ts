@@ -1,4 +1,4 @@
-import { NotModelled } from '../cluster/errors.ts';
+import { NotModelled } from '../values/errors.ts';
 import { parseFlags } from '../flags.ts';
 import type { Meaning, Tool } from '../tool.ts';
 import { checkCall, readCall, warnOfDryRun } from './call.ts';
@@ -7,7 +7,7 @@ import { type Command, findCommand, flagsOf } from './command.ts';
 import { checkConnection } from './connection.ts';
 import { describeFailure, Failure, isFailure } from './failure.ts';
 import { readTemplateFile } from './output.ts';
-import type { Call, Plan, Verb } from './verb.ts';
+import type { Call, VerbAction, Verb } from './verb.ts';
 
 export const kubectl: Tool = async (args, caller, setting) => {
   const command = findCommand(args);
@@ -63,7 +63,7 @@ function refusalOf({ verb, unknown }: Command, call: Call): Error | undefined {
   }
 }
 
-function effectOf(verb: Verb, plan: Plan, { flags, dryRun }: Call): Meaning['effect'] {
+function effectOf(verb: Verb, plan: VerbAction, { flags, dryRun }: Call): Meaning['effect'] {
   if (flags.bool('local')) return 'none';
   return plan.effect ?? (verb.effect === 'write' && dryRun !== 'none' ? 'read' : verb.effect);
 }

@@ -1,5 +1,5 @@
 import { LAST_APPLIED } from '../cluster/ownership/apply.ts';
-import type { KubeObject } from '../cluster/value.ts';
+import type { KubeObject } from '../values/json.ts';
 import { goJson } from '../go/json.ts';
 import type { Call } from './verb.ts';
 

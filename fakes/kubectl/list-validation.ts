@@ -1,4 +1,4 @@
-import { ApiError, NotModelled } from '../cluster/errors.ts';
+import { ApiError, NotModelled } from '../values/errors.ts';
 import type { Call } from './verb.ts';
 import type { Found } from './visit.ts';
 

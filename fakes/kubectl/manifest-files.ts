@@ -1,5 +1,5 @@
 import path from 'node:path/posix';
-import { NotModelled } from '../cluster/errors.ts';
+import { NotModelled } from '../values/errors.ts';
 import { quote } from '../go/quote.ts';
 import { collect, Failure, Failures } from './failure.ts';
 import { byName, readFile } from './files.ts';

@@ -1,10 +1,10 @@
-import type { KubeObject } from '../cluster/value.ts';
+import type { KubeObject } from '../values/json.ts';
 import type { World } from '../tool.ts';
 import { refuse } from './failure.ts';
 import { printer } from './output.ts';
 import { checkOrder, readPair, splitChanges } from './pairs.ts';
 import { readQuery } from './query.ts';
-import { FILES, KUSTOMIZE, SELECTING, WRITING, type Call, type Plan } from './verb.ts';
+import { FILES, KUSTOMIZE, SELECTING, WRITING, type Call, type VerbAction } from './verb.ts';
 import { visit, type Found } from './visit.ts';
 
 type Pairs = [key: string, value: string | null][];
@@ -58,7 +58,7 @@ export function checkMetadataEdit(call: Call, noun: string, checkPairs: (changes
   );
 }
 
-export async function planMetadataEdit(call: Call, edit: MetadataEdit): Promise<Plan> {
+export async function planMetadataEdit(call: Call, edit: MetadataEdit): Promise<VerbAction> {
   const { flags } = call;
   const { resources, changes } = splitChanges(call.args);
   const pairs = [...new Map(changes.map(readPair))];

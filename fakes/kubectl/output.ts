@@ -1,9 +1,9 @@
-import { at, isObject, type JsonObject } from '../cluster/value.ts';
+import { at, isObject, type JsonObject } from '../values/json.ts';
 import { quote } from '../go/quote.ts';
 import type { World } from '../tool.ts';
 import { Failure } from './failure.ts';
 import { readFile } from './files.ts';
-import { objectPrinter } from './printers/object-printer.ts';
+import { objectPrinter } from '../printers/object-printer.ts';
 import { inStructOrder } from './struct-order.ts';
 import type { Call } from './verb.ts';
 

@@ -1,6 +1,6 @@
 import { splitApiVersion, typeName, type Discovery, type ResourceType } from '../cluster/api.ts';
 import { labelMatcher } from '../cluster/selectors.ts';
-import type { KubeObject } from '../cluster/value.ts';
+import type { KubeObject } from '../values/json.ts';
 import { quote } from '../go/quote.ts';
 import type { Meaning, Target } from '../tool.ts';
 import { BareFailure, Failure, refuse, unlessFailed } from './failure.ts';

@@ -1,5 +1,5 @@
-import { objectAt } from '../cluster/paths.ts';
-import { isObject, type JsonObject } from '../cluster/value.ts';
+import { objectAt } from '../values/paths.ts';
+import { isObject, type JsonObject } from '../values/json.ts';
 import { sortedEntries } from '../go/order.ts';
 
 const TOP_ORDER = 'kind apiVersion metadata immutable data binaryData type rules subjects roleRef spec status';

@@ -22,10 +22,10 @@ export interface Verb {
   /** Throws for a command line that kubectl refuses before it reads any input. */
   check?(call: Call): void;
   /** Reads the input. Never throws, because a bad call still has a meaning. */
-  plan(call: Call): Plan | Promise<Plan>;
+  plan(call: Call): VerbAction | Promise<VerbAction>;
 }
 
-export interface Plan extends Omit<Meaning, 'verb' | 'effect'> {
+export interface VerbAction extends Omit<Meaning, 'verb' | 'effect'> {
   /** For a call whose effect does not follow from the verb and `--dry-run`. */
   effect?: Meaning['effect'];
   /** Throws the failure that kubectl would end with. Absent when the command is not modelled. */

@@ -1,6 +1,6 @@
 import { apiVersionOf, describeResource, type Address, type Api, type ResourceType } from '../cluster/api.ts';
-import { ApiError, hasReason } from '../cluster/errors.ts';
-import type { KubeObject } from '../cluster/value.ts';
+import { ApiError, hasReason } from '../values/errors.ts';
+import type { KubeObject } from '../values/json.ts';
 import { quote } from '../go/quote.ts';
 import { collect, Failure, Failures, throwAll } from './failure.ts';
 import { selectorsOf, type Located, type Place } from './query.ts';

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
-import { InputError } from '../cluster/errors.ts';
+import { InputError } from '../values/errors.ts';
 import { type Line, ShimCall } from './shim-call.ts';
 
 const READY_SLOTS = 4;

@@ -1,8 +1,8 @@
 import { expectation, type ExpectationSpec } from '../case/schema-expect.ts';
-import { validate } from '../case/validate.ts';
+import { validate } from '../system/validate.ts';
 import { checkExpectation } from '../expect/expect.ts';
 import { failureLines } from '../report/case-failure.ts';
-import { plainText } from '../report/plain-text.ts';
+import { plainText } from '../../fakes/values/text.ts';
 import { evidenceFor } from './run.ts';
 
 type Spec = Required<ExpectationSpec>;

@@ -1,11 +1,11 @@
-import { InputError } from '../../fakes/cluster/errors.ts';
+import { InputError } from '../../fakes/values/errors.ts';
 import type { Backend } from '../attempt/backend.ts';
-import { withBackend } from '../attempt/backends.ts';
-import { inParallel } from '../attempt/jobs.ts';
+import { withBackend } from '../backends/open.ts';
+import { inParallel } from '../system/jobs.ts';
 import { DEFAULT_PATHS, findFiles, loadCases } from '../case/case-file.ts';
 import type { Case } from '../case/case.ts';
 import { explainFailure } from '../report/case-failure.ts';
-import { runCase } from '../run/run-case.ts';
+import { runCase } from '../commands/run/run-case.ts';
 import type { RunOptions } from './run.ts';
 
 export interface CaseOutcome {

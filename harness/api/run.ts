@@ -1,15 +1,15 @@
 import path from 'node:path';
-import { InputError } from '../../fakes/cluster/errors.ts';
-import type { Json, KubeObject } from '../../fakes/cluster/value.ts';
-import { withBackend } from '../attempt/backends.ts';
-import { type LogEntry, logEntry } from '../attempt/call.ts';
-import { namesObject, parseReference } from '../attempt/reference.ts';
-import { attentionEntries, stampedVersion, warningLines } from '../attempt/stamp.ts';
+import { InputError } from '../../fakes/values/errors.ts';
+import type { Json, KubeObject } from '../../fakes/values/json.ts';
+import { withBackend } from '../backends/open.ts';
+import { type LogEntry, logEntry } from '../attempt/calls/call.ts';
+import { namesObject, parseReference } from '../objects/reference.ts';
+import { attentionEntries, stampedVersion, warningLines } from '../objects/stamp.ts';
 import { expandCase, stepsOf } from '../case/case.ts';
 import type { CaseSpec } from '../case/schema.ts';
 import type { Evidence } from '../expect/failure.ts';
 import { explainFailure } from '../report/case-failure.ts';
-import { evidenceOf, runSteps } from '../run/run-case.ts';
+import { evidenceOf, runSteps } from '../commands/run/run-case.ts';
 
 const FOR_FILES = ['each', 'skip', 'red', 'pins'] as const;
 

@@ -1,17 +1,17 @@
 import { spawnSync } from 'node:child_process';
 import { Writable } from 'node:stream';
 import { Cluster } from '../../fakes/cluster/cluster.ts';
-import type { KubeObject } from '../../fakes/cluster/value.ts';
+import type { KubeObject } from '../../fakes/values/json.ts';
 import type { ShimCall } from '../../fakes/shim/shim-call.ts';
-import type { Call } from './call.ts';
-import { type Launch, planLaunch } from './launch.ts';
-import { Pod } from './pod.ts';
-import { findHelm } from './programs.ts';
-import type { TypeNames } from './reference.ts';
-import { runProcess, type Streams } from './script-process.ts';
+import type { Call } from './calls/call.ts';
+import { type Launch, planLaunch } from './process/launch.ts';
+import { Workspace } from './process/workspace.ts';
+import { findHelm } from '../system/programs.ts';
+import type { TypeNames } from '../objects/reference.ts';
+import { runProcess, type Streams } from './process/script-process.ts';
 import type { AttemptSpec } from './spec.ts';
 import type { Problem } from './problem.ts';
-import { Switchboard } from './switchboard.ts';
+import { CallRouter } from './calls/call-router.ts';
 import { readVolume, type Trial } from './trial.ts';
 
 export const DEFAULT_TIMEOUT = 60;
@@ -64,7 +64,7 @@ export async function attempt(trial: Trial, spec: AttemptSpec, options: AttemptO
   let launch: Launch;
 
   function giveUp(kind: Problem['kind'], message: string): void {
-    if (!stop.signal.aborted) board.problems.push({ kind, message });
+    if (!stop.signal.aborted) router.problems.push({ kind, message });
     stop.abort();
   }
   function failed(error: unknown): void {
@@ -77,19 +77,19 @@ export async function attempt(trial: Trial, spec: AttemptSpec, options: AttemptO
       giveUp('call-budget', `stopped after ${maxCalls} calls (raise maxCalls if it is no endless loop)`);
     // A pod ends with its script, so a call from a child that it left behind never arrives.
     if (stop.signal.aborted) call.finish([], 137);
-    else board.answer(call, launch.hostPath).catch(failed);
+    else router.answer(call, launch.hostPath).catch(failed);
   }
 
-  const pod = new Pod(spec, { called, failed }, options.keepFolder);
+  const workspace = new Workspace(spec, { called, failed }, options.keepFolder);
   const { types } = trial.cluster;
   const setting = {
     types,
     namespace,
     helmVersion,
-    kubeconfig: pod.path('kubeconfig'),
+    kubeconfig: workspace.path('kubeconfig'),
     realHelm: () => findHelm(helmVersion),
   };
-  const board = new Switchboard(spec, trial, setting, stop);
+  const router = new CallRouter(spec, trial, setting, stop);
   const overflow = () => giveUp('output-limit', `stopped after ${MAX_OUTPUT_BYTES >> 20} MiB of output`);
   const [stdout, stderr] = [capture(overflow), capture(overflow)];
   const timer = setTimeout(
@@ -100,31 +100,31 @@ export async function attempt(trial: Trial, spec: AttemptSpec, options: AttemptO
   );
   let isClean = false;
   try {
-    launch = planLaunch(spec, pod, trial.volume);
+    launch = planLaunch(spec, workspace, trial.volume);
     const streams = options.streams ?? { stdin: 'ignore', stdout: stdout.sink, stderr: stderr.sink };
-    const ending = await runProcess(launch, pod.channel, streams, stop);
+    const ending = await runProcess(launch, workspace.channel, streams, stop);
     isClean = ending.isClean;
     if (failures.length > 0) throw failures[0];
     return {
       exit: ending.exit,
       stdout: stdout.text(),
       stderr: stderr.text(),
-      calls: board.calls,
+      calls: router.calls,
       before,
       after: await trial.cluster.objects(),
       files: readVolume(trial),
-      problems: [...board.problems, ...board.unfired()],
+      problems: [...router.problems, ...router.unfired()],
       notes: [
         ...launch.notes,
         ...pipefailNote(launch, ending.exit, stderr.text()),
-        ...(options.keepFolder ? [`its folders are kept in ${pod.folder}`] : []),
+        ...(options.keepFolder ? [`its folders are kept in ${workspace.folder}`] : []),
       ],
       types: withFormerTypes(types, before),
       durationMs: performance.now() - startedAt,
     };
   } finally {
     clearTimeout(timer);
-    pod.remove(isClean);
+    workspace.remove(isClean);
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Discovery } from '../../fakes/cluster/api.ts';
-import type { KubeObject } from '../../fakes/cluster/value.ts';
+import type { KubeObject } from '../../fakes/values/json.ts';
 import type { Caller, Invocation, Setting, Target, World } from '../../fakes/tool.ts';
 
 /** Where clusters come from: memory, or a real API server. */
@@ -15,11 +15,11 @@ export interface LiveCluster {
   /** Every object, but for those that a server makes for itself. */
   objects(): Promise<KubeObject[]>;
   /** Runs one kubectl or helm call. Resolves to its exit code, or rejects with NotModelled. */
-  answer(request: Request): Promise<number>;
+  answer(request: ClusterCall): Promise<number>;
   close(): Promise<void>;
 }
 
-export interface Request extends Omit<World, 'api'> {
+export interface ClusterCall extends Omit<World, 'api'> {
   command: 'kubectl' | 'helm';
   args: string[];
   caller: Caller;

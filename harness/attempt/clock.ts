@@ -1,4 +1,4 @@
-import { NotModelled } from '../../fakes/cluster/errors.ts';
+import { NotModelled } from '../../fakes/values/errors.ts';
 
 /** Time that passes only when a call is made or something waits. */
 export class VirtualClock {

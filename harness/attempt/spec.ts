@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../../fakes/cluster/value.ts';
+import type { Json, JsonObject } from '../../fakes/values/json.ts';
 
 /** What to run once, and what to do to it. Paths are absolute. */
 export interface AttemptSpec {

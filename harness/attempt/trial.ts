@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { KubeObject } from '../../fakes/cluster/value.ts';
+import type { KubeObject } from '../../fakes/values/json.ts';
 import type { Backend, LiveCluster } from './backend.ts';
 import { VirtualClock } from './clock.ts';
-import { removeFolder, temporaryFolder } from './keeper.ts';
+import { removeFolder, temporaryFolder } from '../system/cleanup.ts';
 
 /** What outlives an attempt: the cluster, the time and the volume. */
 export interface Trial {

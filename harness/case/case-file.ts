@@ -1,15 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { InputError } from '../../fakes/cluster/errors.ts';
-import { at, type Json, type JsonObject, type KubeObject } from '../../fakes/cluster/value.ts';
+import { InputError } from '../../fakes/values/errors.ts';
+import { at, type Json, type JsonObject, type KubeObject } from '../../fakes/values/json.ts';
 import { parseYamlWithLines } from '../../fakes/encoding/yaml-read.ts';
-import type { Path } from '../attempt/compare.ts';
+import type { Path } from '../../fakes/values/paths.ts';
 import { type Case, expandCase, withDefaults } from './case.ts';
-import { parseFile, shownPath } from './read-file.ts';
+import { parseFile, shownPath } from '../system/read-file.ts';
 import { jsonObject } from './schema-calls.ts';
 import { caseFileSchema } from './schema.ts';
-import { validate } from './validate.ts';
+import { validate } from '../system/validate.ts';
 
 export const CASE_FILE = /\.case\.ya?ml$/;
 export const DEFAULT_PATHS = ['cases'];

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { hostPathOf } from '../attempt/view.ts';
+import { hostPathOf } from '../attempt/process/mounts.ts';
 import type { Case } from './case.ts';
 import type { ScriptSource, View } from './script-source.ts';
 

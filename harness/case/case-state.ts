@@ -1,12 +1,12 @@
 import path from 'node:path';
 import type * as z from 'zod';
-import { InputError } from '../../fakes/cluster/errors.ts';
-import type { JsonObject, KubeObject } from '../../fakes/cluster/value.ts';
+import { InputError } from '../../fakes/values/errors.ts';
+import type { JsonObject, KubeObject } from '../../fakes/values/json.ts';
 import { releaseObjects } from '../../fakes/helm/seed.ts';
-import { findStamp } from '../attempt/stamp.ts';
+import { findStamp } from '../objects/stamp.ts';
 import type { Case } from './case.ts';
 import type { helmEntry, releaseEntry } from './schema.ts';
-import { mergeState, readState, stateObjects } from './state.ts';
+import { mergeState, readState, stateObjects } from '../state/read.ts';
 
 type Entry = Exclude<Case['spec']['state'], string | undefined>[number];
 

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import { InputError } from '../../fakes/cluster/errors.ts';
-import { at, isObject, type JsonObject, type KubeObject } from '../../fakes/cluster/value.ts';
-import type { Path } from '../attempt/compare.ts';
+import { InputError } from '../../fakes/values/errors.ts';
+import { at, isObject, type JsonObject, type KubeObject } from '../../fakes/values/json.ts';
+import type { Path } from '../../fakes/values/paths.ts';
 import type { AttemptSpec } from '../attempt/spec.ts';
-import { parseStamp, type Stamp } from '../attempt/stamp.ts';
+import { parseStamp, type Stamp } from '../objects/stamp.ts';
 import type { TrialSpec } from '../attempt/trial.ts';
 import { isInPod, isInVolume, viewOf } from './case-paths.ts';
 import { caseState } from './case-state.ts';
@@ -12,7 +12,7 @@ import { caseKeys, caseSchema, type ValidCase } from './schema.ts';
 import type { RedProof } from './schema-red.ts';
 import { type Embedded, resolveScript, type View } from './script-source.ts';
 import { fillTable } from './table.ts';
-import { validate } from './validate.ts';
+import { validate } from '../system/validate.ts';
 
 const PINS_KEYS = ['name', 'pins', 'red', 'each', 'tags', 'skip'];
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Json, JsonObject } from '../../fakes/cluster/value.ts';
+import type { Json, JsonObject } from '../../fakes/values/json.ts';
 import { FAULT_ERRORS } from '../attempt/spec.ts';
 
 export const text = z.string().min(1, 'is empty, so it says nothing');

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { KubeObject } from '../../fakes/cluster/value.ts';
+import type { KubeObject } from '../../fakes/values/json.ts';
 import type { AttemptSpec } from '../attempt/spec.ts';
 import { jsonObject, text, word } from './schema-calls.ts';
 import { jsonPath } from './schema-expect.ts';
@@ -49,7 +49,7 @@ export interface View {
 }
 
 /** What a case says that bears on finding its script. */
-export interface Surroundings extends Pick<AttemptSpec, 'namespace' | 'helmVersion'> {
+export interface ScriptContext extends Pick<AttemptSpec, 'namespace' | 'helmVersion'> {
   view: View;
   state: KubeObject[];
   env: Record<string, string>;
@@ -66,7 +66,7 @@ export interface Embedded {
   line: number;
 }
 
-export async function resolveScript(source: ScriptSource, around: Surroundings): Promise<FoundScript> {
+export async function resolveScript(source: ScriptSource, around: ScriptContext): Promise<FoundScript> {
   const { view } = around;
   if (typeof source === 'string') return { script: { path: view.file(source) } };
   if ('inline' in source) return { script: { inline: view.embedded(source.inline) } };

@@ -1,5 +1,5 @@
-import { InputError } from '../../fakes/cluster/errors.ts';
-import { at, entries, isObject, type Json, type JsonObject } from '../../fakes/cluster/value.ts';
+import { InputError } from '../../fakes/values/errors.ts';
+import { at, entries, isObject, type Json, type JsonObject } from '../../fakes/values/json.ts';
 import { stringifyJson } from '../../fakes/encoding/json.ts';
 
 const PLACEHOLDER = /<([^<>]+)>/g;

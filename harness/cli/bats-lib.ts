@@ -2,8 +2,8 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { DocumentError } from '../../fakes/encoding/documents.ts';
 import { parseYaml } from '../../fakes/encoding/yaml-read.ts';
 import { shimScript } from '../../fakes/shim/scripts.ts';
-import { plainText } from '../report/plain-text.ts';
-import { serveTest, type TestCluster } from '../run/bats/test-cluster.ts';
+import { plainText } from '../../fakes/values/text.ts';
+import { serveTest, type TestCluster } from '../commands/run/bats/test-cluster.ts';
 import { backendOption, helmVersion, repeated } from './options.ts';
 
 interface Options extends Pick<TestCluster, 'backend' | 'helmVersion'> {

@@ -1,15 +1,15 @@
 import path from 'node:path';
-import { type BackendName, withBackend } from '../attempt/backends.ts';
-import { measureCoverage } from '../coverage/coverage.ts';
-import { coverageTable, lcov } from '../coverage/report.ts';
-import { plainText } from '../report/plain-text.ts';
-import { writeFile } from '../report/write-file.ts';
-import type { Plan } from '../run/plan.ts';
-import { runOnce } from '../run/run-case.ts';
+import { type BackendName, withBackend } from '../backends/open.ts';
+import { measureCoverage } from '../edits/coverage/coverage.ts';
+import { coverageTable, lcov } from '../edits/coverage/report.ts';
+import { plainText } from '../../fakes/values/text.ts';
+import { writeFile } from '../system/write-file.ts';
+import type { RunPlan } from '../commands/run/plan.ts';
+import { runOnce } from '../commands/run/run-case.ts';
 
 /** `seatrial run --coverage`. The table goes to stderr, since stdout must stay in its one format. */
 export async function reportCoverage(
-  { cases, bats }: Plan,
+  { cases, bats }: RunPlan,
   options: { backend: BackendName; jobs: number; output?: string },
 ): Promise<void> {
   const coverage = await withBackend(options.backend, (backend) =>

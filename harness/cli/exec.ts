@@ -2,12 +2,12 @@ import fs from 'node:fs';
 import type { Command } from 'commander';
 import { stringifyJson } from '../../fakes/encoding/json.ts';
 import { attempt } from '../attempt/attempt.ts';
-import { withBackend } from '../attempt/backends.ts';
-import { logEntry } from '../attempt/call.ts';
+import { withBackend } from '../backends/open.ts';
+import { logEntry } from '../attempt/calls/call.ts';
 import { currentSecond, withTrial } from '../attempt/trial.ts';
-import { stateText } from '../case/state.ts';
-import { plainText } from '../report/plain-text.ts';
-import { writeFile } from '../report/write-file.ts';
+import { stateText } from '../state/read.ts';
+import { plainText } from '../../fakes/values/text.ts';
+import { writeFile } from '../system/write-file.ts';
 import { addClusterOptions, type ClusterOptions, specOf, stateOf } from './options.ts';
 
 const TIMEOUT = 3600;
@@ -48,7 +48,7 @@ async function exec(command: string[], options: ExecOptions): Promise<void> {
   if (options.log) writeFile(options.log, result.calls.map((call) => `${stringifyJson(logEntry(call))}\n`).join(''));
   if (options.saveState) writeFile(options.saveState, stateText(result.after));
   if (options.saveCase) {
-    const { saveRun } = await import('../case/save-run.ts');
+    const { saveRun } = await import('../repro/save-run.ts');
     const { stamp, attention } = options;
     saveRun(
       options.saveCase,

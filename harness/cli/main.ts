@@ -1,8 +1,8 @@
 import os from 'node:os';
 import { Command, CommanderError } from 'commander';
-import { InputError } from '../../fakes/cluster/errors.ts';
+import { InputError } from '../../fakes/values/errors.ts';
 import manifest from '../../package.json' with { type: 'json' };
-import { plainText } from '../report/plain-text.ts';
+import { plainText } from '../../fakes/values/text.ts';
 
 /** A command's module adds its arguments and its action, which sets `process.exitCode`. */
 interface CommandModule {
@@ -22,7 +22,7 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<CommandModu
   snapshot: ['save a real cluster as a state, reading only', () => import('./snapshot.ts')],
 };
 
-// Exiting runs the keeper's clean-up, which dying of the signal would not.
+// Exiting runs the clean-up, which dying of the signal would not.
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
   process.on(signal, () => process.exit(128 + os.constants.signals[signal]));
 }

@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
-import { InputError } from '../../fakes/cluster/errors.ts';
-import { validate } from '../case/validate.ts';
-import { type Merger, readShardResults } from '../run/shard-results.ts';
+import { InputError } from '../../fakes/values/errors.ts';
+import { validate } from '../system/validate.ts';
+import { type Merger, readShardResults } from '../shard/results.ts';
 
 // A line for each command that takes --shard.
 const MERGERS = new Map<string, () => Promise<Merger>>([
-  ['run', async () => (await import('../run/merger.ts')).merger],
-  ['rehearse', async () => (await import('../rehearse/merger.ts')).merger],
-  ['mutate', async () => (await import('../mutate/report.ts')).merger],
-  ['probe', async () => (await import('../probe/merger.ts')).merger],
+  ['run', async () => (await import('../commands/run/merger.ts')).merger],
+  ['rehearse', async () => (await import('../commands/rehearse/merger.ts')).merger],
+  ['mutate', async () => (await import('../commands/mutate/report.ts')).merger],
+  ['probe', async () => (await import('../commands/probe/merger.ts')).merger],
 ]);
 
 export function define(command: Command): void {

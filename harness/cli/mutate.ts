@@ -1,14 +1,14 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { InputError } from '../../fakes/cluster/errors.ts';
-import { type BackendName, withBackend } from '../attempt/backends.ts';
-import { DEFAULT_JOBS } from '../attempt/jobs.ts';
+import { InputError } from '../../fakes/values/errors.ts';
+import { type BackendName, withBackend } from '../backends/open.ts';
+import { DEFAULT_JOBS } from '../system/jobs.ts';
 import { DEFAULT_PATHS, findFiles, loadCases } from '../case/case-file.ts';
-import { mutate, type MutateOptions } from '../mutate/mutate.ts';
-import { FORMATS, formatsOf } from '../mutate/report.ts';
-import { exitCodeOf } from '../mutate/result.ts';
-import { writeFile } from '../report/write-file.ts';
-import { runOnce } from '../run/run-case.ts';
-import { shardOption } from '../run/shard.ts';
+import { mutate, type MutateOptions } from '../commands/mutate/mutate.ts';
+import { FORMATS, formatsOf } from '../commands/mutate/report.ts';
+import { exitCodeOf } from '../commands/mutate/result.ts';
+import { writeFile } from '../system/write-file.ts';
+import { runOnce } from '../commands/run/run-case.ts';
+import { shardOption } from '../shard/shard.ts';
 import { backendOption, count, repeated } from './options.ts';
 
 interface Options extends MutateOptions {

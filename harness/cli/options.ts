@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { KubeObject } from '../../fakes/cluster/value.ts';
-import type { BackendName } from '../attempt/backends.ts';
+import type { KubeObject } from '../../fakes/values/json.ts';
+import type { BackendName } from '../backends/open.ts';
 import type { AttemptSpec } from '../attempt/spec.ts';
-import { parseStamp } from '../attempt/stamp.ts';
-import { mergeState, readState } from '../case/state.ts';
+import { parseStamp } from '../objects/stamp.ts';
+import { mergeState, readState } from '../state/read.ts';
 
 /** The flags that describe a cluster and how scripts run on it. */
 export interface ClusterOptions extends Pick<

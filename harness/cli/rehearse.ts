@@ -1,22 +1,22 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { InputError } from '../../fakes/cluster/errors.ts';
-import { withBackend } from '../attempt/backends.ts';
-import { DEFAULT_JOBS, inParallel } from '../attempt/jobs.ts';
-import { readChain } from '../rehearse/chain.ts';
-import type { ClusterReport } from '../rehearse/document.ts';
-import type { Plan } from '../rehearse/plan.ts';
-import { rehearse, unrehearsed } from '../rehearse/rehearse.ts';
-import { planRenders, type RenderOptions } from '../rehearse/render/plan.ts';
-import { EXTENSIONS, type Format, formatsOf } from '../rehearse/report/formats.ts';
-import { overallVerdict } from '../rehearse/report/summary.ts';
-import { fileName, snapshotText, type Source, sourcesOf } from '../rehearse/source.ts';
-import { EXIT_CODES, type Gate, GATES } from '../rehearse/verdict.ts';
+import { InputError } from '../../fakes/values/errors.ts';
+import { withBackend } from '../backends/open.ts';
+import { DEFAULT_JOBS, inParallel } from '../system/jobs.ts';
+import { readChain } from '../commands/rehearse/chain.ts';
+import type { ClusterReport } from '../commands/rehearse/document.ts';
+import type { RehearsalPlan } from '../commands/rehearse/plan.ts';
+import { rehearse, unrehearsed } from '../commands/rehearse/rehearse.ts';
+import { planRenders, type RenderOptions } from '../commands/rehearse/render/plan.ts';
+import { EXTENSIONS, type Format, formatsOf } from '../commands/rehearse/report/formats.ts';
+import { overallVerdict } from '../commands/rehearse/report/summary.ts';
+import { fileName, snapshotText, type ClusterFiles, sourcesOf } from '../commands/rehearse/source.ts';
+import { EXIT_CODES, type Gate, GATES } from '../commands/rehearse/verdict.ts';
 import { progress } from '../report/progress.ts';
 import { hasColour } from '../report/reporters/table.ts';
-import { writeFile } from '../report/write-file.ts';
-import { inShard, type Shard, shardOption } from '../run/shard.ts';
+import { writeFile } from '../system/write-file.ts';
+import { inShard, type Shard, shardOption } from '../shard/shard.ts';
 import { addClusterOptions, type ClusterOptions, count, repeated, specOf } from './options.ts';
 
 const EXAMPLE = `
@@ -24,7 +24,10 @@ Examples:
   seatrial rehearse migrations --state staging.json --stamp configmap/platform/schema-version --report staging.html
   seatrial rehearse migrations --stamp configmap/platform/schema-version --fail-on delete --cluster snapshots/*.json`;
 
-type PlanOptions = Pick<Plan, 'from' | 'to' | 'retries' | 'runner' | 'warningPattern' | 'bisect' | 'out' | 'jobs'>;
+type PlanOptions = Pick<
+  RehearsalPlan,
+  'from' | 'to' | 'retries' | 'runner' | 'warningPattern' | 'bisect' | 'out' | 'jobs'
+>;
 
 interface Options extends ClusterOptions, RenderOptions, PlanOptions {
   cluster?: string[];
@@ -80,7 +83,11 @@ async function run(folder: string, options: Options): Promise<void> {
   process.exitCode = EXIT_CODES[overallVerdict(reports)];
 }
 
-async function rehearseSource(source: Source, plan: Plan, { cluster, saveState }: Options): Promise<ClusterReport> {
+async function rehearseSource(
+  source: ClusterFiles,
+  plan: RehearsalPlan,
+  { cluster, saveState }: Options,
+): Promise<ClusterReport> {
   try {
     const { report, after, header } = await rehearse(source, plan);
     const file = saveState && cluster ? path.join(saveState, `${fileName(source.name)}.json`) : saveState;

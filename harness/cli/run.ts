@@ -1,15 +1,15 @@
 import path from 'node:path';
 import { type Command, Option } from 'commander';
-import { DEFAULT_JOBS } from '../attempt/jobs.ts';
+import { DEFAULT_JOBS } from '../system/jobs.ts';
 import { defaultFormat, type Format, FORMATS, hasColour, REPORTERS } from '../report/reporters/table.ts';
 import { portableText } from '../report/reporters/text.ts';
 import { exitCodeOf, type TestResult } from '../report/run-report.ts';
-import { writeFile } from '../report/write-file.ts';
-import { STATUSES } from '../run/last-run.ts';
-import { type PlanOptions, planRun } from '../run/plan.ts';
-import type { CaseOptions } from '../run/run-cases.ts';
-import { type Channel, runPlan } from '../run/run-plan.ts';
-import { shardOption } from '../run/shard.ts';
+import { writeFile } from '../system/write-file.ts';
+import { STATUSES } from '../commands/run/last-run.ts';
+import { type PlanOptions, planRun } from '../commands/run/plan.ts';
+import type { CaseOptions } from '../commands/run/run-cases.ts';
+import { type ReportOutput, runPlan } from '../commands/run/run-plan.ts';
+import { shardOption } from '../shard/shard.ts';
 import { backendOption, count, helmVersion, repeated } from './options.ts';
 
 interface Options extends Omit<PlanOptions & CaseOptions, 'jobs' | 'flags' | 'batsFlags'> {
@@ -93,7 +93,7 @@ async function run(paths: string[], given: Options, command: Command): Promise<v
   if (options.count) return void process.stdout.write(`${plan.count}\n`);
 
   const { formatter = defaultFormat(), reportFormatter, timing } = options;
-  const channel = (format: Format, write: (text: string) => unknown, colour = false): Channel => ({
+  const channel = (format: Format, write: (text: string) => unknown, colour = false): ReportOutput => ({
     reporter: REPORTERS[format].create({ timing, colour }),
     write,
   });

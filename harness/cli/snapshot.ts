@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { writeFile } from '../report/write-file.ts';
-import { takeSnapshot } from '../snapshot/snapshot.ts';
+import { writeFile } from '../system/write-file.ts';
+import { takeSnapshot } from '../commands/snapshot/snapshot.ts';
 
 interface Options {
   context: string;

@@ -1,7 +1,7 @@
 import { stringifyJson } from '../../fakes/encoding/json.ts';
-import { type Call, isClusterCommand } from '../attempt/call.ts';
-import type { Path } from '../attempt/compare.ts';
-import { matchesCall } from '../attempt/match.ts';
+import { type Call, isClusterCommand } from '../attempt/calls/call.ts';
+import type { Path } from '../../fakes/values/paths.ts';
+import { matchesCall } from '../attempt/calls/match.ts';
 import type { CallPattern } from '../attempt/spec.ts';
 import type { Expectation, ExpectedCall } from '../case/schema-expect.ts';
 import { neverExisted } from './existence.ts';

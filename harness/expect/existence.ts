@@ -1,4 +1,4 @@
-import { namesObject, namesTarget, parseReference } from '../attempt/reference.ts';
+import { namesObject, namesTarget, parseReference } from '../objects/reference.ts';
 import { HELM_RELEASE } from '../../fakes/tool.ts';
 import type { Evidence } from './failure.ts';
 

@@ -1,5 +1,5 @@
-import { InputError } from '../../fakes/cluster/errors.ts';
-import { attentionEntries, findStamp, mentions, stampedVersion, warningLines } from '../attempt/stamp.ts';
+import { InputError } from '../../fakes/values/errors.ts';
+import { attentionEntries, findStamp, mentions, stampedVersion, warningLines } from '../objects/stamp.ts';
 import type { Expectation, ListCheck } from '../case/schema-expect.ts';
 import { checkCalls, matchesExit } from './calls.ts';
 import { checkEntries } from './entries.ts';

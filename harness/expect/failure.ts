@@ -1,9 +1,9 @@
-import type { Json } from '../../fakes/cluster/value.ts';
+import type { Json } from '../../fakes/values/json.ts';
 import { stringifyJson } from '../../fakes/encoding/json.ts';
 import type { Attempt } from '../attempt/attempt.ts';
-import type { Call } from '../attempt/call.ts';
-import type { Path } from '../attempt/compare.ts';
-import type { Stamp } from '../attempt/stamp.ts';
+import type { Call } from '../attempt/calls/call.ts';
+import type { Path } from '../../fakes/values/paths.ts';
+import type { Stamp } from '../objects/stamp.ts';
 
 /** An expectation that did not hold, or that could not have failed. */
 export interface Failure {

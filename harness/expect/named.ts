@@ -1,8 +1,8 @@
-import type { KubeObject } from '../../fakes/cluster/value.ts';
+import type { KubeObject } from '../../fakes/values/json.ts';
 import type { Attempt } from '../attempt/attempt.ts';
-import { compareClusters, compareValues, comparable } from '../attempt/compare.ts';
-import { namesObject, objectName, parseReference } from '../attempt/reference.ts';
-import { mentions } from '../attempt/stamp.ts';
+import { compareClusters, compareValues, comparable } from '../objects/compare.ts';
+import { namesObject, objectName, parseReference } from '../objects/reference.ts';
+import { mentions } from '../objects/stamp.ts';
 import type { Evidence, Failure } from './failure.ts';
 
 export function checkNamed(names: string[], { attempt }: Evidence): Failure[] {

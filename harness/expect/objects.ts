@@ -1,9 +1,9 @@
 import { JSONPath } from 'jsonpath-plus';
-import { InputError } from '../../fakes/cluster/errors.ts';
-import { entries, equal, isObject, type Json, type KubeObject } from '../../fakes/cluster/value.ts';
-import { compareClusters } from '../attempt/compare.ts';
-import { contains } from '../attempt/match.ts';
-import { identity, namesObject, objectName, parseReference } from '../attempt/reference.ts';
+import { InputError } from '../../fakes/values/errors.ts';
+import { entries, equal, isObject, type Json, type KubeObject } from '../../fakes/values/json.ts';
+import { compareClusters } from '../objects/compare.ts';
+import { contains } from '../attempt/calls/match.ts';
+import { identity, namesObject, objectName, parseReference } from '../objects/reference.ts';
 import type { Expectation, ListCheck } from '../case/schema-expect.ts';
 import { checkEntries } from './entries.ts';
 import { neverExisted } from './existence.ts';

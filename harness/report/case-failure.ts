@@ -1,13 +1,13 @@
 import { quote } from '../../fakes/shim/scripts.ts';
 import type { Attempt } from '../attempt/attempt.ts';
-import { type Call, commandLine } from '../attempt/call.ts';
-import { compareClusters } from '../attempt/compare.ts';
-import { escapeRegExp } from '../attempt/reference.ts';
+import { type Call, commandLine } from '../attempt/calls/call.ts';
+import { compareClusters } from '../objects/compare.ts';
+import { escapeRegExp } from '../objects/reference.ts';
 import type { Case } from '../case/case.ts';
-import { shownPath } from '../case/read-file.ts';
+import { shownPath } from '../system/read-file.ts';
 import type { Failure } from '../expect/failure.ts';
 import { changeLines } from './changes.ts';
-import { clip, firstLines, indent, plainText, section } from './plain-text.ts';
+import { clip, firstLines, indent, plainText, section } from '../../fakes/values/text.ts';
 
 /** Why a case failed, with what it takes to see the cause and to run the case alone. */
 export function explainFailure(

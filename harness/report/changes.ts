@@ -1,7 +1,8 @@
 import { stringifyJson } from '../../fakes/encoding/json.ts';
-import { type Change, dottedPath, type FieldChange } from '../attempt/compare.ts';
-import { objectName } from '../attempt/reference.ts';
-import { clip } from './plain-text.ts';
+import { dottedPath } from '../../fakes/values/paths.ts';
+import type { Change, FieldChange } from '../objects/compare.ts';
+import { objectName } from '../objects/reference.ts';
+import { clip } from '../../fakes/values/text.ts';
 
 export const SIGNS = { created: '+', deleted: '-', changed: '~' };
 

@@ -1,4 +1,4 @@
-import type { Shard } from '../run/shard.ts';
+import type { Shard } from '../shard/shard.ts';
 
 /** How one case or bats test ended, as `-F json` prints it. */
 export interface TestResult {

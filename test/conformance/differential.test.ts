@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
-import { fakeBackend } from '../../harness/attempt/fake-backend.ts';
-import { realBackend } from '../../harness/real/backend.ts';
+import { fakeBackend } from '../../harness/backends/fake/backend.ts';
+import { realBackend } from '../../harness/backends/real/backend.ts';
 import { needs, REAL } from '../needs.ts';
 import { command } from './commands.ts';
 import { play } from './scenarios.ts';

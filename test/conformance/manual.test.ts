@@ -7,7 +7,7 @@ import { isLooselyModelled } from '../../fakes/cluster/schema/of-type.ts';
 import { BUILT_IN_TYPES } from '../../fakes/cluster/types/built-in.ts';
 import { flagTable } from '../../fakes/flags.ts';
 import { GLOBAL_FLAGS } from '../../fakes/kubectl/connection.ts';
-import { TABLES } from '../../fakes/kubectl/printers/table.ts';
+import { TABLES } from '../../fakes/printers/table.ts';
 import { VERBS } from '../../fakes/kubectl/verb-table.ts';
 import { PRINTING } from '../../fakes/kubectl/verb.ts';
 import { NOT_MODELLED } from '../../fakes/kubectl/verbs/unmodelled.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { stringifyJson } from '../../fakes/encoding/json.ts';
-import { withBackend } from '../../harness/attempt/backends.ts';
+import { withBackend } from '../../harness/backends/open.ts';
 import { loadAreas, play } from './scenarios.ts';
 
 /** Resolves to whether all went well: with `check`, whether every recording still stands. */

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
-import { fakeBackend } from '../../harness/attempt/fake-backend.ts';
+import { fakeBackend } from '../../harness/backends/fake/backend.ts';
 import { needs } from '../needs.ts';
 import { loadAreas, play } from './scenarios.ts';
 

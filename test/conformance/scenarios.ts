@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parseJson } from '../../fakes/encoding/json.ts';
 import { attempt } from '../../harness/attempt/attempt.ts';
-import { removeFolder, temporaryFolder } from '../../harness/attempt/keeper.ts';
+import { removeFolder, temporaryFolder } from '../../harness/system/cleanup.ts';
 import { withTrial } from '../../harness/attempt/trial.ts';
 import { normalise } from './normalise.ts';
 

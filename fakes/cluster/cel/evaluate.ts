@@ -1,5 +1,5 @@
 import { goRegExp } from '../../go/regexp.ts';
-import { at, entries, equal, isObject, type Json } from '../value.ts';
+import { at, entries, equal, isObject, type Json } from '../../values/json.ts';
 import { unsupported, type Expression } from './parse.ts';
 
 /** CEL's error value, which `&&` and `||` can absorb. */

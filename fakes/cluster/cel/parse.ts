@@ -1,4 +1,4 @@
-import type { Json } from '../value.ts';
+import type { Json } from '../../values/json.ts';
 
 /** Operators, functions and methods are all calls; a method's receiver is its first argument. */
 export type Expression = { literal: Json } | { variable: string } | { call: string; args: Expression[] };

@@ -1,8 +1,8 @@
-import { NotModelled } from '../errors.ts';
+import { NotModelled } from '../../values/errors.ts';
 import { cause, type Cause } from '../refusals.ts';
 import type { Schema, ValidationRule } from '../schema/schema.ts';
 import { walk, type Check } from '../schema/walk.ts';
-import { equal, type Json } from '../value.ts';
+import { equal, type Json } from '../../values/json.ts';
 import { evaluate, Failure } from './evaluate.ts';
 import { parse, unsupported, Unsupported } from './parse.ts';
 

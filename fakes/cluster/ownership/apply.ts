@@ -2,16 +2,16 @@ import { goJson } from '../../go/json.ts';
 import { byBytes } from '../../go/order.ts';
 import { quote } from '../../go/quote.ts';
 import { apiVersionOf, describeKind } from '../api.ts';
-import { ApiError } from '../errors.ts';
-import { objectAt, textAt, valueAt, withValue } from '../paths.ts';
+import { ApiError } from '../../values/errors.ts';
+import { objectAt, textAt, valueAt, withValue } from '../../values/paths.ts';
 import { badRequest, unclassified } from '../refusals.ts';
 import type { Write } from '../request/write.ts';
 import { schemaOf } from '../schema/of-type.ts';
-import { at, equal, isObject, type Json, type JsonObject, type KubeObject } from '../value.ts';
+import { at, equal, isObject, type Json, type JsonObject, type KubeObject } from '../../values/json.ts';
 import { misfits, spellStep } from './check.ts';
 import { dropAbandoned, overlay } from './merge.ts';
 import { isSameOwner, ownersOf, withOwners, type Owner } from './owners.ts';
-import { fieldsOf, stepsOf, type Path } from './parts.ts';
+import { fieldsOf, stepsOf, type OwnedPath } from './parts.ts';
 import { changesOf, ownable, ownedBy, ownerFor, release } from './track.ts';
 
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
@@ -55,7 +55,7 @@ function checked({ type }: Write, config: Json): JsonObject {
 }
 
 /** kubectl may take over, without a conflict, the fields that still are as its last client-side apply left them. */
-function adoptable(write: Write, live: KubeObject): Set<Path> {
+function adoptable(write: Write, live: KubeObject): Set<OwnedPath> {
   const annotation = lastAppliedOf(write, live);
   if (!annotation) return new Set();
   try {
@@ -81,7 +81,7 @@ function refreshLastApplied(write: Write, object: JsonObject, config: JsonObject
   return annotated(object, `${goJson(lastAppliedOf(write, config) ? annotated(config, undefined) : config)}\n`);
 }
 
-function refuseConflicts(owners: Owner[], changed: Set<Path>, allowed: Set<Path>): void {
+function refuseConflicts(owners: Owner[], changed: Set<OwnedPath>, allowed: Set<OwnedPath>): void {
   const conflicts = owners
     .sort((a, b) => byBytes(a.manager, b.manager))
     .map((owner) => ({

@@ -2,7 +2,7 @@ import { goJson, jsonType } from '../../go/json.ts';
 import { sortedEntries } from '../../go/order.ts';
 import { show } from '../../go/value.ts';
 import { fieldSchema, type Schema } from '../schema/schema.ts';
-import { at, isObject, type Json } from '../value.ts';
+import { at, isObject, type Json } from '../../values/json.ts';
 import { itemName } from './parts.ts';
 
 const GO_TYPES: Record<string, string> = {

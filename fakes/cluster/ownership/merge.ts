@@ -1,6 +1,6 @@
 import type { Schema } from '../schema/schema.ts';
-import { isObject, type Json } from '../value.ts';
-import { partsOf, step, type Part, type Path } from './parts.ts';
+import { isObject, type Json } from '../../values/json.ts';
+import { partsOf, step, type Part, type OwnedPath } from './parts.ts';
 
 /** Lays an applied configuration over the live value. */
 export function overlay(schema: Schema | undefined, live: Json | undefined, config: Json): Json {
@@ -16,9 +16,14 @@ export function overlay(schema: Schema | undefined, live: Json | undefined, conf
 }
 
 /** Removes what the applier has stopped naming, unless someone still owns it. */
-export function dropAbandoned(schema: Schema, object: Json, last: Iterable<Path>, owned: Iterable<Path>): Json {
+export function dropAbandoned(
+  schema: Schema,
+  object: Json,
+  last: Iterable<OwnedPath>,
+  owned: Iterable<OwnedPath>,
+): Json {
   const [wasMine, isOwned] = [coverage(last), coverage(owned)];
-  const visit = (schema: Schema | undefined, value: Json, path: Path): Json => {
+  const visit = (schema: Schema | undefined, value: Json, path: OwnedPath): Json => {
     const parts = partsOf(schema, value);
     if (!parts) return value;
     const kept = [...parts].flatMap(([name, part]): [string, Json][] => {
@@ -33,12 +38,12 @@ export function dropAbandoned(schema: Schema, object: Json, last: Iterable<Path>
 }
 
 /** A struct's field counts as owned when anything in it is. */
-function coverage(paths: Iterable<Path>) {
+function coverage(paths: Iterable<OwnedPath>) {
   const members = new Set(paths);
   const parents = new Set(
     [...members].flatMap((path) => [...path.matchAll(/","[fkv]:/g)].map(({ index }) => path.slice(0, index + 1))),
   );
-  return { parents, has: (path: Path, { named }: Part) => members.has(path) || (named && parents.has(path)) };
+  return { parents, has: (path: OwnedPath, { named }: Part) => members.has(path) || (named && parents.has(path)) };
 }
 
 /** The applied items take the applied order; the others stay after the items that they followed. */

@@ -1,5 +1,5 @@
 import type { Address, Api, WriteOptions, Written } from '../api.ts';
-import { at, type JsonObject, type KubeObject } from '../value.ts';
+import { at, type JsonObject, type KubeObject } from '../../values/json.ts';
 import { LAST_APPLIED } from './apply.ts';
 import { ownersOf, withOwners } from './owners.ts';
 import { step } from './parts.ts';

@@ -1,7 +1,7 @@
 import { byBytes } from '../../go/order.ts';
-import { objectAt, objectsAt, textAt, withValue } from '../paths.ts';
-import { at, entries, isObject, put, type Json, type JsonObject } from '../value.ts';
-import { step, stepsOf, type Path } from './parts.ts';
+import { objectAt, objectsAt, textAt, withValue } from '../../values/paths.ts';
+import { at, entries, isObject, put, type Json, type JsonObject } from '../../values/json.ts';
+import { step, stepsOf, type OwnedPath } from './parts.ts';
 
 /** One entry of `metadata.managedFields`. */
 export interface Owner {
@@ -10,7 +10,7 @@ export interface Owner {
   apiVersion: string;
   subresource: string;
   time: string;
-  fields: ReadonlySet<Path>;
+  fields: ReadonlySet<OwnedPath>;
 }
 
 // A write leaves most owners as they were, so each form of their fields remembers the other.
@@ -58,7 +58,7 @@ function fieldsIn(root: JsonObject): Owner['fields'] {
   return fields;
 }
 
-function pathsIn(node: Json | undefined, path: Path): Path[] {
+function pathsIn(node: Json | undefined, path: OwnedPath): OwnedPath[] {
   const children = isObject(node) ? entries(node) : [];
   if (children.length === 0) return path === '' ? [] : [path];
   return children.flatMap(([name, child]) => (name === '.' ? path : pathsIn(child, step(path, name))));

@@ -1,9 +1,9 @@
 import { goJson } from '../../go/json.ts';
 import { fieldSchema, type Schema } from '../schema/schema.ts';
-import { at, entries, equal, isObject, type Json } from '../value.ts';
+import { at, entries, equal, isObject, type Json } from '../../values/json.ts';
 
 /** The steps to a field as `managedFields` spells them (`f:spec`, `k:{"name":"db"}`, `v:"a"`), each quoted, after a comma. */
-export type Path = string;
+export type OwnedPath = string;
 
 export interface Part {
   value: Json;
@@ -12,11 +12,11 @@ export interface Part {
   named: boolean;
 }
 
-export function step(path: Path, name: string): Path {
+export function step(path: OwnedPath, name: string): OwnedPath {
   return `${path},${JSON.stringify(name)}`;
 }
 
-export function stepsOf(path: Path): string[] {
+export function stepsOf(path: OwnedPath): string[] {
   return JSON.parse(`[${path.slice(1)}]`) as string[];
 }
 
@@ -42,7 +42,7 @@ export function itemName(list: Schema, item: Json): string {
 }
 
 /** What applying a configuration makes one the owner of. */
-export function fieldsOf(schema: Schema | undefined, value: Json, path: Path = ''): Path[] {
+export function fieldsOf(schema: Schema | undefined, value: Json, path: OwnedPath = ''): OwnedPath[] {
   const parts = partsOf(schema, value);
   if (!parts) return [path];
   return [...parts].flatMap(([name, part]) => {
@@ -54,13 +54,13 @@ export function fieldsOf(schema: Schema | undefined, value: Json, path: Path = '
 
 export interface Difference {
   /** Added or modified. */
-  set: Set<Path>;
-  removed: Set<Path>;
+  set: Set<OwnedPath>;
+  removed: Set<OwnedPath>;
 }
 
 export function difference(schema: Schema, before: Json, after: Json): Difference {
   const found: Difference = { set: new Set(), removed: new Set() };
-  const visit = (schema: Schema | undefined, a: Json | undefined, b: Json | undefined, path: Path) => {
+  const visit = (schema: Schema | undefined, a: Json | undefined, b: Json | undefined, path: OwnedPath) => {
     if (a === b) return;
     const [was, is] = [partsOf(schema, a), partsOf(schema, b)];
     const opened = (was && is) || (was?.size && b === null) || (is?.size && a === null);

@@ -1,12 +1,12 @@
 import { apiVersionOf } from '../api.ts';
-import { listAt, textAt, withValue } from '../paths.ts';
+import { listAt, textAt, withValue } from '../../values/paths.ts';
 import { zeroOf } from '../schema/go-struct.ts';
 import { schemaOf } from '../schema/of-type.ts';
 import type { Write } from '../request/write.ts';
 import { NAMESPACES } from '../types/built-in.ts';
-import type { JsonObject, KubeObject } from '../value.ts';
+import type { JsonObject, KubeObject } from '../../values/json.ts';
 import { isSameOwner, ownersOf, withOwners, type Owner } from './owners.ts';
-import { difference, type Difference, type Path } from './parts.ts';
+import { difference, type Difference, type OwnedPath } from './parts.ts';
 
 const SERVER_OWNED =
   /^,"f:(apiVersion|kind|metadata(","f:(name|namespace|creationTimestamp|selfLink|uid|generation|managedFields|resourceVersion))?)"$/;
@@ -51,13 +51,14 @@ export function changesOf({ type }: Write, old: JsonObject | undefined, object: 
 }
 
 /** Leaves out what the server sets, and the half of the object that this request cannot write. */
-export function ownable({ type, subresource }: Write, paths: Iterable<Path>): Path[] {
-  const writable = (path: Path) =>
+export function ownable({ type, subresource }: Write, paths: Iterable<OwnedPath>): OwnedPath[] {
+  const writable = (path: OwnedPath) =>
     subresource === 'status'
       ? path.startsWith(',"f:status"') || path.startsWith(',"f:metadata"')
       : !(type.subresources.includes('status') && path.startsWith(',"f:status"'));
   // A Namespace's spec holds only the finalizer that the server puts there.
-  const reserved = (path: Path) => SERVER_OWNED.test(path) || (type === NAMESPACES && path.startsWith(',"f:spec"'));
+  const reserved = (path: OwnedPath) =>
+    SERVER_OWNED.test(path) || (type === NAMESPACES && path.startsWith(',"f:spec"'));
   return [...paths].filter((path) => !reserved(path) && writable(path));
 }
 

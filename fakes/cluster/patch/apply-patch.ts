@@ -1,9 +1,9 @@
 import { jsonType } from '../../go/json.ts';
 import type { ResourceType } from '../api.ts';
-import { ApiError } from '../errors.ts';
+import { ApiError } from '../../values/errors.ts';
 import { badRequest, unclassified } from '../refusals.ts';
 import { schemaOf } from '../schema/of-type.ts';
-import { isObject, type Json, type JsonObject } from '../value.ts';
+import { isObject, type Json, type JsonObject } from '../../values/json.ts';
 import { PatchError } from './error.ts';
 import { jsonPatch } from './json-patch.ts';
 import { mergePatch } from './merge.ts';

@@ -1,4 +1,4 @@
-import { at, equal, isObject, put, type Json, type JsonObject } from '../value.ts';
+import { at, equal, isObject, put, type Json, type JsonObject } from '../../values/json.ts';
 import { fail } from './error.ts';
 
 type Container = JsonObject | Json[];

@@ -1,4 +1,4 @@
-import { at, entries, isObject, put, type Json, type JsonObject } from '../value.ts';
+import { at, entries, isObject, put, type Json, type JsonObject } from '../../values/json.ts';
 
 /** A JSON merge patch (RFC 7386), as the server's library applies it. */
 export function mergePatch(target: Json | undefined, patch: Json): Json {

@@ -1,6 +1,6 @@
 import { show } from '../../go/value.ts';
 import { fieldSchema, type Schema } from '../schema/schema.ts';
-import { at, entries, isObject, put, type Json, type JsonObject } from '../value.ts';
+import { at, entries, isObject, put, type Json, type JsonObject } from '../../values/json.ts';
 import { fail } from './error.ts';
 import { withoutNulls } from './merge.ts';
 

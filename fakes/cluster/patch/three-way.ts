@@ -1,7 +1,7 @@
 import type { ResourceType } from '../api.ts';
 import { schemaOf } from '../schema/of-type.ts';
 import { fieldSchema, type Schema } from '../schema/schema.ts';
-import { at, entries, equal, isObject, put, type Json, type JsonObject } from '../value.ts';
+import { at, entries, equal, isObject, put, type Json, type JsonObject } from '../../values/json.ts';
 import { withoutNulls } from './merge.ts';
 import { DELETE, identifier, ORDER } from './strategic.ts';
 

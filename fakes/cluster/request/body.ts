@@ -2,12 +2,12 @@ import { goJson } from '../../go/json.ts';
 import { quote } from '../../go/quote.ts';
 import { show } from '../../go/value.ts';
 import { apiVersionOf, type PatchType, type WriteOptions } from '../api.ts';
-import { textAt, withValue } from '../paths.ts';
+import { textAt, withValue } from '../../values/paths.ts';
 import { badRequest, cause, invalid } from '../refusals.ts';
 import { decode } from '../schema/decode.ts';
 import { schemaOf } from '../schema/of-type.ts';
 import type { ServedType } from '../types/served.ts';
-import type { Json, JsonObject, KubeObject } from '../value.ts';
+import type { Json, JsonObject, KubeObject } from '../../values/json.ts';
 import { beyond } from './excuses.ts';
 import { checkRequestSize } from './limits.ts';
 

@@ -1,10 +1,10 @@
 import type { DeleteOptions } from '../api.ts';
-import { numberAt, textAt, textsAt, withValue, withValues } from '../paths.ts';
+import { numberAt, textAt, textsAt, withValue, withValues } from '../../values/paths.ts';
 import { forbidden } from '../refusals.ts';
 import { timestamp } from '../schema/scalars.ts';
 import { CRDS, NAMESPACES } from '../types/built-in.ts';
 import type { ServedType } from '../types/served.ts';
-import type { KubeObject } from '../value.ts';
+import type { KubeObject } from '../../values/json.ts';
 
 export const CRD_CLEANUP = 'customresourcecleanup.apiextensions.k8s.io';
 const IMMORTAL = ['default', 'kube-system', 'kube-public'];

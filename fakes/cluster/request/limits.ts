@@ -1,7 +1,7 @@
-import { ApiError, NotModelled } from '../errors.ts';
+import { ApiError, NotModelled } from '../../values/errors.ts';
 import { unclassified } from '../refusals.ts';
-import { withValue } from '../paths.ts';
-import type { Json, JsonObject, KubeObject } from '../value.ts';
+import { withValue } from '../../values/paths.ts';
+import type { Json, JsonObject, KubeObject } from '../../values/json.ts';
 
 const REQUEST_BYTES = 3 * 1024 * 1024;
 const ETCD_BYTES = 1.5 * 1024 * 1024;

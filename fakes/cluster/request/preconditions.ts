@@ -1,11 +1,11 @@
 import { typeName } from '../api.ts';
 
-import { textAt } from '../paths.ts';
+import { textAt } from '../../values/paths.ts';
 import { badRequest, cause, conflict, forbidden, invalid, notFound } from '../refusals.ts';
 import { rulesOf } from '../rules/of-type.ts';
 import { CRDS, NAMESPACES } from '../types/built-in.ts';
 import type { ServedType } from '../types/served.ts';
-import type { JsonObject, KubeObject } from '../value.ts';
+import type { JsonObject, KubeObject } from '../../values/json.ts';
 import type { Write } from './write.ts';
 
 export function checkName(body: JsonObject, name: string): void {

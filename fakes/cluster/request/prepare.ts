@@ -1,11 +1,11 @@
 import { goJson } from '../../go/json.ts';
-import { objectsAt, withDefaults, withValue, withValues } from '../paths.ts';
+import { objectsAt, withDefaultValues, withValue, withValues } from '../../values/paths.ts';
 import { rulesOf } from '../rules/of-type.ts';
 import { changed } from '../rules/rules.ts';
 import { decode } from '../schema/decode.ts';
 import { schemaOf } from '../schema/of-type.ts';
 import type { ServedType } from '../types/served.ts';
-import { equal, type KubeObject } from '../value.ts';
+import { equal, type KubeObject } from '../../values/json.ts';
 import type { Write } from './write.ts';
 
 /** A new object with what the server sets, and without what a client may not set. */
@@ -34,7 +34,7 @@ export function prepareUpdate(write: Write, body: KubeObject, old: KubeObject): 
   const { uid, resourceVersion, generation, creationTimestamp, deletionTimestamp, deletionGracePeriodSeconds } =
     old.metadata;
   const sent = withValues(
-    withDefaults(withDistinctOwners(body), {
+    withDefaultValues(withDistinctOwners(body), {
       'metadata.uid': uid,
       'metadata.deletionGracePeriodSeconds': deletionGracePeriodSeconds,
     }),

@@ -1,5 +1,5 @@
 import { apiVersionOf, typeName, type Address } from '../api.ts';
-import { ApiError, NotModelled } from '../errors.ts';
+import { ApiError, NotModelled } from '../../values/errors.ts';
 import { noSuchResource, notFound } from '../refusals.ts';
 import type { Registry } from '../types/registry.ts';
 import type { ServedType } from '../types/served.ts';

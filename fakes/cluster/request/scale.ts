@@ -1,9 +1,9 @@
 import { spellSelector } from '../label-selector.ts';
-import { numberAt, textAt, valueAt, withValue, withValues } from '../paths.ts';
+import { numberAt, textAt, valueAt, withValue, withValues } from '../../values/paths.ts';
 import { invalid } from '../refusals.ts';
 import { notNegative } from '../rules/rules.ts';
 import { ALL_VERBS, type ServedType } from '../types/served.ts';
-import type { KubeObject } from '../value.ts';
+import type { KubeObject } from '../../values/json.ts';
 
 export const SCALE: ServedType = {
   group: 'autoscaling',

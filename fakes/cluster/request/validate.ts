@@ -1,12 +1,12 @@
 import { ruleCauses, skippedRules } from '../cel/rules.ts';
-import { textsAt } from '../paths.ts';
+import { textsAt } from '../../values/paths.ts';
 import { cause, invalid, type Cause } from '../refusals.ts';
 import { metadataCauses, metadataUpdateCauses, unqualifiedFinalizers } from '../rules/metadata.ts';
 import { rulesOf } from '../rules/of-type.ts';
 import { schemaOf } from '../schema/of-type.ts';
 import { builtInCauses, customCauses } from '../schema/validate.ts';
 import type { ServedType } from '../types/served.ts';
-import type { KubeObject } from '../value.ts';
+import type { KubeObject } from '../../values/json.ts';
 import { beyond } from './excuses.ts';
 import { checkStoredSize } from './limits.ts';
 import type { Write } from './write.ts';

@@ -1,8 +1,8 @@
 import { quote } from '../../go/quote.ts';
-import { objectAt, textsAt } from '../paths.ts';
+import { objectAt, textsAt } from '../../values/paths.ts';
 import { unqualifiedFinalizers } from '../rules/metadata.ts';
 import { POD_SPECS } from '../rules/pod-spec.ts';
-import type { KubeObject } from '../value.ts';
+import type { KubeObject } from '../../values/json.ts';
 import type { Write } from './write.ts';
 
 const FINALIZER_ADVICE =

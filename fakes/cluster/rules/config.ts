@@ -1,9 +1,9 @@
 import { goJsonError } from '../../go/json-syntax.ts';
 import { sortedEntries } from '../../go/order.ts';
 import { configKeyErrors } from '../names.ts';
-import { textAt } from '../paths.ts';
+import { textAt } from '../../values/paths.ts';
 import { cause, type Cause } from '../refusals.ts';
-import { at, type KubeObject } from '../value.ts';
+import { at, type KubeObject } from '../../values/json.ts';
 import { changed, immutable, when, type Rules } from './rules.ts';
 
 const MOST_BYTES = 1024 * 1024;

@@ -1,9 +1,9 @@
 import { sortedEntries } from '../../go/order.ts';
 import { portNameErrors } from '../names.ts';
-import { numberAt, objectsAt, textAt, valueAt } from '../paths.ts';
+import { numberAt, objectsAt, textAt, valueAt } from '../../values/paths.ts';
 import { cause, type Cause } from '../refusals.ts';
 import { parseQuantity } from '../schema/quantity.ts';
-import { at, type Json, type JsonObject } from '../value.ts';
+import { at, type Json, type JsonObject } from '../../values/json.ts';
 import { environmentCauses } from './environment.ts';
 import { asGoStruct, oneOf, portCauses, spelled, within } from './fields.ts';
 import { each, notNegative, under, when } from './rules.ts';

@@ -1,8 +1,8 @@
 import { sortedEntries } from '../../go/order.ts';
-import { objectAt, textAt } from '../paths.ts';
+import { objectAt, textAt } from '../../values/paths.ts';
 import { cause, type Cause } from '../refusals.ts';
 import { typeOf } from '../schema/validate.ts';
-import { at, type Json } from '../value.ts';
+import { at, type Json } from '../../values/json.ts';
 import { oneOf } from './fields.ts';
 import { under, when } from './rules.ts';
 

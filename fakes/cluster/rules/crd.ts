@@ -1,7 +1,7 @@
 import { dns1035LabelErrors } from '../names.ts';
-import { objectAt, objectsAt, textAt, textsAt, valueAt, withDefaults, withValues } from '../paths.ts';
+import { objectAt, objectsAt, textAt, textsAt, valueAt, withDefaultValues, withValues } from '../../values/paths.ts';
 import { cause, type Cause } from '../refusals.ts';
-import { isObject, type JsonObject, type KubeObject } from '../value.ts';
+import { isObject, type JsonObject, type KubeObject } from '../../values/json.ts';
 import { schemaCauses } from './crd-schema.ts';
 import { within } from './fields.ts';
 import { each, immutable, under, when, type Rules } from './rules.ts';
@@ -14,7 +14,7 @@ export const crd: Rules = {
   generation: true,
   conditional: true,
   created: (object, { time }) =>
-    withDefaults(accepted(object), {
+    withDefaultValues(accepted(object), {
       'status.conditions': [
         {
           type: 'NamesAccepted',

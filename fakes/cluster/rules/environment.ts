@@ -1,7 +1,7 @@
 import { configKeyErrors, dnsSubdomainErrors } from '../names.ts';
-import { objectsAt, textAt, valueAt } from '../paths.ts';
+import { objectsAt, textAt, valueAt } from '../../values/paths.ts';
 import { cause, type Cause } from '../refusals.ts';
-import type { Json, JsonObject } from '../value.ts';
+import type { Json, JsonObject } from '../../values/json.ts';
 import { spelled, within } from './fields.ts';
 import { each, under, when } from './rules.ts';
 

@@ -1,8 +1,8 @@
 import { sortedEntries } from '../../go/order.ts';
 import { percentErrors, portNameErrors } from '../names.ts';
-import { numberAt, textAt, valueAt } from '../paths.ts';
+import { numberAt, textAt, valueAt } from '../../values/paths.ts';
 import { cause, type Cause } from '../refusals.ts';
-import { isObject, type Json, type JsonObject } from '../value.ts';
+import { isObject, type Json, type JsonObject } from '../../values/json.ts';
 import { notNegative, under, when } from './rules.ts';
 
 // Checks of one field, which many types share. Each passes a field that is absent.

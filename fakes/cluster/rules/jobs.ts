@@ -1,6 +1,6 @@
-import { objectAt, valueAt, withValue, withValues } from '../paths.ts';
+import { objectAt, valueAt, withValue, withValues } from '../../values/paths.ts';
 import { cause, type Cause } from '../refusals.ts';
-import { at, equal, type JsonObject } from '../value.ts';
+import { at, equal, type JsonObject } from '../../values/json.ts';
 import { spelled } from './fields.ts';
 import { immutable, notNegative, under, when, type Rules } from './rules.ts';
 import { scheduleErrors, timeZoneErrors } from './schedule.ts';

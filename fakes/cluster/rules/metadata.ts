@@ -1,9 +1,9 @@
 import { sortedEntries } from '../../go/order.ts';
 import { quote } from '../../go/quote.ts';
 import { dnsLabelErrors, dnsSubdomainErrors, labelValueErrors, qualifiedNameErrors } from '../names.ts';
-import { objectsAt, textAt, textsAt, valueAt } from '../paths.ts';
+import { objectsAt, textAt, textsAt, valueAt } from '../../values/paths.ts';
 import { cause, type Cause } from '../refusals.ts';
-import type { Json, KubeObject } from '../value.ts';
+import type { Json, KubeObject } from '../../values/json.ts';
 import { changed, when } from './rules.ts';
 
 const ANNOTATION_BYTES = 256 * 1024;

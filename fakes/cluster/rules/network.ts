@@ -1,7 +1,7 @@
 import { dns1035LabelErrors, dnsSubdomainErrors } from '../names.ts';
-import { objectAt, textAt, textsAt, valueAt } from '../paths.ts';
+import { objectAt, textAt, textsAt, valueAt } from '../../values/paths.ts';
 import { cause, invalid, type Cause } from '../refusals.ts';
-import { at, type JsonObject } from '../value.ts';
+import { at, type JsonObject } from '../../values/json.ts';
 import { portCauses, spelled, within } from './fields.ts';
 import { each, when, type Rules } from './rules.ts';
 import { selectorCauses } from './selector.ts';

@@ -1,5 +1,5 @@
 import { labelValueErrors, qualifiedNameErrors } from '../names.ts';
-import { objectAt, objectsAt, textAt, valueAt, withValue } from '../paths.ts';
+import { objectAt, objectsAt, textAt, valueAt, withValue } from '../../values/paths.ts';
 import { cause } from '../refusals.ts';
 import { oneOf } from './fields.ts';
 import { changed, each, under, when, type Rules } from './rules.ts';

@@ -1,6 +1,6 @@
 import type { ResourceType } from '../api.ts';
 import { dnsLabelErrors, pathSegmentErrors } from '../names.ts';
-import { numberAt, textsAt, withValue } from '../paths.ts';
+import { numberAt, textsAt, withValue } from '../../values/paths.ts';
 import { cause } from '../refusals.ts';
 import { configMap, secret } from './config.ts';
 import { crd } from './crd.ts';

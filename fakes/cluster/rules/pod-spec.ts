@@ -1,7 +1,7 @@
 import { dnsLabelErrors, dnsSubdomainErrors } from '../names.ts';
-import { numberAt, objectsAt, textAt, valueAt } from '../paths.ts';
+import { numberAt, objectsAt, textAt, valueAt } from '../../values/paths.ts';
 import { cause, type Cause } from '../refusals.ts';
-import type { JsonObject } from '../value.ts';
+import type { JsonObject } from '../../values/json.ts';
 import { containerCauses, PROBES, securityCauses } from './container.ts';
 import { spelled, within } from './fields.ts';
 import { eachNamed, when } from './rules.ts';

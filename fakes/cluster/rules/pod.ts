@@ -1,7 +1,16 @@
-import { listAt, objectAt, objectsAt, textAt, valueAt, withDefaults, withValue, withValues } from '../paths.ts';
+import {
+  listAt,
+  objectAt,
+  objectsAt,
+  textAt,
+  valueAt,
+  withDefaultValues,
+  withValue,
+  withValues,
+} from '../../values/paths.ts';
 import { cause, forbidden } from '../refusals.ts';
 import type { Write } from '../request/write.ts';
-import { equal, type JsonObject, type KubeObject } from '../value.ts';
+import { equal, type JsonObject, type KubeObject } from '../../values/json.ts';
 import { podSpecCauses } from './pod-spec.ts';
 import { under, when, type Rules } from './rules.ts';
 
@@ -17,14 +26,14 @@ const FROZEN =
 export const pod: Rules = {
   generation: true,
   created: (object, write) =>
-    withDefaults(withNodeTolerations(object), {
+    withDefaultValues(withNodeTolerations(object), {
       'spec.priority': priorityOf(object, write),
       'spec.preemptionPolicy': 'PreemptLowerPriority',
       'status.phase': 'Pending',
       'status.qosClass': qosClass(object),
     }),
   updated: (object, old) =>
-    withDefaults(withNodeTolerations(object), {
+    withDefaultValues(withNodeTolerations(object), {
       'spec.priority': valueAt(old, 'spec.priority'),
       'spec.preemptionPolicy': valueAt(old, 'spec.preemptionPolicy'),
     }),

@@ -1,5 +1,5 @@
 import { dnsSubdomainErrors, pathSegmentErrors } from '../names.ts';
-import { valueAt } from '../paths.ts';
+import { valueAt } from '../../values/paths.ts';
 import { cause } from '../refusals.ts';
 import { asGoStruct, oneOf, spelled } from './fields.ts';
 import { changed, each, when, type Rules } from './rules.ts';

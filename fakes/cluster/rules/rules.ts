@@ -1,8 +1,8 @@
 import { dnsLabelErrors } from '../names.ts';
-import { objectsAt, textAt, valueAt } from '../paths.ts';
+import { objectsAt, textAt, valueAt } from '../../values/paths.ts';
 import { cause, type Cause } from '../refusals.ts';
 import type { Write } from '../request/write.ts';
-import { equal, type Json, type JsonObject, type KubeObject } from '../value.ts';
+import { equal, type Json, type JsonObject, type KubeObject } from '../../values/json.ts';
 
 /** What the server does for one built-in type beyond its schema. */
 export interface Rules {

@@ -1,7 +1,7 @@
 import { labelValueErrors, qualifiedNameErrors } from '../names.ts';
-import { listAt, numberAt, textAt } from '../paths.ts';
+import { listAt, numberAt, textAt } from '../../values/paths.ts';
 import { cause, type Cause } from '../refusals.ts';
-import type { JsonObject } from '../value.ts';
+import type { JsonObject } from '../../values/json.ts';
 import { spelled, within } from './fields.ts';
 import { labelCauses } from './metadata.ts';
 import { each, when } from './rules.ts';

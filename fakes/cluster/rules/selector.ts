@@ -1,7 +1,7 @@
 import { qualifiedNameErrors } from '../names.ts';
-import { textAt } from '../paths.ts';
+import { textAt } from '../../values/paths.ts';
 import { cause, type Cause } from '../refusals.ts';
-import type { Json, JsonObject } from '../value.ts';
+import type { Json, JsonObject } from '../../values/json.ts';
 import { within } from './fields.ts';
 import { labelCauses } from './metadata.ts';
 import { each, when } from './rules.ts';

@@ -1,6 +1,14 @@
-import { numberAt, objectAt, objectsAt, textsAt, withDefaults, withValue, withValues } from '../paths.ts';
+import {
+  numberAt,
+  objectAt,
+  objectsAt,
+  textsAt,
+  withDefaultValues,
+  withValue,
+  withValues,
+} from '../../values/paths.ts';
 import type { Write } from '../request/write.ts';
-import type { Json, JsonObject, KubeObject } from '../value.ts';
+import type { Json, JsonObject, KubeObject } from '../../values/json.ts';
 import { changed } from './rules.ts';
 
 const ADDRESSING = ['clusterIP', 'clusterIPs', 'ipFamilies', 'ipFamilyPolicy'];
@@ -10,12 +18,12 @@ export function keepAllocated(spec: JsonObject, was: JsonObject): JsonObject {
   const addressed =
     spec.type === 'ExternalName'
       ? spec
-      : withDefaults(spec, Object.fromEntries(ADDRESSING.map((key) => [key, was[key]])));
+      : withDefaultValues(spec, Object.fromEntries(ADDRESSING.map((key) => [key, was[key]])));
   if (!hasNodePorts(spec) || !spec.ports) return addressed;
   const before = (port: JsonObject) => objectsAt(was, 'ports').find(({ name }) => name === port.name)?.nodePort;
   return {
     ...addressed,
-    ports: objectsAt(spec, 'ports').map((port) => withDefaults(port, { nodePort: before(port) })),
+    ports: objectsAt(spec, 'ports').map((port) => withDefaultValues(port, { nodePort: before(port) })),
   };
 }
 
@@ -50,12 +58,15 @@ export function allocate(object: KubeObject, write: Write): KubeObject {
     while (taken.has(candidate)) candidate++;
     return numberAt(port, 'nodePort') ? port : { ...port, nodePort: candidate++ };
   };
-  return withDefaults(wanted ? withValue(object, 'spec.ports', objectsAt(spec, 'ports').map(withNodePort)) : object, {
-    'spec.clusterIP': address,
-    'spec.clusterIPs': [address],
-    'spec.ipFamilies': address === 'None' && !spec.selector ? ['IPv4', 'IPv6'] : ['IPv4'],
-    'spec.ipFamilyPolicy': address === 'None' && !spec.selector ? 'RequireDualStack' : 'SingleStack',
-  });
+  return withDefaultValues(
+    wanted ? withValue(object, 'spec.ports', objectsAt(spec, 'ports').map(withNodePort)) : object,
+    {
+      'spec.clusterIP': address,
+      'spec.clusterIPs': [address],
+      'spec.ipFamilies': address === 'None' && !spec.selector ? ['IPv4', 'IPv6'] : ['IPv4'],
+      'spec.ipFamilyPolicy': address === 'None' && !spec.selector ? 'RequireDualStack' : 'SingleStack',
+    },
+  );
 }
 
 export function neighbours(object: KubeObject, { type, store }: Write): KubeObject[] {

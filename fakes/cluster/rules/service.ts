@@ -1,7 +1,7 @@
 import { dns1035LabelErrors, dnsSubdomainErrors } from '../names.ts';
-import { numberAt, objectAt, objectsAt, textAt, textsAt, withValue } from '../paths.ts';
+import { numberAt, objectAt, objectsAt, textAt, textsAt, withValue } from '../../values/paths.ts';
 import { cause, invalid, type Cause } from '../refusals.ts';
-import type { JsonObject } from '../value.ts';
+import type { JsonObject } from '../../values/json.ts';
 import { oneOf, portCauses, spelled } from './fields.ts';
 import { labelCauses } from './metadata.ts';
 import { changed, eachNamed, under, when, type Rules } from './rules.ts';

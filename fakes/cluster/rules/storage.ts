@@ -1,9 +1,9 @@
 import { dnsSubdomainErrors } from '../names.ts';
-import { objectAt, textAt, textsAt, valueAt, withDefaults, withValue, withValues } from '../paths.ts';
+import { objectAt, textAt, textsAt, valueAt, withDefaultValues, withValue, withValues } from '../../values/paths.ts';
 import { cause, forbidden, type Cause } from '../refusals.ts';
 import { struct } from '../schema/of-type.ts';
 import { parseQuantity } from '../schema/quantity.ts';
-import { at, equal, type KubeObject } from '../value.ts';
+import { at, equal, type KubeObject } from '../../values/json.ts';
 import { spelled } from './fields.ts';
 import { changed, immutable, when, type Rules } from './rules.ts';
 
@@ -16,7 +16,7 @@ export const claim: Rules = {
     const isDefault = ({ metadata }: KubeObject) =>
       at(metadata.annotations, 'storageclass.kubernetes.io/is-default-class') === 'true';
     const name = store.list(STORAGE_CLASSES).find(isDefault)?.metadata.name;
-    return withFinalizer(withDefaults(object, { 'spec.storageClassName': name }), 'kubernetes.io/pvc-protection');
+    return withFinalizer(withDefaultValues(object, { 'spec.storageClassName': name }), 'kubernetes.io/pvc-protection');
   },
   admit(object, old, { type, store }) {
     if (!old || !valueAt(old, REQUEST) || size(object, REQUEST) <= size(old, REQUEST)) return;
@@ -63,7 +63,7 @@ export const claim: Rules = {
 
 export const volume: Rules = {
   created: (object, { time }) =>
-    withFinalizer(withDefaults(object, { 'status.lastPhaseTransitionTime': time }), 'kubernetes.io/pv-protection'),
+    withFinalizer(withDefaultValues(object, { 'status.lastPhaseTransitionTime': time }), 'kubernetes.io/pv-protection'),
   validate: (object) => [
     ...accessModeCauses(object),
     ...when(!valueAt(object, 'spec.capacity'), cause.required('spec.capacity')),

@@ -1,6 +1,6 @@
-import { textAt } from '../paths.ts';
+import { textAt } from '../../values/paths.ts';
 import { cause, type Cause } from '../refusals.ts';
-import type { Json, JsonObject } from '../value.ts';
+import type { Json, JsonObject } from '../../values/json.ts';
 import { asGoStruct, shareCauses, within } from './fields.ts';
 import { notNegative, when } from './rules.ts';
 

@@ -1,7 +1,7 @@
 import { dnsSubdomainErrors } from '../names.ts';
-import { numberAt, objectsAt, textAt, textsAt } from '../paths.ts';
+import { numberAt, objectsAt, textAt, textsAt } from '../../values/paths.ts';
 import { cause, type Cause } from '../refusals.ts';
-import type { JsonObject } from '../value.ts';
+import type { JsonObject } from '../../values/json.ts';
 import { oneOf, spelled, within } from './fields.ts';
 import { each, when, type Rules } from './rules.ts';
 import { selectorCauses } from './selector.ts';

@@ -1,8 +1,8 @@
 import { selects } from '../label-selector.ts';
 import { dnsLabelErrors } from '../names.ts';
-import { numberAt, objectAt, objectsAt, textAt, valueAt, withValue } from '../paths.ts';
+import { numberAt, objectAt, objectsAt, textAt, valueAt, withValue } from '../../values/paths.ts';
 import { cause, type Cause } from '../refusals.ts';
-import { entries, equal, type JsonObject, type KubeObject } from '../value.ts';
+import { entries, equal, type JsonObject, type KubeObject } from '../../values/json.ts';
 import { spelled, within } from './fields.ts';
 import { annotationCauses, labelCauses } from './metadata.ts';
 import { podSpecCauses } from './pod-spec.ts';

@@ -1,4 +1,4 @@
-import { at, isObject, put, type Json, type JsonObject } from '../value.ts';
+import { at, isObject, put, type Json, type JsonObject } from '../../values/json.ts';
 import { readGo, type Problems } from './go-struct.ts';
 import { struct } from './of-type.ts';
 import { fieldSchema, join, type Schema } from './schema.ts';

@@ -1,9 +1,18 @@
-import { listAt, objectAt, objectsAt, textAt, valueAt, withDefaults, withValue, withValues } from '../paths.ts';
-import { entries, isObject, put, type JsonObject } from '../value.ts';
+import {
+  listAt,
+  objectAt,
+  objectsAt,
+  textAt,
+  valueAt,
+  withDefaultValues,
+  withValue,
+  withValues,
+} from '../../values/paths.ts';
+import { entries, isObject, put, type JsonObject } from '../../values/json.ts';
 
 /** The defaults that depend on other fields, by struct. The constant ones stand in the structs themselves. */
 export const DEFAULTS: Record<string, (value: JsonObject) => JsonObject> = {
-  Container: (container) => withDefaults(container, { imagePullPolicy: pullPolicy(textAt(container, 'image')) }),
+  Container: (container) => withDefaultValues(container, { imagePullPolicy: pullPolicy(textAt(container, 'image')) }),
   PodSpec(spec) {
     const account = spec.serviceAccountName ?? spec.serviceAccount;
     return withValues(spec, { serviceAccountName: account, serviceAccount: account });
@@ -13,20 +22,20 @@ export const DEFAULTS: Record<string, (value: JsonObject) => JsonObject> = {
     ['spec.containers', 'spec.initContainers'].reduce(
       (result, path) =>
         mapList(result, path, (container) => podContainer(container, valueAt(pod, 'spec.hostNetwork') === true)),
-      withDefaults(pod, { 'spec.enableServiceLinks': true }),
+      withDefaultValues(pod, { 'spec.enableServiceLinks': true }),
     ),
   DeploymentStrategy: (strategy) => rolling(strategy, '25%', '25%'),
   DaemonSetUpdateStrategy: (strategy) => rolling(strategy, 1, 0),
   StatefulSetUpdateStrategy: (strategy) =>
-    strategy.type ? strategy : withDefaults(strategy, { type: 'RollingUpdate', 'rollingUpdate.partition': 0 }),
+    strategy.type ? strategy : withDefaultValues(strategy, { type: 'RollingUpdate', 'rollingUpdate.partition': 0 }),
   StatefulSetSpec: (spec) =>
     mapList(spec, 'volumeClaimTemplates', (claim) => ({ ...claim, apiVersion: 'v1', kind: 'PersistentVolumeClaim' })),
   ReplicationController: (controller) => {
     const labels = valueAt(controller, 'spec.template.metadata.labels');
-    return withDefaults(controller, { 'spec.selector': labels, 'metadata.labels': labels });
+    return withDefaultValues(controller, { 'spec.selector': labels, 'metadata.labels': labels });
   },
   Job: (job) =>
-    withDefaults(job, {
+    withDefaultValues(job, {
       'spec.completions': valueAt(job, 'spec.parallelism') === undefined ? 1 : undefined,
       'spec.parallelism': 1,
       'spec.backoffLimit': valueAt(job, 'spec.backoffLimitPerIndex') === undefined ? 6 : 2 ** 31 - 1,
@@ -42,8 +51,8 @@ export const DEFAULTS: Record<string, (value: JsonObject) => JsonObject> = {
       resource: { name: 'cpu', target: { type: 'Utilization', averageUtilization: 80 } },
     };
     return scaler.apiVersion === 'autoscaling/v1'
-      ? withDefaults(scaler, { 'status.currentReplicas': 0 })
-      : withDefaults(scaler, { 'spec.metrics': [cpu], 'status.currentMetrics': null });
+      ? withDefaultValues(scaler, { 'status.currentReplicas': 0 })
+      : withDefaultValues(scaler, { 'spec.metrics': [cpu], 'status.currentMetrics': null });
   },
   Namespace(namespace) {
     const name = textAt(namespace, 'metadata.name');
@@ -61,12 +70,15 @@ export const DEFAULTS: Record<string, (value: JsonObject) => JsonObject> = {
   ServiceSpec(spec) {
     const external =
       spec.type === 'NodePort' || spec.type === 'LoadBalancer' || (spec.type === 'ClusterIP' && spec.externalIPs);
-    return withDefaults(spec.sessionAffinity === 'None' ? withValue(spec, 'sessionAffinityConfig', undefined) : spec, {
-      'sessionAffinityConfig.clientIP.timeoutSeconds': spec.sessionAffinity === 'ClientIP' ? 10800 : undefined,
-      externalTrafficPolicy: external ? 'Cluster' : undefined,
-      internalTrafficPolicy: spec.type === 'ExternalName' ? undefined : 'Cluster',
-      allocateLoadBalancerNodePorts: spec.type === 'LoadBalancer' ? true : undefined,
-    });
+    return withDefaultValues(
+      spec.sessionAffinity === 'None' ? withValue(spec, 'sessionAffinityConfig', undefined) : spec,
+      {
+        'sessionAffinityConfig.clientIP.timeoutSeconds': spec.sessionAffinity === 'ClientIP' ? 10800 : undefined,
+        externalTrafficPolicy: external ? 'Cluster' : undefined,
+        internalTrafficPolicy: spec.type === 'ExternalName' ? undefined : 'Cluster',
+        allocateLoadBalancerNodePorts: spec.type === 'LoadBalancer' ? true : undefined,
+      },
+    );
   },
   LimitRangeItem(item) {
     if (item.type !== 'Container') return item;
@@ -75,16 +87,19 @@ export const DEFAULTS: Record<string, (value: JsonObject) => JsonObject> = {
     const unlessEmpty = (amounts: JsonObject) => (entries(amounts).length > 0 ? amounts : undefined);
     return withValues(item, { default: unlessEmpty(limits), defaultRequest: unlessEmpty(requests) });
   },
-  NodeStatus: (status) => withDefaults(status, { allocatable: status.capacity }),
+  NodeStatus: (status) => withDefaultValues(status, { allocatable: status.capacity }),
   Subject: (subject) =>
     subject.kind === 'User' || subject.kind === 'Group'
-      ? withDefaults(subject, { apiGroup: 'rbac.authorization.k8s.io' })
+      ? withDefaultValues(subject, { apiGroup: 'rbac.authorization.k8s.io' })
       : subject,
-  NetworkPolicySpec: (spec) => withDefaults(spec, { policyTypes: spec.egress ? ['Ingress', 'Egress'] : ['Ingress'] }),
-  CSIDriverSpec: (spec) => withDefaults(spec, { volumeLifecycleModes: ['Persistent'] }),
+  NetworkPolicySpec: (spec) =>
+    withDefaultValues(spec, { policyTypes: spec.egress ? ['Ingress', 'Egress'] : ['Ingress'] }),
+  CSIDriverSpec: (spec) => withDefaultValues(spec, { volumeLifecycleModes: ['Persistent'] }),
   CustomResourceDefinitionSpec(spec) {
     const kind = textAt(spec, 'names.kind');
-    return kind ? withDefaults(spec, { 'names.singular': kind.toLowerCase(), 'names.listKind': `${kind}List` }) : spec;
+    return kind
+      ? withDefaultValues(spec, { 'names.singular': kind.toLowerCase(), 'names.listKind': `${kind}List` })
+      : spec;
   },
 };
 
@@ -98,12 +113,17 @@ function pullPolicy(image: string): string {
 function podContainer(container: JsonObject, hostNetwork: boolean): JsonObject {
   const requests = { ...objectAt(container, 'resources.limits'), ...objectAt(container, 'resources.requests') };
   const sized = entries(requests).length > 0 ? withValue(container, 'resources.requests', requests) : container;
-  return hostNetwork ? mapList(sized, 'ports', (port) => withDefaults(port, { hostPort: port.containerPort })) : sized;
+  return hostNetwork
+    ? mapList(sized, 'ports', (port) => withDefaultValues(port, { hostPort: port.containerPort }))
+    : sized;
 }
 
 function rolling(strategy: JsonObject, maxUnavailable: string | number, maxSurge: string | number): JsonObject {
   if (strategy.type !== 'RollingUpdate') return strategy;
-  return withDefaults(strategy, { 'rollingUpdate.maxUnavailable': maxUnavailable, 'rollingUpdate.maxSurge': maxSurge });
+  return withDefaultValues(strategy, {
+    'rollingUpdate.maxUnavailable': maxUnavailable,
+    'rollingUpdate.maxSurge': maxSurge,
+  });
 }
 
 function mapList(object: JsonObject, path: string, change: (item: JsonObject) => JsonObject): JsonObject {

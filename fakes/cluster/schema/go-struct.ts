@@ -1,5 +1,5 @@
 import { sortedEntries } from '../../go/order.ts';
-import { entries, isObject, put, type Json, type JsonObject } from '../value.ts';
+import { entries, isObject, put, type Json, type JsonObject } from '../../values/json.ts';
 import { DEFAULTS } from './defaults.ts';
 import { wrongType, type Malformed } from './mismatch.ts';
 import { SCALARS } from './scalars.ts';

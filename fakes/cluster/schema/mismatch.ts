@@ -1,5 +1,5 @@
 import { goJson, jsonType } from '../../go/json.ts';
-import type { Json } from '../value.ts';
+import type { Json } from '../../values/json.ts';
 import type { Schema } from './schema.ts';
 
 /** A value that Go cannot read into its field. */

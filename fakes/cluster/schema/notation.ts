@@ -1,4 +1,4 @@
-import type { Json } from '../value.ts';
+import type { Json } from '../../values/json.ts';
 import type { Schema } from './schema.ts';
 
 /**

@@ -1,7 +1,7 @@
 import { decodeBase64 } from '../../go/base64.ts';
 import { goJson } from '../../go/json.ts';
 import { quote } from '../../go/quote.ts';
-import type { Json } from '../value.ts';
+import type { Json } from '../../values/json.ts';
 import { canonicalQuantity } from './quantity.ts';
 
 /** How Go reads a JSON value into one of its scalar types. */

@@ -1,4 +1,4 @@
-import type { Json } from '../value.ts';
+import type { Json } from '../../values/json.ts';
 
 /** A CRD's structural schema. The built-in types are described in the same terms, with a few more. */
 export interface Schema {

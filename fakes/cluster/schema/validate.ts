@@ -1,10 +1,10 @@
 import { quote } from '../../go/quote.ts';
 import { goRegExp } from '../../go/regexp.ts';
 import { show } from '../../go/value.ts';
-import { NotModelled } from '../errors.ts';
+import { NotModelled } from '../../values/errors.ts';
 import { itemName } from '../ownership/parts.ts';
 import { cause, type Cause } from '../refusals.ts';
-import { at, entries, equal, isObject, type Json } from '../value.ts';
+import { at, entries, equal, isObject, type Json } from '../../values/json.ts';
 import { isTime } from './scalars.ts';
 import { join, type Schema } from './schema.ts';
 import { walk, type Check } from './walk.ts';

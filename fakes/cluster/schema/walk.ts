@@ -1,7 +1,7 @@
 import { sortedEntries } from '../../go/order.ts';
 import { itemName } from '../ownership/parts.ts';
 import type { Cause } from '../refusals.ts';
-import { at, equal, type Json } from '../value.ts';
+import { at, equal, type Json } from '../../values/json.ts';
 import { fieldSchema, join, type Schema } from './schema.ts';
 
 export type Check = (schema: Schema, value: Json, path: string, old: Json | undefined) => Cause[];

@@ -1,6 +1,6 @@
 import type { ResourceType } from '../api.ts';
-import { objectAt, objectsAt, textAt, textsAt, valueAt } from '../paths.ts';
-import { isObject, type JsonObject, type KubeObject } from '../value.ts';
+import { objectAt, objectsAt, textAt, textsAt, valueAt } from '../../values/paths.ts';
+import { isObject, type JsonObject, type KubeObject } from '../../values/json.ts';
 import { compareVersions, guessPlural, type ServedType } from './served.ts';
 
 /** A CRD's names. A fixture may give no more than `metadata.name`. */

@@ -1,6 +1,6 @@
 import { splitApiVersion, typeName } from '../api.ts';
-import { objectsAt, valueAt, withDefaults, withValue } from '../paths.ts';
-import { at, type JsonObject, type KubeObject } from '../value.ts';
+import { objectsAt, valueAt, withDefaultValues, withValue } from '../../values/paths.ts';
+import { at, type JsonObject, type KubeObject } from '../../values/json.ts';
 import { namesOf } from './crd.ts';
 import { guessPlural } from './served.ts';
 
@@ -63,7 +63,7 @@ export function completeCrd(crd: KubeObject, objects: KubeObject[]): KubeObject 
   );
   const guess = example ?? { apiVersion: `${group}/v1`, kind, metadata: { name: '', namespace: 'default' } };
   const { spec } = crd.metadata.name === HELM_RELEASE_CRD.metadata.name ? HELM_RELEASE_CRD : impliedCrd(guess);
-  return withDefaults(crd, {
+  return withDefaultValues(crd, {
     'spec.group': group,
     'spec.names.plural': plural,
     'spec.names.kind': at(spec, 'names', 'kind'),

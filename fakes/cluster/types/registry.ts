@@ -1,6 +1,6 @@
 import { byBytes } from '../../go/order.ts';
 import { apiVersionOf, type Discovery } from '../api.ts';
-import type { KubeObject } from '../value.ts';
+import type { KubeObject } from '../../values/json.ts';
 import { BUILT_IN_TYPES } from './built-in.ts';
 import { typesOf } from './crd.ts';
 import { isImplied } from './implied.ts';

@@ -1,6 +1,6 @@
 import { splitApiVersion, typeName } from '../api.ts';
-import { objectsAt } from '../paths.ts';
-import type { KubeObject } from '../value.ts';
+import { objectsAt } from '../../values/paths.ts';
+import type { KubeObject } from '../../values/json.ts';
 import { BUILT_IN_TYPES, CRDS } from './built-in.ts';
 import { namesOf } from './crd.ts';
 import { alsoServing, completeCrd, HELM_RELEASE_CRD, impliedCrd } from './implied.ts';

@@ -1,4 +1,4 @@
-import { entries, isObject, put, type Json, type JsonObject } from '../../cluster/value.ts';
+import { entries, isObject, put, type Json, type JsonObject } from '../../values/json.ts';
 import { goFloat } from '../../go/float.ts';
 import { DocumentError, MAX_ALIASED_VALUES, MAX_NESTING, TOO_DEEP } from '../document-error.ts';
 import type { Cursor } from './cursor.ts';

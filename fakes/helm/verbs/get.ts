@@ -1,8 +1,8 @@
-import type { JsonObject } from '../../cluster/value.ts';
+import type { JsonObject } from '../../values/json.ts';
 import { toYaml } from '../../encoding/yaml-write.ts';
 import { goJson } from '../../go/json.ts';
 import { byBytes } from '../../go/order.ts';
-import { each, pairs } from '../../kubectl/printers/tables/cells.ts';
+import { each, pairs } from '../../printers/tables/cells.ts';
 import type { Call, Verb } from '../call.ts';
 import { facts, print } from '../output.ts';
 import type { Release } from '../release.ts';

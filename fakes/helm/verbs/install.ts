@@ -1,4 +1,4 @@
-import { unless } from '../../cluster/errors.ts';
+import { unless } from '../../values/errors.ts';
 import { HelmError, log, prefixed, type Call, type Verb } from '../call.ts';
 import { applyMethod, DEPLOY_FLAGS, labelsOf, orFail, warnOfRenamedFlags } from '../deploy.ts';
 import { draft, suppliedValues } from '../draft.ts';
@@ -11,7 +11,7 @@ import { summary } from '../summary.ts';
 import { adoptable, create, createAll, sync, targetsOf } from '../sync.ts';
 import { timestamp } from '../times.ts';
 import { waits, waitUntil } from '../wait.ts';
-import { inWorkshop, UNMODELLED_CHART_FLAGS, type Workshop } from '../workshop.ts';
+import { withHelmSession, UNMODELLED_CHART_FLAGS, type HelmSession } from '../helm-session.ts';
 
 const NAME_RULE =
   'invalid release name, must match regex ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$ and the length must not be longer than 53';
@@ -46,9 +46,9 @@ export const install: Verb = {
 
 export async function installRelease(call: Call, manner: Manner, mayReplace: boolean): Promise<void> {
   const [name = '', chart = ''] = call.flags.args;
-  const release = await inWorkshop(call, chart, (workshop) => {
+  const release = await withHelmSession(call, chart, (session) => {
     checkName(call, name, manner, mayReplace);
-    return render(call, workshop, name, manner);
+    return render(call, session, name, manner);
   });
   const targets = isOffline(call, manner)
     ? []
@@ -98,20 +98,20 @@ function isOffline({ major }: Call, { dryRun }: Manner): boolean {
   return dryRun === 'client' && major === 4;
 }
 
-async function render(call: Call, workshop: Workshop, name: string, manner: Manner): Promise<Release> {
+async function render(call: Call, session: HelmSession, name: string, manner: Manner): Promise<Release> {
   const order = {
     name,
     revision: 1,
     isUpgrade: false,
     isOffline: isOffline(call, manner),
-    config: await suppliedValues(workshop),
+    config: await suppliedValues(session),
   };
   const apply_method = applyMethod(call, undefined);
-  let drafted = await draft(call, workshop, order);
+  let drafted = await draft(call, session, order);
   if (drafted.crds !== '' && manner.dryRun === 'none' && !call.flags.bool('skip-crds')) {
     createIfAbsent(call, drafted.crds, apply_method === 'ssa');
     // The templates may ask whether the cluster has these types.
-    drafted = await draft(call, workshop, order);
+    drafted = await draft(call, session, order);
   }
   const { notes, crds, ...content } = drafted;
   const now = timestamp(call.clock);

@@ -1,4 +1,4 @@
-import { NotModelled } from '../../cluster/errors.ts';
+import { NotModelled } from '../../values/errors.ts';
 import { labelMatcher } from '../../cluster/selectors.ts';
 import { byBytes } from '../../go/order.ts';
 import type { Call, Verb } from '../call.ts';

@@ -1,6 +1,6 @@
-import { NotModelled } from '../../cluster/errors.ts';
+import { NotModelled } from '../../values/errors.ts';
 import type { Verb } from '../call.ts';
-import { FETCH_FLAGS, inWorkshop } from '../workshop.ts';
+import { FETCH_FLAGS, withHelmSession } from '../helm-session.ts';
 
 const PARTS = ['all', 'chart', 'crds', 'readme', 'values'];
 
@@ -16,6 +16,8 @@ export const show: Verb = {
     const [part = '', chart, ...surplus] = call.flags.args;
     if (!PARTS.includes(part) || chart === undefined || surplus.length > 0)
       throw new NotModelled(['helm show', ...call.flags.args].join(' '));
-    await inWorkshop(call, chart, async (workshop) => call.stdout(await workshop.run(['show', part, workshop.chart])));
+    await withHelmSession(call, chart, async (session) =>
+      call.stdout(await session.run(['show', part, session.chart])),
+    );
   },
 };

@@ -1,7 +1,7 @@
 import type { ResourceType } from '../../cluster/api.ts';
 import { spellSelector } from '../../cluster/label-selector.ts';
-import { at, type JsonObject, type KubeObject } from '../../cluster/value.ts';
-import { printTable } from '../../kubectl/printers/table.ts';
+import { at, type JsonObject, type KubeObject } from '../../values/json.ts';
+import { printTable } from '../../printers/table.ts';
 import type { Call, Verb } from '../call.ts';
 import { print } from '../output.ts';
 import type { Release } from '../release.ts';

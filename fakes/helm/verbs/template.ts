@@ -1,7 +1,7 @@
-import { NotModelled } from '../../cluster/errors.ts';
+import { NotModelled } from '../../values/errors.ts';
 import { HelmError, type Verb } from '../call.ts';
 import { DEPLOY_FLAGS } from '../deploy.ts';
-import { inWorkshop, UNMODELLED_CHART_FLAGS } from '../workshop.ts';
+import { withHelmSession, UNMODELLED_CHART_FLAGS } from '../helm-session.ts';
 
 /** The flags that change what is printed. The others are about a cluster, which `template` never asks. */
 const PASSED_ON = [
@@ -35,8 +35,8 @@ export const template: Verb = {
       throw new HelmError(`expected at most two arguments, unexpected arguments: ${surplus.join(', ')}`);
     if (flags.string('dry-run') === 'server') throw new NotModelled('helm template --dry-run=server');
     const passed = PASSED_ON.flatMap((name) => flags.list(name).map((value) => `--${name}=${value}`));
-    await inWorkshop(call, flags.args.at(-1) ?? '', async (workshop) => {
-      call.stdout(await workshop.run(['template', ...passed, ...workshop.values, '--', ...names, workshop.chart]));
+    await withHelmSession(call, flags.args.at(-1) ?? '', async (session) => {
+      call.stdout(await session.run(['template', ...passed, ...session.values, '--', ...names, session.chart]));
     });
   },
 };

@@ -1,5 +1,5 @@
 import type { DeleteOptions } from '../../cluster/api.ts';
-import type { KubeObject } from '../../cluster/value.ts';
+import type { KubeObject } from '../../values/json.ts';
 import { byBytes } from '../../go/order.ts';
 import { HelmError, isFailure, type Call, type Verb } from '../call.ts';
 import { checkHooks, runHooks } from '../hooks.ts';

@@ -1,4 +1,4 @@
-import { entries, type JsonObject } from '../../cluster/value.ts';
+import { entries, type JsonObject } from '../../values/json.ts';
 import { HelmError, prefixed, type Call, type Verb } from '../call.ts';
 import { applyMethod, DEPLOY_FLAGS, labelsOf, orFail, warnOfRenamedFlags } from '../deploy.ts';
 import { draft, suppliedValues, type Order } from '../draft.ts';
@@ -12,7 +12,7 @@ import { adoptable, sync, targetsOf } from '../sync.ts';
 import { timestamp } from '../times.ts';
 import { coalesce, computedValues } from '../values.ts';
 import { waits, waitUntil } from '../wait.ts';
-import { inWorkshop, UNMODELLED_CHART_FLAGS, type Workshop } from '../workshop.ts';
+import { withHelmSession, UNMODELLED_CHART_FLAGS, type HelmSession } from '../helm-session.ts';
 import { installRelease, type Manner } from './install.ts';
 
 export const upgrade: Verb = {
@@ -41,19 +41,24 @@ export const upgrade: Verb = {
         return installRelease(call, manner, true);
       }
     }
-    const release = await inWorkshop(call, chart, async (workshop) => {
-      const supplied = await suppliedValues(workshop);
-      return prefixed('UPGRADE FAILED', () => upgradeRelease(call, workshop, supplied, manner));
+    const release = await withHelmSession(call, chart, async (session) => {
+      const supplied = await suppliedValues(session);
+      return prefixed('UPGRADE FAILED', () => upgradeRelease(call, session, supplied, manner));
     });
     call.stdout(`Release "${name}" has been upgraded. Happy Helming!\n${summary(call, release)}`);
   },
 };
 
-async function upgradeRelease(call: Call, workshop: Workshop, supplied: JsonObject, manner: Manner): Promise<Release> {
+async function upgradeRelease(
+  call: Call,
+  session: HelmSession,
+  supplied: JsonObject,
+  manner: Manner,
+): Promise<Release> {
   const { current, last } = startingPoint(call);
   const [{ name, namespace }, version] = [current, last.version + 1];
   const order = { name, revision: version, isUpgrade: true, ...valuesFor(call, current, supplied) };
-  const { notes, crds, ...content } = await draft(call, workshop, order);
+  const { notes, crds, ...content } = await draft(call, session, order);
   const times = { first_deployed: current.info.first_deployed, last_deployed: timestamp(call.clock) };
   const info = { ...times, description: 'Preparing upgrade', status: 'pending-upgrade', notes };
   const pending = {

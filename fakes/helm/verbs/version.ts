@@ -1,8 +1,8 @@
-import { NotModelled } from '../../cluster/errors.ts';
+import { NotModelled } from '../../values/errors.ts';
 import { quote } from '../../go/quote.ts';
-import { execute } from '../../kubectl/printers/go-template/execute.ts';
-import { parseTemplate } from '../../kubectl/printers/go-template/parse.ts';
-import { PrintError } from '../../kubectl/printers/print-error.ts';
+import { execute } from '../../printers/go-template/execute.ts';
+import { parseTemplate } from '../../printers/go-template/parse.ts';
+import { PrintError } from '../../printers/print-error.ts';
 import type { Verb } from '../call.ts';
 
 const NO_COMMIT = { GitCommit: '0'.repeat(40), GitTreeState: 'clean' };

@@ -1,8 +1,8 @@
 import { apiVersionOf, typeName, type ResourceType } from '../../cluster/api.ts';
-import { NotModelled } from '../../cluster/errors.ts';
+import { NotModelled } from '../../values/errors.ts';
 import { byBytes } from '../../go/order.ts';
 import { refuse, usageFailure } from '../failure.ts';
-import { align } from '../printers/align.ts';
+import { align } from '../../printers/align.ts';
 import type { Call, Verb } from '../verb.ts';
 
 export const apiResources: Verb = {

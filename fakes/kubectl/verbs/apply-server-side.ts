@@ -1,6 +1,6 @@
-import { hasReason } from '../../cluster/errors.ts';
+import { hasReason } from '../../values/errors.ts';
 import { applyAndMigrate } from '../../cluster/ownership/migrate.ts';
-import type { KubeObject } from '../../cluster/value.ts';
+import type { KubeObject } from '../../values/json.ts';
 import type { World } from '../../tool.ts';
 import { Failure } from '../failure.ts';
 import type { Call } from '../verb.ts';

@@ -1,4 +1,4 @@
-import { NotModelled } from '../../cluster/errors.ts';
+import { NotModelled } from '../../values/errors.ts';
 import { LAST_APPLIED } from '../../cluster/ownership/apply.ts';
 import { parseJson } from '../../encoding/json.ts';
 import { toYaml } from '../../encoding/yaml-write.ts';

@@ -1,9 +1,9 @@
 import { describeKind, describeResource } from '../../cluster/api.ts';
-import { hasReason, NotModelled } from '../../cluster/errors.ts';
+import { hasReason, NotModelled } from '../../values/errors.ts';
 import { LAST_APPLIED } from '../../cluster/ownership/apply.ts';
 import { withoutNulls } from '../../cluster/patch/merge.ts';
 import { threeWayPatch } from '../../cluster/patch/three-way.ts';
-import { entries, isObject, type JsonObject, type KubeObject } from '../../cluster/value.ts';
+import { entries, isObject, type JsonObject, type KubeObject } from '../../values/json.ts';
 import { parseJson } from '../../encoding/json.ts';
 import { goJsonError } from '../../go/json-syntax.ts';
 import { goJson } from '../../go/json.ts';

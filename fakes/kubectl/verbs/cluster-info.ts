@@ -1,5 +1,5 @@
-import { NotModelled } from '../../cluster/errors.ts';
-import { objectsAt, textAt } from '../../cluster/paths.ts';
+import { NotModelled } from '../../values/errors.ts';
+import { objectsAt, textAt } from '../../values/paths.ts';
 import { settled } from '../settled.ts';
 import { resolveType } from '../type-args.ts';
 import type { Verb } from '../verb.ts';

@@ -1,5 +1,5 @@
-import { NotModelled } from '../../cluster/errors.ts';
-import type { JsonObject } from '../../cluster/value.ts';
+import { NotModelled } from '../../values/errors.ts';
+import type { JsonObject } from '../../values/json.ts';
 import { parseYaml } from '../../encoding/yaml-read.ts';
 import { toYaml } from '../../encoding/yaml-write.ts';
 import { CONTEXT } from '../../tool.ts';

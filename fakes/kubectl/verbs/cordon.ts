@@ -1,5 +1,5 @@
 import { describeResource } from '../../cluster/api.ts';
-import { at } from '../../cluster/value.ts';
+import { at } from '../../values/json.ts';
 import { quote } from '../../go/quote.ts';
 import { refuse, throwAll, usageFailure } from '../failure.ts';
 import { printer } from '../output.ts';

@@ -1,7 +1,7 @@
 import { apiVersionOf, type Discovery } from '../../cluster/api.ts';
-import { NotModelled } from '../../cluster/errors.ts';
-import { textAt } from '../../cluster/paths.ts';
-import type { KubeObject } from '../../cluster/value.ts';
+import { NotModelled } from '../../values/errors.ts';
+import { textAt } from '../../values/paths.ts';
+import type { KubeObject } from '../../values/json.ts';
 import { refuse } from '../failure.ts';
 import { formatOf, printer } from '../output.ts';
 import { resolveType, targetOf } from '../type-args.ts';

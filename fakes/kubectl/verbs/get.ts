@@ -1,11 +1,11 @@
 import type { ResourceType } from '../../cluster/api.ts';
-import { NotModelled } from '../../cluster/errors.ts';
-import type { JsonObject, KubeObject } from '../../cluster/value.ts';
+import { NotModelled } from '../../values/errors.ts';
+import type { JsonObject, KubeObject } from '../../values/json.ts';
 import type { World } from '../../tool.ts';
 import { collect, flatten, refuse, throwAll, unlessFailed, usageFailure } from '../failure.ts';
 import { formatOf, listOf, printer } from '../output.ts';
-import { sortBy } from '../printers/sort-by.ts';
-import { printTable } from '../printers/table.ts';
+import { sortBy } from '../../printers/sort-by.ts';
+import { printTable } from '../../printers/table.ts';
 import { readQuery, type Located } from '../query.ts';
 import { FILES, KUSTOMIZE, PRINTING, SELECTING, type Call, type Verb } from '../verb.ts';
 import { gather, type Found, type Gathered } from '../visit.ts';

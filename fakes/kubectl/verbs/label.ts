@@ -1,5 +1,5 @@
 import { labelValueErrors } from '../../cluster/names.ts';
-import { equal } from '../../cluster/value.ts';
+import { equal } from '../../values/json.ts';
 import { goJson } from '../../go/json.ts';
 import { quote } from '../../go/quote.ts';
 import { Failure, Failures, refuse } from '../failure.ts';

@@ -1,7 +1,7 @@
 import { describeKind } from '../../cluster/api.ts';
-import { ApiError, hasReason, NotModelled } from '../../cluster/errors.ts';
+import { ApiError, hasReason, NotModelled } from '../../values/errors.ts';
 import { applyPatch } from '../../cluster/patch/apply-patch.ts';
-import { equal, type Json, type JsonObject } from '../../cluster/value.ts';
+import { equal, type Json, type JsonObject } from '../../values/json.ts';
 import { DocumentError } from '../../encoding/documents.ts';
 import { parseJson } from '../../encoding/json.ts';
 import { parseYaml } from '../../encoding/yaml-read.ts';

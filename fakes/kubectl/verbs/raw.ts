@@ -1,6 +1,6 @@
 import { apiVersionOf, typeName, type Address, type ResourceType } from '../../cluster/api.ts';
-import { NotModelled } from '../../cluster/errors.ts';
-import { isObject, type JsonObject, type KubeObject } from '../../cluster/value.ts';
+import { NotModelled } from '../../values/errors.ts';
+import { isObject, type JsonObject, type KubeObject } from '../../values/json.ts';
 import { parseJson } from '../../encoding/json.ts';
 import { goJsonError } from '../../go/json-syntax.ts';
 import { goJson } from '../../go/json.ts';
@@ -9,14 +9,14 @@ import { refuse } from '../failure.ts';
 import { readFile } from '../files.ts';
 import { settled } from '../settled.ts';
 import { inStructOrder } from '../struct-order.ts';
-import type { Call, Plan } from '../verb.ts';
+import type { Call, VerbAction } from '../verb.ts';
 import { SERVER_VERSION } from './version.ts';
 
 // `/namespaces/a/finalize` is a part of the namespace itself, not a list in it.
 const OBJECT_PATH =
   /^\/(?:api\/(v1)|apis\/([^/]+\/[^/]+))(?:\/namespaces\/([^/]+)(?!\/(?:finalize|status)$))?\/([^/?]+)(?:\/([^/?]+)(?:\/(finalize|scale|status))?)?$/;
 
-export function planRawGet(call: Call): Plan {
+export function planRawGet(call: Call): VerbAction {
   const { flags, args } = call;
   const path = flags.string('raw');
   const { targets, address, list, subresource } = readPath(call);
@@ -41,7 +41,7 @@ export function planRawGet(call: Call): Plan {
 }
 
 /** The usual way to take the finalizers off a namespace that is stuck. */
-export async function planRawReplace(call: Call): Promise<Plan> {
+export async function planRawReplace(call: Call): Promise<VerbAction> {
   const { flags } = call;
   const { targets, address, subresource } = readPath(call);
   const [file = '', ...more] = flags.list('filename');

@@ -1,4 +1,4 @@
-import type { KubeObject } from '../../cluster/value.ts';
+import type { KubeObject } from '../../values/json.ts';
 import type { World } from '../../tool.ts';
 import { find } from '../client.ts';
 import { deleteAll, DELETING, propagationOf, waitUntilGone, warnOfCascade } from '../deletion.ts';

@@ -1,4 +1,4 @@
-import { at } from '../../cluster/value.ts';
+import { at } from '../../values/json.ts';
 import { quote } from '../../go/quote.ts';
 import type { World } from '../../tool.ts';
 import { refuse, throwAll } from '../failure.ts';

@@ -1,6 +1,6 @@
 import { labelValueErrors, qualifiedNameErrors } from '../../cluster/names.ts';
-import { objectsAt } from '../../cluster/paths.ts';
-import type { JsonObject, KubeObject } from '../../cluster/value.ts';
+import { objectsAt } from '../../values/paths.ts';
+import type { JsonObject, KubeObject } from '../../values/json.ts';
 import { quote } from '../../go/quote.ts';
 import { Failure, Failures, refuse, usageFailure } from '../failure.ts';
 import { printer } from '../output.ts';

@@ -1,9 +1,9 @@
-import { at, isObject, type KubeObject } from '../../cluster/value.ts';
+import { at, isObject, type KubeObject } from '../../values/json.ts';
 import { quote } from '../../go/quote.ts';
 import { plain, show } from '../../go/value.ts';
 import { Failure, refuse } from '../failure.ts';
-import { findResults } from '../printers/jsonpath/find.ts';
-import { parseJsonPath, relaxed } from '../printers/jsonpath/parse.ts';
+import { findResults } from '../../printers/jsonpath/find.ts';
+import { parseJsonPath, relaxed } from '../../printers/jsonpath/parse.ts';
 
 type Condition = (object: KubeObject) => boolean;
 

@@ -1,5 +1,5 @@
 # A bats library that gives a test its own fake cluster: `bats_load_library seatrial`, then `seatrial_start`.
-# A server (harness/run/bats/test-cluster.ts) holds an attempt open while the test makes its calls. Descriptor 217 is
+# A server (harness/commands/run/bats/test-cluster.ts) holds an attempt open while the test makes its calls. Descriptor 217 is
 # its stdin, so it also ends if the test is killed. Descriptor 218 brings back where the fakes are, and the verdict.
 _seatrial_shim=${BASH_SOURCE[0]%/*}/..
 

@@ -1,5 +1,5 @@
 import { Arg, Env, type Instruction } from 'dockerfile-ast';
-import { InputError } from '../../../fakes/cluster/errors.ts';
+import { InputError } from '../../../fakes/values/errors.ts';
 import { expandWord } from './build-word.ts';
 import { assignmentsOf } from './instruction.ts';
 

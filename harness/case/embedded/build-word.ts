@@ -1,4 +1,4 @@
-import { InputError } from '../../../fakes/cluster/errors.ts';
+import { InputError } from '../../../fakes/values/errors.ts';
 
 /** The value of an ARG or ENV: the builder removes quotes and fills in variables, but runs no command. */
 export function expandWord(word: string, scope: Map<string, string>, escape: string): string {

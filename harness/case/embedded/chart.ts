@@ -1,13 +1,13 @@
 import path from 'node:path';
-import { InputError } from '../../../fakes/cluster/errors.ts';
+import { InputError } from '../../../fakes/values/errors.ts';
 import { parseYamlWithLines } from '../../../fakes/encoding/yaml-read.ts';
 import { renderChart } from '../../../fakes/helm/render.ts';
-import { findHelm } from '../../attempt/programs.ts';
-import { namingFile, shownPath } from '../read-file.ts';
-import type { ChartSource, FoundScript, Surroundings } from '../script-source.ts';
+import { findHelm } from '../../system/programs.ts';
+import { namingFile, shownPath } from '../../system/read-file.ts';
+import type { ChartSource, FoundScript, ScriptContext } from '../script-source.ts';
 import { fromDocuments } from './manifest.ts';
 
-export async function fromChart(source: ChartSource, around: Surroundings): Promise<FoundScript> {
+export async function fromChart(source: ChartSource, around: ScriptContext): Promise<FoundScript> {
   const chart = around.view.file(source.chart);
   const where = shownPath(chart);
   const helm = findHelm(around.helmVersion ?? 4);

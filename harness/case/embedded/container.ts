@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { InputError } from '../../../fakes/cluster/errors.ts';
-import { at, entries, isObject, type Json, type JsonObject } from '../../../fakes/cluster/value.ts';
-import { validate } from '../validate.ts';
+import { InputError } from '../../../fakes/values/errors.ts';
+import { at, entries, isObject, type Json, type JsonObject } from '../../../fakes/values/json.ts';
+import { validate } from '../../system/validate.ts';
 
 const reference = z
   .object({ name: z.string(), key: z.string().optional(), optional: z.boolean().optional() })

@@ -1,7 +1,7 @@
 import { DockerfileParser, From, type Instruction, Run } from 'dockerfile-ast';
-import { InputError } from '../../../fakes/cluster/errors.ts';
-import { readText, shownPath } from '../read-file.ts';
-import type { FoundScript, RunSelector, Surroundings } from '../script-source.ts';
+import { InputError } from '../../../fakes/values/errors.ts';
+import { readText, shownPath } from '../../system/read-file.ts';
+import type { FoundScript, RunSelector, ScriptContext } from '../script-source.ts';
 import { variablesOf } from './build-variables.ts';
 import { execForm, partsOf } from './instruction.ts';
 import { commandScript, textScript, theOne } from './selection.ts';
@@ -15,7 +15,7 @@ interface Stage {
 export function fromContainerfile(
   file: string,
   selector: RunSelector,
-  { view, env: given }: Surroundings,
+  { view, env: given }: ScriptContext,
 ): FoundScript {
   const source = readText(file).replaceAll('\r\n', '\n');
   if (source.includes('\r')) throw new InputError(`${shownPath(file)}: a line ends in a bare CR; save it with LF`);

@@ -1,10 +1,10 @@
-import { InputError } from '../../../fakes/cluster/errors.ts';
-import { at, isObject, type Json } from '../../../fakes/cluster/value.ts';
+import { InputError } from '../../../fakes/values/errors.ts';
+import { at, isObject, type Json } from '../../../fakes/values/json.ts';
 import { type LocatedDocument, parseYamlWithLines } from '../../../fakes/encoding/yaml-read.ts';
-import { dottedPath } from '../../attempt/compare.ts';
-import { locateAll } from '../json-path.ts';
-import { parseFile, shownPath } from '../read-file.ts';
-import type { FoundScript, ManifestSource, Selector, Surroundings } from '../script-source.ts';
+import { dottedPath } from '../../../fakes/values/paths.ts';
+import { locateAll } from '../../objects/json-path.ts';
+import { parseFile, shownPath } from '../../system/read-file.ts';
+import type { FoundScript, ManifestSource, Selector, ScriptContext } from '../script-source.ts';
 import { containerProcess } from './container.ts';
 import { commandScript, textScript, theOne } from './selection.ts';
 
@@ -14,7 +14,7 @@ export interface Document extends LocatedDocument {
   file: string;
 }
 
-export function fromManifest(source: ManifestSource, around: Surroundings): FoundScript {
+export function fromManifest(source: ManifestSource, around: ScriptContext): FoundScript {
   const file = around.view.file(source.manifest);
   const documents = parseFile(file, parseYamlWithLines).map((document) => ({ ...document, file }));
   return fromDocuments(documents, source, around, shownPath(file));
@@ -23,7 +23,7 @@ export function fromManifest(source: ManifestSource, around: Surroundings): Foun
 export function fromDocuments(
   documents: Document[],
   selector: Selector,
-  around: Surroundings,
+  around: ScriptContext,
   where: string,
 ): FoundScript {
   const all = documents.flatMap((document) => candidatesIn(document, selector.path));

@@ -1,4 +1,4 @@
-import { InputError } from '../../../fakes/cluster/errors.ts';
+import { InputError } from '../../../fakes/values/errors.ts';
 import type { Embedded, FoundScript, View } from '../script-source.ts';
 
 /** The one candidate that a selector leaves. Picking the first of several would test a script by chance. */

@@ -1,4 +1,4 @@
-import { counted } from '../plain-text.ts';
+import { counted } from '../../../fakes/values/text.ts';
 import { countOf, exitCodeOf, type Reporter, type Style } from '../run-report.ts';
 import { details, oneLine, portableText, prefixed } from './text.ts';
 

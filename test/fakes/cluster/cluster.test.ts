@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { NotModelled } from '../../../fakes/cluster/errors.ts';
+import { NotModelled } from '../../../fakes/values/errors.ts';
 import { address, clusterOf, kite, kiteCrd, object, release } from './objects.ts';
 
 const names = (objects) => objects.map(({ kind, metadata }) => `${kind}/${metadata.name}`);

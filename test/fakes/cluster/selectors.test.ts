@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ApiError } from '../../../fakes/cluster/errors.ts';
+import { ApiError } from '../../../fakes/values/errors.ts';
 import { labelMatcher } from '../../../fakes/cluster/selectors.ts';
 import { clusterOf, object, SEEDED } from './objects.ts';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { NotModelled } from '../../../fakes/cluster/errors.ts';
+import { NotModelled } from '../../../fakes/values/errors.ts';
 import { VERBS } from '../../../fakes/kubectl/verb-table.ts';
 import { invoke } from './invoke.ts';
 

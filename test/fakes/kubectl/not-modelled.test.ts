@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { NotModelled } from '../../../fakes/cluster/errors.ts';
+import { NotModelled } from '../../../fakes/values/errors.ts';
 import { invoke, KUBECONFIG } from './invoke.ts';
 
 test.each([

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { InputError } from '../../../fakes/cluster/errors.ts';
+import { InputError } from '../../../fakes/values/errors.ts';
 import { findFiles, loadCases } from '../../../harness/case/case-file.ts';
 import { project, ROOT } from '../../project.ts';
 

@@ -4,7 +4,7 @@ import { Parser } from 'tap-parser';
 import { describe, expect, test } from 'vitest';
 import { needs } from '../../needs.ts';
 import { CLI, project } from '../../project.ts';
-import { asBats, asCases, realBats } from '../run/twin-suites.ts';
+import { asBats, asCases, realBats } from '../commands/run/twin-suites.ts';
 
 /** Each name, and how it reads where it cannot be carried as it is. */
 const NAMES = [

@@ -1,4 +1,4 @@
-import { NotModelled } from '../../../cluster/errors.ts';
+import { NotModelled } from '../../../values/errors.ts';
 import { refuse } from '../../failure.ts';
 import { generator, unlessEmpty } from './generator.ts';
 

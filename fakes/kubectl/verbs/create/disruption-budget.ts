@@ -1,5 +1,5 @@
-import { NotModelled } from '../../../cluster/errors.ts';
-import type { JsonObject } from '../../../cluster/value.ts';
+import { NotModelled } from '../../../values/errors.ts';
+import type { JsonObject } from '../../../values/json.ts';
 import { byBytes } from '../../../go/order.ts';
 import { refuse } from '../../failure.ts';
 import { generator, unlessEmpty } from './generator.ts';

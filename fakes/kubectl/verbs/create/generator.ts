@@ -1,4 +1,4 @@
-import type { JsonObject, KubeObject } from '../../../cluster/value.ts';
+import type { JsonObject, KubeObject } from '../../../values/json.ts';
 import type { World } from '../../../tool.ts';
 import { prefixed, refuse, usageFailure } from '../../failure.ts';
 import { withSavedConfig } from '../../last-applied.ts';

@@ -1,5 +1,5 @@
-import { NotModelled } from '../../../cluster/errors.ts';
-import { at, type JsonObject } from '../../../cluster/value.ts';
+import { NotModelled } from '../../../values/errors.ts';
+import { at, type JsonObject } from '../../../values/json.ts';
 import { refuse } from '../../failure.ts';
 import { readTypeArgs, resolveType } from '../../type-args.ts';
 import type { Call } from '../../verb.ts';

@@ -1,5 +1,5 @@
 import type { Discovery } from '../../../cluster/api.ts';
-import { NotModelled } from '../../../cluster/errors.ts';
+import { NotModelled } from '../../../values/errors.ts';
 import { refuse } from '../../failure.ts';
 import { resolveStrictly } from '../../type-args.ts';
 import type { Call } from '../../verb.ts';

@@ -1,5 +1,5 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
-import { NotModelled } from '../../../cluster/errors.ts';
+import { NotModelled } from '../../../values/errors.ts';
 import { configKeyErrors } from '../../../cluster/names.ts';
 import { goJson } from '../../../go/json.ts';
 import { quote } from '../../../go/quote.ts';

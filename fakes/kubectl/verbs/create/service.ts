@@ -1,4 +1,4 @@
-import { NotModelled } from '../../../cluster/errors.ts';
+import { NotModelled } from '../../../values/errors.ts';
 import { dnsSubdomainErrors } from '../../../cluster/names.ts';
 import { quote } from '../../../go/quote.ts';
 import { refuse } from '../../failure.ts';

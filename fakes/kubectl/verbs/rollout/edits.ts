@@ -1,6 +1,6 @@
 import { typeName } from '../../../cluster/api.ts';
 import { timestamp } from '../../../cluster/schema/scalars.ts';
-import { at, type JsonObject, type KubeObject } from '../../../cluster/value.ts';
+import { at, type JsonObject, type KubeObject } from '../../../values/json.ts';
 import { quote } from '../../../go/quote.ts';
 import { collect, Failure, prefixed, refuse, throwAll } from '../../failure.ts';
 import { printer } from '../../output.ts';

@@ -1,7 +1,7 @@
 import { typeName, type Api } from '../../../cluster/api.ts';
 import { spellSelector } from '../../../cluster/label-selector.ts';
-import { objectsAt, valueAt } from '../../../cluster/paths.ts';
-import { at, type KubeObject } from '../../../cluster/value.ts';
+import { objectsAt, valueAt } from '../../../values/paths.ts';
+import { at, type KubeObject } from '../../../values/json.ts';
 import { Failure } from '../../failure.ts';
 import { kindOf } from '../../output.ts';
 import { readQuery } from '../../query.ts';

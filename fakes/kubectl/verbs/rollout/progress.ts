@@ -1,4 +1,4 @@
-import { at, type KubeObject } from '../../../cluster/value.ts';
+import { at, type KubeObject } from '../../../values/json.ts';
 import { quote } from '../../../go/quote.ts';
 import { refuse } from '../../failure.ts';
 

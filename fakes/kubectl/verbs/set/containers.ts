@@ -1,6 +1,6 @@
-import { NotModelled } from '../../../cluster/errors.ts';
-import { objectsAt } from '../../../cluster/paths.ts';
-import { equal, type JsonObject } from '../../../cluster/value.ts';
+import { NotModelled } from '../../../values/errors.ts';
+import { objectsAt } from '../../../values/paths.ts';
+import { equal, type JsonObject } from '../../../values/json.ts';
 import type { World } from '../../../tool.ts';
 import type { Query } from '../../query.ts';
 import type { Call } from '../../verb.ts';

@@ -1,6 +1,6 @@
-import { NotModelled } from '../../../cluster/errors.ts';
-import { objectsAt, textAt } from '../../../cluster/paths.ts';
-import type { JsonObject } from '../../../cluster/value.ts';
+import { NotModelled } from '../../../values/errors.ts';
+import { objectsAt, textAt } from '../../../values/paths.ts';
+import type { JsonObject } from '../../../values/json.ts';
 import { quote } from '../../../go/quote.ts';
 import { refuse } from '../../failure.ts';
 import { contradictions, readPair, splitChanges } from '../../pairs.ts';

@@ -1,7 +1,7 @@
 import { applyPatch } from '../../../cluster/patch/apply-patch.ts';
-import { objectAt, withValue } from '../../../cluster/paths.ts';
+import { objectAt, withValue } from '../../../values/paths.ts';
 import { POD_SPECS } from '../../../cluster/rules/pod-spec.ts';
-import type { JsonObject } from '../../../cluster/value.ts';
+import type { JsonObject } from '../../../values/json.ts';
 import type { World } from '../../../tool.ts';
 import { collect, Failure, prefixed, throwAll } from '../../failure.ts';
 import { printer } from '../../output.ts';

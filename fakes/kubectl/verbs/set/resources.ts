@@ -1,5 +1,5 @@
-import { objectAt } from '../../../cluster/paths.ts';
-import type { JsonObject } from '../../../cluster/value.ts';
+import { objectAt } from '../../../values/paths.ts';
+import type { JsonObject } from '../../../values/json.ts';
 import { readAmounts } from '../../amounts.ts';
 import { Failure, refuse, unlessFailed } from '../../failure.ts';
 import { readQuery } from '../../query.ts';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ApiError } from '../../../../fakes/cluster/errors.ts';
+import { ApiError } from '../../../../fakes/values/errors.ts';
 import { applyPatch } from '../../../../fakes/cluster/patch/apply-patch.ts';
-import { at, equal, isObject } from '../../../../fakes/cluster/value.ts';
+import { at, equal, isObject } from '../../../../fakes/values/json.ts';
 import { clusterOf, deepFreeze, documents, SEEDED } from '../objects.ts';
 
 const { types } = clusterOf();

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { applyPatch } from '../../../../fakes/cluster/patch/apply-patch.ts';
 import { threeWayPatch } from '../../../../fakes/cluster/patch/three-way.ts';
-import { equal } from '../../../../fakes/cluster/value.ts';
+import { equal } from '../../../../fakes/values/json.ts';
 import { clusterOf, deepFreeze, documents, SEEDED } from '../objects.ts';
 
 const { types } = clusterOf();

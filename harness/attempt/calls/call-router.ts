@@ -1,0 +1,192 @@
+import path from 'node:path';
+import { InputError, NotModelled } from '../../../fakes/values/errors.ts';
+import { stringifyJson } from '../../../fakes/encoding/json.ts';
+import type { ShimCall } from '../../../fakes/shim/shim-call.ts';
+import type { Invocation, Setting } from '../../../fakes/tool.ts';
+import { type Call, commandLine } from './call.ts';
+import { type PendingCall, readCall } from './pending-call.ts';
+import { asLine, faultText, isIgnored } from './faults.ts';
+import { imageHas } from '../process/image-tools.ts';
+import { matchesCall, Trigger } from './match.ts';
+import { CREDENTIAL_PLUGIN } from '../process/workspace.ts';
+import type { Problem } from '../problem.ts';
+import { react } from './reactions.ts';
+import type { AttemptSpec, Fault, Reaction, Stub } from '../spec.ts';
+import { replyAsStub } from './stubs.ts';
+import { answerDate, answerSleep } from './time-commands.ts';
+import type { Trial } from '../trial.ts';
+
+/** Each call takes this long on the virtual clock, so that time is never seen to stand still. */
+const CALL_MS = 10;
+/** A real kubectl that has reached the server and is still running after this long is taken to be waiting. */
+const REAL_WAIT_MS = 700;
+
+/** Logs one attempt's calls, and routes each past the faults and reactions to a stub, the clock or the cluster. */
+export class CallRouter {
+  readonly calls: Call[] = [];
+  readonly problems: Problem[] = [];
+  readonly #trial: Trial;
+  readonly #setting: Setting;
+  readonly #stop: AbortController;
+  readonly #tools: string[] | undefined;
+  readonly #faults: { fault: Fault; trigger: Trigger }[];
+  readonly #reactions: { reaction: Reaction; trigger: Trigger }[];
+  readonly #stubs: { stub: Stub; used: number }[];
+
+  constructor(spec: AttemptSpec, trial: Trial, setting: Setting, stop: AbortController) {
+    this.#trial = trial;
+    this.#setting = setting;
+    this.#stop = stop;
+    this.#tools = spec.tools;
+    this.#faults = (spec.faults ?? []).map((fault) => ({ fault, trigger: new Trigger(fault.call, fault) }));
+    this.#reactions = (spec.reactions ?? []).map((reaction) => ({
+      reaction,
+      trigger: new Trigger(reaction.after ?? reaction.before ?? {}, reaction),
+    }));
+    this.#stubs = (spec.stubs ?? []).map((stub) => ({ stub, used: 0 }));
+  }
+
+  async answer(shim: ShimCall, hostPath: (file: string) => string): Promise<void> {
+    const pending = await readCall(shim, this.#setting, (file) => hostPath(path.resolve(shim.cwd, file)));
+    const { call, output } = pending;
+    if (this.#stop.signal.aborted) return;
+    this.calls.push(call);
+    try {
+      await this.#trial.clock.advance(CALL_MS);
+      call.exit = await this.#pastFaults(pending);
+    } catch (error) {
+      if (!(error instanceof NotModelled)) throw error;
+      call.notModelled = error.message;
+      call.exit = 125;
+      this.problems.push({ kind: 'not-modelled', message: `not modelled: ${error.message}, in: ${commandLine(call)}` });
+      output.push({ stream: 'stderr', data: `seatrial: not modelled: ${error.message}\n` });
+    }
+    call.stderr = output.flatMap(({ stream, data }) => (stream === 'stderr' ? [String(data)] : [])).join('');
+    if (call.exit !== undefined) shim.finish(output, call.exit);
+  }
+
+  /** The faults and reactions that no call set off: the case did not test what it says. */
+  unfired(): Problem[] {
+    const triggers = [
+      ...this.#faults.flatMap(({ fault, trigger }) => (fault.optional ? [] : [{ what: 'fault', trigger }])),
+      ...this.#reactions.flatMap(({ reaction, trigger }) => (reaction.optional ? [] : [{ what: 'reaction', trigger }])),
+    ];
+    return triggers
+      .filter(({ trigger }) => trigger.fired === 0)
+      .map(({ what, trigger: { pattern, seen } }) => ({
+        kind: 'unfired',
+        message: `the ${what} on ${stringifyJson(pattern)} never fired: ${seen} of the calls matched it`,
+      }));
+  }
+
+  /** Resolves to undefined when the call is never to return. */
+  async #pastFaults(pending: PendingCall): Promise<number | undefined> {
+    const { call, output } = pending;
+    const due = this.#faults.filter(({ trigger }) => trigger.isDue(call, this.#setting.types));
+    const warnings = due.filter(({ fault }) => fault.warning !== undefined);
+    const struck = due.find(({ fault }) => fault.warning === undefined);
+    for (const entry of struck ? [...warnings, struck] : warnings) {
+      entry.trigger.fired += 1;
+      call.fault = this.#faults.indexOf(entry);
+      if (entry.fault.warning !== undefined) output.push({ stream: 'stderr', data: asLine(entry.fault.warning) });
+    }
+    if (struck === undefined) return this.#pastReactions(pending);
+
+    const { fault } = struck;
+    if (fault.kill === 'after' || fault.error === 'reply-lost') await this.#pastReactions({ ...pending, output: [] });
+    if (fault.kill) return void this.#stop.abort();
+    if (isIgnored(fault, call)) return 0;
+    output.push({ stream: 'stderr', data: faultText(fault, call) ?? '' });
+    return fault.exit ?? 1;
+  }
+
+  async #pastReactions(pending: PendingCall): Promise<number | undefined> {
+    await this.#react('before', pending.call);
+    // A call that waits has made its request, and what it waits for may be the reaction.
+    let reacted: Promise<void> | undefined;
+    const reactOnce = () => (reacted ??= this.#react('after', pending.call));
+    const exit = await this.#reply(pending, reactOnce);
+    await (exit === 0 ? reactOnce() : reacted);
+    return exit;
+  }
+
+  async #react(moment: 'before' | 'after', call: Call): Promise<void> {
+    for (const { reaction, trigger } of this.#reactions) {
+      if (reaction[moment] === undefined || !trigger.isDue(call, this.#setting.types)) continue;
+      trigger.fired += 1;
+      const act = () =>
+        react(reaction, call, this.#trial, this.#setting).catch((error: unknown) => {
+          if (!(error instanceof InputError)) throw error;
+          this.problems.push({
+            kind: 'reaction',
+            message: `the reaction to ${commandLine(call)} failed: ${error.message}`,
+          });
+        });
+      if (reaction.delay) this.#trial.clock.after(reaction.delay * 1000, act);
+      else await act();
+    }
+  }
+
+  async #reply(pending: PendingCall, beforeWaiting: () => Promise<void>): Promise<number | undefined> {
+    const { call, invocation } = pending;
+    const { command } = call;
+    if (command === CREDENTIAL_PLUGIN) {
+      throw new NotModelled(
+        'a real Kubernetes client, run by its full path or from another PATH (stub it, or leave PATH alone)',
+      );
+    }
+    if (!imageHas(this.#tools, command)) return this.#notFound(pending, "is not among the image's tools");
+    const stubbed = this.#stubs.find(({ stub }) => matchesCall(stub.call, call, this.#setting.types));
+    if (stubbed) return replyAsStub(pending, stubbed.stub, stubbed.used++);
+    if (invocation) return this.#askCluster(pending, invocation, beforeWaiting);
+    if (command === 'date') return answerDate(pending, this.#trial.clock);
+    if (command === 'sleep') return answerSleep(pending, this.#trial.clock);
+    if (this.#stubs.some(({ stub }) => stub.call.command === command))
+      throw new NotModelled(`a call of ${command} that no stub matches`);
+    return this.#notFound(pending, 'is not installed on this machine');
+  }
+
+  #notFound({ call, output }: PendingCall, why: string): number {
+    this.problems.push({ kind: 'missing-tool', message: `${call.command} ${why}, in: ${commandLine(call)}` });
+    output.push({ stream: 'stderr', data: `${call.command}: command not found\n` });
+    return 127;
+  }
+
+  async #askCluster(
+    { call, caller, output }: PendingCall,
+    invocation: Invocation,
+    beforeWaiting: () => Promise<void>,
+  ): Promise<number> {
+    const { cluster, clock } = this.#trial;
+    let realWait: NodeJS.Timeout | undefined;
+    try {
+      return await cluster.answer({
+        command: call.command as 'kubectl' | 'helm',
+        args: call.args,
+        caller,
+        invocation,
+        setting: this.#setting,
+        signal: this.#stop.signal,
+        stdout: (data) => output.push({ stream: 'stdout', data }),
+        stderr: (data) => output.push({ stream: 'stderr', data }),
+        accessed: (access) => {
+          call.accesses.push(access);
+          if (this.#reactions.length === 0) return;
+          realWait ??= setTimeout(() => void beforeWaiting().then(() => clock.drain()), REAL_WAIT_MS);
+        },
+        clock: {
+          now: clock.now,
+          async waitUntil(isMet, timeoutMs) {
+            if (isMet()) return true;
+            await beforeWaiting();
+            const wasMet = await clock.waitUntil(isMet, timeoutMs);
+            if (!wasMet) call.unmetWait = true;
+            return wasMet;
+          },
+        },
+      });
+    } finally {
+      clearTimeout(realWait);
+    }
+  }
+}

@@ -1,0 +1,67 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { shimScript } from '../../../fakes/shim/scripts.ts';
+import { isFile } from '../../system/files.ts';
+import { imageHas, toolFolder } from './image-tools.ts';
+import { findJq, findShell } from './interpreters.ts';
+import { CREDENTIAL_PLUGIN, NOT_FOUND_HOOK, type Workspace } from './workspace.ts';
+import { findProgram } from '../../system/programs.ts';
+import type { AttemptSpec } from '../spec.ts';
+import { withVolume } from './mounts.ts';
+
+/** A script's variables. As in a pod, none is inherited but PATH: no list of credentials to leave out could be complete. */
+export function environment(
+  spec: AttemptSpec,
+  workspace: Workspace,
+  volume: string | undefined,
+): Record<string, string> & { PATH: string } {
+  const given = Object.fromEntries(
+    Object.entries(spec.env ?? {}).map(([name, value]) => [name, withVolume(value, volume)]),
+  );
+  const searchPath = spec.tools ? imagePath(spec.tools, spec, workspace) : (given.PATH ?? process.env.PATH ?? '');
+  for (const [name, program] of ownPrograms(spec, searchPath)) fs.symlinkSync(program, workspace.path(`bin/${name}`));
+  return {
+    HOME: workspace.path('home'),
+    TMPDIR: workspace.path('tmp'),
+    KUBECONFIG: workspace.path('kubeconfig'),
+    TZ: 'UTC',
+    // A first shell whose stdin is a socket takes itself for a remote login, and reads its rc files.
+    SHLVL: '1',
+    ...(volume && { SEATRIAL_FILES: volume }),
+    ...(spec.tools && { 'BASH_FUNC_command_not_found_handle%%': `() { ${NOT_FOUND_HOOK} "$@"; }` }),
+    ...given,
+    PATH: [workspace.path('bin'), searchPath].join(path.delimiter),
+  };
+}
+
+/** What comes first on PATH. */
+function ownPrograms({ stubs = [], tools, shell, jq }: AttemptSpec, searchPath: string): Map<string, string> {
+  const faked = ['kubectl', 'helm', 'sleep', 'date', ...stubs.flatMap(({ call }) => call.command ?? [])];
+  // A missing jq is reported even if the script hides it.
+  if (jq === undefined && findProgram('jq', searchPath) === undefined) faked.push('jq');
+  const shimmed = [
+    ...faked.filter((name) => imageHas(tools, name)),
+    CREDENTIAL_PLUGIN,
+    ...(tools ? [NOT_FOUND_HOOK] : []),
+  ];
+  const programs = new Map(shimmed.map((name) => [name, shimScript('shim.sh')]));
+  if (shell !== undefined) programs.set('sh', findShell(shell));
+  if (jq !== undefined && imageHas(tools, 'jq')) programs.set('jq', findJq(jq));
+  return programs;
+}
+
+function imagePath(tools: string[], { script, mounts = {}, cwd = '/' }: AttemptSpec, workspace: Workspace): string {
+  const words = 'command' in script ? script.command : 'path' in script ? [script.path] : [];
+  const files = words.map((word) => path.resolve(cwd, word)).filter((file) => isOwnScript(file));
+  const sources = [...files.flatMap((file) => [file, path.dirname(file)]), ...Object.values(mounts)];
+  // A shim finds its channel from the path that it was called by, so the shared folder needs a name in the pod.
+  fs.symlinkSync(
+    toolFolder(tools, sources, 'inline' in script ? script.inline : words.join('\n')),
+    workspace.path('tools'),
+  );
+  return workspace.path('tools');
+}
+
+function isOwnScript(file: string): boolean {
+  return isFile(file) && !/\/s?bin\//.test(file);
+}

@@ -1,0 +1,58 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { shimScript } from '../../../fakes/shim/scripts.ts';
+import { temporaryFolder } from '../../system/cleanup.ts';
+import { findProgram } from '../../system/programs.ts';
+
+/** What Alpine and Debian's slim image both have before anything is installed, and kubectl. */
+const BASE_TOOLS =
+  `[ awk base64 basename cat chmod chown cksum cmp comm cp cut date dd df diff dirname du echo egrep env expr false fgrep
+  find fold grep gunzip gzip head hostname id install kubectl ln ls md5sum mkdir mkfifo mktemp mv nl nohup nproc od paste printenv printf
+  pwd readlink realpath rm rmdir sed seq sh sha1sum sha256sum sha512sum shuf sleep sort split stat sync tac tail tar tee test timeout
+  touch tr true uname uniq wc which whoami xargs yes zcat`.split(/\s+/);
+
+const GUARD = /\b(command\s+-[vV]|which|type|hash)\s/;
+const MAX_SCANNED_FILES = 500;
+const MAX_SCANNED_BYTES = 1024 * 1024;
+const folders = new Map<string, string>();
+
+export function imageHas(tools: string[] | undefined, name: string): boolean {
+  return tools === undefined || tools.includes(name) || BASE_TOOLS.includes(name);
+}
+
+/**
+ * The one folder that stands for an image's PATH. Only bash has a hook for a command that is not found, so every other
+ * word of the scripts leads to the shim as well, which reports the call even if the script hides its failure.
+ */
+export function toolFolder(tools: string[], sources: string[], inline = ''): string {
+  const key = JSON.stringify([tools, sources, inline]);
+  const known = folders.get(key);
+  if (known) return known;
+  const folder = temporaryFolder();
+  const words = commandWords([inline, ...sources.flatMap((source) => scriptTexts(source))].join('\n'));
+  for (const name of new Set([...BASE_TOOLS, ...tools, ...words])) {
+    const program = imageHas(tools, name) ? findProgram(name) : undefined;
+    fs.symlinkSync(program ?? shimScript('shim.sh'), path.join(folder, name));
+  }
+  folders.set(key, folder);
+  return folder;
+}
+
+/** A script that asks whether a program is installed must hear that it is not, so such names are left out. */
+function commandWords(text: string): string[] {
+  const lines = text.split('\n').filter((line) => !/^\s*#/.test(line));
+  const asksByVariable = lines.some((line) => new RegExp(`${GUARD.source}\\s*"?\\$`).test(line));
+  const isGuard = (line: string) => GUARD.test(line) || (asksByVariable && /^\s*for\s/.test(line));
+  const wordsOf = (some: string[]) => some.join('\n').match(/(?<![\w$.-])[a-z][\w.-]{1,40}/g) ?? [];
+  const guarded = new Set(wordsOf(lines.filter(isGuard)));
+  return wordsOf(lines).filter((word) => !guarded.has(word));
+}
+
+/** A file's text, or that of the shell scripts in a folder and the folders directly below it. */
+function scriptTexts(source: string, depth = 2): string[] {
+  const stats = fs.statSync(source, { throwIfNoEntry: false });
+  if (stats?.isFile() && stats.size < MAX_SCANNED_BYTES) return [fs.readFileSync(source, 'utf8')];
+  if (!stats?.isDirectory() || depth === 0) return [];
+  const names = fs.readdirSync(source).filter((name) => /^[^.]+$|\.(ba)?sh$/.test(name) && name !== 'node_modules');
+  return names.slice(0, MAX_SCANNED_FILES).flatMap((name) => scriptTexts(path.join(source, name), depth - 1));
+}

@@ -1,0 +1,115 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { InputError } from '../../../fakes/values/errors.ts';
+import { environment } from './environment.ts';
+import { isFile } from '../../system/files.ts';
+import { imageHas } from './image-tools.ts';
+import { findShell } from './interpreters.ts';
+import type { Workspace } from './workspace.ts';
+import { findProgram } from '../../system/programs.ts';
+import { sandboxCommand, sandboxTrouble } from './sandbox.ts';
+import { readScript, shebangOf } from './shebang.ts';
+import type { AttemptSpec, Script } from '../spec.ts';
+import { hostPathOf, prepareMounts, withVolume } from './mounts.ts';
+
+const SHELLS = ['sh', 'bash', 'dash', 'ash'];
+
+/** A process to start. */
+export interface Launch {
+  argv: string[];
+  cwd: string;
+  env: Record<string, string>;
+  /** What the user should know about how it runs. */
+  notes: string[];
+  /** Whether the script asks `sh` for pipefail. */
+  wantsPipefail: boolean;
+  hostPath: (file: string) => string;
+}
+
+export function planLaunch(spec: AttemptSpec, workspace: Workspace, volume: string | undefined): Launch {
+  const env = environment(spec, workspace, volume);
+  const mounts = prepareMounts(spec.mounts ?? {}, workspace, volume);
+  const hostPath = (file: string) => hostPathOf(file, mounts);
+  const cwd = withVolume(spec.cwd ?? workspace.path('work'), volume);
+  if (!fs.existsSync(hostPath(cwd))) throw new InputError(`cannot work in ${cwd}: no such folder`);
+
+  const [name = '', ...args] = [...commandOf(spec.script, workspace), ...(spec.args ?? [])].map((word) =>
+    withVolume(word, volume),
+  );
+  const program = name.includes('/') ? path.resolve(cwd, name) : findProgram(name, env.PATH);
+  if (program === undefined) throw new InputError(`${name} is not installed, or not on PATH`);
+  const text = readProgram(hostPath(program), program);
+  const shebang =
+    text === undefined || program.startsWith(workspace.path('bin/')) ? undefined : shebangOf(program, text);
+  if (shebang) requireInterpreter(shebang.interpreter, program, spec.tools, env.PATH, hostPath);
+  const interpreter = path.basename(shebang?.interpreter ?? program);
+  const source = SHELLS.includes(interpreter)
+    ? (text ?? readOperand(args, (file) => hostPath(path.resolve(cwd, file))))
+    : undefined;
+  const launch = {
+    argv: [program, ...args],
+    cwd,
+    env,
+    notes: [],
+    hostPath,
+    wantsPipefail: interpreter === 'sh' && /\bpipefail\b/.test(source ?? ''),
+  };
+
+  const hasMounts = Object.keys(mounts).length > 0;
+  if (spec.shell === undefined && !hasMounts) return launch;
+  const notes =
+    spec.shell === undefined || interpreter === 'sh'
+      ? []
+      : [`${name} runs under ${interpreter}: shell ${spec.shell} is only what sh means to its children`];
+  const trouble = sandboxTrouble();
+  if (trouble === null) {
+    const view = { ...mounts, ...(spec.shell !== undefined && { '/bin/sh': findShell(spec.shell) }) };
+    return { ...launch, notes, cwd: hostPath(cwd), argv: [...sandboxCommand(view, cwd), ...launch.argv] };
+  }
+  if (hasMounts) throw new InputError(`mounts need bubblewrap, but ${trouble}`);
+  if (interpreter !== 'sh') return { ...launch, notes: [`no #!/bin/sh script ran under ${spec.shell}: ${trouble}`] };
+  return {
+    ...launch,
+    argv: [workspace.path('bin/sh'), ...(shebang ? [...shebang.flags, program] : []), ...args],
+    notes: [`only the top script ran under ${spec.shell}, not the #!/bin/sh scripts that it starts: ${trouble}`],
+  };
+}
+
+function commandOf(script: Script, workspace: Workspace): string[] {
+  if ('command' in script) return script.command;
+  if ('path' in script) return [script.path];
+  fs.writeFileSync(
+    workspace.path('script'),
+    `${script.inline.startsWith('#!') ? '' : '#!/usr/bin/env bash\n'}${script.inline}`,
+    { mode: 0o755 },
+  );
+  return [workspace.path('script')];
+}
+
+function readProgram(file: string, name: string): string | undefined {
+  if (!fs.existsSync(file)) throw new InputError(`${name}: no such file`);
+  if (fs.statSync(file).isDirectory()) throw new InputError(`${name} is a folder, not a script`);
+  if (findProgram(file) === undefined) throw new InputError(`${name} has no run bit: chmod +x it`);
+  return readScript(file);
+}
+
+function requireInterpreter(
+  interpreter: string,
+  script: string,
+  tools: string[] | undefined,
+  searchPath: string,
+  hostPath: Launch['hostPath'],
+): void {
+  if (!imageHas(tools, path.basename(interpreter)))
+    throw new InputError(`${script} needs ${interpreter}, which is not among the image's tools`);
+  if (findProgram(hostPath(interpreter), searchPath) === undefined)
+    throw new InputError(`${script} needs ${interpreter}, which is not installed`);
+}
+
+/** The script in `bash [FLAGS] SCRIPT` or `bash -c SCRIPT`. */
+function readOperand(args: string[], locate: (file: string) => string): string | undefined {
+  const operand = args.find((arg) => !arg.startsWith('-'));
+  if (operand === undefined) return undefined;
+  const file = locate(operand);
+  return isFile(file) ? readScript(file) : operand;
+}

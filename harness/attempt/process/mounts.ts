@@ -1,0 +1,35 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { InputError } from '../../../fakes/values/errors.ts';
+import type { Workspace } from './workspace.ts';
+
+/** Fills in $SEATRIAL_FILES. */
+export function withVolume(text: string, volume: string | undefined): string {
+  return volume ? text.replace(/\$\{SEATRIAL_FILES\}|\$SEATRIAL_FILES\b/g, () => volume) : text;
+}
+
+/** What each mount shows: the volume itself, or else a copy, so that a script can change it as it can its image. */
+export function prepareMounts(
+  mounts: Record<string, string>,
+  workspace: Workspace,
+  volume: string | undefined,
+): Record<string, string> {
+  const prepared = Object.entries(mounts).map(([target, given], i): [string, string] => {
+    const source = withVolume(given, volume);
+    if (!/^\/./.test(target)) throw new InputError(`cannot mount at ${target}: it is no absolute path`);
+    if (source !== given && !fs.existsSync(source)) fs.mkdirSync(source, { recursive: true });
+    if (!fs.existsSync(source)) throw new InputError(`cannot mount ${source}: no such file or folder`);
+    if (source === given)
+      fs.cpSync(fs.realpathSync(source), workspace.path(`mount-${i}`), { recursive: true, verbatimSymlinks: true });
+    return [path.resolve(target), source === given ? workspace.path(`mount-${i}`) : source];
+  });
+  return Object.fromEntries(prepared);
+}
+
+/** Where the harness finds what a script knows by an absolute path. */
+export function hostPathOf(file: string, mounts: Record<string, string>): string {
+  const [target] = Object.keys(mounts)
+    .filter((mount) => `${file}/`.startsWith(`${mount}/`))
+    .sort((a, b) => b.length - a.length);
+  return target === undefined ? file : `${mounts[target]}${file.slice(target.length)}`;
+}

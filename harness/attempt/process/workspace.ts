@@ -1,0 +1,60 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import tmp from 'tmp-promise';
+import { Channel, type Listener } from '../../../fakes/shim/channel.ts';
+import { CONTEXT } from '../../../fakes/tool.ts';
+import { removeFolder, temporaryFolder, temporaryPath } from '../../system/cleanup.ts';
+import type { AttemptSpec } from '../spec.ts';
+
+/** The kubeconfig's credential plugin. Only a real client runs it, and so gives itself away. */
+export const CREDENTIAL_PLUGIN = 'seatrial-credentials';
+/** What bash calls, under `tools`, in place of a command that it cannot find. */
+export const NOT_FOUND_HOOK = 'seatrial-not-found';
+const idleChannels: Channel[] = [];
+
+/** The folders of one attempt: a fresh HOME, TMPDIR and working folder, and one for the front of PATH. */
+export class Workspace {
+  readonly folder: string;
+  readonly channel: Channel;
+  readonly #isKept: boolean;
+
+  constructor(spec: AttemptSpec, listener: Listener, isKept = false) {
+    this.#isKept = isKept;
+    this.folder = isKept ? tmp.dirSync({ prefix: 'seatrial-kept', keep: true }).name : temporaryFolder();
+    for (const name of ['bin', 'home', 'tmp', 'work']) fs.mkdirSync(this.path(name));
+    fs.writeFileSync(this.path('kubeconfig'), this.#kubeconfig(spec.namespace), { mode: 0o600 });
+    this.channel = idleChannels.pop() ?? new Channel(temporaryPath());
+    this.channel.moveTo(this.path('channel'), listener);
+  }
+
+  path(name: string): string {
+    return path.join(this.folder, name);
+  }
+
+  /** Only a channel that no process can still reach is used again. */
+  remove(allProcessesEnded: boolean): void {
+    // Once the channel has moved, no further call can begin to wait on it.
+    const parked = temporaryPath();
+    this.channel.moveTo(parked);
+    if (allProcessesEnded && this.channel.isIdle) {
+      idleChannels.push(this.channel);
+    } else {
+      this.channel.close();
+      removeFolder(parked);
+    }
+    if (!this.#isKept) removeFolder(this.folder);
+  }
+
+  #kubeconfig(namespace = 'default'): string {
+    const command = this.path(`bin/${CREDENTIAL_PLUGIN}`);
+    const exec = { apiVersion: 'client.authentication.k8s.io/v1', command, interactiveMode: 'Never' };
+    return JSON.stringify({
+      apiVersion: 'v1',
+      kind: 'Config',
+      'current-context': CONTEXT,
+      contexts: [{ name: CONTEXT, context: { cluster: CONTEXT, user: CONTEXT, namespace } }],
+      clusters: [{ name: CONTEXT, cluster: { server: 'https://127.0.0.1:1' } }],
+      users: [{ name: CONTEXT, user: { exec } }],
+    });
+  }
+}

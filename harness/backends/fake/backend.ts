@@ -1,0 +1,64 @@
+import { type Address, type Api, typeName, type WriteOptions, type Written } from '../../../fakes/cluster/api.ts';
+import { Cluster } from '../../../fakes/cluster/cluster.ts';
+import { at, type KubeObject } from '../../../fakes/values/json.ts';
+import type { Access, Backend } from '../../attempt/backend.ts';
+
+export const fakeBackend: Backend = {
+  open(seed, now) {
+    const cluster = new Cluster(seed, now);
+    return Promise.resolve({
+      types: cluster.types,
+      objects: () => Promise.resolve(cluster.objects()),
+      answer: async (request) =>
+        request.invocation.run({ ...request, api: watched(cluster, (a) => request.accessed(a)) }),
+      close: () => Promise.resolve(),
+    });
+  },
+  stop: () => Promise.resolve(),
+};
+
+/** The same API, telling of each request. */
+function watched(api: Api, tell: (access: Access) => void): Api {
+  function request<T>(access: Omit<Access, 'objects'>, send: () => T, objectsOf: (result: T) => KubeObject[]): T {
+    let objects: KubeObject[] = [];
+    try {
+      const result = send();
+      objects = objectsOf(result);
+      return result;
+    } finally {
+      tell({ ...access, objects });
+    }
+  }
+  const place = ({ type, namespace, name }: Partial<Address> & Pick<Address, 'type'>) => ({
+    type: typeName(type),
+    namespace: type.namespaced ? namespace : undefined,
+    name,
+  });
+  const write = (address: Parameters<typeof place>[0], options: WriteOptions | undefined, send: () => Written) =>
+    options?.dryRun ? send() : request({ action: 'write', ...place(address) }, send, ({ object }) => [object]);
+
+  return {
+    types: api.types,
+    get: (address, subresource) =>
+      request({ action: 'get', ...place(address) }, () => api.get(address, subresource), Array.of),
+    list(type, options = {}) {
+      const { namespace, labelSelector: selector, fieldSelector } = options;
+      const access = { action: 'list' as const, ...place({ type, namespace }), selector, fieldSelector };
+      return request(
+        access,
+        () => api.list(type, options),
+        (objects) => objects,
+      );
+    },
+    create(type, namespace, body, options) {
+      const name = at(body, 'metadata', 'name') as string | undefined;
+      return write({ type, namespace, name }, options, () => api.create(type, namespace, body, options));
+    },
+    update: (address, body, options) => write(address, options, () => api.update(address, body, options)),
+    patch: (address, kind, body, options) => write(address, options, () => api.patch(address, kind, body, options)),
+    delete(address, options) {
+      const send = () => api.delete(address, options);
+      return options?.dryRun ? send() : request({ action: 'delete', ...place(address) }, send, Array.of);
+    },
+  };
+}

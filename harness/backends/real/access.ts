@@ -1,0 +1,60 @@
+import { typeName } from '../../../fakes/cluster/api.ts';
+import { at, type JsonObject, type KubeObject } from '../../../fakes/values/json.ts';
+import type { Access } from '../../attempt/backend.ts';
+import { type Client, objectsIn, pathOf } from './client.ts';
+
+/** A request for objects, as its URL puts it. */
+export interface Route {
+  type: { group: string; version: string; plural: string };
+  namespace?: string;
+  name?: string;
+  subresource?: string;
+  query: URLSearchParams;
+}
+
+// `namespaces/x/status` is a namespace's subresource, where `namespaces/x/pods` is a list.
+const RESOURCE =
+  /^\/(?:api|apis\/([^/]+))\/([^/]+)(?:\/namespaces\/([^/]+)(?!\/(?:status|finalize)$))?\/([^/]+)(?:\/([^/]+))?(?:\/(.+))?$/;
+const QUESTIONS = new Set(['authentication.k8s.io', 'authorization.k8s.io']);
+
+/** Undefined for what is no access: discovery, reviews, dry runs, watches and the further pages of a list. */
+export function routeOf(url: string): Route | undefined {
+  const { pathname, searchParams: query } = new URL(url, 'https://localhost');
+  const parts = RESOURCE.exec(pathname)?.map((part: string | undefined) => part && decodeURIComponent(part));
+  const [, group = '', version, namespace, plural, name, subresource] = parts ?? [];
+  if (!version || !plural || QUESTIONS.has(group) || subresource === 'log') return undefined;
+  if (['dryRun', 'watch', 'continue'].some((key) => query.get(key))) return undefined;
+  return { type: { group, version, plural }, namespace, name, subresource, query };
+}
+
+export interface Exchange {
+  method: string;
+  route: Route;
+  /** Sends the request on to the server. */
+  forward(): Promise<{ isOk: boolean; answer: JsonObject }>;
+}
+
+/** Forwards a request and says what it came to. Objects are read anew, since the answer may be a table or a page. */
+export async function observe(client: Client, exchange: Exchange, ownFieldSelector?: string): Promise<Access> {
+  const { method, route } = exchange;
+  const { type, namespace, query } = route;
+  const selector = query.get('labelSelector') || undefined;
+  const fields = query.get('fieldSelector') || undefined;
+  // kubectl waits for one object by listing it, which is no search that could have "matched nothing".
+  const awaited = fields === ownFieldSelector ? undefined : /^metadata\.name=([^,]+)$/.exec(fields ?? '')?.[1];
+  const filter = new URLSearchParams({ labelSelector: selector ?? '', fieldSelector: fields ?? '' });
+  const read = () => client.read(`${pathOf(type, namespace, route.name)}?${filter.toString()}`).catch(() => []);
+
+  const before = method === 'DELETE' ? await read() : [];
+  const { isOk, answer } = await exchange.forward();
+  const created = method === 'POST' ? (at(answer, 'metadata', 'name') ?? at(answer, 'details', 'name')) : undefined;
+  const name = route.name ?? awaited ?? (created as string | undefined);
+
+  let objects: KubeObject[] = [];
+  if (isOk && method === 'DELETE') objects = before;
+  else if (isOk) objects = method === 'GET' || route.subresource ? await read() : objectsIn(answer);
+
+  const action = method === 'GET' ? (name ? 'get' : 'list') : method === 'DELETE' ? 'delete' : 'write';
+  const fieldSelector = awaited ? undefined : fields;
+  return { action, type: typeName(type), namespace, name, selector, fieldSelector, objects };
+}

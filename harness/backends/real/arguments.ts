@@ -1,0 +1,76 @@
+import { isUtf8 } from 'node:buffer';
+import path from 'node:path';
+import { NotModelled } from '../../../fakes/values/errors.ts';
+import { CONTEXT } from '../../../fakes/tool.ts';
+import type { ClusterCall } from '../../attempt/backend.ts';
+
+// The real programs get calls that the fakes cannot parse, so these few flags are looked for on their own.
+const FLAGS = {
+  kubectl: {
+    // A short flag may stand behind others that take no value, as in `-As`.
+    server: /^(--server(?:=|$)|-[ARhiqtw]*s=?)(.*)$/s,
+    context: /^(--(?:context|cluster)(?:=|$))(.*)$/s,
+    input: /^(--(?:filename|env)(?:=|$)|-[ARw]*[fe]=?)(.*)$/s,
+    file: /^(--(?:from-file|from-env-file|patch-file|cert|key|template|kustomize|output)(?:=|$)|-[ok]=?)(.*)$/s,
+  },
+  helm: {
+    server: /^(--kube-apiserver(?:=|$))(.*)$/s,
+    context: /^(--kube-context(?:=|$))(.*)$/s,
+    input: /^(--values(?:=|$)|-[gi]*f=?)(.*)$/s,
+    file: /^(--(?:set-file|output-dir)(?:=|$))(.*)$/s,
+  },
+};
+const KUBECONFIG = /^(--kubeconfig(?:=|$))(.*)$/s;
+const DESCRIPTOR = /^\/(?:dev\/stdin|(?:dev|proc\/self)\/fd\/(\d+))$/;
+
+export interface Translation {
+  args: string[];
+  /** By number, the caller's descriptors that the program is going to read, each with the caller's path for it. */
+  descriptors: Map<number, string>;
+}
+
+/** A call's arguments as the harness process must give them. NotModelled if the call is for another cluster. */
+export function translate({ command, args, caller, setting }: ClusterCall, kubeconfig: string): Translation {
+  const flags = FLAGS[command];
+  const descriptors = new Map<number, string>();
+
+  const requireOwn = (what: string, value: string | undefined, own: string) => {
+    if (value && value !== own) throw new NotModelled(`another cluster (${what} ${value})`);
+    return value ?? '';
+  };
+  const requireOwnKubeconfig = (what: string, value?: string) =>
+    requireOwn(what, value && path.resolve(caller.cwd, value), setting.kubeconfig) && kubeconfig;
+  const locate = (file: string) => {
+    const descriptor = DESCRIPTOR.exec(file);
+    if (descriptor) descriptors.set(Number(descriptor[1] ?? 0), file);
+    return descriptor || !path.isAbsolute(file) ? file : caller.hostPath(file);
+  };
+  const locateInput = (file: string) => {
+    if (file === '-') locate('/dev/stdin');
+    return locate(file);
+  };
+
+  // Node cannot hand such bytes to a program.
+  if (caller.rawArgs?.some((bytes) => !isUtf8(bytes))) throw new NotModelled('an argument that is not UTF-8');
+  requireOwnKubeconfig('KUBECONFIG', caller.env.KUBECONFIG);
+  if (command === 'helm') requireOwn('HELM_KUBECONTEXT', caller.env.HELM_KUBECONTEXT, CONTEXT);
+  const rules: [RegExp, (value: string) => string][] = [
+    [KUBECONFIG, (value) => requireOwnKubeconfig('the kubeconfig', value)],
+    [flags.server, (value) => requireOwn('the server', value, '')],
+    [flags.context, (value) => requireOwn('the context or cluster', value, CONTEXT)],
+    [flags.input, (value) => value.split(',').map(locateInput).join(',')],
+    // `key=path`, `go-template-file=path` and lists of such.
+    [flags.file, (value) => value.replace(/(?<=^|[=,])\/[^=,]*(?=,|$)/g, (file) => locate(file))],
+  ];
+
+  const translated = [...args];
+  for (let i = 0; i < args.length && args[i] !== '--'; i += 1) {
+    const word = args[i] ?? '';
+    const [pattern, rewrite] = rules.find(([pattern]) => pattern.test(word)) ?? [];
+    const [, flag = '', attached = ''] = pattern?.exec(word) ?? [];
+    if (!rewrite) translated[i] = command === 'helm' ? locate(word) : word;
+    else if (attached || flag.endsWith('=')) translated[i] = flag + rewrite(attached);
+    else if (++i < args.length) translated[i] = rewrite(args[i] ?? '');
+  }
+  return { args: translated, descriptors };
+}

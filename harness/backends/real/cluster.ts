@@ -1,0 +1,92 @@
+import { typeName } from '../../../fakes/cluster/api.ts';
+import { Cluster } from '../../../fakes/cluster/cluster.ts';
+import { CRDS } from '../../../fakes/cluster/types/built-in.ts';
+import { HELM_RELEASE_CRD } from '../../../fakes/cluster/types/implied.ts';
+import type { KubeObject } from '../../../fakes/values/json.ts';
+import type { LiveCluster, ClusterCall } from '../../attempt/backend.ts';
+import { observe, type Route } from './access.ts';
+import { runCall } from './call.ts';
+import { pathOf } from './client.ts';
+import { settleDefinitions } from './definitions.ts';
+import { seedServer } from './seed.ts';
+import type { Server } from './server.ts';
+
+export interface Programs {
+  kubectl: string;
+  helm(major: 3 | 4): string;
+}
+
+export interface RealCluster extends Omit<LiveCluster, 'close'> {
+  /** Ends the calls that are under way, so that none of them writes to the next cluster. */
+  idle(): Promise<void>;
+}
+
+/** Wipes the server and seeds it. */
+export async function openCluster(
+  server: Server,
+  programs: Programs,
+  seed: KubeObject[],
+  now: () => number,
+): Promise<RealCluster> {
+  await server.wipe();
+  await settleDefinitions(server);
+  const fake = new Cluster(seed, now);
+  let { types } = fake;
+
+  // With no controllers, whatever was neither seeded nor written by a call is the server's own, or an implied CRD.
+  const known = new Map<string, { type: Route['type']; addresses: Set<string> }>();
+  function note(type: Route['type'], namespace: string | undefined, name: string) {
+    const entry = known.get(typeName(type)) ?? { type, addresses: new Set() };
+    known.set(typeName(type), entry);
+    entry.addresses.add(`${namespace ?? ''}/${name}`);
+  }
+  const definitions = [HELM_RELEASE_CRD, ...fake.list(CRDS)];
+  for (const { type, namespace, object } of await seedServer(server, seed, definitions)) {
+    note(type, namespace, object.metadata.name);
+  }
+
+  const closing = new AbortController();
+  const calls = new Set<Promise<unknown>>();
+  function track<T>(work: Promise<T>): Promise<T> {
+    calls.add(work);
+    return work.finally(() => calls.delete(work));
+  }
+
+  async function answer(request: ClusterCall): Promise<number> {
+    const program = request.command === 'helm' ? programs.helm(request.setting.helmVersion) : programs.kubectl;
+    const signal = AbortSignal.any([request.signal, closing.signal]);
+    let hasChangedTypes = false;
+    const exit = await runCall(server, program, { ...request, signal }, async (exchange) => {
+      const access = await track(observe(server.client, exchange, request.invocation.meaning.fieldSelector));
+      if (exchange.method !== 'GET') {
+        for (const { metadata } of access.objects) note(exchange.route.type, metadata.namespace, metadata.name);
+        hasChangedTypes ||= access.type === typeName(CRDS);
+      }
+      request.accessed(access);
+    });
+    if (hasChangedTypes) ({ types } = new Cluster((await settleDefinitions(server)).definitions, now));
+    return exit;
+  }
+
+  return {
+    // Its holders keep this object, so it is the answers that change.
+    types: {
+      all: () => types.all(),
+      resolve: (spelling) => types.resolve(spelling),
+      forKind: (apiVersion, kind) => types.forKind(apiVersion, kind),
+    },
+    async objects() {
+      const lists = [...known.values()].map(async ({ type, addresses }) =>
+        (await server.client.read(pathOf(type))).filter(({ metadata: { namespace = '', name } }) =>
+          addresses.has(`${namespace}/${name}`),
+        ),
+      );
+      return (await Promise.all(lists)).flat();
+    },
+    answer: (request) => track(answer(request)),
+    async idle() {
+      closing.abort();
+      await Promise.allSettled(calls);
+    },
+  };
+}

@@ -1,0 +1,55 @@
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError } from '../../../fakes/values/errors.ts';
+import { trackProcessGroup } from '../../system/cleanup.ts';
+
+export interface Daemon {
+  /** Polls until `isMet` resolves to true. Rejects, quoting the daemon's log, if it ends or takes too long. */
+  until(what: string, isMet: () => Promise<boolean>): Promise<void>;
+  stop(): Promise<void>;
+}
+
+const PATIENCE_MS = 90_000;
+
+/** Starts a server in a folder, with none of the user's environment. It does not outlive seatrial. */
+export function startDaemon(program: string, flags: Record<string, string>, folder: string): Daemon {
+  const name = path.basename(program);
+  const logFile = path.join(folder, `${name}.log`);
+  const log = fs.openSync(logFile, 'w');
+  const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
+  const env = { PATH: process.env.PATH, HOME: folder, TMPDIR: folder };
+  const child = spawn(program, args, { cwd: folder, env, detached: true, stdio: ['ignore', log, log] });
+  fs.closeSync(log);
+
+  const release = child.pid === undefined ? undefined : trackProcessGroup(child.pid);
+  let ending: string | undefined;
+  const ended = new Promise<string>((resolve) => {
+    child.on('error', (error) => resolve(`could not be started (${error.message})`));
+    child.on('exit', (code, signal) => resolve(`ended with ${signal ?? `exit code ${code}`}`));
+  }).then((how) => {
+    ending = how;
+    release?.();
+  });
+
+  return {
+    async until(what, isMet) {
+      const deadline = Date.now() + PATIENCE_MS;
+      for (let pause = 2; !(await isMet().catch(() => false)); pause = Math.min(pause * 1.5, 50)) {
+        const problem = ending ?? (Date.now() > deadline ? `took more than ${PATIENCE_MS / 1000} s` : undefined);
+        if (problem) throw new InputError(`${name} ${problem} while seatrial waited for ${what}:\n${tail(logFile)}`);
+        await sleep(pause);
+      }
+    },
+    async stop() {
+      // Its data is thrown away, and a graceful kube-apiserver lingers for as long as a watch is open.
+      child.kill('SIGKILL');
+      await ended;
+    },
+  };
+}
+
+function tail(file: string): string {
+  return fs.readFileSync(file, 'utf8').trimEnd().split('\n').slice(-5).join('\n');
+}

@@ -1,0 +1,66 @@
+import { typeName } from '../../../fakes/cluster/api.ts';
+import { CRDS } from '../../../fakes/cluster/types/built-in.ts';
+import { isImplied } from '../../../fakes/cluster/types/implied.ts';
+import { at, type JsonObject, type KubeObject } from '../../../fakes/values/json.ts';
+import { pathOf } from './client.ts';
+import { discover, type OfferedType } from './discovery.ts';
+import type { Server } from './server.ts';
+
+/** A CRD as a server that stands alone can serve it. */
+export function standingAlone(definition: KubeObject): KubeObject {
+  // A conversion webhook lives in the cluster that the CRD came from.
+  const spec = { ...(definition.spec as JsonObject), conversion: undefined };
+  const { metadata } = definition;
+  if (!isImplied(definition) || !/\.(k8s|kubernetes)\.io$/.test(metadata.name)) return { ...definition, spec };
+  const annotations = { ...metadata.annotations, 'api-approved.kubernetes.io': 'unapproved' };
+  return { ...definition, metadata: { ...metadata, annotations }, spec };
+}
+
+export interface Served {
+  types: OfferedType[];
+  definitions: KubeObject[];
+}
+
+/** Waits until discovery offers just the types that the stored CRDs define: the server gets there a moment late. */
+export async function settleDefinitions(server: Server): Promise<Served> {
+  const served: Served = { types: [], definitions: [] };
+  const builtIn = new Set(server.builtInTypes.map(nameOf));
+  await server.until('its types to follow its CRDs', async () => {
+    served.definitions = await server.client.read(pathOf(CRDS));
+    served.types = await discover(server.client);
+    const offered = served.types.map(nameOf).filter((name) => !builtIn.has(name));
+    const accepted = served.definitions.filter((one) => !refusalOf(one));
+    // The CRDs were read first, so discovery may be ahead of them.
+    return accepted.every(isEstablished) && offered.sort().join() === accepted.flatMap(namesIn).sort().join();
+  });
+  return served;
+}
+
+/** Why the server will never serve a CRD that it has stored. */
+export function refusalOf(definition: KubeObject): string | undefined {
+  if (isEstablished(definition)) return undefined;
+  return conditionsOf(definition).find(({ type, status }) => type === 'NamesAccepted' && status === 'False')?.message;
+}
+
+/** The server holds up each create for 2 s when its CRD was established less than 5 s ago. */
+export async function backdate({ client }: Server, definition: KubeObject): Promise<void> {
+  const conditions = conditionsOf(definition).map((one) => ({ ...one, lastTransitionTime: '2000-01-01T00:00:00Z' }));
+  await client.send('PATCH', `${pathOf(CRDS, '', definition.metadata.name)}/status`, { status: { conditions } });
+}
+
+function isEstablished(definition: KubeObject): boolean {
+  return conditionsOf(definition).some(({ type, status }) => type === 'Established' && status === 'True');
+}
+
+function conditionsOf(definition: KubeObject) {
+  return (at(definition, 'status', 'conditions') ?? []) as { type: string; status: string; message: string }[];
+}
+
+function nameOf(type: OfferedType): string {
+  return `${typeName(type)}/${type.version}`;
+}
+
+function namesIn(definition: KubeObject): string[] {
+  const versions = at(definition, 'spec', 'versions') as { name: string; served: boolean }[];
+  return versions.filter(({ served }) => served).map(({ name }) => `${definition.metadata.name}/${name}`);
+}

@@ -1,0 +1,104 @@
+import { apiVersionOf, typeName } from '../../../fakes/cluster/api.ts';
+import { ApiError, InputError } from '../../../fakes/values/errors.ts';
+import { CRDS, NAMESPACES } from '../../../fakes/cluster/types/built-in.ts';
+import { at, isObject, type JsonObject, type KubeObject } from '../../../fakes/values/json.ts';
+import { type Client, pathOf } from './client.ts';
+import { backdate, refusalOf, settleDefinitions, standingAlone } from './definitions.ts';
+import type { OfferedType } from './discovery.ts';
+import type { Server } from './server.ts';
+
+export interface Placed {
+  type: OfferedType;
+  namespace?: string;
+  object: KubeObject;
+}
+
+const AT_ONCE = 8;
+/** Admission looks these up while it lets other objects in. */
+const PREREQUISITES = new Set(['Namespace', 'PriorityClass', 'RuntimeClass']);
+
+/** Creates the objects, and the namespaces that they imply. `definitions` are the seed's CRDs and the implied ones. */
+export async function seedServer(server: Server, seed: KubeObject[], definitions: KubeObject[]): Promise<Placed[]> {
+  const { client, builtInTypes } = server;
+  await inTurns(place(definitions.map(standingAlone), builtInTypes), (placed) => create(client, placed));
+  for (const definition of (await settleDefinitions(server)).definitions) {
+    const refusal = refusalOf(definition);
+    if (refusal) throw refused(definition, refusal);
+    await backdate(server, definition);
+  }
+
+  const { types: served } = await settleDefinitions(server);
+  const own = new Set((await client.read(pathOf(NAMESPACES))).map(({ metadata }) => metadata.name));
+  const implied = [...new Set(place(seed, served).flatMap(({ namespace }) => namespace ?? []))]
+    .filter((name) => !own.has(name))
+    .map((name) => ({ apiVersion: 'v1', kind: NAMESPACES.kind, metadata: { name } }));
+  const all = place([...implied, ...seed], served);
+  const rest = all.filter(({ object }) => object.kind !== CRDS.kind);
+  for (const isFirst of [true, false]) {
+    const turn = rest.filter(({ object }) => PREREQUISITES.has(object.kind) === isFirst);
+    await inTurns(turn, (placed) => create(client, placed));
+  }
+  // Last, since nothing can be created in a namespace or under a CRD that is being deleted.
+  const doomed = all.filter(({ object }) => object.metadata.deletionTimestamp);
+  await inTurns(doomed, (placed) => startDeleting(client, placed));
+  return all;
+}
+
+/** Of two objects with one address, the later stands. */
+function place(objects: KubeObject[], served: OfferedType[]): Placed[] {
+  const byKind = new Map(served.map((type) => [`${apiVersionOf(type)} ${type.kind}`, type]));
+  const placed = objects.map((object): [string, Placed] => {
+    const type = byKind.get(`${object.apiVersion} ${object.kind}`);
+    if (!type) throw refused(object, `it serves no ${object.kind} in ${object.apiVersion}`);
+    const namespace = type.namespaced ? object.metadata.namespace || 'default' : undefined;
+    return [`${typeName(type)}/${namespace}/${object.metadata.name}`, { type, namespace, object }];
+  });
+  return [...new Map(placed).values()];
+}
+
+async function create(client: Client, { type, namespace, object }: Placed): Promise<void> {
+  const { uid, resourceVersion, generation, creationTimestamp, selfLink, ...kept } = object.metadata;
+  const { deletionTimestamp, deletionGracePeriodSeconds, ...metadata } = kept;
+  const body: JsonObject = { ...object, metadata: { ...metadata, namespace } };
+
+  const own = pathOf(type, namespace, metadata.name);
+  let created = await client.send('POST', pathOf(type, namespace), body).catch((error: unknown) => {
+    // One of the server's own, such as the namespace `default`.
+    if (error instanceof ApiError && error.reason === 'AlreadyExists') return client.send('PATCH', own, body);
+    throw error;
+  });
+  // Admission taints a new Node as not ready, and no controller is there to lift that.
+  if (type.group === '' && type.kind === 'Node') {
+    created = await client.send('PATCH', own, { spec: { taints: at(object, 'spec', 'taints') ?? null } });
+  }
+  const isServersOwn = object.kind === CRDS.kind || object.kind === NAMESPACES.kind;
+  if (object.status === undefined || isServersOwn || !type.subresources.includes('status')) return;
+  const given = at(created, 'status');
+  const status = isObject(given) && isObject(object.status) ? { ...given, ...object.status } : object.status;
+  await client.send('PUT', `${own}/status`, { ...created, status });
+}
+
+async function startDeleting(client: Client, { type, namespace, object }: Placed): Promise<void> {
+  const own = pathOf(type, namespace, object.metadata.name);
+  await client.send('DELETE', own);
+  if ((await client.read(own)).length === 0) throw refused(object, 'it is being deleted and no finalizer holds it');
+}
+
+async function inTurns(all: Placed[], work: (placed: Placed) => Promise<void>): Promise<void> {
+  for (let start = 0; start < all.length; start += AT_ONCE) {
+    const turn = all.slice(start, start + AT_ONCE).map((placed) =>
+      work(placed).catch((error: unknown) => {
+        throw error instanceof ApiError ? refused(placed.object, error.message) : error;
+      }),
+    );
+    // No request may still be under way when a refusal ends the seeding and storage is wiped.
+    await Promise.allSettled(turn);
+    await Promise.all(turn);
+  }
+}
+
+function refused({ kind, metadata: { namespace, name } }: KubeObject, why: string): InputError {
+  return new InputError(
+    `the API server refused ${kind} ${namespace ? `${namespace}/` : ''}${name} of the state: ${why}`,
+  );
+}

@@ -1,0 +1,93 @@
+import type { Command } from 'unbash';
+import { type Span, type Tree, wordsOf } from '../../edits/shell/syntax.ts';
+
+const words = (text: string) => new Set(text.split(' '));
+const WRITING_VERBS = words(
+  'annotate apply autoscale cordon create delete drain expose install label patch replace restart rollback run scale set taint uncordon undo uninstall upgrade',
+);
+const READING_VERBS = words(
+  'api-resources auth config describe diff exec get history list logs ls status template version wait',
+);
+const FILE_WRITERS = words('chmod chown cp install ln mkdir mv rm rmdir tee touch');
+
+export type Effect = 'cluster' | 'write' | 'exit';
+
+/** What is known of the cases and scripts as a whole. */
+export interface Setting {
+  trees: Tree[];
+  stubbed: Set<string>;
+  hasStamp: boolean;
+}
+
+/** Tells what commands do, through the functions that they call. */
+export class Effects {
+  readonly setting: Setting;
+  readonly #functions = new Map<string, { tree: Tree; body: Span }[]>();
+  readonly #known = new Map<string, Effect[]>();
+
+  constructor(setting: Setting) {
+    this.setting = setting;
+    for (const tree of setting.trees) {
+      for (const { name, body } of tree.all('Function'))
+        this.#functions.set(name.value, [...(this.#functions.get(name.value) ?? []), { tree, body }]);
+    }
+  }
+
+  of(command: Command, tree: Tree): Effect[] {
+    const [name = '', ...args] = wordsOf(command);
+    const called = this.#ofFunction(name);
+    const client = [name, ...args].findIndex((word) => /(^|\/)(kubectl|helm)$|^\$\{?(KUBECTL|HELM)/.test(word));
+    const isClient = client === 0 || (client > 0 && !['echo', 'printf', 'command', 'which', 'type'].includes(name));
+    // A wrapper such as `k() { kubectl "$@"; }` is given its verb.
+    const isCluster = isClient || called.includes('cluster');
+    const verb = args.find((word) => WRITING_VERBS.has(word) || READING_VERBS.has(word)) ?? '';
+    const isWrite = isCluster
+      ? WRITING_VERBS.has(verb) && !args.some((word) => /^--dry-run(?!=none)/.test(word))
+      : FILE_WRITERS.has(name) || (this.setting.stubbed.has(name) && !isRead(command, tree)) || writesFile(command);
+    const status = ['exit', 'return'].includes(name) && /^[1-9]/.test(args[0] ?? '');
+    const own: [Effect, boolean][] = [
+      ['cluster', isCluster],
+      ['write', isWrite],
+      ['exit', status],
+    ];
+    return [...called, ...own.flatMap(([effect, has]) => (has ? [effect] : []))];
+  }
+
+  /** The effects of the commands in a part of a script. */
+  within(span: Span, tree: Tree): Effect[] {
+    return tree.all('Command', span).flatMap((command) => this.of(command, tree));
+  }
+
+  /** A function has its commands' effects, but counts as an exit only if it ends in one, as `die` does. */
+  #ofFunction(name: string): Effect[] {
+    const known = this.#known.get(name);
+    if (known) return known;
+    // A function may call itself.
+    this.#known.set(name, []);
+    const effects = (this.#functions.get(name) ?? []).flatMap(({ tree, body }) => {
+      const last = tree.all('CompoundList', body)[0]?.commands.at(-1);
+      const exits = last !== undefined && /^exit\s+[^0\s]/.test(tree.textOf(last));
+      return [...this.within(body, tree).filter((effect) => effect !== 'exit'), ...(exits ? ['exit' as const] : [])];
+    });
+    this.#known.set(name, [...new Set(effects)]);
+    return effects;
+  }
+}
+
+/** Whether a command is there for its output. */
+function isRead(command: Command, tree: Tree): boolean {
+  return tree
+    .ancestorsOf(command)
+    .some(
+      (node) =>
+        node.type === 'CommandExpansion' ||
+        node.type === 'ProcessSubstitution' ||
+        (node.type === 'Pipeline' && command.end < node.end),
+    );
+}
+
+function writesFile({ redirects }: Command): boolean {
+  return redirects.some(
+    (each) => each.type === 'Redirect' && /^&?>[>|]?$/.test(each.operator) && !each.target?.value.startsWith('/dev/'),
+  );
+}

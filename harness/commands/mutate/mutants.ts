@@ -1,0 +1,47 @@
+import { structuredPatch } from 'diff';
+import { digest } from '../../../fakes/values/digest.ts';
+import { positionOf, type Source } from '../../edits/shell/source.ts';
+import { splice } from '../../edits/shell/syntax.ts';
+import type { Effects } from './effects.ts';
+import { JQ_MUTATORS } from './jq-mutators.ts';
+import type { Mutation } from './mutation.ts';
+import type { MutantResult } from './result.ts';
+import { SHELL_MUTATORS } from './shell-mutators.ts';
+
+export interface Mutant extends Mutation {
+  source: Source;
+  /** The whole script, edited. */
+  text: string;
+  described: Omit<MutantResult, 'status'>;
+}
+
+/** Every edit that the mutators make of a script, in the script's order. */
+export function mutantsOf(source: Source, effects: Effects): Mutant[] {
+  const { tree, name: file } = source;
+  const mutants = new Map<string, Mutant>();
+  for (const [mutator, mutate] of Object.entries({ ...SHELL_MUTATORS, ...JQ_MUTATORS })) {
+    for (const mutation of mutate(tree, effects)) {
+      const { pos, end, replacement } = mutation;
+      const text = splice(tree.text, mutation, replacement);
+      if (mutants.has(text)) continue;
+      const id = digest(`${file}\0${text}`, 12);
+      const location = { start: positionOf(source, pos), end: positionOf(source, end) };
+      const described = {
+        id,
+        file,
+        line: location.start.line,
+        mutator,
+        location,
+        replacement,
+        diff: diffOf(tree.text, text),
+      };
+      mutants.set(text, { ...mutation, source, text, described });
+    }
+  }
+  return [...mutants.values()].sort((a, b) => a.pos - b.pos);
+}
+
+function diffOf(before: string, after: string): string {
+  const { hunks } = structuredPatch('', '', `${before}\n`, `${after}\n`, '', '', { context: 0 });
+  return hunks.flatMap(({ lines }) => lines).join('\n');
+}

@@ -1,0 +1,86 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { InputError } from '../../../fakes/values/errors.ts';
+import { inParallel } from '../../system/jobs.ts';
+import { type Case, isScriptCase } from '../../case/case.ts';
+import type { CaseRunner } from '../../edits/proof/verdict.ts';
+import { progress } from '../../report/progress.ts';
+import { inShard, type Shard } from '../../shard/shard.ts';
+import { sourceFinder } from '../../edits/shell/find-sources.ts';
+import type { Source } from '../../edits/shell/source.ts';
+import { baselineOf, type Witness } from './baseline.ts';
+import { Effects, type Setting } from './effects.ts';
+import { judge } from './judge.ts';
+import { mutantsOf } from './mutants.ts';
+import type { Result } from './result.ts';
+
+export interface MutateOptions {
+  jobs: number;
+  shard?: Shard;
+  minScore?: number;
+  /** The only files and folders whose scripts are edited. */
+  only?: string[];
+}
+
+/** Edits the scripts that some cases run, one edit at a time, and finds out which edits the cases notice. */
+export async function mutate(
+  all: Case[],
+  run: CaseRunner,
+  { jobs, shard, minScore, only }: MutateOptions,
+): Promise<Result> {
+  const cases = all.filter((testCase) => isScriptCase(testCase) && testCase.spec.skip === undefined);
+  const isChosen = chooser(only);
+  const bar = progress(cases.length, 'mutate');
+  const find = sourceFinder();
+  try {
+    const baselines = await inParallel(cases, jobs, (each) => baselineOf(each, find, run).finally(() => bar.tick()));
+    const failing = baselines.flatMap((baseline) => baseline.failing ?? []);
+    const unused = baselines.flatMap((baseline) => baseline.unused ?? []);
+    const notes = [...new Set(baselines.flatMap((baseline) => baseline.notes ?? []))];
+    const result = { shard, minScore, failing, unused, notes };
+    if (failing.length > 0) return { ...result, mutants: [], sources: [] };
+
+    // A case that runs little is both quick and to the point.
+    const size = ({ ran }: Witness) => [...ran.values()].flat().length;
+    const witnesses = baselines.flatMap(({ witness }) => witness ?? []).sort((a, b) => size(a) - size(b));
+    const found = [...new Set(witnesses.flatMap(({ ran }) => [...ran.keys()]))];
+    const effects = new Effects(settingOf(cases, found));
+    const chosen = found.filter(isChosen);
+    const generated = chosen.flatMap((source) => mutantsOf(source, effects));
+    if (generated.length === 0 && unused.length === 0) {
+      const why =
+        chosen.length > 0
+          ? 'no mutator applies to these scripts'
+          : 'the cases run no such shell script (inline ones are not edited)';
+      throw new InputError([`there is nothing to mutate: ${why}`, ...notes].join('\n'));
+    }
+
+    const mine = generated.filter(({ described }) => inShard(shard, described.id));
+    bar.grow(mine.length);
+    const mutants = await inParallel(mine, jobs, async (mutant) => ({
+      ...mutant.described,
+      ...(await judge(mutant, witnesses, run).finally(() => bar.tick())),
+    }));
+    const texts = new Map(chosen.map(({ name, host }) => [name, host]));
+    return { ...result, mutants, sources: [...texts].map(([file, text]) => ({ file, text })) };
+  } finally {
+    bar.done();
+  }
+}
+
+function chooser(only: string[] | undefined): (source: Source) => boolean {
+  const roots = only?.map((given) => {
+    if (!fs.existsSync(given)) throw new InputError(`${given}: no such file or folder`);
+    return fs.realpathSync(given);
+  });
+  return ({ name }) => roots?.some((root) => `${path.resolve(name)}/`.startsWith(`${root}/`)) ?? true;
+}
+
+function settingOf(cases: Case[], sources: Source[]): Setting {
+  const stubs = cases.flatMap(({ spec }) => [spec, ...(spec.attempts ?? [])]).flatMap((keys) => keys.stubs ?? []);
+  return {
+    trees: sources.map(({ tree }) => tree),
+    stubbed: new Set(stubs.flatMap(({ call }) => call.command ?? [])),
+    hasStamp: cases.some(({ stamp }) => stamp),
+  };
+}

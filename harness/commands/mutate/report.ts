@@ -1,0 +1,112 @@
+import { clip, firstLines, indent, plainText } from '../../../fakes/values/text.ts';
+import type { Merger } from '../../shard/results.ts';
+import {
+  countOf,
+  exitCodeOf,
+  isBelowMinimum,
+  type MutantResult,
+  type Result,
+  resultSchema,
+  scoreOf,
+  type Status,
+} from './result.ts';
+
+/** How each status is counted in the summary, and what the standard report calls it. */
+const STATUSES: Record<Status, [counted: string, standard: string]> = {
+  killed: ['killed', 'Killed'],
+  timeout: ['cut short', 'Timeout'],
+  survived: ['survived', 'Survived'],
+  uncovered: ['never ran', 'NoCoverage'],
+  invalid: ['did not parse', 'CompileError'],
+  inconclusive: ['inconclusive', 'RuntimeError'],
+};
+
+export const FORMATS = ['text', 'json', 'mutation-report'] as const;
+
+export function formatsOf(found: Result): Record<(typeof FORMATS)[number], () => string> {
+  const order = ({ file, location: { start }, id }: MutantResult) => `${file} ${start.line} ${start.column} ${id}`;
+  const { compare } = new Intl.Collator('en', { numeric: true });
+  const result = {
+    ...found,
+    mutants: [...found.mutants].sort((a, b) => compare(order(a), order(b))),
+    sources: [...found.sources].sort((a, b) => compare(a.file, b.file)),
+  };
+  const asJson = (document: object) => `${JSON.stringify(document, null, 2)}\n`;
+  return {
+    text: () => text(result),
+    json: () => asJson(json(result)),
+    'mutation-report': () => asJson(standard(result)),
+  };
+}
+
+export const merger: Merger<Result> = {
+  schema: resultSchema,
+  merge(parts) {
+    const once = <T>(items: T[]) => [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
+    const minimums = parts.flatMap(({ minScore }) => minScore ?? []);
+    const result = {
+      minScore: minimums.length > 0 ? Math.max(...minimums) : undefined,
+      failing: once(parts.flatMap(({ failing }) => failing)),
+      unused: once(parts.flatMap(({ unused }) => unused)),
+      notes: once(parts.flatMap(({ notes }) => notes)),
+      mutants: parts.flatMap(({ mutants }) => mutants),
+      sources: once(parts.flatMap(({ sources }) => sources)),
+    };
+    return { exitCode: exitCodeOf(result), formats: formatsOf(result) };
+  },
+};
+
+function text(result: Result): string {
+  const { mutants, failing, unused, notes, minScore, shard } = result;
+  const listed = mutants.filter(({ status }) => ['survived', 'uncovered', 'inconclusive'].includes(status));
+  const counts = Object.entries(STATUSES).flatMap(([status, [counted]]) => {
+    const count = countOf(result, status as Status);
+    return count > 0 ? [`${count} ${counted}`] : [];
+  });
+  const score = scoreOf(result);
+  const blocks = [
+    ...failing.map(({ name, reason }) => `"${name}" fails with no edit\n${indent(reason)}\n`),
+    ...unused.map(
+      ({ name, reason }) => `"${name}" was not used, since it fails on a copy with no edit\n${indent(reason)}\n`,
+    ),
+    ...listed.map(({ file, line, mutator, status, reason, diff }) => {
+      const lines = [reason ?? [], firstLines(diff.split('\n'), 12).map((each) => clip(each, 400))].flat();
+      return `${file}:${line}: ${mutator} ${STATUSES[status][0]}\n${indent(lines.join('\n'))}\n`;
+    }),
+    ...notes.map((note) => `note: ${note}`),
+    failing.length > 0
+      ? 'No mutant was tried: the cases must pass first.'
+      : `Mutation score: ${score === null ? 'none' : `${score}%`} (${counts.join(', ') || 'no mutants'})`,
+    ...(failing.length === 0 && isBelowMinimum(result) ? [`That is below the minimum of ${minScore}%.`] : []),
+    ...(shard && minScore !== undefined
+      ? ['The minimum applies to all shards together: seatrial merge checks it.']
+      : []),
+  ];
+  return plainText(`${blocks.join('\n')}\n`);
+}
+
+function json(result: Result): object {
+  const inconclusive = [
+    ...result.unused,
+    ...result.mutants
+      .filter(({ status }) => status === 'inconclusive')
+      .map(({ file, line, mutator, reason }) => ({ name: `${mutator} at line ${line}`, file, reason })),
+  ];
+  return { version: 1, command: 'mutate', score: scoreOf(result), inconclusive, ...result };
+}
+
+/** The format of mutation-testing-report-schema, which Stryker's viewer and dashboard read. */
+function standard({ mutants, sources, minScore = 60 }: Result): object {
+  const low = Math.round(minScore);
+  const files = sources.map(({ file, text: source }) => {
+    const own = mutants
+      .filter((mutant) => mutant.file === file)
+      .map(({ id, mutator: mutatorName, location, replacement, status, reason: statusReason }) => ({
+        ...{ id, mutatorName, location, replacement, statusReason },
+        status: STATUSES[status][1],
+      }));
+    return [file, { language: 'bash', source, mutants: own }] as const;
+  });
+  const thresholds = { high: Math.max(low, 80), low };
+  return { schemaVersion: '2', framework: { name: 'seatrial' }, thresholds, files: Object.fromEntries(files) };
+}

@@ -1,0 +1,83 @@
+import path from 'node:path';
+import { equal, type Json } from '../../../fakes/values/json.ts';
+import { attempt } from '../../attempt/attempt.ts';
+import type { Backend } from '../../attempt/backend.ts';
+import type { Reaction } from '../../attempt/spec.ts';
+import { type TrialSpec, withTrial } from '../../attempt/trial.ts';
+import { type Case, type Step, stepsOf, trialOf, withDefaults } from '../../case/case.ts';
+import { shownPath } from '../../system/read-file.ts';
+import type { CaseSpec } from '../../case/schema.ts';
+import { acceptancesOf } from './acceptance.ts';
+import type { Subject } from './subject.ts';
+
+const HOLDERS = ['manifest', 'chart', 'containerfile', 'dockerfile'];
+
+/** One subject for each script that a case runs, on the state that the script first meets. */
+export async function subjectsOf(testCase: Case, backend: Backend): Promise<Subject[]> {
+  const { stamp, spec } = testCase;
+  const steps = await stepsOf(testCase);
+  const subjects: Subject[] = [];
+  for (const [index, step] of steps.entries()) {
+    const earlier = steps.slice(0, index);
+    const own = spec.attempts?.[index];
+    // Lines written into an attempt before the last only set the scene.
+    const isSetup = typeof own?.script === 'object' && 'inline' in own.script && index < steps.length - 1;
+    if (isSetup || earlier.some((other) => equal(invocation(other), invocation(step)))) continue;
+    const origin = `${testCase.locate([])} (${testCase.name})`;
+    subjects.push({
+      ...(await trialAfter(trialOf(testCase), earlier, backend)),
+      script: scriptName(step, testCase.locate(own?.script ? ['attempts', index, 'script'] : ['script'])),
+      sourceFrom: (folder) => rebased(withDefaults<Partial<Case['spec']>>(spec, own ?? {}), testCase.folder, folder),
+      origin,
+      spec: {
+        ...step.spec,
+        faults: undefined,
+        reactions: step.spec.reactions?.map(forProbing),
+      },
+      stamp,
+      attention: spec.attention,
+      warningPattern: spec.warningPattern,
+      accept: acceptancesOf(testCase),
+      mayFail: (step.expect?.exit ?? 0) !== 0,
+      backend,
+    });
+  }
+  return subjects;
+}
+
+/**
+ * A probe may well keep the script from the call that sets a reaction off. And one that acts on whatever a call names
+ * must treat all objects alike, or the first of a probe's clones would end unlike the rest through no fault of the script.
+ */
+function forProbing(reaction: Reaction): Reaction {
+  const isForAnyObject = [reaction.object, reaction.create, reaction.nth].every((key) => key === undefined);
+  return { ...reaction, optional: true, ...(isForAnyObject && { always: true }) };
+}
+
+function invocation({ spec: { script, args, env } }: Step): Json {
+  return { script, args, env };
+}
+
+async function trialAfter(start: TrialSpec, steps: Step[], backend: Backend): Promise<TrialSpec> {
+  if (steps.length === 0) return start;
+  return withTrial(backend, start, async (trial) => {
+    let reached = start;
+    for (const { spec } of steps) {
+      const { after, files } = await attempt(trial, spec);
+      reached = { ...start, state: after, files: start.files && Object.fromEntries(files) };
+    }
+    return reached;
+  });
+}
+
+function scriptName({ spec: { script }, embedded }: Step, written: string): string {
+  if ('path' in script) return shownPath(script.path);
+  if (embedded) return `the script at ${shownPath(embedded.file)}:${embedded.line}`;
+  return 'command' in script ? script.command.join(' ') : `the script at ${written}`;
+}
+
+function rebased({ script, env }: Partial<Case['spec']>, from: string, to: string): Pick<CaseSpec, 'script' | 'env'> {
+  const [key, file] = Object.entries(script ?? {}).find(([name]) => HOLDERS.includes(name)) ?? [];
+  if (key === undefined || typeof script !== 'object') return {};
+  return { script: { ...script, [key]: path.relative(to, path.resolve(from, String(file))) || '.' }, env };
+}

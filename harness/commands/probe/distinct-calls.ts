@@ -1,0 +1,104 @@
+import { InputError } from '../../../fakes/values/errors.ts';
+import type { KubeObject } from '../../../fakes/values/json.ts';
+import { stringifyJson } from '../../../fakes/encoding/json.ts';
+import { HELM_RELEASE } from '../../../fakes/tool.ts';
+import type { Attempt } from '../../attempt/attempt.ts';
+import { type Call, commandLine, isClusterCommand } from '../../attempt/calls/call.ts';
+import { matchesCall } from '../../attempt/calls/match.ts';
+import { identity, targetName } from '../../objects/reference.ts';
+import type { CallPattern } from '../../attempt/spec.ts';
+import { distinct } from '../../../fakes/values/groups.ts';
+import { clip } from '../../../fakes/values/text.ts';
+import type { Sample } from './sample.ts';
+
+/** The very same command is tried this often. Beyond that it is a polling loop. */
+const REPEATS = 3;
+
+/** A call of the clean run, and how to meet it again in another. */
+export interface DistinctCall {
+  call: Call;
+  /** What a fault on it matches. */
+  at: { call: CallPattern; nth?: number };
+  /** The same for equivalent calls. */
+  key: string;
+  /** The same for the calls that one line of the script is likely to have made. */
+  site: string;
+  what: string;
+  needs: KubeObject[];
+}
+
+/** The calls that reach a server or a stub, with one of each set of equivalent ones. */
+export function distinctCalls({ clean, roles }: Sample): DistinctCall[] {
+  const { attempt, mask } = clean;
+  const repeats = new Map<string, number>();
+  const occurrences = new Map<string, number>();
+  const count = (counts: Map<string, number>, key: string) => counts.set(key, (counts.get(key) ?? 0) + 1).get(key) ?? 0;
+
+  const calls = attempt.calls.flatMap((call) => {
+    if (call.effect === 'none' && !call.stubbed) return [];
+    if (count(repeats, stringifyJson([call.command, call.args, call.payload])) > REPEATS) return [];
+    const objects = call.accesses.flatMap((access) => (access.action === 'list' ? [] : access.objects));
+    const known = distinct(objects, identity).flatMap((object) => roles.get(identity(object)) ?? []);
+    const pattern = patternOf(
+      call,
+      attempt,
+      objects.some((object) => mask.isRenamed(object)),
+    );
+    const flags = call.args.flatMap((arg) => /^--?[a-zA-Z][\w-]*/.exec(arg) ?? []);
+    const site = [call.command, call.verb, ...flags].join(' ');
+    const concerned = known.length > 0 ? known.map(({ likeness }) => likeness) : pattern;
+    const key = stringifyJson([site, call.targets[0]?.type, concerned, count(occurrences, stringifyJson(pattern))]);
+    return [{ call, pattern, key, site, needs: known.slice(0, 1).map(({ object }) => object) }];
+  });
+  // Parallel calls start in any order, and the choice among equivalent ones must not depend on it.
+  const firsts = new Map(calls.map(({ key }, i) => [key, i] as const).reverse());
+  const byName = (call: Call) => call.targets.map(targetName).join();
+  calls.sort(
+    (a, b) => (firsts.get(a.key) ?? 0) - (firsts.get(b.key) ?? 0) || byName(a.call).localeCompare(byName(b.call)),
+  );
+  return distinct(calls, ({ key }) => key).map(({ pattern, ...rest }) => ({
+    ...rest,
+    at: occurrenceOf(pattern, rest.call, attempt),
+    what: describe(rest.call),
+  }));
+}
+
+/** Which of the calls that match a pattern this one is. A fault strikes before a call has accessed anything. */
+export function occurrenceOf(pattern: CallPattern, call: Call, { calls, types }: Attempt): DistinctCall['at'] {
+  const earlier = calls.slice(0, calls.indexOf(call));
+  const nth = 1 + earlier.filter((other) => matchesCall(pattern, { ...other, accesses: [] }, types)).length;
+  return { call: pattern, ...(nth > 1 && { nth }) };
+}
+
+/** By meaning, so that a mended script that spells the call differently still meets the fault. */
+function patternOf(call: Call, { types }: Attempt, hasVaryingName: boolean): CallPattern {
+  const { command, verb, selector, dryRun, targets } = call;
+  const general = { ...(!isClusterCommand(command) && { command }), ...(verb && { verb }), ...(dryRun && { dryRun }) };
+  const [target] = targets;
+  if (target === undefined) return general;
+  const { type, namespace, name } = target;
+  const isNamespaced = types.resolve(type)?.namespaced ?? type === HELM_RELEASE;
+  const place = isNamespaced ? `${namespace ?? '*'}/` : '';
+  const named = name !== undefined && !hasVaryingName;
+  const object = named || namespace ? `${type}/${place}${named ? name : '*'}` : type;
+  const pattern = { ...general, object, ...(selector && { selector }) };
+  try {
+    return matchesCall(pattern, call, types) ? pattern : general;
+  } catch (error) {
+    // A script may ask for a name that no object could have.
+    if (error instanceof InputError) return general;
+    throw error;
+  }
+}
+
+function describe(call: Call): string {
+  const { args, targets } = call;
+  const line = commandLine({
+    ...call,
+    args: args.map((arg) =>
+      arg.length > 70 || arg.includes('\n') ? `${arg.replace(/\s+/g, ' ').slice(0, 24)}…` : arg,
+    ),
+  });
+  const [unsaid] = targets.filter(({ name }) => name !== undefined && !args.some((arg) => arg.includes(name)));
+  return `\`${clip(line, 200)}\`${unsaid ? ` (of ${targetName(unsaid)})` : ''}`;
+}

@@ -1,0 +1,51 @@
+import { quote } from '../../../fakes/shim/scripts.ts';
+import { counted, firstLines, indent, plainText, section } from '../../../fakes/values/text.ts';
+import { clausesOf, type Finding, type ProbeDocument } from './document.ts';
+
+export const FORMATS = {
+  text: textOf,
+  json: (document: ProbeDocument) => `${JSON.stringify(document, null, 2)}\n`,
+};
+
+function textOf({ findings, inconclusive, acceptances, tried, notes }: ProbeDocument): string {
+  const [errors = [], warnings = []] = ['error', 'warning'].map((level) =>
+    findings.filter(({ severity }) => severity === level),
+  );
+  const counts = Object.entries(tried);
+  const total = counts.reduce((sum, [, count]) => sum + count, 0);
+  const summary =
+    `${counted(errors.length, 'error')}, ${counted(warnings.length, 'warning')} and ${inconclusive.length} inconclusive ` +
+    `in ${counted(total, 'experiment')} (${counts.map((pair) => pair.join(' ')).join(', ')})`;
+  const blocks = [
+    ...[...errors, ...warnings].map(findingText),
+    ...inconclusive.map(
+      ({ probe, script, message }) => `inconclusive: ${probe ? `${probe}: ` : ''}${script}\n${indent(message)}`,
+    ),
+    [
+      ...acceptances
+        .filter(({ matched }) => matched > 0)
+        .map(({ probe, where, reason }) => `accepted: ${probe}: ${where}: ${reason}`),
+      ...notes.map((note) => `note: ${note}`),
+      summary,
+    ].join('\n'),
+  ];
+  return `${plainText(blocks.join('\n\n'))}\n`;
+}
+
+function findingText({ severity, probe, script, message, outcome, triggers, evidence, repro }: Finding): string {
+  const clauses = clausesOf(triggers);
+  const lines = [
+    ...(clauses.length === 0 ? [message] : [`${outcome.replace(/^./, (letter) => letter.toUpperCase())}`]),
+    ...firstLines(
+      clauses.map((clause) => `  when ${clause}`),
+      40,
+    ),
+    ...section(
+      `difference from the clean run${triggers.length > 1 ? ', for the first of these' : ''}`,
+      evidence?.difference,
+    ),
+    ...section(`exit ${evidence?.exit}, after`, evidence?.stderr),
+    ...(repro === null ? [] : [`reproduce it: seatrial run ${quote(repro)}`]),
+  ];
+  return `${severity}: ${probe}: ${script}\n${indent(lines.join('\n'))}`;
+}

@@ -1,0 +1,27 @@
+import { equal, type Json, type KubeObject } from '../../../fakes/values/json.ts';
+import { chartName, fromSecret } from '../../../fakes/helm/release.ts';
+import type { Change } from '../../objects/compare.ts';
+
+/** Every `helm upgrade` adds a revision, so a release's history differs only if its last revision does. */
+export function withoutRepeatedRevisions(changes: Change[], first: KubeObject[], second: KubeObject[]): Change[] {
+  return changes.filter(({ object }) => {
+    const last = isRevision(object) ? lastRevision(object, first) : undefined;
+    return last === undefined || !equal(last, lastRevision(object, second));
+  });
+}
+
+function isRevision({ kind, metadata }: KubeObject): boolean {
+  return kind === 'Secret' && metadata.labels?.owner === 'helm';
+}
+
+function lastRevision({ metadata: { namespace, labels } }: KubeObject, objects: KubeObject[]): Json | undefined {
+  const last = objects
+    .filter(
+      (each) =>
+        isRevision(each) && each.metadata.namespace === namespace && each.metadata.labels?.name === labels?.name,
+    )
+    .flatMap((secret) => fromSecret(secret) ?? [])
+    .sort((a, b) => a.version - b.version)
+    .at(-1);
+  return last && { status: last.info.status, chart: chartName(last), values: last.config, manifest: last.manifest };
+}

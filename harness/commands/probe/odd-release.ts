@@ -1,0 +1,116 @@
+import { equal, type KubeObject } from '../../../fakes/values/json.ts';
+import type { Attempt } from '../../attempt/attempt.ts';
+import { type Change, compareClusters } from '../../objects/compare.ts';
+import { valueAt } from '../../../fakes/values/paths.ts';
+import { identity } from '../../objects/reference.ts';
+import { linesNaming, toldLines } from '../../expect/named.ts';
+import type { CleanRun } from './clean-run.ts';
+import { HELD_BACK, type Severity, type Verdict } from './experiment.ts';
+import { anyOf, finished, type AllowedEnd, referenceTo, restored, stopped } from './outcomes.ts';
+import { runOnce } from './script-run.ts';
+import { findObject, isCustomResource, withObjects } from '../../state/edit.ts';
+
+/** One unusual release among the others. */
+export interface OddRelease {
+  release: KubeObject;
+  /** A state that shows which other releases rightly depend on this one. */
+  control: KubeObject[];
+  /** Leaving it alone without a word is a bug. */
+  mustBeHandled?: boolean;
+}
+
+/** Runs the script with an odd release in the state. Also resolves to the attempt, for further checks. */
+export async function judgeOddRelease(
+  clean: CleanRun,
+  odd: OddRelease,
+): Promise<{ attempt: Attempt; verdict?: Verdict }> {
+  const { release, mustBeHandled } = odd;
+  const state = withObjects(clean.state, [release]);
+  const attempt = await runOnce(clean, state);
+  const name = referenceTo(release, clean);
+  const others = clean.differenceOf(attempt.after).filter(({ object }) => isOtherRelease(object, release, clean));
+  const suspects = clean.isStamped(attempt) ? others : others.filter((change) => isStray(change, clean));
+  const damage = suspects.length > 0 ? await independent(suspects, odd, clean) : [];
+  const naming = linesNaming(release, toldLines(attempt), attempt.before);
+
+  const handled: AllowedEnd[] = mustBeHandled ? [{ changed: [name] }, { named: [name] }] : [{}];
+  const completions = (ways: AllowedEnd[], work = damage) =>
+    ways.map((way) => ({ ...finished(clean), ...restored(clean, work), ...way }));
+  const refusals = stopped(clean).flatMap((way) => [
+    { ...way, named: [name] },
+    ...(clean.stamp ? [{ ...way, exit: 0 }] : []),
+  ]);
+  const found = (severity: Severity, outcome: string, allowed: AllowedEnd[], difference = others) => ({
+    attempt,
+    verdict: { severity, outcome, attempt, difference, repro: { state, attempts: [{ expect: anyOf(...allowed) }] } },
+  });
+
+  if (attempt.exit !== 0 && naming.length === 0) {
+    return found('error', 'the script aborts without naming the release', [...completions(handled), ...refusals]);
+  }
+  if (damage.length > 0) {
+    const untouched = damage.map(({ object }) => referenceTo(object, clean));
+    const harmless = clean.isStamped(attempt) ? refusals : refusals.map((way) => ({ ...way, untouched }));
+    return found('error', 'another release ends unlike in a clean run', [...completions([{}]), ...harmless], damage);
+  }
+  if (attempt.exit !== 0) {
+    return clean.isStamped(attempt)
+      ? found('error', 'the script stamps and then aborts', [...completions(handled), ...refusals])
+      : found('warning', 'the script aborts, naming the release', completions(handled));
+  }
+  if (!clean.isStamped(attempt)) return found('warning', HELD_BACK.outcome, completions(handled));
+  if (!mustBeHandled || isChangedIn(attempt, release)) return { attempt };
+
+  const difference = clean.differenceOf(attempt.after);
+  if (naming.length === 0) {
+    return found(
+      'error',
+      'a release that was migrated or reported is neither changed nor named',
+      [...completions(handled), ...refusals],
+      difference,
+    );
+  }
+  // A line of progress names it, but tells nobody that it was left behind.
+  const usual = new Set(toldLines(clean.attempt));
+  const isWarned = linesNaming(release, clean.reports(attempt), attempt.before).length > 0;
+  if (isWarned || naming.some((line) => !usual.has(line))) return { attempt };
+  const ways = [{ changed: [name] }, { warnings: [release.metadata.name] }];
+  return found(
+    'warning',
+    'a release that was migrated is left alone, and nothing new is said of it',
+    completions(ways),
+    difference,
+  );
+}
+
+function isOtherRelease(object: KubeObject, odd: KubeObject, clean: CleanRun): boolean {
+  return (
+    isCustomResource(object) && identity(object) !== identity(odd) && findObject(clean.state, object) !== undefined
+  );
+}
+
+function isChangedIn({ before, after }: Attempt, release: KubeObject): boolean {
+  return compareClusters(before, after).some(({ object }) => identity(object) === identity(release));
+}
+
+/** A script that stops early leaves work undone. Only a value that its clean run never had there is damage. */
+function isStray({ change, object, fields }: Change, { attempt }: CleanRun): boolean {
+  const accesses = attempt.calls.flatMap((call) => call.accesses);
+  if (change === 'deleted')
+    return !accesses.some(({ action, objects }) => action === 'delete' && findObject(objects, object));
+  const versions = [attempt.before, ...accesses.map(({ objects }) => objects)].flatMap(
+    (all) => findObject(all, object) ?? [],
+  );
+  return fields.some(
+    ({ path, before, after }) =>
+      !versions.some((version) => equal(valueAt(version, path), after)) &&
+      // A field that the clean run sets only for a while may hold a time.
+      (before !== undefined || versions.every((version) => valueAt(version, path) === undefined)),
+  );
+}
+
+async function independent(suspects: Change[], { control }: OddRelease, clean: CleanRun): Promise<Change[]> {
+  const attempt = await runOnce(clean, control);
+  const dependent = new Set(clean.differenceOf(attempt.after).map(({ object }) => identity(object)));
+  return clean.isFinished(attempt) ? suspects.filter(({ object }) => !dependent.has(identity(object))) : suspects;
+}

@@ -1,0 +1,114 @@
+import { InputError } from '../../../fakes/values/errors.ts';
+import { stringifyJson } from '../../../fakes/encoding/json.ts';
+import { inParallel } from '../../system/jobs.ts';
+import { distinct, groupBy } from '../../../fakes/values/groups.ts';
+import { type Acceptance, accepts } from './acceptance.ts';
+import { DoesNotWork } from './clean-run.ts';
+import type { Doubt } from './document.ts';
+import { lastWords } from './evidence.ts';
+import { type Experiment, Inconclusive } from './experiment.ts';
+import { PROBES, type ProbeName } from './probes.ts';
+import { type Sample, sampleOf } from './sample.ts';
+import { unmetWaits, waitedInVain } from './script-run.ts';
+import type { Subject } from './subject.ts';
+
+/** An experiment, ready to run. */
+export interface Task {
+  probe: ProbeName;
+  script: string;
+  /** Decides its shard. */
+  key: string;
+  experiment: Experiment;
+  sample: Sample;
+  acceptedBy: Acceptance[];
+}
+
+export interface ProbePlan {
+  /** In the order to report them in. */
+  tasks: Task[];
+  inconclusive: Doubt[];
+  notes: string[];
+}
+
+/** Makes the clean runs, and lists what there is to try. */
+export async function planOf(
+  subjects: Subject[],
+  probes: ProbeName[],
+  jobs: number,
+  tick: () => void,
+): Promise<ProbePlan> {
+  const parts = await inParallel(subjects, jobs, (subject) => planFor(subject, probes).finally(tick));
+  if (parts.every(({ isSkipped }) => isSkipped))
+    throw new InputError('there is nothing to probe: no case has a run that succeeds');
+  return {
+    tasks: distinct(
+      parts.flatMap(({ tasks = [] }) => tasks),
+      ({ key }) => key,
+    ),
+    inconclusive: parts.flatMap(({ inconclusive = [] }) => inconclusive),
+    notes: [...new Set(parts.flatMap(({ notes = [] }) => notes))],
+  };
+}
+
+/** The tasks that fit a budget, taken from each script's probes in turn so that none goes without. */
+export function withinBudget(tasks: Task[], budget: number): Set<Task> {
+  const turns = groupBy(tasks, ({ script, probe }) => `${probe} ${script}`).flatMap((group) =>
+    group.map((task, turn) => ({ task, turn })),
+  );
+  return new Set(
+    turns
+      .sort((a, b) => a.turn - b.turn)
+      .slice(0, budget)
+      .map(({ task }) => task),
+  );
+}
+
+async function planFor(subject: Subject, probes: ProbeName[]): Promise<Partial<ProbePlan> & { isSkipped?: boolean }> {
+  const { script, origin } = subject;
+  const doubt = (why: string) => ({ script, message: `the clean run${origin ? ` of ${origin}` : ''}: ${why}` });
+  try {
+    const sample = await sampleOf(subject);
+    return {
+      tasks: probes.flatMap((probe) => PROBES[probe](sample).map((experiment) => taskOf(probe, experiment, sample))),
+      inconclusive: unmetWaits(sample.clean.attempt)
+        .slice(0, 1)
+        .map((call) => doubt(waitedInVain(call))),
+      notes: origin ? [] : stampNotes(subject, sample),
+    };
+  } catch (error) {
+    if (error instanceof Inconclusive) return { inconclusive: [doubt(error.message)] };
+    if (!(error instanceof DoesNotWork)) throw error;
+    if (subject.mayFail) return { isSkipped: true };
+    const why = [error.message, ...lastWords(error.attempt).slice(-1)].join(': ');
+    if (origin) return { inconclusive: [doubt(why)] };
+    throw new InputError(`probing needs a state on which the script works, but ${why}`);
+  }
+}
+
+function taskOf(probe: ProbeName, experiment: Experiment, sample: Sample): Task {
+  const { subject, attempt } = sample.clean;
+  const { script, spec, accept } = subject;
+  const acceptedBy = accept.filter((each) => each.probe === probe && accepts(each, experiment, attempt.types));
+  const text = 'inline' in spec.script ? spec.script.inline : '';
+  const setting = [
+    text,
+    spec.args,
+    spec.env,
+    spec.shell,
+    spec.jq,
+    spec.helmVersion,
+    spec.stubs,
+    spec.reactions,
+    subject.files,
+  ];
+  const key = stringifyJson([script, setting, probe, experiment.key, acceptedBy.map(({ id }) => id)]);
+  return { probe, script, key, experiment, sample, acceptedBy };
+}
+
+function stampNotes(given: Subject, { clean: { stamp } }: Sample): string[] {
+  if (stamp && !given.stamp)
+    return [
+      `configmap/${stamp.at.namespace}/${stamp.at.name} is taken to be the stamp, since the last write sets its version`,
+    ];
+  return given.stamp && !stamp ? ['the clean run does not move the stamp, so exit 0 alone counts as finished'] : [];
+}

@@ -1,0 +1,57 @@
+import { isClusterCommand } from '../../../attempt/calls/call.ts';
+import type { Fault } from '../../../attempt/spec.ts';
+import type { CleanRun } from '../clean-run.ts';
+import { type DistinctCall, distinctCalls } from '../distinct-calls.ts';
+import { HELD_BACK, type Probe, type Verdict } from '../experiment.ts';
+import { anyOf, finished } from '../outcomes.ts';
+import { judgeRetry, recoveryCase } from '../recovery.ts';
+import { onState } from '../script-run.ts';
+
+const NO_WEBHOOK = 'Post "https://webhook.system.svc:443/?timeout=10s": service "webhook" not found';
+
+/** Fails each call once, in each way that it can fail. */
+export const fault: Probe = (sample) =>
+  distinctCalls(sample).flatMap(({ key, at, site, ...about }) =>
+    failuresOf(about).map(([how, failure]) => ({
+      ...about,
+      key: `${sample.mix} ${key} ${how}`,
+      how,
+      run: (clean) => run(clean, { ...at, ...failure }, site),
+    })),
+  );
+
+function failuresOf({ call }: Pick<DistinctCall, 'call'>): [string, Omit<Fault, 'call'>][] {
+  const isWrite = call.effect === 'write';
+  const outage = isWrite
+    ? `Internal error occurred: failed calling webhook "validate.example.com": failed to call webhook: ${NO_WEBHOOK}`
+    : `conversion webhook failed: ${NO_WEBHOOK}`;
+  const prefix = call.command === 'helm' ? 'Error' : `Error from server${isWrite ? ' (InternalError)' : ''}`;
+  const failures: [string, Omit<Fault, 'call'>][] = [
+    ['fails with a transient error', { error: 'unavailable' }],
+    ['fails with an error that says "not found"', { message: `${prefix}: ${outage}` }],
+    ['is applied but its reply is lost', { error: 'reply-lost' }],
+  ];
+  return failures.slice(0, isWrite ? 3 : isClusterCommand(call.command) ? 2 : 1);
+}
+
+function run(clean: CleanRun, failure: Fault, site: string): Promise<Verdict | undefined> {
+  return onState(clean, clean.state, async (script) => {
+    const attempt = await script({ faults: [failure] });
+    const difference = clean.differenceOf(attempt.after);
+    const isStamped = clean.isStamped(attempt);
+    if (isStamped && difference.length === 0) return undefined;
+    const retried = judgeRetry(clean, failure, await script());
+    if (!isStamped && (retried || attempt.exit !== 0)) return retried;
+    if (!isStamped) {
+      const expect = anyOf({ exit: 'nonzero' }, finished(clean));
+      const attempts = [{ faults: [{ ...failure, optional: true }], expect }];
+      return { ...HELD_BACK, attempt, difference, repro: { state: clean.state, attempts } };
+    }
+    // No runner would retry now, so the case asks for a retry only if one already works.
+    const repro = recoveryCase(clean, failure, difference, retried === undefined);
+    const found = { severity: 'error' as const, attempt, difference, repro };
+    if (attempt.exit !== 0) return { ...found, outcome: 'the script fails, but has stamped past unfinished work' };
+    const claim = clean.stamp ? 'exits 0 and stamps' : 'exits 0';
+    return { ...found, cause: site, outcome: `the script ${claim} with a state unlike that of a clean run` };
+  });
+}

@@ -1,0 +1,26 @@
+import type { Fault } from '../../../attempt/spec.ts';
+import type { CleanRun } from '../clean-run.ts';
+import { distinctCalls } from '../distinct-calls.ts';
+import type { Probe, Verdict } from '../experiment.ts';
+import { judgeRetry } from '../recovery.ts';
+import { onState } from '../script-run.ts';
+
+/** Sends SIGKILL after each write, so that no trap runs. */
+export const kill: Probe = (sample) =>
+  distinctCalls(sample)
+    .filter(({ call }) => call.effect === 'write')
+    .map(({ key, at, site, what, ...about }) => ({
+      ...about,
+      key: `${sample.mix} ${key}`,
+      what: 'the script is killed',
+      how: `after ${what}`,
+      run: (clean) => run(clean, { ...at, kill: 'after' }),
+    }));
+
+function run(clean: CleanRun, fault: Fault): Promise<Verdict | undefined> {
+  return onState(clean, clean.state, async (script) => {
+    const killed = await script({ faults: [fault] });
+    const isComplete = clean.isStamped(killed) && clean.differenceOf(killed.after).length === 0;
+    return isComplete ? undefined : judgeRetry(clean, fault, await script());
+  });
+}

@@ -1,0 +1,123 @@
+import { entries, isObject, type KubeObject } from '../../../../fakes/values/json.ts';
+import { dottedPath, withValue } from '../../../../fakes/values/paths.ts';
+import { compareClusters } from '../../../objects/compare.ts';
+import { objectName } from '../../../objects/reference.ts';
+import { distinct } from '../../../../fakes/values/groups.ts';
+import type { CleanRun } from '../clean-run.ts';
+import { fateOf, unlikeness } from '../copies.ts';
+import type { Experiment, Probe, Verdict } from '../experiment.ts';
+import { fieldsUnder } from '../fields.ts';
+import { startsWith } from '../mask.ts';
+import { judgeOddRelease } from '../odd-release.ts';
+import { fieldCheck, finished, referenceTo } from '../outcomes.ts';
+import { isActedOn, type Role } from '../roles.ts';
+import { runOnce } from '../script-run.ts';
+import {
+  admits,
+  copyOf,
+  findObject,
+  isCustomResource,
+  valuesPath,
+  withObjects,
+  withoutObjects,
+} from '../../../state/edit.ts';
+
+const LONGEST_NAME = 253;
+const NAMES: [description: string, from: (name: string) => string][] = [
+  ['a longer sibling name', (name) => `${name}-2`],
+  ['a shorter sibling name', (name) => name.slice(0, -1).replace(/[-.]+$/, '')],
+  // As a regular expression, a.b also finds a-b.
+  ['a dotted name', (name) => (name.includes('-') ? name.replace('-', '.') : `${name}.v2`)],
+  ['a dotted name', (name) => `${name}.v2`],
+  ['the longest name allowed', (name) => `${name}-`.padEnd(LONGEST_NAME, 'x')],
+];
+const KEYS = { 'a space': 'odd key', 'a dot': 'odd.key', 'a slash': 'odd/key' };
+
+/** Puts awkwardly named releases beside those that the script acts on, and awkward keys into their values. */
+export const names: Probe = ({ roles, clean }) => {
+  const releases = [...roles.values()].filter(({ object, isRead }) => isRead && isCustomResource(object));
+  return distinct(releases.filter(isActedOn), ({ treatment }) => treatment).flatMap((role) => {
+    // A mix-up shows only between releases that should end differently.
+    const unlike = releases.findLast(
+      (other) => other.object.kind === role.object.kind && other.treatment !== role.treatment,
+    );
+    const models = [role.object, unlike?.object].flatMap((model) => model ?? []);
+    return [
+      ...(role.isListed ? models.flatMap((model) => neighbours(role, model, clean)) : []),
+      ...oddKeys(role, clean),
+    ];
+  });
+};
+
+function neighbours({ object, treatment }: Role, model: KubeObject, { state }: CleanRun): Experiment[] {
+  const { name, namespace } = object.metadata;
+  const copies = NAMES.map(([description, from]) => ({
+    description,
+    release: copyOf(model, { namespace, name: from(name) }),
+  }));
+  return distinct(copies, ({ release }) => release.metadata.name)
+    .filter(
+      ({ release }) =>
+        release.metadata.name !== '' && release.metadata.name.length <= LONGEST_NAME && !findObject(state, release),
+    )
+    .map(({ description, release }, i) => ({
+      key: `${treatment} ${model === object} ${description} ${i}`,
+      what: `${objectName(object)} has a neighbour`,
+      how: `with ${description} (${release.metadata.name.replace(/x{9,}$/, 'xxx…')})`,
+      needs: [object, model],
+      run: (clean) => judgeNeighbour(clean, object, model, release),
+    }));
+}
+
+async function judgeNeighbour(
+  clean: CleanRun,
+  host: KubeObject,
+  model: KubeObject,
+  release: KubeObject,
+): Promise<Verdict | undefined> {
+  const control = withObjects(clean.state, [copyOf(release, { name: 'plain' })]);
+  const { attempt, verdict } = await judgeOddRelease(clean, { release, control });
+  const fate = fateOf(release, attempt.after);
+  if (verdict || unlikeness(clean, fateOf(model, clean.attempt.after), fate).length === 0) return verdict;
+  // A script may go by names, so the neighbour is damaged only if it ends otherwise once the host is gone.
+  const alone = await runOnce(clean, withObjects(withoutObjects(clean.state, [host]), [release]));
+  const proper = fateOf(release, alone.after);
+  const difference = unlikeness(clean, proper, fate, model);
+  const [change] = difference;
+  if (!change || !clean.isFinished(alone)) return undefined;
+  const fields = change.fields.map((field) => fieldCheck(clean, proper.end ?? release, field));
+  const check = proper.end === undefined ? 'absent' : fields.length > 0 ? Object.fromEntries(fields) : 'present';
+  const attempts = [{ expect: { ...finished(clean), objects: { [referenceTo(release, clean)]: check } } as const }];
+  const repro = { state: withObjects(clean.state, [release]), attempts };
+  return { severity: 'error', outcome: 'another release ends unlike in a clean run', attempt, difference, repro };
+}
+
+/** Each map gets a new key, with the value of a key that the script changes if there is one. */
+function oddKeys({ object, treatment }: Role, { attempt, state }: CleanRun): Experiment[] {
+  const changed = compareClusters([object], [findObject(attempt.after, object) ?? object]).flatMap(
+    ({ fields }) => fields,
+  );
+  const maps = fieldsUnder(object, valuesPath(object)).flatMap(({ path, value }) => {
+    const own = isObject(value) ? entries(value) : undefined;
+    const [, model] = own?.find(([key]) => changed.some((field) => startsWith(field.path, [...path, key]))) ??
+      own?.[0] ?? ['', 'odd'];
+    return own ? [{ path, model }] : [];
+  });
+  return Object.entries(KEYS).flatMap(([description, key]) => {
+    const open = maps.filter(({ path, model }) =>
+      admits(state, object, (release) => withValue(release, [...path, key], model)),
+    );
+    if (open.length === 0) return [];
+    const release = open.reduce((result, { path, model }) => withValue(result, [...path, key], model), object);
+    const path = dottedPath(valuesPath(object));
+    return {
+      key: `${treatment} ${key}`,
+      what: `each map in ${path} of ${objectName(object)} has a key`,
+      how: `with ${description} ("${key}")`,
+      path,
+      needs: [object],
+      run: async (clean) =>
+        (await judgeOddRelease(clean, { release, control: withoutObjects(clean.state, [object]) })).verdict,
+    } satisfies Experiment;
+  });
+}

@@ -1,0 +1,113 @@
+import { equal, type KubeObject } from '../../../../fakes/values/json.ts';
+import type { Attempt } from '../../../attempt/attempt.ts';
+import type { Call } from '../../../attempt/calls/call.ts';
+import { valueAt } from '../../../../fakes/values/paths.ts';
+import { matchesCall } from '../../../attempt/calls/match.ts';
+import { objectName } from '../../../objects/reference.ts';
+import type { Reaction } from '../../../attempt/spec.ts';
+import type { CleanRun } from '../clean-run.ts';
+import { type DistinctCall, distinctCalls, occurrenceOf } from '../distinct-calls.ts';
+import type { Probe, Verdict } from '../experiment.ts';
+import { type Edit, edited, editsOf, operation } from '../other-writer.ts';
+import { anyOf, fieldCheck, referenceTo } from '../outcomes.ts';
+import { onState, runOnce } from '../script-run.ts';
+import { findObject, withObjects } from '../../../state/edit.ts';
+
+/** Has another writer edit an object just before the script writes what it has read. */
+export const race: Probe = (sample) =>
+  distinctCalls(sample).flatMap(({ key, call, what, site, needs }) => {
+    const [object] = needs;
+    const { attempt } = sample.clean;
+    if (call.effect !== 'write' || !object || !wasRead(object, call, attempt)) return [];
+    const edits = editsOf(object, sample.clean);
+    if (edits.length === 0) return [];
+    const moment = momentOf(call, object, sample.clean);
+    return {
+      key,
+      what: `another writer edits ${objectName(object)}`,
+      how: `between its read and ${what}`,
+      call,
+      needs,
+      run: async (clean: CleanRun) => {
+        const verdict = await judge(clean, object, moment, edits);
+        return verdict && { ...verdict, cause: site };
+      },
+    };
+  });
+
+/** In terms as loose as will do, since a mended script may write in another way. */
+function momentOf(write: Call, object: KubeObject, clean: CleanRun): DistinctCall['at'] {
+  const { attempt } = clean;
+  const name = referenceTo(object, clean);
+  const moments = [{ object: name.split('/')[0] }, { object: name }, { verb: write.verb }]
+    .map((keys) => ({ effect: 'write' as const, ...keys }))
+    .filter((pattern) => matchesCall(pattern, { ...write, accesses: [] }, attempt.types))
+    .map((pattern) => occurrenceOf(pattern, write, attempt));
+  const [loosest = { call: {} }, closer = loosest] = moments;
+  return loosest.nth === undefined ? loosest : closer;
+}
+
+function wasRead(object: KubeObject, write: Call, { calls }: Attempt): boolean {
+  return calls
+    .slice(0, calls.indexOf(write))
+    .some(({ effect, accesses }) => effect === 'read' && accesses.some(({ objects }) => findObject(objects, object)));
+}
+
+async function judge(
+  clean: CleanRun,
+  object: KubeObject,
+  moment: DistinctCall['at'],
+  edits: Edit[],
+): Promise<Verdict | undefined> {
+  const { call: before, nth } = moment;
+  const name = referenceTo(object, clean);
+  const writer = (made: Edit[]): Reaction => ({ before, nth, object: name, patch: made.map(operation) });
+  const { attempt, isRetried } = await onState(clean, clean.state, async (script) => {
+    const first = await script({ reactions: [writer(edits)] });
+    const isOver = clean.isStamped(first) || lostIn(first, object, edits).length > 0;
+    return { attempt: isOver ? first : await script(), isRetried: !isOver };
+  });
+  const suspects = lostIn(attempt, object, edits);
+  if (suspects.length === 0) {
+    // The script may rightly refuse the values that the other writer chose, before it comes to write.
+    const additions = edits.filter(({ isNew }) => isNew);
+    const isRefused = !clean.isFinished(attempt) && additions.length > 0 && additions.length < edits.length;
+    return isRefused ? judge(clean, object, moment, additions) : undefined;
+  }
+  // What the script overwrites even when it has been there all along is the script's to set.
+  const seeded = edited(findObject(clean.attempt.before, object) ?? object, suspects);
+  const overwritten = lostIn(await runOnce(clean, withObjects(clean.state, [seeded])), object, suspects);
+  const lost = suspects.filter((edit) => !overwritten.includes(edit));
+  if (lost.length === 0) return undefined;
+
+  const actual = findObject(attempt.after, object) ?? object;
+  const fields = lost.map(({ path, value }) => ({ path, before: value, after: valueAt(actual, path) }));
+  const checks = lost.map((edit) => {
+    const [path, check] = fieldCheck(clean, edited(actual, [edit]), edit);
+    return [path, edit.isNew ? { present: true } : check] as const;
+  });
+  const kept = { objects: { [name]: Object.fromEntries(checks) } };
+  // A mended script may need fewer writes, and then the other writer never comes.
+  const fewerWrites = nth ? [{ calls: [{ ...before, times: { max: nth - 1 } }] }] : [];
+  const first = {
+    reactions: [{ ...writer(lost), ...(nth && { optional: true }) }],
+    expect: anyOf(kept, ...fewerWrites),
+  };
+  return {
+    severity: 'error',
+    outcome: "the other writer's change is lost",
+    attempt,
+    difference: [{ change: 'changed', object: actual, fields }],
+    repro: {
+      state: clean.state,
+      attempts: isRetried ? [{ ...first, reactions: [writer(edits)] }, { expect: kept }] : [first],
+    },
+  };
+}
+
+function lostIn({ after }: Attempt, object: KubeObject, edits: Edit[]): Edit[] {
+  const end = findObject(after, object);
+  return edits.filter(({ path, value, isNew }) =>
+    isNew ? valueAt(end, path) === undefined : !equal(valueAt(end, path), value),
+  );
+}

@@ -1,0 +1,69 @@
+import { equal, type Json, type KubeObject } from '../../../../fakes/values/json.ts';
+import { dottedPath, withValue } from '../../../../fakes/values/paths.ts';
+import { objectName } from '../../../objects/reference.ts';
+import { distinct } from '../../../../fakes/values/groups.ts';
+import type { Experiment, Probe } from '../experiment.ts';
+import { type Field, fieldsUnder, generalPath, typeOf } from '../fields.ts';
+import { judgeOddRelease } from '../odd-release.ts';
+import { isActedOn, type Role } from '../roles.ts';
+import { admits, isCustomResource, valuesPath, withoutObjects } from '../../../state/edit.ts';
+
+/** Each shape, and whether a script may take it to mean that nothing is set. */
+const SHAPES: [name: string, valueFor: (original: Json | undefined) => Json | undefined, isBlank?: boolean][] = [
+  ['null', () => null, true],
+  ['absent', () => undefined, true],
+  ['false', () => false],
+  ['a float', floatLike],
+  ['a string', () => 'odd'],
+  ['a list', () => ['odd']],
+  ['{}', () => ({}), true],
+];
+
+/** Gives each path of each release's values each shape. Shallow paths come first, in case the budget runs out. */
+export const shapes: Probe = ({ allRoles, clean }) => {
+  const fields = allRoles
+    .filter(({ object, isRead }) => isRead && isCustomResource(object))
+    .flatMap((role) =>
+      valueFields(role.object).map((field) => ({
+        role,
+        field,
+        key: `${role.likeness} ${generalPath(field.path)} ${typeOf(field.value)}`,
+      })),
+    );
+  return distinct(fields, ({ key }) => key)
+    .sort((a, b) => Number(isActedOn(b.role)) - Number(isActedOn(a.role)) || a.field.path.length - b.field.path.length)
+    .flatMap(({ role, field, key }) => reshapings(role, field, key, clean.state));
+};
+
+function valueFields(object: KubeObject): Field[] {
+  return fieldsUnder(object, valuesPath(object)).filter(({ path }) => path.length > 1);
+}
+
+function reshapings(role: Role, { path, value: original }: Field, key: string, state: KubeObject[]): Experiment[] {
+  const { object, isChanged, isReported } = role;
+  // A release that is reported for a null may well be in order with anything else there.
+  const isExpected = isChanged || (isReported && original !== null);
+  return SHAPES.flatMap(([name, valueFor, isBlank]) => {
+    const value = valueFor(original);
+    const reshape = (release: KubeObject) => withValue(release, path, value);
+    if (equal(value, original) || !admits(state, object, reshape)) return [];
+    const mustBeHandled = isExpected && !isBlank && typeOf(value) !== typeOf(original);
+    return {
+      key: `${key} ${name}`,
+      what: `${dottedPath(path)} of ${objectName(object)}`,
+      how: `is ${name}`,
+      path: dottedPath(path),
+      needs: [object],
+      async run(clean) {
+        const odd = { release: reshape(object), control: withoutObjects(clean.state, [object]), mustBeHandled };
+        return (await judgeOddRelease(clean, odd)).verdict;
+      },
+    } satisfies Experiment;
+  });
+}
+
+/** The float that someone would have meant: 7.1 for "7.1.57". */
+function floatLike(original: Json | undefined): number {
+  const near = typeof original === 'string' ? Number(/\d+\.\d+/.exec(original)?.[0]) : NaN;
+  return Number.isFinite(near) && !Number.isInteger(near) ? near : 1.5;
+}

@@ -1,0 +1,106 @@
+import { equal, isObject, type KubeObject } from '../../../fakes/values/json.ts';
+import { stringifyJson } from '../../../fakes/encoding/json.ts';
+import { dottedPath } from '../../../fakes/values/paths.ts';
+import { type Change, comparable, compareClusters, compareValues } from '../../objects/compare.ts';
+import { identity, objectName } from '../../objects/reference.ts';
+import { groupBy } from '../../../fakes/values/groups.ts';
+import type { Field, Group, ObjectChange, Observation } from './document.ts';
+import type { Journal } from './journal.ts';
+
+/** Deleting one of these takes more with it than a snapshot may show. */
+const CONTAINERS = new Map([
+  ['Namespace', ', with everything in it'],
+  ['CustomResourceDefinition', ', with every object of its type'],
+]);
+const IDENTITY = /^(apiVersion|kind|metadata\.name|metadata\.namespace)$/;
+
+/** What the upgrade did to each object, and what it took away. */
+export function findChanges(
+  before: KubeObject[],
+  after: KubeObject[],
+  { writers, deleted }: Journal,
+): { changes: ObjectChange[]; losses: Observation[] } {
+  // The namespaces and CRDs that a state only implies come and go with their objects.
+  const found = compareClusters(before, after).filter(
+    ({ object }) => !CONTAINERS.has(object.kind) || writers.has(identity(object)),
+  );
+  const changes = found.map((change): ObjectChange => {
+    const { kind, metadata } = change.object;
+    const migrations = [...(writers.get(identity(change.object)) ?? [])];
+    const isDoomed = change.fields.some(({ path }) => dottedPath(path) === 'metadata.deletionTimestamp');
+    const what = isDoomed ? 'deleted' : change.change;
+    return {
+      change: what,
+      kind,
+      namespace: metadata.namespace,
+      name: metadata.name,
+      migrations,
+      fields: fieldsOf(change),
+    };
+  });
+
+  const remaining = new Map(after.map((object) => [identity(object), object]));
+  const gone = new Set(found.filter(({ change }) => change === 'deleted').map(({ object }) => identity(object)));
+  const deletions = before
+    .filter((object) => deleted.has(identity(object)) || gone.has(identity(object)))
+    .map((object): Observation => {
+      const survivor = remaining.get(identity(object));
+      const held = `, once its finalizers let it go (${survivor?.metadata.finalizers?.join(', ') ?? 'none'})`;
+      const fate = survivor && (survivor.metadata.deletionTimestamp ? held : ', then created again');
+      const name = objectName(object);
+      const migration = [...(writers.get(identity(object)) ?? [])].at(-1);
+      return {
+        type: 'delete',
+        message: name + (CONTAINERS.get(object.kind) ?? '') + (fate ?? ''),
+        migration,
+        objects: [name],
+      };
+    });
+  return { changes, losses: [...deletions, ...removals(changes)] };
+}
+
+/** Identical changes, the most frequent first. An object that is created or deleted counts once, not for each field. */
+export function groupChanges(changes: ObjectChange[]): Group[] {
+  const rows = changes.flatMap((object) => {
+    const fields: Partial<Field>[] = object.change === 'changed' ? object.fields : [{}];
+    return fields.map((field) => ({
+      head: { change: object.change, kind: object.kind, ...field },
+      name: changeName(object),
+    }));
+  });
+  return groupBy(rows, ({ head }) => stringifyJson(head))
+    .map((alike) => ({ ...alike[0].head, count: alike.length, objects: alike.map(({ name }) => name) }))
+    .sort((a, b) => b.count - a.count);
+}
+
+export function changeName({ kind, namespace, name }: ObjectChange): string {
+  return objectName({ apiVersion: '', kind, metadata: { namespace, name } });
+}
+
+function fieldsOf({ change, object, fields }: Change): Field[] {
+  return (change === 'created' ? compareValues(undefined, comparable(object)) : fields)
+    .map(({ path, before, after }) => ({ path: dottedPath(path), before, after }))
+    .filter(({ path }) => !/^metadata\.deletion/.test(path) && !(change === 'created' && IDENTITY.test(path)));
+}
+
+function removals(changes: ObjectChange[]): Observation[] {
+  const rows = changes.flatMap((object) =>
+    object.fields.flatMap((field) => lossOf(field) ?? []).map((message) => ({ message, object })),
+  );
+  return groupBy(rows, ({ message, object }) => `${object.kind} ${message}`).map((alike) => ({
+    type: 'removed',
+    message: alike[0].message,
+    objects: alike.map(({ object }) => changeName(object)),
+  }));
+}
+
+/** A field is also lost when a scalar takes the place of its map or list, and an item when its list shrinks. */
+function lossOf({ path, before, after }: Field): string | undefined {
+  if (before === undefined) return undefined;
+  if (after === undefined || after === null) return path;
+  if (Array.isArray(before) && Array.isArray(after))
+    return before.some((item) => !after.some((kept) => equal(item, kept))) ? `items of ${path}` : undefined;
+  return (isObject(before) || Array.isArray(before)) && Object.keys(before).length > 0
+    ? `what ${path} held`
+    : undefined;
+}

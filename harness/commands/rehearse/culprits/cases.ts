@@ -1,0 +1,85 @@
+import path from 'node:path';
+import type { KubeObject } from '../../../../fakes/values/json.ts';
+import { objectName } from '../../../objects/reference.ts';
+import type { AttemptSpec } from '../../../attempt/spec.ts';
+import { shownPath } from '../../../system/read-file.ts';
+import { saveCase } from '../../../repro/save-case.ts';
+import { groupBy } from '../../../../fakes/values/groups.ts';
+import { counted } from '../../../../fakes/values/text.ts';
+import type { Observation } from '../document.ts';
+import { fileName } from '../source.ts';
+import type { MigrationStep } from '../step.ts';
+import { replay, type Search } from './replay.ts';
+import { shrink } from '../../../repro/shrink.ts';
+
+/** Shrinking takes many runs, and a message that quotes a value differs for every release. */
+const MOST_CASES = 5;
+
+export interface Culprit {
+  objects: KubeObject[];
+  error: string;
+}
+
+/** The cluster without its suspects, and the part of that which every case needs. */
+interface Surroundings {
+  others: KubeObject[];
+  kept: KubeObject[];
+}
+
+/** A finding for each culprit, and the smallest case for each different error. */
+export async function reportCulprits(
+  step: MigrationStep,
+  culprits: Culprit[],
+  around: Surroundings,
+  search: Search,
+): Promise<Observation[]> {
+  const observations: Observation[] = [];
+  const inOrder = culprits.toSorted((a, b) => (describe(a) < describe(b) ? -1 : 1));
+  for (const [i, alike] of groupBy(inOrder, errorKind).entries()) {
+    const repro = i < MOST_CASES ? await writeCase(step, alike[0], around, i + 1, search) : undefined;
+    for (const culprit of alike) {
+      const objects = culprit.objects.map(objectName);
+      observations.push({ type: 'culprit', message: describe(culprit), migration: step.name, objects, repro });
+    }
+  }
+  return observations;
+}
+
+function describe({ objects, error }: Culprit): string {
+  const names = objects.length > 4 ? counted(objects.length, 'object') : objects.map(objectName).join(' and ');
+  return `${names}${objects.length > 1 ? ' together' : ''}: ${error}`;
+}
+
+/** The same error for another release differs only in that release's name. */
+function errorKind({ objects, error }: Culprit): string {
+  const names = objects.flatMap(({ metadata: { name, namespace = name } }) => [name, namespace]);
+  return error.replace(/[a-z0-9.-]+/g, (word) => (names.includes(word) ? '' : word));
+}
+
+async function writeCase(
+  step: MigrationStep,
+  { objects, error }: Culprit,
+  { kept, others }: Surroundings,
+  number: number,
+  search: Search,
+): Promise<string> {
+  const { plan, mask, cluster } = search;
+  const stillFails = async (state: KubeObject[]) => (await replay(step, state, search)).error === error;
+  const smallest = await shrink([...others.filter((object) => !kept.includes(object)), ...objects], kept, stillFails);
+  const state = smallest.map((object) => mask.object(object));
+  const isIntact = (await replay(step, state, search)).error !== undefined;
+
+  const env = Object.fromEntries(Object.entries(step.spec.env ?? {}).map(([name, value]) => [name, mask.text(value)]));
+  const spec: AttemptSpec = { ...step.spec, env };
+  const file = path.join(plan.out, `${fileName(`${cluster}-${step.name}-${number}`)}.case.yaml`);
+  const name = mask.text(`${step.title} gets past ${objects.slice(0, 4).map(objectName).join(' and ')}`);
+  const expect = { exit: 0, ...(plan.stamp && { stamp: String(step.to) }) };
+  const caveat = isIntact ? '' : '\nIt needs a Secret value that was left out: rehearse with --show-secrets.';
+  saveCase(
+    file,
+    spec,
+    { name, stamp: plan.stamp, expect, state },
+    mask.text(`Fails until this is mended: ${error}`) + caveat,
+  );
+  return shownPath(file);
+}

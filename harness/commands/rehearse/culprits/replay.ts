@@ -1,0 +1,55 @@
+import { InputError } from '../../../../fakes/values/errors.ts';
+import type { KubeObject } from '../../../../fakes/values/json.ts';
+import { attempt } from '../../../attempt/attempt.ts';
+import { warningLines } from '../../../objects/stamp.ts';
+import { withTrial } from '../../../attempt/trial.ts';
+import type { RehearsalPlan } from '../plan.ts';
+import type { SecretMask } from '../../../state/secrets/secret-mask.ts';
+import type { SecretValues } from '../../../state/secrets/values.ts';
+import { type MigrationStep, withLimits } from '../step.ts';
+
+export interface Search {
+  cluster: string;
+  plan: RehearsalPlan;
+  secrets: SecretValues;
+  mask: SecretMask;
+}
+
+export interface Replay {
+  /** The exit code and the last error, if it aborted. */
+  error?: string;
+  /** `NAMESPACE/NAME` of the objects that it asked for and did not find. */
+  missed: string[];
+}
+
+/** Runs the step that aborted again, on part of its cluster. */
+export async function replay(step: MigrationStep, state: KubeObject[], { plan, secrets }: Search): Promise<Replay> {
+  plan.progress.grow(1);
+  const result = await withTrial(plan.backend, { state }, (trial) => attempt(trial, withLimits(step, state))).catch(
+    (error: unknown) => {
+      // A server may refuse what is left of an object.
+      if (!(error instanceof InputError)) throw error;
+    },
+  );
+  plan.progress.tick();
+  if (result === undefined) return { missed: [] };
+  secrets.addCalls(result.calls);
+  const missed = result.calls
+    .flatMap(({ accesses }) => accesses)
+    .flatMap(({ namespace, name, objects }) =>
+      name !== undefined && objects.length === 0 ? [`${namespace}/${name}`] : [],
+    );
+  if (result.exit === 0 || result.problems.length > 0) return { missed };
+
+  const lines = (text: string) => text.split('\n').filter((line) => line.trim() !== '');
+  const harmless = new Set([
+    ...warningLines(result, plan.warningPattern),
+    ...result.calls.flatMap(({ exit, stderr }) => (exit === 0 ? lines(stderr) : [])),
+  ]);
+  const errors = lines(result.stderr).filter((line) => !harmless.has(line));
+  // A runner or a trap often has the last word, and says only that the migration failed.
+  const line =
+    errors.findLast((each) => /^(jq: |error\b|Error\b|The \S+ ".*" is invalid)/.test(each)) ?? errors.at(-1) ?? '';
+  // Where jq was in its input depends on the rest of the fleet.
+  return { missed, error: `exit ${result.exit}${line && ': '}${line.replace(/ \(at [^)]*\)/, '')}` };
+}

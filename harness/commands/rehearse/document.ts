@@ -1,0 +1,80 @@
+import * as z from 'zod';
+import type { Json } from '../../../fakes/values/json.ts';
+import { FINDING_TYPES, VERDICTS } from './verdict.ts';
+
+const value = z.custom<Json>().optional();
+const texts = z.array(z.string());
+const field = z.object({ path: z.string(), before: value, after: value });
+
+const finding = z.object({
+  type: z.enum(FINDING_TYPES),
+  /** An error fails the verdict; a notice is only shown. */
+  severity: z.enum(['error', 'inconclusive', 'notice']),
+  message: z.string(),
+  migration: z.string().optional(),
+  /** As `HelmRelease/NAMESPACE/NAME`. */
+  objects: texts,
+  /** The file of a case that reproduces it. */
+  repro: z.string().optional(),
+});
+
+const migration = z.object({
+  /** Its number, or the runner's file name. */
+  name: z.string(),
+  attempt: z.number(),
+  status: z.enum(['passed', 'failed', 'inconclusive']),
+  exit: z.number(),
+  calls: z.number(),
+  writes: z.number(),
+  warnings: texts,
+  stamp: z.string().optional(),
+  /** The last lines of an attempt that did not succeed. */
+  output: texts,
+  durationMs: z.number(),
+});
+
+const change = z.object({
+  change: z.enum(['created', 'changed', 'deleted']),
+  kind: z.string(),
+  namespace: z.string().optional(),
+  name: z.string(),
+  migrations: texts,
+  fields: z.array(field),
+});
+
+const group = field.partial({ path: true }).extend({
+  ...change.pick({ change: true, kind: true }).shape,
+  count: z.number(),
+  objects: texts,
+});
+
+const cluster = z.object({
+  name: z.string(),
+  verdict: z.enum(VERDICTS),
+  takenAt: z.string().optional(),
+  from: z.number().optional(),
+  to: z.number().optional(),
+  /** The migration that would run next. */
+  reached: z.number().optional(),
+  releases: z.number(),
+  migrations: z.array(migration),
+  findings: z.array(finding),
+  groups: z.array(group),
+  changes: z.array(change),
+  /** The releases that no migration changed. */
+  unchanged: texts,
+  render: z.object({ releases: z.number(), renders: z.number() }).optional(),
+});
+
+/** The part of `-F json` from which the rest, and every other format, is made. */
+export const clustersSchema = z.object({ clusters: z.array(cluster) });
+
+export type Field = z.output<typeof field>;
+export type Finding = z.output<typeof finding>;
+export type MigrationReport = z.output<typeof migration>;
+export type ObjectChange = z.output<typeof change>;
+export type Group = z.output<typeof group>;
+export type ClusterReport = z.output<typeof cluster>;
+
+/** A finding before the gates have given it a severity. */
+export type Observation = Omit<Finding, 'severity'>;

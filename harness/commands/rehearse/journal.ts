@@ -1,0 +1,102 @@
+import type { KubeObject } from '../../../fakes/values/json.ts';
+import type { Attempt } from '../../attempt/attempt.ts';
+import { identity } from '../../objects/reference.ts';
+import { attentionEntries, findStamp, parseStamp } from '../../objects/stamp.ts';
+import { groupBy } from '../../../fakes/values/groups.ts';
+import { counted } from '../../../fakes/values/text.ts';
+import { describeBlindSpots, findBlindSpots } from './blind-spots.ts';
+import { numberOf, versionOf } from './chain.ts';
+import type { MigrationReport, Observation } from './document.ts';
+import type { KnownTypes } from '../../state/known-types.ts';
+import type { RehearsalPlan } from './plan.ts';
+import { mentionFinder } from '../../objects/releases.ts';
+import type { SecretValues } from '../../state/secrets/values.ts';
+import { type StepResult, stepResult, type MigrationStep } from './step.ts';
+import { findUnmatched } from './unmatched.ts';
+import type { FindingType } from './verdict.ts';
+
+/** What a report needs of each attempt, so that the attempt itself, with its output and calls, can be let go. */
+export class Journal {
+  readonly migrations: MigrationReport[] = [];
+  /** By `identity`: the migrations that wrote to an object or deleted it. */
+  readonly writers = new Map<string, Set<string>>();
+  readonly deleted = new Set<string>();
+  /** Every number that was stamped. */
+  readonly stamps = new Set<number | undefined>();
+  /** A retry sees again much of what the first attempt saw. */
+  readonly #observations = new Map<string, Observation>();
+  /** Entry -> the migration that recorded it. */
+  readonly #attention = new Map<string, string | undefined>();
+  readonly #plan: RehearsalPlan;
+  readonly #knownTypes: KnownTypes;
+  readonly #secrets: SecretValues;
+  readonly #mentioned: (line: string) => string[];
+
+  constructor(plan: RehearsalPlan, seed: KubeObject[], knownTypes: KnownTypes, secrets: SecretValues) {
+    this.#plan = plan;
+    this.#knownTypes = knownTypes;
+    this.#secrets = secrets;
+    this.#mentioned = mentionFinder(seed);
+    for (const entry of this.#entries(seed)) this.#attention.set(entry, undefined);
+  }
+
+  add(type: FindingType, message: string, step?: MigrationStep): void {
+    this.#keep({ type, message, objects: [] }, step);
+  }
+
+  record(step: MigrationStep, tries: number, result: Attempt): StepResult {
+    const { calls, problems, notes, after } = result;
+    this.#secrets.addCalls(calls);
+    const spots = findBlindSpots(calls, this.#knownTypes);
+    const outcome = stepResult(step, tries, result, spots, this.#plan);
+    this.migrations.push(outcome.report);
+    this.#noteWrites(step, result);
+
+    const doubts = problems.filter(({ kind }) => kind !== 'missing-tool');
+    for (const [{ message }, ...alike] of groupBy(doubts, ({ message }) => message.replace(/, in: .*/s, ''))) {
+      const more = alike.length > 0 ? ` (and ${counted(alike.length, 'more call')})` : '';
+      this.add('inconclusive', message.replace('maxCalls', '--max-calls') + more, step);
+    }
+    for (const found of [...describeBlindSpots(spots), ...findUnmatched(calls, this.#knownTypes)])
+      this.#keep(found, step);
+    for (const message of outcome.report.warnings)
+      this.#keep({ type: 'warning', message, objects: this.#mentioned(message) }, step);
+    for (const note of notes) this.add('note', note);
+    for (const entry of this.#entries(after)) if (!this.#attention.has(entry)) this.#attention.set(entry, step.name);
+    return outcome;
+  }
+
+  /** Everything seen, once the cluster is as the upgrade leaves it. */
+  observations(after: KubeObject[]): Observation[] {
+    const kept = new Set(this.#entries(after));
+    const attention = [...this.#attention].flatMap(([entry, migration]): Observation[] => {
+      if (!kept.has(entry) && migration === undefined) return [];
+      const message = kept.has(entry) ? entry : `${entry} (recorded, then lost from the stamp)`;
+      return [{ type: 'attention', message, migration, objects: this.#mentioned(entry) }];
+    });
+    return [...this.#observations.values(), ...attention];
+  }
+
+  #keep(observation: Observation, step?: MigrationStep): void {
+    const key = [observation.type, step?.name, observation.message].join('\n');
+    this.#observations.set(key, { ...observation, migration: step?.name });
+  }
+
+  #noteWrites({ name }: MigrationStep, { calls }: Attempt): void {
+    const { stamp } = this.#plan;
+    const place = stamp === undefined ? undefined : parseStamp(stamp);
+    for (const { action, objects } of calls.flatMap(({ accesses }) => accesses)) {
+      if (action !== 'write' && action !== 'delete') continue;
+      if (place) this.stamps.add(numberOf(versionOf(findStamp(objects, place))));
+      for (const id of objects.map(identity)) {
+        this.writers.set(id, (this.writers.get(id) ?? new Set<string>()).add(name));
+        if (action === 'delete') this.deleted.add(id);
+      }
+    }
+  }
+
+  #entries(objects: KubeObject[]): string[] {
+    const { stamp, attention } = this.#plan;
+    return stamp && attention ? attentionEntries(objects, parseStamp(stamp), attention) : [];
+  }
+}

@@ -1,0 +1,92 @@
+import { InputError } from '../../../fakes/values/errors.ts';
+import type { KubeObject } from '../../../fakes/values/json.ts';
+import { objectName } from '../../objects/reference.ts';
+import { parseStamp } from '../../objects/stamp.ts';
+import { withTrial } from '../../attempt/trial.ts';
+import type { SnapshotHeader } from '../../state/snapshot.ts';
+import { startOf } from './chain.ts';
+import { changeName, findChanges, groupChanges } from './changes.ts';
+import { findCulprits } from './culprits/culprits.ts';
+import type { ClusterReport, Observation } from './document.ts';
+import { KnownTypes } from '../../state/known-types.ts';
+import { Journal } from './journal.ts';
+import type { RehearsalPlan } from './plan.ts';
+import { isHelmRelease } from '../../objects/releases.ts';
+import { checkRenders } from './render/check.ts';
+import { SecretMask } from '../../state/secrets/secret-mask.ts';
+import { SecretValues } from '../../state/secrets/values.ts';
+import { readSnapshot, type Snapshot, type ClusterFiles } from './source.ts';
+import { upgrade } from './upgrade.ts';
+import { judge } from './verdict.ts';
+
+export interface Rehearsal {
+  report: ClusterReport;
+  /** The cluster afterwards, and which of its types are whole. */
+  after: KubeObject[];
+  header: SnapshotHeader;
+}
+
+/** Rehearses the upgrade of one cluster. */
+export async function rehearse(source: ClusterFiles, plan: RehearsalPlan): Promise<Rehearsal> {
+  const snapshot = readSnapshot(source);
+  const { from, to, reached, abort, before, after, knownTypes, journal, secrets } = await runChain(snapshot, plan);
+  const mask = new SecretMask(plan.showSecrets ? undefined : secrets, before);
+  const search = { cluster: source.name, plan, secrets, mask };
+  const culprits = abort && plan.bisect ? await findCulprits(abort, search) : [];
+  const rendered =
+    plan.render && reached >= to ? await checkRenders(before, after, knownTypes, plan.render, plan) : undefined;
+  const diff = findChanges(before, after, journal);
+
+  const observations = [...journal.observations(after), ...culprits, ...(rendered?.observations ?? []), ...diff.losses];
+  const { verdict, findings } = judge(
+    observations.map((each) => mask.observation(each)),
+    plan.gates,
+  );
+  const changes = diff.changes.map((change) => mask.change(change));
+  const changed = new Set(diff.changes.map(changeName));
+  const releases = before.filter(isHelmRelease).map(objectName);
+  const { context = '', takenAt = '', served } = snapshot.headers[0] ?? {};
+  const report: ClusterReport = {
+    name: source.name,
+    verdict,
+    takenAt: takenAt || undefined,
+    from,
+    to,
+    reached,
+    releases: releases.length,
+    migrations: journal.migrations.map((migration) => mask.migration(migration)),
+    findings,
+    groups: groupChanges(changes),
+    changes,
+    unchanged: releases.filter((name) => !changed.has(name)),
+    render: rendered?.counts,
+  };
+  return { report, after, header: { version: 1, context, takenAt, types: [...knownTypes.types], served } };
+}
+
+/** One cluster that cannot be rehearsed does not cost the others their verdicts. */
+export function unrehearsed({ name }: ClusterFiles, error: unknown): ClusterReport {
+  if (!(error instanceof InputError)) throw error;
+  const observation: Observation = { type: 'input', message: error.message, objects: [] };
+  return { name, ...judge([observation], []), releases: 0, migrations: [], groups: [], changes: [], unchanged: [] };
+}
+
+function runChain(snapshot: Snapshot, plan: RehearsalPlan) {
+  const { from, seed } = startOf(snapshot.objects, plan.stamp, plan.from);
+  const { stamp, chain, to = chain.end } = plan;
+  plan.progress.grow(Math.max(to - from, 0));
+  return withTrial(plan.backend, { state: seed }, async (trial) => {
+    const knownTypes = new KnownTypes(snapshot, trial.cluster.types);
+    if (stamp !== undefined) knownTypes.wrote({ type: 'configmaps', ...parseStamp(stamp) });
+    const secrets = new SecretValues(seed);
+    const journal = new Journal(plan, seed, knownTypes, secrets);
+    const before = await trial.cluster.objects();
+    const { reached, abort } = await upgrade(trial, from, to, plan, journal);
+
+    if (stamp === undefined) journal.add('note', 'with no --stamp, nothing checks that each migration stamps');
+    if (from > chain.end && plan.to === undefined)
+      journal.add('inconclusive', `the stamp reads ${from}, past the last of these migrations, ${chain.end - 1}`);
+    if (plan.render && reached < to) journal.add('note', 'the charts were not rendered, since the upgrade stopped');
+    return { from, to, reached, abort, before, after: await trial.cluster.objects(), knownTypes, journal, secrets };
+  });
+}

@@ -1,0 +1,14 @@
+import { stringifyJson } from '../../../../fakes/encoding/json.ts';
+import type { Shard } from '../../../shard/shard.ts';
+import type { ClusterReport } from '../document.ts';
+import { overallVerdict, tally } from './summary.ts';
+
+export function jsonReport(clusters: ClusterReport[], shard?: Shard): string {
+  const inconclusive = clusters.flatMap(({ name, findings }) =>
+    findings
+      .filter(({ type }) => type === 'inconclusive')
+      .map(({ migration, message }) => ({ cluster: name, migration, message })),
+  );
+  const head = { version: 1, command: 'rehearse', shard, verdict: overallVerdict(clusters), summary: tally(clusters) };
+  return `${stringifyJson({ ...head, inconclusive, clusters }, 2)}\n`;
+}

@@ -1,0 +1,94 @@
+import path from 'node:path';
+import { InputError } from '../../../../fakes/values/errors.ts';
+import { shimScript } from '../../../../fakes/shim/scripts.ts';
+import type { BackendName } from '../../../backends/open.ts';
+import { temporaryFolder } from '../../../system/cleanup.ts';
+import { escapeRegExp } from '../../../objects/reference.ts';
+import { plainText } from '../../../../fakes/values/text.ts';
+import type { TestResult } from '../../../report/run-report.ts';
+import type { Filters } from '../filters.ts';
+import { testKey } from '../last-run.ts';
+import { runBats } from './bats-process.ts';
+import { type DeclaredTest, declaredTests } from './declared-tests.ts';
+import { readResults } from './result-stream.ts';
+
+export interface BatsOptions extends Filters {
+  backend: BackendName;
+  helmVersion?: 3 | 4;
+  tempdirCleanup: boolean;
+  setupSuiteFile?: string;
+  /** The flags that bats is given as they were typed. */
+  batsFlags: string[];
+}
+
+export interface BatsSuite {
+  count: number;
+  /** Resolves to what went wrong apart from the tests. */
+  run(tell: (result: TestResult, number: number) => void): Promise<string[]>;
+}
+
+/** Has bats count the tests that it would run. It runs all files at once, so that `setup_suite` runs once. */
+export async function openBatsSuite(files: string[], options: BatsOptions, settled?: Set<string>): Promise<BatsSuite> {
+  const declared = new Map(files.map((file) => [file, declaredTests(file)]));
+  const selection = selectionFlags(options, settledNames(declared, settled));
+  const env = environment(options);
+  let count = NaN;
+  const counting = await runBats(['--count', ...selection, ...files], env, async (lines) => {
+    for await (const line of lines) count = Number(line);
+  });
+  if (counting.exitCode !== 0 || !Number.isInteger(count)) {
+    const cause = counting.stderr.replace('1..1\nnot ok 1 bats-gather-tests\n', '').replace(/^# /gm, '');
+    throw new InputError(`bats cannot read the tests:\n${plainText(cause)}`);
+  }
+
+  async function run(tell: (result: TestResult, number: number) => void): Promise<string[]> {
+    const args = [
+      ...['--formatter', 'cat', '--timing', '--parallel-binary-name', shimScript('parallel.sh')],
+      ...(options.setupSuiteFile ? ['--setup-suite-file', path.resolve(options.setupSuiteFile)] : []),
+      ...[...options.batsFlags, ...selection, ...files],
+    ];
+    let hasFailed = false;
+    const { exitCode, stderr } = await runBats(args, env, async (lines) => {
+      for await (const { number, ...result } of readResults(lines, options.setupSuiteFile ?? files[0] ?? '')) {
+        const line = declared.get(result.file)?.find(({ name }) => name === result.name)?.line;
+        hasFailed ||= result.status === 'failed';
+        tell({ ...result, file: path.relative('.', result.file), line }, number);
+      }
+    });
+    if (exitCode !== 0 && !(exitCode === 1 && hasFailed))
+      return [`bats ${exitCode === undefined ? 'was killed' : `exited with ${exitCode}`}\n${stderr}`.trim()];
+    if (stderr) process.stderr.write(`${plainText(stderr)}\n`);
+    return [];
+  }
+  return { count, run };
+}
+
+function selectionFlags({ filter, negativeFilter, filterTags = [] }: Filters, settled: string[]): string[] {
+  const unwanted = [negativeFilter, ...settled.map((name) => `^${escapeRegExp(name)}$`)].filter(Boolean);
+  // bats takes any argument that starts with a dash for flags.
+  const pattern = (text: string) => text.replace(/^-/, '[-]');
+  return [
+    ...(filter ? ['--filter', pattern(filter)] : []),
+    ...(unwanted.length > 0 ? ['--negative-filter', pattern(unwanted.join('|'))] : []),
+    ...filterTags.flatMap((list) => ['--filter-tags', list]),
+  ];
+}
+
+/** bats leaves a name out of every file or of none, so a test runs again if its namesake has to. */
+function settledNames(declared: Map<string, DeclaredTest[]>, settled?: Set<string>): string[] {
+  const tests = [...declared].flatMap(([file, own]) =>
+    own.map(({ name, written }) => ({ written, isSettled: settled?.has(testKey(file, name)) })),
+  );
+  const open = new Set(tests.filter(({ isSettled }) => !isSettled).map(({ written }) => written));
+  return tests.map(({ written }) => written).filter((written) => !open.has(written));
+}
+
+function environment({ backend, helmVersion, tempdirCleanup }: BatsOptions): Record<string, string> {
+  return {
+    SEATRIAL_NODE: process.execPath,
+    SEATRIAL_OVERRIDES: [backend === 'real' && '--backend=real', helmVersion && `--helm-version=${helmVersion}`]
+      .filter(Boolean)
+      .join(' '),
+    ...(tempdirCleanup && { TMPDIR: temporaryFolder() }),
+  };
+}

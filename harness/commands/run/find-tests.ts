@@ -1,0 +1,42 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { isReadable } from '../../system/files.ts';
+import { escapeRegExp } from '../../objects/reference.ts';
+import { CASE_FILE, findFiles } from '../../case/case-file.ts';
+import { shownPath } from '../../system/read-file.ts';
+
+export interface TestFiles {
+  caseFiles: string[];
+  batsFiles: string[];
+  /** The `setup_suite.bash` that bats would find from these paths. */
+  setupSuiteFile?: string;
+  /** Subfolders with tests that only `-r` would run. */
+  passedOver: string[];
+}
+
+/** The files that paths name, found as bats finds them. */
+export function findTests(paths: string[], recursive: boolean): TestFiles {
+  const batsFile = new RegExp(`\\.${escapeRegExp(process.env.BATS_FILE_EXTENSION || 'bats')}$`);
+  const names = new RegExp(`${CASE_FILE.source}|${batsFile.source}`);
+  const files = findFiles(paths, { recursive, names });
+  const isFolder = (given: string) => fs.statSync(given).isDirectory();
+  const found = new Set(files);
+  const hasOtherTests = (folder: string) =>
+    findFiles([folder], { recursive: false, names }).some((file) => !found.has(file));
+  return {
+    caseFiles: files.filter((file) => !batsFile.test(file)),
+    batsFiles: files.filter((file) => batsFile.test(file)),
+    setupSuiteFile: paths
+      .map((given) => path.resolve(isFolder(given) ? given : path.dirname(given), 'setup_suite.bash'))
+      .find((file) => fs.existsSync(file)),
+    passedOver: recursive ? [] : paths.filter(isFolder).flatMap(subfolders).filter(hasOtherTests).map(shownPath),
+  };
+}
+
+function subfolders(folder: string): string[] {
+  return fs
+    .readdirSync(folder, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory() && !entry.name.startsWith('.'))
+    .map(({ name }) => path.join(folder, name))
+    .filter(isReadable);
+}

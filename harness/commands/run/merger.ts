@@ -1,0 +1,50 @@
+import * as z from 'zod';
+import { InputError } from '../../../fakes/values/errors.ts';
+import { defaultFormat, FORMATS, hasColour, render } from '../../report/reporters/table.ts';
+import { exitCodeOf, type RunReport, type TestResult } from '../../report/run-report.ts';
+import type { Merger } from '../../shard/results.ts';
+
+const testResult = z.object({
+  name: z.string(),
+  status: z.enum(['passed', 'failed', 'skipped']),
+  file: z.string(),
+  line: z.int().optional(),
+  durationMs: z.number(),
+  reason: z.string().optional(),
+  message: z.string().optional(),
+  output: z.string().optional(),
+  notes: z.array(z.string()).optional(),
+  badInput: z.boolean().optional(),
+  timeout: z.number().optional(),
+}) satisfies z.ZodType<TestResult>;
+
+const schema = z.object({
+  planned: z.int().min(0),
+  cases: z.array(testResult),
+  errors: z.array(z.string()),
+  shard: z.object({ index: z.int(), suite: z.string(), positions: z.array(z.int()) }),
+});
+
+export const merger: Merger<z.output<typeof schema>> = {
+  schema,
+  merge(parts) {
+    const stranger = parts.find(({ shard }) => shard.suite !== parts[0]?.shard.suite);
+    if (stranger) {
+      throw new InputError(
+        `shards 1 and ${stranger.shard.index} divided different tests: run them all on one commit, with the same paths and filters`,
+      );
+    }
+    const placed = parts.flatMap(({ cases, shard }) =>
+      cases.map((result, i) => ({ result, position: shard.positions[i] ?? Infinity })),
+    );
+    const report: RunReport = {
+      planned: parts.reduce((sum, { planned }) => sum + planned, 0),
+      cases: placed.sort((a, b) => a.position - b.position).map(({ result }) => result),
+      errors: parts.flatMap(({ errors, shard }) => errors.map((error) => `shard ${shard.index}: ${error}`)),
+    };
+    const formats = [defaultFormat(), ...FORMATS].map(
+      (format) => [format, () => render(format, report, { colour: hasColour() })] as const,
+    );
+    return { exitCode: exitCodeOf(report), formats: Object.fromEntries(formats) };
+  },
+};

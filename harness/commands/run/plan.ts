@@ -1,0 +1,69 @@
+import { DEFAULT_PATHS, loadCases } from '../../case/case-file.ts';
+import type { Case } from '../../case/case.ts';
+import { digest } from '../../../fakes/values/digest.ts';
+import type { BatsOptions, BatsSuite } from './bats/bats-suite.ts';
+import { filterCases } from './filters.ts';
+import { findTests } from './find-tests.ts';
+import { settledTests, type Status, testKey } from './last-run.ts';
+import { type Overrides, withOverrides } from './overrides.ts';
+import { inShard, type Shard } from '../../shard/shard.ts';
+
+export interface PlanOptions extends BatsOptions, Overrides {
+  recursive?: boolean;
+  filterStatus?: Status;
+  shard?: Shard;
+}
+
+/** What a run is going to do. */
+export interface RunPlan {
+  cases: Case[];
+  bats?: BatsSuite;
+  count: number;
+  /** No test matches, in any shard. */
+  isEmpty: boolean;
+  /** The key of each case and bats file that the shards divide, in order. */
+  units: string[];
+  leftOut: Partial<Record<Status, Set<string>>>;
+  notes: string[];
+}
+
+export async function planRun(paths: string[], options: PlanOptions): Promise<RunPlan> {
+  const { shard, filterStatus, recursive = false } = options;
+  const found = paths.length > 0 ? findTests(paths, recursive) : findTests(DEFAULT_PATHS, true);
+  const settled = filterStatus && settledTests(filterStatus);
+  const keyOf = ({ file = '', name }: Case) => testKey(file, name);
+  const chosen = filterCases(withOverrides(loadCases(found.caseFiles), options), options).filter(
+    (testCase) => !settled?.has(keyOf(testCase)),
+  );
+
+  async function batsSuite(files: string[]): Promise<BatsSuite | undefined> {
+    if (files.length === 0) return undefined;
+    const { openBatsSuite } = await import('./bats/bats-suite.ts');
+    return openBatsSuite(files, { setupSuiteFile: found.setupSuiteFile, ...options }, settled);
+  }
+
+  const cases = chosen.filter((testCase) => inShard(shard, keyOf(testCase)));
+  // The tests of a bats file may share what setup_file made, so a file is never split.
+  const bats = await batsSuite(found.batsFiles.filter((file) => inShard(shard, testKey(file, ''))));
+  const count = cases.length + (bats?.count ?? 0);
+  const notes = [
+    found.passedOver.length > 0 && `the tests in ${found.passedOver.join(', ')} run only with -r`,
+    filterStatus && !settled && 'no earlier run is on record, so every test runs',
+    bats && (options.shell ?? options.jq) && '--shell and --jq do not reach .bats files',
+  ];
+  return {
+    cases,
+    bats,
+    count,
+    isEmpty: count === 0 && chosen.length === 0 && !(shard && (await batsSuite(found.batsFiles))?.count),
+    units: [...chosen.map(keyOf), ...found.batsFiles.map((file) => testKey(file, ''))],
+    leftOut: filterStatus ? { [filterStatus]: settled } : {},
+    notes: notes.filter((note) => typeof note === 'string'),
+  };
+}
+
+/** Differs between shards that did not divide the same tests. */
+export function digestOf({ units }: RunPlan, { filter, negativeFilter, filterTags }: PlanOptions): string {
+  const selection = JSON.stringify([units, filter, negativeFilter, filterTags]);
+  return digest(selection);
+}

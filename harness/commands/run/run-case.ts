@@ -1,0 +1,94 @@
+import { InputError } from '../../../fakes/values/errors.ts';
+import { type Attempt, attempt, type AttemptOptions } from '../../attempt/attempt.ts';
+import type { Backend } from '../../attempt/backend.ts';
+import type { Path } from '../../../fakes/values/paths.ts';
+import { withTrial } from '../../attempt/trial.ts';
+import { type Case, isScriptCase, type Step, stepsOf, trialOf } from '../../case/case.ts';
+import { checkExpectation } from '../../expect/expect.ts';
+import type { Evidence, Failure } from '../../expect/failure.ts';
+
+export interface CaseResult {
+  status: 'passed' | 'failed' | 'skipped';
+  /** Their paths start at the case. They belong to the last attempt, since a case stops at its first failing one. */
+  failures: Failure[];
+  attempts: Attempt[];
+  /** The case could not be run as written. */
+  isBadInput: boolean;
+  durationMs: number;
+}
+
+export interface RunOptions extends Pick<AttemptOptions, 'keepFolder'> {
+  backend: Backend;
+}
+
+export async function runCase(testCase: Case, options: RunOptions): Promise<CaseResult> {
+  const startedAt = performance.now();
+  const result = (rest: Partial<CaseResult>): CaseResult => ({
+    status: rest.failures?.length ? 'failed' : 'passed',
+    failures: [],
+    attempts: [],
+    isBadInput: false,
+    durationMs: performance.now() - startedAt,
+    ...rest,
+  });
+  if (testCase.spec.skip !== undefined) return result({ status: 'skipped' });
+  const outcome = await runOnce(testCase, options);
+  if (outcome.failures.length > 0 || !testCase.proofs?.length) return result(outcome);
+
+  const { checkProof } = await import('../../edits/proof/red.ts');
+  const failures = [];
+  for (const proof of testCase.proofs)
+    failures.push(...(await checkProof(proof, (copy) => runOnce(copy, { backend: options.backend }))));
+  // The attempts of the run that passed would explain nothing about a proof.
+  return result(failures.length > 0 ? { failures } : outcome);
+}
+
+/** Runs a case without its red proofs. */
+export async function runOnce(
+  testCase: Case,
+  options: RunOptions,
+): Promise<Pick<CaseResult, 'failures' | 'attempts' | 'isBadInput'>> {
+  if (!isScriptCase(testCase)) {
+    const { checkPins } = await import('../../expect/pins/pins.ts');
+    return { failures: checkPins(testCase), attempts: [], isBadInput: false };
+  }
+  try {
+    return { ...(await runSteps(testCase, await stepsOf(testCase), options)), isBadInput: false };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return { failures: [{ path: [], message: error.message, isVoid: true }], attempts: [], isBadInput: true };
+  }
+}
+
+/** Runs attempts on one cluster, up to the first that fails its expectations. */
+export function runSteps(
+  testCase: Case,
+  steps: Step[],
+  { backend, keepFolder }: RunOptions,
+): Promise<Pick<CaseResult, 'failures' | 'attempts'>> {
+  return withTrial(backend, trialOf(testCase), async (trial) => {
+    const attempts: Attempt[] = [];
+    for (const [index, step] of steps.entries()) {
+      const outcome = await attempt(trial, step.spec, { keepFolder });
+      const unmet = checkExpectation({ exit: 0, ...step.expect }, evidenceOf(testCase, step, outcome, attempts));
+      attempts.push(outcome);
+      const own = testCase.spec.attempts?.[index];
+      const inAttempt: Path = own ? ['attempts', index] : [];
+      const isInherited = ([key = '']: Path) => key in (testCase.spec.expect ?? {}) && !(key in (own?.expect ?? {}));
+      const failures = [
+        ...outcome.problems.map(({ message }) => ({ path: inAttempt, message, isVoid: true })),
+        ...unmet.map((failure) => ({
+          ...failure,
+          path: [...(isInherited(failure.path) ? [] : inAttempt), 'expect', ...failure.path],
+        })),
+      ];
+      if (failures.length > 0) return { failures, attempts };
+    }
+    return { failures: [], attempts };
+  });
+}
+
+export function evidenceOf({ spec, stamp }: Case, step: Step, outcome: Attempt, earlier: Attempt[]): Evidence {
+  const stubbed = (step.spec.stubs ?? []).flatMap(({ call }) => call.command ?? []);
+  return { attempt: outcome, earlier, stamp, attention: spec.attention, warningPattern: spec.warningPattern, stubbed };
+}

@@ -1,0 +1,103 @@
+import { execa } from 'execa';
+import { splitApiVersion, typeName, type ResourceType } from '../../../fakes/cluster/api.ts';
+import { InputError } from '../../../fakes/values/errors.ts';
+import { BUILT_IN_TYPES } from '../../../fakes/cluster/types/built-in.ts';
+import { resolveSpelling } from '../../../fakes/cluster/types/spelling.ts';
+import type { KubeObject } from '../../../fakes/values/json.ts';
+import { parseJson, stringifyJson } from '../../../fakes/encoding/json.ts';
+import { HEADER_KEY, type SnapshotHeader } from '../../state/snapshot.ts';
+import { redact } from '../../state/secrets/redact.ts';
+
+export interface SnapshotOptions {
+  context: string;
+  /** As kubectl takes them. None means the default ones. */
+  types: string[];
+  showSecrets?: boolean;
+  progress(line: string): void;
+}
+
+const DEFAULT_TYPES = ['helmreleases.helm.toolkit.fluxcd.io', 'customresourcedefinitions', 'namespaces', 'configmaps'];
+
+/** Reads a cluster through the user's kubectl, which is only ever asked for `api-resources` and `get`. */
+export async function takeSnapshot(options: SnapshotOptions): Promise<string> {
+  const { context, showSecrets } = options;
+  // kubectl takes an empty context, as from an unset variable, to mean whichever is current.
+  if (context === '') throw new InputError('--context is empty: name the context of the cluster to read');
+  const takenAt = new Date().toISOString();
+  const { listable, isComplete } = await discover(context);
+  const types = chooseTypes(listable, options);
+  const lines: string[][] = [];
+  for (const [name, { plural, version, group }] of types) {
+    const exact = group === '' ? plural : `${plural}.${version}.${group}`;
+    // Who manages a field decides whether a server-side apply conflicts.
+    const { stdout: text } = await kubectl(context, [
+      'get',
+      exact,
+      '--all-namespaces',
+      '--show-managed-fields',
+      '--output=json',
+    ]);
+    const { items } = parseJson(text) as { items: KubeObject[] };
+    lines.push(items.map((item) => `\n${stringifyJson(showSecrets ? item : redact(item))}`));
+    options.progress(`${name}: ${items.length}`);
+  }
+  const header: SnapshotHeader = { version: 1, context, takenAt, types: [...types.keys()] };
+  const custom = listable.filter((type) => type.custom);
+  if (isComplete)
+    header.served = Object.fromEntries(custom.map((type) => [typeName(type), [type.singular, ...type.shortNames]]));
+  return `{"apiVersion":"v1","kind":"List","${HEADER_KEY}":${JSON.stringify(header)},"items":[${lines.flat().join()}\n]}\n`;
+}
+
+function chooseTypes(served: ResourceType[], options: SnapshotOptions): Map<string, ResourceType> {
+  const { context } = options;
+  const asked = options.types.flatMap((list) => list.split(','));
+  const chosen = (asked.length > 0 ? asked : DEFAULT_TYPES).flatMap((spelling) => {
+    const type = resolveSpelling(served, spelling);
+    const meant = type ? [type] : served.filter(({ categories }) => categories.includes(spelling));
+    if (meant.length > 0) return meant;
+    if (asked.length > 0) throw new InputError(`the cluster of context ${context} has no type "${spelling}" to list`);
+    options.progress(`${spelling}: the cluster has no such type`);
+    return [];
+  });
+  return new Map(chosen.map((type) => [typeName(type), type]));
+}
+
+/** Built-in types first, as they come first when kubectl reads a name. */
+async function discover(context: string): Promise<{ listable: ResourceType[]; isComplete: boolean }> {
+  // With one aggregated API down, kubectl prints all the others and fails.
+  const { stdout: table, failed } = await kubectl(context, ['api-resources', '--verbs=list', '--output=wide'], {
+    mayBePartial: true,
+  });
+  const [head = '', ...rows] = table.split('\n').filter(Boolean);
+  const columns = [...head.matchAll(/(\S+) */g)];
+  const types = rows.map((row) => {
+    const cell = (title: string) => {
+      const column = columns.find(([, name]) => name === title);
+      return column ? (/^\S*/.exec(row.slice(column.index))?.[0] ?? '') : '';
+    };
+    const list = (title: string) => cell(title).split(',').filter(Boolean);
+    const names = { kind: cell('KIND'), plural: cell('NAME'), singular: cell('KIND').toLowerCase() };
+    const { group, version } = splitApiVersion(cell('APIVERSION'));
+    return {
+      ...names,
+      group,
+      version,
+      shortNames: list('SHORTNAMES'),
+      categories: list('CATEGORIES'),
+      namespaced: cell('NAMESPACED') === 'true',
+      verbs: list('VERBS'),
+      subresources: [],
+      custom: !BUILT_IN_TYPES.some((type) => type.group === group),
+    };
+  });
+  return { listable: types.sort((a, b) => Number(a.custom) - Number(b.custom)), isComplete: !failed };
+}
+
+async function kubectl(context: string, args: string[], { mayBePartial = false } = {}) {
+  // A login plugin may prompt, and says where to log in on stderr.
+  const streams = { stdin: 'inherit', stderr: 'inherit', maxBuffer: Infinity, reject: false } as const;
+  const { failed, code, stdout } = await execa('kubectl', [`--context=${context}`, ...args], streams);
+  if (code === 'ENOENT') throw new InputError('snapshot reads the cluster through kubectl, which is not on PATH');
+  if (!failed || (mayBePartial && stdout.includes('\n'))) return { stdout, failed };
+  throw new InputError(`no snapshot was taken: kubectl --context=${context} ${args.slice(0, 2).join(' ')} failed`);
+}

@@ -1,0 +1,51 @@
+import { InputError } from '../../../fakes/values/errors.ts';
+import { inParallel } from '../../system/jobs.ts';
+import { type Case, isScriptCase } from '../../case/case.ts';
+import type { CaseRunner } from '../proof/verdict.ts';
+import { progress } from '../../report/progress.ts';
+import { sourceFinder } from '../shell/find-sources.ts';
+import { positionOf } from '../shell/source.ts';
+import { commandsOf, trace } from './trace.ts';
+
+export interface Coverage {
+  /** File -> line -> how many cases ran a command that starts there. */
+  files: Map<string, Map<number, number>>;
+  notes: string[];
+}
+
+/** Runs cases once more, on marked copies, so that measuring has no part in whether they pass. */
+export async function measureCoverage(cases: Case[], run: CaseRunner, jobs: number): Promise<Coverage> {
+  const measured = cases.filter((testCase) => isScriptCase(testCase) && testCase.spec.skip === undefined);
+  const find = sourceFinder();
+  const files: Coverage['files'] = new Map();
+  const bar = progress(measured.length, 'coverage');
+
+  async function measure(testCase: Case): Promise<string[]> {
+    const sources = await find(testCase);
+    const { outcome, ran } = await trace(testCase, sources, run);
+    if (outcome.isBadInput) return [`"${testCase.name}" is left out, since it cannot be run`];
+    for (const [source, commands] of ran) {
+      const lines = files.get(source.name) ?? new Map<number, number>();
+      const reached = new Set(commands.map(({ pos }) => positionOf(source, pos).line));
+      for (const line of new Set(commandsOf(source.tree).map(({ pos }) => positionOf(source, pos).line)))
+        lines.set(line, (lines.get(line) ?? 0) + Number(reached.has(line)));
+      files.set(source.name, lines);
+    }
+    const isDisturbed = outcome.failures.length > 0 && (await run(testCase)).failures.length === 0;
+    return [
+      ...sources.notes,
+      ...(isDisturbed ? [`"${testCase.name}" fails on a marked copy, so it may have run other lines`] : []),
+    ];
+  }
+
+  const notes = await inParallel(measured, jobs, (testCase) =>
+    measure(testCase)
+      .catch((error: unknown) => {
+        if (error instanceof InputError) return [`"${testCase.name}" is left out: ${error.message}`];
+        throw error;
+      })
+      .finally(() => bar.tick()),
+  );
+  bar.done();
+  return { files: new Map([...files].sort(([a], [b]) => (a < b ? -1 : 1))), notes: [...new Set(notes.flat())] };
+}

@@ -1,0 +1,47 @@
+import type { Attempt } from '../../attempt/attempt.ts';
+import type { Problem } from '../../attempt/problem.ts';
+import type { Case } from '../../case/case.ts';
+import type { Failure } from '../../expect/failure.ts';
+
+export interface CaseRun {
+  failures: Failure[];
+  attempts: Attempt[];
+  isBadInput: boolean;
+}
+
+/** Runs a case without its red proofs. */
+export type CaseRunner = (testCase: Case) => Promise<CaseRun>;
+
+/** What a run of a case under an edit says about the case. */
+export interface Verdict {
+  /**
+   * - red: an expectation noticed the edit.
+   * - unfired: the script no longer makes a call that a fault or a reaction waits for, and nothing else is amiss.
+   * - endless: the script had to be stopped.
+   * - void: the run went wrong in a way that any case would, or that seatrial cannot judge.
+   */
+  kind: 'green' | 'red' | 'unfired' | 'endless' | 'void';
+  failures: Failure[];
+}
+
+const PROBLEMS: Partial<Record<Problem['kind'], Verdict['kind']>> = {
+  timeout: 'endless',
+  'call-budget': 'endless',
+  'output-limit': 'endless',
+  unfired: 'unfired',
+};
+
+export function verdictOf({ failures, attempts }: CaseRun): Verdict {
+  if (failures.length === 0) return { kind: 'green', failures };
+  const problems = (kind: Verdict['kind']) =>
+    (attempts.at(-1)?.problems ?? [])
+      .filter((problem) => (PROBLEMS[problem.kind] ?? 'void') === kind)
+      .map(({ message }) => ({ path: [], message }));
+  const inOrder: Verdict[] = [
+    { kind: 'void', failures: problems('void') },
+    { kind: 'endless', failures: problems('endless') },
+    { kind: 'red', failures: failures.filter(({ isVoid }) => !isVoid) },
+    { kind: 'unfired', failures: problems('unfired') },
+  ];
+  return inOrder.find((verdict) => verdict.failures.length > 0) ?? { kind: 'void', failures };
+}

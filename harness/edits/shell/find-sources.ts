@@ -1,0 +1,92 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { InputError } from '../../../fakes/values/errors.ts';
+import { isFile } from '../../system/files.ts';
+import type { AttemptSpec } from '../../attempt/spec.ts';
+import { hostPathOf } from '../../attempt/process/mounts.ts';
+import { foldersOf } from '../../case/case-paths.ts';
+import { type Case, stepsOf } from '../../case/case.ts';
+import { readText, shownPath } from '../../system/read-file.ts';
+import { contentsOf } from '../proof/copy.ts';
+import { embeddedSource, fileSource, positionOf, type Source } from './source.ts';
+import { sourcedFiles } from './sourced-files.ts';
+import { isShell, Tree } from './syntax.ts';
+
+const UNFOLLOWED = 'what this sources counts only if it is a shell file near the script, reached by a relative path';
+
+export interface CaseSources {
+  /** The case's scripts, and what they are known to source. */
+  own: Source[];
+  /** Those, and the shell files around them, which they may source or start. */
+  all: Source[];
+  /** What was left out, and why. */
+  notes: string[];
+}
+
+/** Finds the shell code of cases. Cases that share a script get the same Source. */
+export function sourceFinder(): (testCase: Case) => Promise<CaseSources> {
+  const texts = new Map<string, string | undefined>();
+  const sources = new Map<string, Source>();
+  const once = <T>(cache: Map<string, T>, key: string, make: () => T) =>
+    (cache.has(key) ? cache : cache.set(key, make())).get(key) as T;
+
+  function load(given: string, isKnownShell = false): Source | undefined {
+    const file = fs.realpathSync(given);
+    const text = once(texts, file, () => textOf(file));
+    if (text === undefined || !(isKnownShell || isShell(file, text))) return undefined;
+    return once(sources, file, () => fileSource(file, text));
+  }
+
+  return async (testCase) => {
+    const own = new Set<Source>();
+    const notes: string[] = [];
+
+    function follow(tree: Tree, where: (offset: number) => string, folders: string[], spec: AttemptSpec): void {
+      for (const { command, file } of sourcedFiles(tree, folders, spec)) {
+        const source = file && load(file, true);
+        if (source) add(source, [path.dirname(file), ...folders], spec);
+        else notes.push(`${where(command.pos)}: ${UNFOLLOWED}`);
+      }
+    }
+    function add(source: Source, folders: string[], spec: AttemptSpec): void {
+      if (own.has(source)) return;
+      const [error] = source.tree.errors;
+      if (error) return void notes.push(`${source.name} is left out, since it does not parse as bash: ${error}`);
+      own.add(source);
+      follow(source.tree, (offset) => `${source.name}:${positionOf(source, offset).line}`, folders, spec);
+    }
+
+    for (const { spec, embedded } of await stepsOf(testCase)) {
+      const { script, cwd = [], mounts = {} } = spec;
+      const folders = [cwd].flat().map((folder) => hostPathOf(folder, mounts));
+      if (embedded) {
+        const source = once(sources, `\0${embedded.text}`, () => embeddedSource(embedded));
+        if (!embedded.text.startsWith('#!') || isShell('', embedded.text)) add(source, folders, spec);
+      } else if ('inline' in script) {
+        // An inline script is a part of the case, but what it sources is not.
+        follow(new Tree(script.inline), () => testCase.locate(['script']), folders, spec);
+      } else {
+        const file = hostPathOf('path' in script ? script.path : (script.command[0] ?? ''), mounts);
+        if (!path.isAbsolute(file) || !isFile(file)) continue;
+        const source = load(file);
+        if (source) add(source, [path.dirname(file), ...folders], spec);
+        else if ('path' in script) notes.push(`${shownPath(file)} is left out, since it is no shell script in UTF-8`);
+      }
+    }
+    const around = contentsOf(foldersOf(testCase))
+      .filter(isFile)
+      .flatMap((file) => load(file) ?? []);
+    const all = new Set([...own, ...around.filter(({ tree }) => tree.errors.length === 0)]);
+    return { own: [...own], all: [...all], notes };
+  };
+}
+
+function textOf(file: string): string | undefined {
+  try {
+    return readText(file);
+  } catch (error) {
+    // Programs and archives lie beside scripts too.
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,53 @@
+import fs from 'node:fs';
+import { lineAt } from '../../../fakes/encoding/document-error.ts';
+import { readText, shownPath } from '../../system/read-file.ts';
+import type { Embedded } from '../../case/script-source.ts';
+import type { Edits } from '../proof/copy.ts';
+import { Tree } from './syntax.ts';
+
+/** How far ahead the next word of an embedded script is sought in its file. */
+const REACH = 400;
+
+/** A shell script of the user's: a file, or a part of one. */
+export interface Source {
+  /** The file, as reports name it. */
+  name: string;
+  tree: Tree;
+  /** The text of the file. */
+  host: string;
+  /** Where an offset in the script lies in the file. */
+  hostOffset: (offset: number) => number;
+  /** Notes in `edits` that the script has another text. */
+  edit: (edits: Edits, text: string) => void;
+}
+
+export function fileSource(file: string, text: string): Source {
+  const edit = (edits: Edits, edited: string) => void edits.files.set(file, edited);
+  return { name: shownPath(file), tree: new Tree(text), host: text, hostOffset: (offset) => offset, edit };
+}
+
+/** Indentation, continued lines and templates all lie between a file and its script, so their words are lined up. */
+export function embeddedSource({ file, line, text }: Embedded): Source {
+  // A subchart's template may be inside an archive.
+  const host = fs.existsSync(file) ? readText(file) : text;
+  const start = host.split('\n', line - 1).reduce((length, each) => length + each.length + 1, 0);
+  let cursor = Math.max(start, host.indexOf(text.trim().split('\n')[0] ?? '', start));
+  const anchors = [...text.matchAll(/\S+/g)].map(({ 0: word, index }) => {
+    const found = host.indexOf(word, cursor);
+    if (found < 0 || found > cursor + REACH) return { index, at: cursor, length: 0 };
+    cursor = found + word.length;
+    return { index, at: found, length: word.length };
+  });
+  function hostOffset(offset: number): number {
+    const { index = 0, at = start, length = 0 } = anchors.findLast((anchor) => anchor.index <= offset) ?? {};
+    return at + Math.min(offset - index, length);
+  }
+  const edit = (edits: Edits, edited: string) => void edits.embedded.set(text, edited);
+  return { name: shownPath(file), tree: new Tree(text), host, hostOffset, edit };
+}
+
+/** Both count from 1. */
+export function positionOf({ host, hostOffset }: Source, offset: number): { line: number; column: number } {
+  const at = hostOffset(offset);
+  return { line: lineAt(host, at), column: at - host.slice(0, at).lastIndexOf('\n') };
+}

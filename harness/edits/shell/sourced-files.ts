@@ -1,0 +1,41 @@
+import path from 'node:path';
+import type { Command, Word, WordPart } from 'unbash';
+import { isFile } from '../../system/files.ts';
+import type { AttemptSpec } from '../../attempt/spec.ts';
+import { hostPathOf } from '../../attempt/process/mounts.ts';
+import { type Tree, wordsOf } from './syntax.ts';
+
+/** Stands for a part of a path that only running the script would tell. */
+const UNKNOWN = '\0';
+
+/** Each `.` or `source` command, with its file where the text tells. An unknown start is tried as each of `folders`. */
+export function sourcedFiles(tree: Tree, folders: string[], spec: AttemptSpec): { command: Command; file?: string }[] {
+  function variable(name: string, seen: string[]): string | undefined {
+    const assigned = tree.all('Assignment').find((assignment) => assignment.name === name)?.value;
+    if (assigned?.type === 'Word' && !seen.includes(name)) return textOf(assigned, [...seen, name]);
+    return new Map(Object.entries(spec.env ?? {})).get(name);
+  }
+  function textOf(part: Word | WordPart, seen: string[]): string {
+    if (part.type === 'SimpleExpansion') return variable(part.text.slice(1), seen) ?? UNKNOWN;
+    if (part.type === 'ParameterExpansion') {
+      const { operation, parameter } = part;
+      if (operation && operation.type !== 'Default') return UNKNOWN;
+      return variable(parameter, seen) ?? (operation ? textOf(operation.operand, seen) : UNKNOWN);
+    }
+    if ((part.type === 'Word' || part.type === 'DoubleQuoted') && part.parts)
+      return part.parts.map((inner) => textOf(inner, seen)).join('');
+    return 'value' in part ? part.value : UNKNOWN;
+  }
+
+  const commands = tree.all('Command').filter((command) => ['.', 'source'].includes(wordsOf(command)[0] ?? ''));
+  return commands.map((command) => {
+    const [operand] = command.args;
+    const written = operand?.type === 'Word' ? textOf(operand, []) : UNKNOWN;
+    const tail = written.slice(written.lastIndexOf(UNKNOWN) + 1);
+    // An absolute path reaches a copy only through a mount.
+    const guesses = path.isAbsolute(written)
+      ? [hostPathOf(written, spec.mounts ?? {})].filter((file) => file !== written)
+      : ['.', '..', '../..'].flatMap((up) => folders.map((folder) => path.join(folder, up, tail)));
+    return { command, file: guesses.find(isFile) };
+  });
+}

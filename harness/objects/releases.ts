@@ -1,0 +1,20 @@
+import type { KubeObject } from '../../fakes/values/json.ts';
+import { objectName } from './reference.ts';
+
+export const RELEASES = 'helmreleases.helm.toolkit.fluxcd.io';
+
+export function isHelmRelease({ kind }: { kind: string }): boolean {
+  return kind === 'HelmRelease';
+}
+
+/** Finds the objects that a line names as `NAMESPACE/NAME`. Of several with one name, a release is the one meant. */
+export function mentionFinder(objects: KubeObject[]): (line: string) => string[] {
+  const releasesLast = objects.toSorted((a, b) => Number(isHelmRelease(a)) - Number(isHelmRelease(b)));
+  const byPlace = new Map(
+    releasesLast.map((object) => [`${object.metadata.namespace}/${object.metadata.name}`, object]),
+  );
+  return (line) => {
+    const places = line.matchAll(/(?<![a-z0-9-])(?=([a-z0-9-]+\/[a-z0-9.-]*[a-z0-9]))/g);
+    return [...new Set([...places].flatMap(([, place = '']) => byPlace.get(place) ?? []))].map(objectName);
+  };
+}

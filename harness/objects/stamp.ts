@@ -1,0 +1,59 @@
+import { InputError } from '../../fakes/values/errors.ts';
+import { at, type Json, type KubeObject } from '../../fakes/values/json.ts';
+import type { Attempt } from '../attempt/attempt.ts';
+import { escapeRegExp } from './reference.ts';
+
+export const DEFAULT_WARNING = '\\bWARN(ING)?\\b';
+
+/** The ConfigMap whose `data.version` says which migration runs next. */
+export interface Stamp {
+  namespace: string;
+  name: string;
+}
+
+export function parseStamp(text: string): Stamp {
+  const [, namespace, name] = /^(?:cm|configmaps?)\/([^/]+)\/([^/]+)$/i.exec(text) ?? [];
+  if (!namespace || !name) throw new InputError(`the stamp is written configmap/NAMESPACE/NAME, not "${text}"`);
+  return { namespace, name };
+}
+
+export function findStamp(objects: KubeObject[], { namespace, name }: Stamp): KubeObject | undefined {
+  return objects.findLast(
+    ({ kind, metadata }) => kind === 'ConfigMap' && metadata.name === name && metadata.namespace === namespace,
+  );
+}
+
+export function stampedVersion(objects: KubeObject[], stamp: Stamp): Json | undefined {
+  return at(findStamp(objects, stamp), 'data', 'version');
+}
+
+/** The needs-attention annotation's entries: a JSON list, one a line, or on a single line, parted by commas or spaces. */
+export function attentionEntries(objects: KubeObject[], stamp: Stamp, annotation: string): string[] {
+  const text = at(findStamp(objects, stamp), 'metadata', 'annotations', annotation);
+  if (typeof text !== 'string') return [];
+  if (/^\[\s*("([^"\\\n]|\\["\\/bfnrt]|\\u\w{4})*"\s*(,\s*(?=")|(?=\])))*\]\s*$/.test(text))
+    return JSON.parse(text) as string[];
+  const words = text.trim().split(/\s+/);
+  const parts = text.includes('\n')
+    ? text.split('\n')
+    : words.every((word) => word.includes('/'))
+      ? text.split(/[\s,;]/)
+      : text.split(/[,;]/);
+  return parts.map((part) => part.trim()).filter(Boolean);
+}
+
+export function warningLines(
+  { stdout, stderr }: Pick<Attempt, 'stdout' | 'stderr'>,
+  pattern = DEFAULT_WARNING,
+): string[] {
+  const warning = new RegExp(pattern);
+  return `${stdout}\n${stderr}`.split('\n').filter((line) => warning.test(line));
+}
+
+/** Whether text has a phrase whole: `a/db` is not mentioned by `a/db-2`, nor `7.4.1` by `7.4.10`. */
+export function mentions(text: string, phrase: string): boolean {
+  if (!text.includes(phrase)) return false;
+  const start = /^\w/.test(phrase) ? '(?<!\\w[.-]?)' : '';
+  const end = /\w$/.test(phrase) ? '(?![.-]?\\w)' : '';
+  return new RegExp(start + escapeRegExp(phrase) + end).test(text);
+}

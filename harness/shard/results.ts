@@ -1,0 +1,64 @@
+import * as z from 'zod';
+import { InputError } from '../../fakes/values/errors.ts';
+import { parseDocuments } from '../../fakes/encoding/documents.ts';
+import { parseFile, shownPath } from '../system/read-file.ts';
+
+/** How one command's JSON documents become one report. */
+export interface Merger<Part = unknown> {
+  /** What `merge` relies on in each document. */
+  schema: z.ZodType<Part>;
+  /** Is given every shard once, in order. */
+  merge(parts: Part[]): Merged;
+}
+
+export interface Merged {
+  /** What the command would have exited with, had it done all the work. */
+  exitCode: number;
+  /** The report in each `-F` format, `json` among them. The first is the default. */
+  formats: Record<string, () => string>;
+}
+
+export interface ShardResults {
+  command: string;
+  documents: { file: string; document: unknown }[];
+}
+
+const whole = z.int().min(1).max(999_999);
+const envelope = z.looseObject({
+  version: z.literal(1),
+  command: z.string(),
+  shard: z.looseObject({ index: whole, count: whole }).refine(({ index, count }) => index <= count),
+});
+
+/** Reads what `--shard I/N -F json` printed, and refuses anything but one command's complete set. */
+export function readShardResults(files: string[]): ShardResults {
+  const all = files.flatMap(readResults).sort((a, b) => a.document.shard.index - b.document.shard.index);
+  const [first] = all;
+  if (first === undefined) throw new InputError('there are no results to merge');
+  const origin = ({ document: { command, shard } }: typeof first) => `seatrial ${command} in ${shard.count} shards`;
+  const fileOfShard = new Map<number, string>();
+  for (const result of all) {
+    const { file, document } = result;
+    if (origin(result) !== origin(first))
+      throw new InputError(`${file} is from ${origin(result)}, but ${first.file} is from ${origin(first)}`);
+    const twin = fileOfShard.get(document.shard.index);
+    if (twin !== undefined) throw new InputError(`${twin} and ${file} are both shard ${document.shard.index}`);
+    fileOfShard.set(document.shard.index, file);
+  }
+  const { command, shard } = first.document;
+  const missing = Array.from({ length: shard.count }, (_, i) => i + 1).filter((index) => !fileOfShard.has(index));
+  if (missing.length > 0)
+    throw new InputError(`no result for shard ${missing.map((index) => `${index}/${shard.count}`).join(', ')}`);
+  return { command, documents: all };
+}
+
+function readResults(path: string): { file: string; document: z.output<typeof envelope> }[] {
+  const file = shownPath(path);
+  const documents = parseFile(path, parseDocuments);
+  if (documents.length === 0) throw new InputError(`${file}: the file is empty, so its shard did not finish`);
+  return documents.map((document) => {
+    const { data } = envelope.safeParse(document);
+    if (data === undefined) throw new InputError(`${file}: this is not what a command prints with --shard I/N -F json`);
+    return { file, document: data };
+  });
+}

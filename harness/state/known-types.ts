@@ -1,0 +1,60 @@
+import { type Discovery, typeName } from '../../fakes/cluster/api.ts';
+import { BUILT_IN_TYPES } from '../../fakes/cluster/types/built-in.ts';
+import type { Target } from '../../fakes/tool.ts';
+import { RELEASES } from '../objects/releases.ts';
+import type { Snapshot } from '../commands/rehearse/source.ts';
+
+/** What a snapshot knows of its cluster. An answer from outside this is the fake's, not the cluster's. */
+export class KnownTypes {
+  /** By `typeName`. */
+  readonly types: Set<string>;
+  /** The types of the fake cluster. */
+  readonly #defined: Set<string>;
+  /** The types that only the real one has, by every name. Undefined if the snapshot does not say. */
+  readonly #others: { type: string; group: string; names: string[] }[] | undefined;
+  readonly #written = new Set<string>();
+
+  constructor({ headers, dumped }: Snapshot, discovery: Discovery) {
+    const present = dumped.flatMap(({ apiVersion, kind }) => discovery.forKind(apiVersion, kind) ?? []);
+    this.types = new Set([...headers.flatMap(({ types }) => types), ...present.map(typeName)]);
+    this.#defined = new Set([...BUILT_IN_TYPES, ...discovery.all()].map(typeName)).add(RELEASES);
+    const served = headers.find((header) => header.served)?.served;
+    this.#others =
+      served &&
+      Object.entries(served)
+        .filter(([type]) => !this.#defined.has(type))
+        .map(([type, names]) => {
+          const [plural = '', ...group] = type.split('.');
+          return { type, group: group.join('.'), names: [plural, ...names] };
+        });
+  }
+
+  /** What the snapshot lacks to list the types of a group, or of all groups. */
+  lackingForDiscovery(group?: string): string[] {
+    const lacking = this.#others?.filter((type) => group === undefined || type.group === group);
+    return lacking?.map(({ type }) => type) ?? ['the list of served types, which `seatrial snapshot` records'];
+  }
+
+  /** The snapshot lists the served types, and none could be meant by this spelling. */
+  isAbsent(spelling: string): boolean {
+    const [name = '', ...parts] = spelling.toLowerCase().split('.');
+    const rest = parts.join('.');
+    const isMeant = this.#others?.some(
+      ({ group, names }) => names.includes(name) && (group.startsWith(rest) || rest.endsWith(group)),
+    );
+    return isMeant === false && !this.#defined.has(spelling);
+  }
+
+  knows(target: Target): boolean {
+    return this.types.has(target.type) || this.isAbsent(target.type) || this.#written.has(keyOf(target));
+  }
+
+  /** An object that a migration wrote whole is known, whatever its type. */
+  wrote(target: Required<Pick<Target, 'name'>> & Target): void {
+    this.#written.add(keyOf(target));
+  }
+}
+
+function keyOf({ type, namespace = '', name = '' }: Target): string {
+  return `${type}/${namespace}/${name}`;
+}

@@ -1,0 +1,78 @@
+import { entries, isObject, type Json, type KubeObject } from '../../../fakes/values/json.ts';
+import { redact } from './redact.ts';
+import type { MigrationReport, ObjectChange, Observation } from '../../commands/rehearse/document.ts';
+import { MASK, masker } from './mask-text.ts';
+import { credentialsIn, escapings, spellingsOf } from './spellings.ts';
+import type { SecretValues } from './values.ts';
+
+/** Takes Secret values out of whatever a cluster or a script put into a report or a case. */
+export class SecretMask {
+  readonly #secrets: SecretValues | undefined;
+  readonly #names: Set<string>;
+  #mask?: { known: number; apply: (text: string) => string };
+
+  /** Without secrets, as for `--show-secrets`, it lets everything through. */
+  constructor(secrets: SecretValues | undefined, seed: KubeObject[]) {
+    this.#secrets = secrets;
+    this.#names = new Set(seed.flatMap(({ metadata: { name, namespace = name } }) => [name, namespace]));
+  }
+
+  readonly text = (text: string): string => {
+    if (this.#secrets === undefined) return text;
+    const { values, documents } = this.#secrets;
+    const known = values.size + documents.size;
+    if (this.#mask?.known !== known) {
+      const spellings = [
+        ...[...values].flatMap(spellingsOf),
+        ...[...documents].flatMap(credentialsIn).flatMap(escapings),
+      ];
+      this.#mask = { known, apply: masker(spellings, this.#names) };
+    }
+    return this.#mask.apply(text);
+  };
+
+  readonly value = (value: Json): Json => {
+    if (Array.isArray(value)) return value.map(this.value);
+    if (isObject(value))
+      return Object.fromEntries(entries(value).map(([key, item]) => [this.text(key), this.value(item)]));
+    if (value === null || typeof value === 'boolean') return value;
+    const masked = this.text(String(value));
+    return masked === String(value) ? value : masked;
+  };
+
+  /** An object that can still be seeded: its type, name and keys stay, and a Secret's values are still base64. */
+  object(object: KubeObject): KubeObject {
+    if (this.#secrets === undefined) return object;
+    const redacted = redact(object);
+    const { apiVersion, kind, data } = redacted;
+    return { ...(this.value(redacted) as KubeObject), apiVersion, kind, ...(kind === 'Secret' && { data }) };
+  }
+
+  change(change: ObjectChange): ObjectChange {
+    const fields = change.fields.map(({ path, before, after }) => {
+      const isSecret = this.#secrets && change.kind === 'Secret' && /^(data|stringData)\b/.test(path);
+      const shown = (value?: Json) => (value === undefined ? value : isSecret ? MASK : this.value(value));
+      return { path: this.text(path), before: shown(before), after: shown(after) };
+    });
+    return {
+      ...change,
+      name: this.text(change.name),
+      namespace: change.namespace && this.text(change.namespace),
+      fields,
+    };
+  }
+
+  observation(observation: Observation): Observation {
+    return { ...observation, message: this.text(observation.message), objects: observation.objects.map(this.text) };
+  }
+
+  migration(report: MigrationReport): MigrationReport {
+    const { warnings, output, stamp } = report;
+    return {
+      ...report,
+      warnings: warnings.map(this.text),
+      output: output.map(this.text),
+      stamp: stamp && this.text(stamp),
+    };
+  }
+}

@@ -1,0 +1,52 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { InputError } from '../../fakes/values/errors.ts';
+import { DocumentError } from '../../fakes/encoding/documents.ts';
+
+/** Just under the longest string that Node can hold. */
+const MAX_FILE_BYTES = 500 * 1024 * 1024;
+
+/** What people type or paste, and a parser's own words do not name. */
+const SLIPS: [RegExp, string][] = [
+  [/^ *\t/m, 'indent with spaces, not tabs'],
+  [/\u00a0/, 'there is a no-break space here'],
+  [/^\s*```/m, 'remove the Markdown fence'],
+  [/^\s*\/[/*]/m, 'JSON has no comments'],
+];
+
+export function readText(file: string): string {
+  try {
+    if (fs.statSync(file).size > MAX_FILE_BYTES) throw new Error(`it is larger than ${MAX_FILE_BYTES >> 20} MiB`);
+    return new TextDecoder('utf-8', { fatal: true }).decode(fs.readFileSync(file));
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    const causes = {
+      ENOENT: 'no such file',
+      ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text; save it as UTF-8',
+    };
+    throw new InputError(`${shownPath(file)}: ${causes[code as keyof typeof causes] ?? message}`);
+  }
+}
+
+/** Reads and parses a file, so that a syntax error names the file and line. */
+export function parseFile<T>(file: string, parse: (text: string) => T): T {
+  const text = readText(file);
+  return namingFile(shownPath(file), () => parse(text), text);
+}
+
+export function namingFile<T>(name: string, parse: () => T, text = ''): T {
+  try {
+    return parse();
+  } catch (error) {
+    if (!(error instanceof DocumentError)) throw error;
+    const nearby = text.split('\n', error.line).slice(-3).join('\n');
+    const slip = SLIPS.find(([pattern]) => pattern.test(nearby));
+    throw new InputError(`${name}:${error.line}: ${error.reason}${slip ? ` (${slip[1]})` : ''}`);
+  }
+}
+
+/** A path as the user would type it here. */
+export function shownPath(file: string): string {
+  const relative = path.relative('.', file) || '.';
+  return relative.startsWith('../../') ? path.resolve(file) : relative;
+}

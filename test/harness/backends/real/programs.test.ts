@@ -1,0 +1,63 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import { afterEach, expect, test, vi } from 'vitest';
+import { realHelm, realProgram } from '../../../../harness/backends/real/programs.ts';
+import { needs, REAL } from '../../../needs.ts';
+import { project } from '../../../project.ts';
+
+const says = (text) => `#!/bin/sh\necho '${text}'\n`;
+afterEach(() => vi.unstubAllEnvs());
+
+function installed(files) {
+  const { folder } = project(files);
+  vi.stubEnv('KUBEBUILDER_ASSETS', `${folder}/assets`);
+  vi.stubEnv('PATH', `${folder}/a:${folder}/b`);
+  for (const major of [3, 4]) vi.stubEnv(`SEATRIAL_HELM${major}`, '');
+  return folder;
+}
+
+test('KUBEBUILDER_ASSETS comes before PATH, and a missing program says how to get it', () => {
+  const folder = installed({ 'assets/etcd': says(''), 'a/etcd': says(''), 'b/kubectl': says('') });
+  expect([realProgram('etcd'), realProgram('kubectl')]).toEqual([`${folder}/assets/etcd`, `${folder}/b/kubectl`]);
+  expect(() => realProgram('kube-apiserver')).toThrow(/needs kube-apiserver.*setup-envtest/);
+});
+
+test('helm is chosen by its major version', () => {
+  const folder = installed({ 'a/helm': says('v4.2.0+g1'), 'b/helm': says('v3.15.1+g2') });
+  expect([realHelm(3), realHelm(4)]).toEqual([`${folder}/b/helm`, `${folder}/a/helm`]);
+  vi.stubEnv('SEATRIAL_HELM3', `${folder}/a/helm`);
+  expect(() => realHelm(3)).toThrow(/SEATRIAL_HELM3 .* does not run as helm 3/);
+  fs.rmSync(`${folder}/a/helm`);
+  expect(() => realHelm(4)).toThrow(/needs helm 4.*SEATRIAL_HELM4/);
+});
+
+test('a server that does not start is quoted', async () => {
+  const broken = '#!/bin/sh\necho "no room" >&2; exit 7\n';
+  const { folder, seatrial } = project({ etcd: broken, 'kube-apiserver': broken, kubectl: broken });
+  const { exitCode, stderr } = await seatrial(['exec', '--backend', 'real', '--', 'true'], {
+    env: { KUBEBUILDER_ASSETS: folder },
+  });
+  expect(exitCode).toBe(125);
+  expect(stderr).toMatch(/^seatrial: etcd ended with exit code 7 .*\nno room\n$/);
+});
+
+needs(...REAL)('with the real programs', () => {
+  test("the user's kubeconfig and proxy are not used, and no server outlives a killed seatrial", async () => {
+    const wrapper = (program) => `#!/bin/sh\necho $$ >>"\${0%/*}/pids"\nexec '${program}' "$@"\n`;
+    const names = ['etcd', 'kube-apiserver', 'kubectl'];
+    const { folder, seatrial, read } = project({
+      ...Object.fromEntries(names.map((name) => [name, wrapper(realProgram(name))])),
+      '.kube/config': 'not: [a kubeconfig',
+    });
+    const env = { KUBEBUILDER_ASSETS: folder, HOME: folder, KUBECONFIG: `${folder}/.kube/config`, HTTPS_PROXY: '::' };
+    const script = 'kubectl get ns default -o name >seen; kubectl wait --for=create cm/never --timeout=60s';
+    const running = seatrial(['exec', '--backend', 'real', '--', 'bash', '-c', script], { env });
+    const pids = () => read('pids').trim().split('\n');
+    await expect.poll(() => fs.existsSync(`${folder}/pids`) && pids().length, { timeout: 120_000 }).toBe(4);
+    running.kill('SIGKILL');
+    await running;
+    expect(read('seen')).toBe('namespace/default\n');
+    const living = () => spawnSync('ps', ['-o', 'stat=', '-p', pids().join()], { encoding: 'utf8' }).stdout;
+    await expect.poll(() => living().replace(/Z.*/g, '').trim(), { timeout: 20_000 }).toBe('');
+  });
+});

@@ -1,0 +1,30 @@
+import { project } from '../../../project.ts';
+
+export const STAMP = 'configmap/system/version';
+export const STAMPING = `kubectl patch configmap version -n system --type merge -p '{"data":{"version":"2"}}'`;
+export const stampAt = (version) => ({
+  apiVersion: 'v1',
+  kind: 'ConfigMap',
+  metadata: { namespace: 'system', name: 'version' },
+  data: { version },
+});
+
+export function release(place, values, metadata = {}) {
+  const [namespace, name] = place.split('/');
+  return { metadata: { namespace, name, ...metadata }, spec: { values } };
+}
+
+/** A project with a script `migrate`, and a state of these objects and a stamp. */
+export function probing(script, items = [release('a/web', {}), release('b/api', {})]) {
+  const scratch = project({ migrate: script, 'state.json': { items: [stampAt('1'), ...items] } });
+  const json = async (args) => {
+    const { stdout, stderr, exitCode } = await scratch.seatrial(['probe', '-F', 'json', ...args]);
+    return { exitCode, stderr, ...(stdout && JSON.parse(stdout)) };
+  };
+  const probe = (...flags) => json(['--state', 'state.json', '--stamp', STAMP, ...flags, '--', './migrate']);
+  return { ...scratch, json, probe };
+}
+
+export function bash(...lines) {
+  return ['#!/usr/bin/env bash', 'set -euo pipefail', ...lines, ''].join('\n');
+}
