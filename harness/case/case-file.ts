@@ -17,6 +17,7 @@ export const DEFAULT_PATHS = ['cases'];
 // The rest is checked case by case, once defaults and table rows are filled in.
 const outline = z.looseObject({
   version: caseFileSchema.shape.version,
+  standalone: caseFileSchema.shape.standalone,
   name: z.never('belongs to a case, under `cases:`').optional(),
   cases: z.array(jsonObject).min(1, 'is an empty list, so nothing would run'),
 });
@@ -58,7 +59,7 @@ function casesOf(
   lineInFile: (path: Path) => number,
   fixtures: Map<string, KubeObject[]>,
 ): Case[] {
-  const { version, cases, ...defaults } = validate(
+  const { version, standalone, cases, ...defaults } = validate(
     outline,
     document,
     (keys) => `${shownPath(file)}:${lineInFile(keys)}`,

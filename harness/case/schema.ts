@@ -98,6 +98,7 @@ export const caseSchema = caseKeys.extend({ name: text });
 
 export const caseFileSchema = caseKeys.extend({
   version: z.literal(1, 'is not 1, the only format that this seatrial reads').optional(),
+  standalone: z.literal(true).optional().describe('the cases carry all that they need, so no seatrial.yaml applies'),
   cases: z.array(caseSchema).min(1, 'is an empty list, so nothing would run'),
 });
 
