@@ -1,11 +1,17 @@
 import { defineConfig } from 'vitest/config';
 
+// `npm run test:long` runs the files with this name, and `npm test` runs the rest.
+const LONG = 'test/**/*.long.test.ts';
+
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
     testTimeout: 180_000,
     hookTimeout: 180_000,
     maxWorkers: 2,
     env: { GITHUB_ACTIONS: '' },
+    projects: [
+      { extends: true, test: { name: 'quick', include: ['test/**/*.test.ts'], exclude: [LONG] } },
+      { extends: true, test: { name: 'long', include: [LONG] } },
+    ],
   },
 });

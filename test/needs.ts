@@ -10,4 +10,4 @@ export function needs(...programs) {
 const asset = (name) => (process.env.KUBEBUILDER_ASSETS ? `${process.env.KUBEBUILDER_ASSETS}/${name}` : name);
 
 /** What `--backend real` needs: `needs(...REAL)('title', () => {})`. */
-export const REAL = ['etcd', 'kube-apiserver', 'kubectl', 'helm'].map(asset);
+export const REAL = ['etcd', 'kube-apiserver', 'kubectl', 'helm', 'kube-controller-manager'].map(asset);
