@@ -8,7 +8,7 @@ const MERGERS = new Map<string, () => Promise<Merger>>([
   ['run', async () => (await import('../commands/run/merger.ts')).merger],
   ['rehearse', async () => (await import('../commands/rehearse/merger.ts')).merger],
   ['mutate', async () => (await import('../commands/mutate/report.ts')).merger],
-  ['probe', async () => (await import('../commands/probe/merger.ts')).merger],
+  ['probe', async () => (await import('../commands/probe/report/merger.ts')).merger],
 ]);
 
 export function define(command: Command): void {

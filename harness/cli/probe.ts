@@ -7,11 +7,11 @@ import { parseStamp } from '../objects/stamp.ts';
 import { DEFAULT_PATHS, findFiles, loadCases } from '../case/case-file.ts';
 import { isScriptCase } from '../case/case.ts';
 import { subjectsOf } from '../commands/probe/case-subjects.ts';
-import { exitCodeOf } from '../commands/probe/document.ts';
-import { FORMATS } from '../commands/probe/formats.ts';
+import { exitCodeOf } from '../commands/probe/report/document.ts';
+import { FORMATS } from '../commands/probe/report/formats.ts';
 import { probe, type ProbeOptions } from '../commands/probe/probe.ts';
-import { isProbeName, PROBES, type ProbeName } from '../commands/probe/probes.ts';
-import type { Subject } from '../commands/probe/subject.ts';
+import { isProbeName, PROBES, type ProbeName } from '../commands/probe/probes/table.ts';
+import type { Subject } from '../commands/probe/clean-run/subject.ts';
 import { shardOption } from '../shard/shard.ts';
 import { addClusterOptions, type ClusterOptions, count, specOf, stateOf } from './options.ts';
 

@@ -3,8 +3,8 @@ import { matchesCall } from '../../attempt/calls/match.ts';
 import { matchesGlob, type TypeNames } from '../../objects/reference.ts';
 import type { CallPattern } from '../../attempt/spec.ts';
 import type { Case } from '../../case/case.ts';
-import type { Experiment } from './experiment.ts';
-import { isProbeName, PROBES, type ProbeName } from './probes.ts';
+import type { Experiment } from './experiments/experiment.ts';
+import { isProbeName, PROBES, type ProbeName } from './probes/table.ts';
 
 /** A case file's word that some findings are deliberate. */
 export interface Acceptance {

@@ -8,7 +8,7 @@ import { type Case, type Step, stepsOf, trialOf, withDefaults } from '../../case
 import { shownPath } from '../../system/read-file.ts';
 import type { CaseSpec } from '../../case/schema.ts';
 import { acceptancesOf } from './acceptance.ts';
-import type { Subject } from './subject.ts';
+import type { Subject } from './clean-run/subject.ts';
 
 const HOLDERS = ['manifest', 'chart', 'containerfile', 'dockerfile'];
 

@@ -3,14 +3,14 @@ import { stringifyJson } from '../../../fakes/encoding/json.ts';
 import { inParallel } from '../../system/jobs.ts';
 import { distinct, groupBy } from '../../../fakes/values/groups.ts';
 import { type Acceptance, accepts } from './acceptance.ts';
-import { DoesNotWork } from './clean-run.ts';
-import type { Doubt } from './document.ts';
-import { lastWords } from './evidence.ts';
-import { type Experiment, Inconclusive } from './experiment.ts';
-import { PROBES, type ProbeName } from './probes.ts';
-import { type Sample, sampleOf } from './sample.ts';
-import { unmetWaits, waitedInVain } from './script-run.ts';
-import type { Subject } from './subject.ts';
+import { DoesNotWork } from './clean-run/clean-run.ts';
+import type { Doubt } from './report/document.ts';
+import { lastWords } from './report/symptoms.ts';
+import { type Experiment, Inconclusive } from './experiments/experiment.ts';
+import { PROBES, type ProbeName } from './probes/table.ts';
+import { type Sample, sampleOf } from './sample/sample.ts';
+import { unmetWaits, waitedInVain } from './clean-run/run-script.ts';
+import type { Subject } from './clean-run/subject.ts';
 
 /** An experiment, ready to run. */
 export interface Task {

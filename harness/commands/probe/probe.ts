@@ -11,13 +11,13 @@ import {
   messageOf,
   type ProbeDocument,
   withStaleAcceptances,
-} from './document.ts';
-import { evidenceOf } from './evidence.ts';
+} from './report/document.ts';
+import { evidenceOf } from './report/symptoms.ts';
 import { planOf, type Task, withinBudget } from './plan.ts';
-import type { ProbeName } from './probes.ts';
-import { writeRepro } from './repro.ts';
+import type { ProbeName } from './probes/table.ts';
+import { writeRepro } from './write-case.ts';
 import { confirmed, findingKey, type Found, isFound, perform, type Result } from './results.ts';
-import type { Subject } from './subject.ts';
+import type { Subject } from './clean-run/subject.ts';
 
 export interface ProbeOptions {
   only: ProbeName[];

@@ -1,7 +1,7 @@
 import { InputError } from '../../../fakes/values/errors.ts';
 import { groupBy } from '../../../fakes/values/groups.ts';
-import { type CleanRun, DoesNotWork } from './clean-run.ts';
-import { Inconclusive, type Verdict } from './experiment.ts';
+import { type CleanRun, DoesNotWork } from './clean-run/clean-run.ts';
+import { Inconclusive, type Verdict } from './experiments/experiment.ts';
 import type { Task } from './plan.ts';
 
 /** With neither a verdict nor a doubt, the script stood the experiment. */

@@ -2,10 +2,10 @@ import { namesOf } from '../../../fakes/cluster/types/crd.ts';
 import { isCrd, isOfType } from '../../../fakes/cluster/types/seed.ts';
 import type { KubeObject } from '../../../fakes/values/json.ts';
 import { findStamp } from '../../objects/stamp.ts';
-import type { CleanRun } from './clean-run.ts';
+import type { CleanRun } from './clean-run/clean-run.ts';
 import type { Task } from './plan.ts';
 import { findingKey, type Found, isFound, perform } from './results.ts';
-import { cleanRunOn } from './sample.ts';
+import { cleanRunOn } from './sample/sample.ts';
 import { findObject, withoutObjects } from '../../state/edit.ts';
 
 const MOST_TRIES = 20;

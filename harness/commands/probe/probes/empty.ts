@@ -8,10 +8,10 @@ import { groupOf } from '../../../objects/reference.ts';
 import { findStamp } from '../../../objects/stamp.ts';
 import { linesNaming, toldLines } from '../../../expect/named.ts';
 import { distinct } from '../../../../fakes/values/groups.ts';
-import type { CleanRun } from '../clean-run.ts';
-import { HELD_BACK, type Experiment, type Probe, type Verdict } from '../experiment.ts';
-import { finished } from '../outcomes.ts';
-import { runOnce } from '../script-run.ts';
+import type { CleanRun } from '../clean-run/clean-run.ts';
+import { HELD_BACK, type Experiment, type Probe, type Verdict } from '../experiments/experiment.ts';
+import { finished } from '../experiments/allowed-ends.ts';
+import { runOnce } from '../clean-run/run-script.ts';
 import { isCustomResource, withObjects, withoutObjects } from '../../../state/edit.ts';
 
 /** Removes all the objects of each kind that the script reads, and then each CRD. Namespaces and the stamp stay. */

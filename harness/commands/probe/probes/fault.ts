@@ -1,11 +1,11 @@
 import { isClusterCommand } from '../../../attempt/calls/call.ts';
 import type { Fault } from '../../../attempt/spec.ts';
-import type { CleanRun } from '../clean-run.ts';
-import { type DistinctCall, distinctCalls } from '../distinct-calls.ts';
-import { HELD_BACK, type Probe, type Verdict } from '../experiment.ts';
-import { anyOf, finished } from '../outcomes.ts';
-import { judgeRetry, recoveryCase } from '../recovery.ts';
-import { onState } from '../script-run.ts';
+import type { CleanRun } from '../clean-run/clean-run.ts';
+import { type DistinctCall, distinctCalls } from '../sample/distinct-calls.ts';
+import { HELD_BACK, type Probe, type Verdict } from '../experiments/experiment.ts';
+import { anyOf, finished } from '../experiments/allowed-ends.ts';
+import { judgeRetry, recoveryCase } from '../experiments/recovery.ts';
+import { onState } from '../clean-run/run-script.ts';
 
 const NO_WEBHOOK = 'Post "https://webhook.system.svc:443/?timeout=10s": service "webhook" not found';
 

@@ -1,9 +1,9 @@
 import type { Fault } from '../../../attempt/spec.ts';
-import type { CleanRun } from '../clean-run.ts';
-import { distinctCalls } from '../distinct-calls.ts';
-import type { Probe, Verdict } from '../experiment.ts';
-import { judgeRetry } from '../recovery.ts';
-import { onState } from '../script-run.ts';
+import type { CleanRun } from '../clean-run/clean-run.ts';
+import { distinctCalls } from '../sample/distinct-calls.ts';
+import type { Probe, Verdict } from '../experiments/experiment.ts';
+import { judgeRetry } from '../experiments/recovery.ts';
+import { onState } from '../clean-run/run-script.ts';
 
 /** Sends SIGKILL after each write, so that no trap runs. */
 export const kill: Probe = (sample) =>

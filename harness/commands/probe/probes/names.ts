@@ -3,15 +3,15 @@ import { dottedPath, withValue } from '../../../../fakes/values/paths.ts';
 import { compareClusters } from '../../../objects/compare.ts';
 import { objectName } from '../../../objects/reference.ts';
 import { distinct } from '../../../../fakes/values/groups.ts';
-import type { CleanRun } from '../clean-run.ts';
-import { fateOf, unlikeness } from '../copies.ts';
-import type { Experiment, Probe, Verdict } from '../experiment.ts';
-import { fieldsUnder } from '../fields.ts';
-import { startsWith } from '../mask.ts';
-import { judgeOddRelease } from '../odd-release.ts';
-import { fieldCheck, finished, referenceTo } from '../outcomes.ts';
-import { isActedOn, type Role } from '../roles.ts';
-import { runOnce } from '../script-run.ts';
+import type { CleanRun } from '../clean-run/clean-run.ts';
+import { fateOf, unlikeness } from '../experiments/compare-copies.ts';
+import type { Experiment, Probe, Verdict } from '../experiments/experiment.ts';
+import { fieldsUnder } from '../sample/fields.ts';
+import { startsWith } from '../clean-run/varying-values.ts';
+import { judgeOddRelease } from '../experiments/odd-release.ts';
+import { fieldCheck, finished, referenceTo } from '../experiments/allowed-ends.ts';
+import { isActedOn, type Role } from '../sample/roles.ts';
+import { runOnce } from '../clean-run/run-script.ts';
 import {
   admits,
   copyOf,

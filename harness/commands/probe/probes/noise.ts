@@ -1,10 +1,10 @@
 import { isClusterCommand } from '../../../attempt/calls/call.ts';
 import type { Fault } from '../../../attempt/spec.ts';
-import type { CleanRun } from '../clean-run.ts';
-import { distinctCalls } from '../distinct-calls.ts';
-import { HELD_BACK, type Probe, type Verdict } from '../experiment.ts';
-import { finished, restored } from '../outcomes.ts';
-import { runOnce } from '../script-run.ts';
+import type { CleanRun } from '../clean-run/clean-run.ts';
+import { distinctCalls } from '../sample/distinct-calls.ts';
+import { HELD_BACK, type Probe, type Verdict } from '../experiments/experiment.ts';
+import { finished, restored } from '../experiments/allowed-ends.ts';
+import { runOnce } from '../clean-run/run-script.ts';
 
 const WARNING = 'Warning: this version of the API is deprecated, and will be removed in a future release';
 

@@ -5,12 +5,12 @@ import { valueAt } from '../../../../fakes/values/paths.ts';
 import { matchesCall } from '../../../attempt/calls/match.ts';
 import { objectName } from '../../../objects/reference.ts';
 import type { Reaction } from '../../../attempt/spec.ts';
-import type { CleanRun } from '../clean-run.ts';
-import { type DistinctCall, distinctCalls, occurrenceOf } from '../distinct-calls.ts';
-import type { Probe, Verdict } from '../experiment.ts';
-import { type Edit, edited, editsOf, operation } from '../other-writer.ts';
-import { anyOf, fieldCheck, referenceTo } from '../outcomes.ts';
-import { onState, runOnce } from '../script-run.ts';
+import type { CleanRun } from '../clean-run/clean-run.ts';
+import { type DistinctCall, distinctCalls, occurrenceOf } from '../sample/distinct-calls.ts';
+import type { Probe, Verdict } from '../experiments/experiment.ts';
+import { type Edit, edited, editsOf, operation } from '../experiments/other-writer.ts';
+import { anyOf, fieldCheck, referenceTo } from '../experiments/allowed-ends.ts';
+import { onState, runOnce } from '../clean-run/run-script.ts';
 import { findObject, withObjects } from '../../../state/edit.ts';
 
 /** Has another writer edit an object just before the script writes what it has read. */

@@ -1,7 +1,7 @@
-import type { CleanRun } from '../clean-run.ts';
-import type { Probe, Verdict } from '../experiment.ts';
-import { finished, restored } from '../outcomes.ts';
-import { onState } from '../script-run.ts';
+import type { CleanRun } from '../clean-run/clean-run.ts';
+import type { Probe, Verdict } from '../experiments/experiment.ts';
+import { finished, restored } from '../experiments/allowed-ends.ts';
+import { onState } from '../clean-run/run-script.ts';
 
 /** Runs the script again on its own result. */
 export const rerun: Probe = ({ mix }) => [{ key: mix, what: 'the script', how: 'runs again on its own result', run }];

@@ -5,13 +5,13 @@ import { DEFAULT_TIMEOUT } from '../../../attempt/attempt.ts';
 import type { Change } from '../../../objects/compare.ts';
 import { groupOf, identity, objectName } from '../../../objects/reference.ts';
 import { groupBy } from '../../../../fakes/values/groups.ts';
-import type { CleanRun } from '../clean-run.ts';
-import { pilotFleet } from '../cloning.ts';
-import type { Fate } from '../copies.ts';
-import { type Experiment, HELD_BACK, type Probe, type Verdict } from '../experiment.ts';
-import { fieldCheck, finished, type AllowedEnd, referenceTo, restored } from '../outcomes.ts';
-import type { Role } from '../roles.ts';
-import { runOnce } from '../script-run.ts';
+import type { CleanRun } from '../clean-run/clean-run.ts';
+import { pilotFleet } from '../experiments/cloning.ts';
+import type { Fate } from '../experiments/compare-copies.ts';
+import { type Experiment, HELD_BACK, type Probe, type Verdict } from '../experiments/experiment.ts';
+import { fieldCheck, finished, type AllowedEnd, referenceTo, restored } from '../experiments/allowed-ends.ts';
+import type { Role } from '../sample/roles.ts';
+import { runOnce } from '../clean-run/run-script.ts';
 import { copyOf, findObject } from '../../../state/edit.ts';
 
 /** A run on the clones gets this many times the time limit. */

@@ -2,10 +2,10 @@ import { equal, type Json, type KubeObject } from '../../../../fakes/values/json
 import { dottedPath, withValue } from '../../../../fakes/values/paths.ts';
 import { objectName } from '../../../objects/reference.ts';
 import { distinct } from '../../../../fakes/values/groups.ts';
-import type { Experiment, Probe } from '../experiment.ts';
-import { type Field, fieldsUnder, generalPath, typeOf } from '../fields.ts';
-import { judgeOddRelease } from '../odd-release.ts';
-import { isActedOn, type Role } from '../roles.ts';
+import type { Experiment, Probe } from '../experiments/experiment.ts';
+import { type Field, fieldsUnder, generalPath, typeOf } from '../sample/fields.ts';
+import { judgeOddRelease } from '../experiments/odd-release.ts';
+import { isActedOn, type Role } from '../sample/roles.ts';
 import { admits, isCustomResource, valuesPath, withoutObjects } from '../../../state/edit.ts';
 
 /** Each shape, and whether a script may take it to mean that nothing is set. */

@@ -1,11 +1,11 @@
-import { at, entries, equal, isObject, type Json, type KubeObject } from '../../../fakes/values/json.ts';
-import { type Path, valueAt, withValue } from '../../../fakes/values/paths.ts';
-import { comparable, compareValues } from '../../objects/compare.ts';
-import { findStamp } from '../../objects/stamp.ts';
-import type { CleanRun } from './clean-run.ts';
-import { fieldsUnder } from './fields.ts';
-import { startsWith } from './mask.ts';
-import { admits, findObject } from '../../state/edit.ts';
+import { at, entries, equal, isObject, type Json, type KubeObject } from '../../../../fakes/values/json.ts';
+import { type Path, valueAt, withValue } from '../../../../fakes/values/paths.ts';
+import { comparable, compareValues } from '../../../objects/compare.ts';
+import { findStamp } from '../../../objects/stamp.ts';
+import type { CleanRun } from '../clean-run/clean-run.ts';
+import { fieldsUnder } from '../sample/fields.ts';
+import { startsWith } from '../clean-run/varying-values.ts';
+import { admits, findObject } from '../../../state/edit.ts';
 
 const NEW_KEY = 'otherWriter';
 /** Also fit for a label, and valid base64. */

@@ -1,9 +1,9 @@
-import type { Attempt } from '../../attempt/attempt.ts';
-import type { Change, FieldChange } from '../../objects/compare.ts';
-import { changeLines } from '../../report/changes.ts';
-import { clip, firstLines } from '../../../fakes/values/text.ts';
+import type { Attempt } from '../../../attempt/attempt.ts';
+import type { Change, FieldChange } from '../../../objects/compare.ts';
+import { changeLines } from '../../../report/changes.ts';
+import { clip, firstLines } from '../../../../fakes/values/text.ts';
 import type { Evidence } from './document.ts';
-import type { Verdict } from './experiment.ts';
+import type { Verdict } from '../experiments/experiment.ts';
 
 /** The script's own objects come before the stamp and its notes. */
 export function evidenceOf({ attempt, difference }: Verdict): Evidence {

@@ -1,7 +1,7 @@
-import { entries, isObject, type Json, type KubeObject } from '../../../fakes/values/json.ts';
-import { type Change, compareClusters } from '../../objects/compare.ts';
-import type { CleanRun } from './clean-run.ts';
-import { findObject } from '../../state/edit.ts';
+import { entries, isObject, type Json, type KubeObject } from '../../../../fakes/values/json.ts';
+import { type Change, compareClusters } from '../../../objects/compare.ts';
+import type { CleanRun } from '../clean-run/clean-run.ts';
+import { findObject } from '../../../state/edit.ts';
 
 /** An object before a run, and after it unless it was deleted. */
 export interface Fate {

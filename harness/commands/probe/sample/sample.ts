@@ -1,13 +1,13 @@
-import { isCrd } from '../../../fakes/cluster/types/seed.ts';
-import type { KubeObject } from '../../../fakes/values/json.ts';
-import { identity } from '../../objects/reference.ts';
-import { digest } from '../../../fakes/values/digest.ts';
-import { distinct, groupBy } from '../../../fakes/values/groups.ts';
-import { CleanRun, DoesNotWork } from './clean-run.ts';
-import { Inconclusive } from './experiment.ts';
+import { isCrd } from '../../../../fakes/cluster/types/seed.ts';
+import type { KubeObject } from '../../../../fakes/values/json.ts';
+import { identity } from '../../../objects/reference.ts';
+import { digest } from '../../../../fakes/values/digest.ts';
+import { distinct, groupBy } from '../../../../fakes/values/groups.ts';
+import { CleanRun, DoesNotWork } from '../clean-run/clean-run.ts';
+import { Inconclusive } from '../experiments/experiment.ts';
 import { type Role, rolesIn } from './roles.ts';
-import { withoutObjects } from '../../state/edit.ts';
-import type { Subject } from './subject.ts';
+import { withoutObjects } from '../../../state/edit.ts';
+import type { Subject } from '../clean-run/subject.ts';
 
 /** A group of objects that are treated alike is thinned out when it is larger than this. */
 const FEW = 6;

@@ -1,5 +1,5 @@
-import { distinct, groupBy } from '../../../fakes/values/groups.ts';
-import type { Merger } from '../../shard/results.ts';
+import { distinct, groupBy } from '../../../../fakes/values/groups.ts';
+import type { Merger } from '../../../shard/results.ts';
 import {
   documentSchema,
   exitCodeOf,

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { groupBy } from '../../../fakes/values/groups.ts';
+import { groupBy } from '../../../../fakes/values/groups.ts';
 
 const evidence = z.object({ exit: z.int(), difference: z.array(z.string()), stderr: z.array(z.string()) });
 

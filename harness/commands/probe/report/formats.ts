@@ -1,5 +1,5 @@
-import { quote } from '../../../fakes/shim/scripts.ts';
-import { counted, firstLines, indent, plainText, section } from '../../../fakes/values/text.ts';
+import { quote } from '../../../../fakes/shim/scripts.ts';
+import { counted, firstLines, indent, plainText, section } from '../../../../fakes/values/text.ts';
 import { clausesOf, type Finding, type ProbeDocument } from './document.ts';
 
 export const FORMATS = {

@@ -1,11 +1,11 @@
-import { isObject, type Json, type KubeObject } from '../../../fakes/values/json.ts';
-import { dottedPath, valueAt } from '../../../fakes/values/paths.ts';
-import { type Change, compareClusters, type FieldChange } from '../../objects/compare.ts';
-import { groupOf } from '../../objects/reference.ts';
-import { stampedVersion } from '../../objects/stamp.ts';
-import type { ExpectationSpec } from '../../case/schema-expect.ts';
-import type { CleanRun } from './clean-run.ts';
-import { findObject } from '../../state/edit.ts';
+import { isObject, type Json, type KubeObject } from '../../../../fakes/values/json.ts';
+import { dottedPath, valueAt } from '../../../../fakes/values/paths.ts';
+import { type Change, compareClusters, type FieldChange } from '../../../objects/compare.ts';
+import { groupOf } from '../../../objects/reference.ts';
+import { stampedVersion } from '../../../objects/stamp.ts';
+import type { ExpectationSpec } from '../../../case/schema-expect.ts';
+import type { CleanRun } from '../clean-run/clean-run.ts';
+import { findObject } from '../../../state/edit.ts';
 
 const MOST_OBJECTS = 5;
 const MOST_FIELDS = 8;

@@ -1,13 +1,13 @@
-import { at, equal, type Json, type KubeObject } from '../../../fakes/values/json.ts';
-import type { Attempt } from '../../attempt/attempt.ts';
-import { type Change, compareClusters, type FieldChange } from '../../objects/compare.ts';
-import { identity } from '../../objects/reference.ts';
-import { attentionEntries, findStamp, type Stamp, stampedVersion, warningLines } from '../../objects/stamp.ts';
-import { recordedLines } from '../../expect/named.ts';
-import { Inconclusive } from './experiment.ts';
+import { at, equal, type Json, type KubeObject } from '../../../../fakes/values/json.ts';
+import type { Attempt } from '../../../attempt/attempt.ts';
+import { type Change, compareClusters, type FieldChange } from '../../../objects/compare.ts';
+import { identity } from '../../../objects/reference.ts';
+import { attentionEntries, findStamp, type Stamp, stampedVersion, warningLines } from '../../../objects/stamp.ts';
+import { recordedLines } from '../../../expect/named.ts';
+import { Inconclusive } from '../experiments/experiment.ts';
 import { withoutRepeatedRevisions } from './helm-history.ts';
-import { Mask } from './mask.ts';
-import { unmetWaits, waitedInVain, withCluster } from './script-run.ts';
+import { Mask } from './varying-values.ts';
+import { unmetWaits, waitedInVain, withCluster } from './run-script.ts';
 import type { Subject } from './subject.ts';
 
 const DAY_MS = 86_400_000;

@@ -1,9 +1,9 @@
-import type { KubeObject } from '../../../fakes/values/json.ts';
-import { type Attempt, attempt } from '../../attempt/attempt.ts';
-import { type Call, commandLine } from '../../attempt/calls/call.ts';
-import { withTrial } from '../../attempt/trial.ts';
+import type { KubeObject } from '../../../../fakes/values/json.ts';
+import { type Attempt, attempt } from '../../../attempt/attempt.ts';
+import { type Call, commandLine } from '../../../attempt/calls/call.ts';
+import { withTrial } from '../../../attempt/trial.ts';
 import type { CleanRun } from './clean-run.ts';
-import { type Disturbance, Inconclusive } from './experiment.ts';
+import { type Disturbance, Inconclusive } from '../experiments/experiment.ts';
 import type { Subject } from './subject.ts';
 
 /** A Job's next pod starts later, so a name made from the time is a new one. */

@@ -1,15 +1,15 @@
-import type { KubeObject } from '../../../fakes/values/json.ts';
-import { stringifyJson } from '../../../fakes/encoding/json.ts';
-import type { Call } from '../../attempt/calls/call.ts';
-import { compareClusters } from '../../objects/compare.ts';
-import { withValue } from '../../../fakes/values/paths.ts';
-import { matchesCall } from '../../attempt/calls/match.ts';
-import { groupOf, identity } from '../../objects/reference.ts';
-import { findStamp } from '../../objects/stamp.ts';
-import { linesNaming, toldLines } from '../../expect/named.ts';
-import type { CleanRun } from './clean-run.ts';
+import type { KubeObject } from '../../../../fakes/values/json.ts';
+import { stringifyJson } from '../../../../fakes/encoding/json.ts';
+import type { Call } from '../../../attempt/calls/call.ts';
+import { compareClusters } from '../../../objects/compare.ts';
+import { withValue } from '../../../../fakes/values/paths.ts';
+import { matchesCall } from '../../../attempt/calls/match.ts';
+import { groupOf, identity } from '../../../objects/reference.ts';
+import { findStamp } from '../../../objects/stamp.ts';
+import { linesNaming, toldLines } from '../../../expect/named.ts';
+import type { CleanRun } from '../clean-run/clean-run.ts';
 import { generalPath } from './fields.ts';
-import { valuesPath } from '../../state/edit.ts';
+import { valuesPath } from '../../../state/edit.ts';
 
 /** How many of the objects that are treated alike, but look different, count as different. */
 const VARIANTS = 4;

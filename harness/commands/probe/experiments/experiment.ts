@@ -1,11 +1,11 @@
-import type { KubeObject } from '../../../fakes/values/json.ts';
-import type { Attempt } from '../../attempt/attempt.ts';
-import type { Call } from '../../attempt/calls/call.ts';
-import type { Change } from '../../objects/compare.ts';
-import type { Fault, Reaction } from '../../attempt/spec.ts';
-import type { ExpectationSpec } from '../../case/schema-expect.ts';
-import type { CleanRun } from './clean-run.ts';
-import type { Sample } from './sample.ts';
+import type { KubeObject } from '../../../../fakes/values/json.ts';
+import type { Attempt } from '../../../attempt/attempt.ts';
+import type { Call } from '../../../attempt/calls/call.ts';
+import type { Change } from '../../../objects/compare.ts';
+import type { Fault, Reaction } from '../../../attempt/spec.ts';
+import type { ExpectationSpec } from '../../../case/schema-expect.ts';
+import type { CleanRun } from '../clean-run/clean-run.ts';
+import type { Sample } from '../sample/sample.ts';
 
 export type Probe = (sample: Sample) => Experiment[];
 

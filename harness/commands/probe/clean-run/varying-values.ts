@@ -1,8 +1,8 @@
-import { equal, type Json, type KubeObject } from '../../../fakes/values/json.ts';
-import { type Path, valueAt } from '../../../fakes/values/paths.ts';
-import { type Change, compareClusters, type FieldChange } from '../../objects/compare.ts';
-import { escapeRegExp, identity } from '../../objects/reference.ts';
-import { findObject } from '../../state/edit.ts';
+import { equal, type Json, type KubeObject } from '../../../../fakes/values/json.ts';
+import { type Path, valueAt } from '../../../../fakes/values/paths.ts';
+import { type Change, compareClusters, type FieldChange } from '../../../objects/compare.ts';
+import { escapeRegExp, identity } from '../../../objects/reference.ts';
+import { findObject } from '../../../state/edit.ts';
 
 const SEPARATOR = /([\s,;"']+)/;
 const UID = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;

@@ -1,14 +1,14 @@
-import { InputError } from '../../../fakes/values/errors.ts';
-import type { KubeObject } from '../../../fakes/values/json.ts';
-import { stringifyJson } from '../../../fakes/encoding/json.ts';
-import { HELM_RELEASE } from '../../../fakes/tool.ts';
-import type { Attempt } from '../../attempt/attempt.ts';
-import { type Call, commandLine, isClusterCommand } from '../../attempt/calls/call.ts';
-import { matchesCall } from '../../attempt/calls/match.ts';
-import { identity, targetName } from '../../objects/reference.ts';
-import type { CallPattern } from '../../attempt/spec.ts';
-import { distinct } from '../../../fakes/values/groups.ts';
-import { clip } from '../../../fakes/values/text.ts';
+import { InputError } from '../../../../fakes/values/errors.ts';
+import type { KubeObject } from '../../../../fakes/values/json.ts';
+import { stringifyJson } from '../../../../fakes/encoding/json.ts';
+import { HELM_RELEASE } from '../../../../fakes/tool.ts';
+import type { Attempt } from '../../../attempt/attempt.ts';
+import { type Call, commandLine, isClusterCommand } from '../../../attempt/calls/call.ts';
+import { matchesCall } from '../../../attempt/calls/match.ts';
+import { identity, targetName } from '../../../objects/reference.ts';
+import type { CallPattern } from '../../../attempt/spec.ts';
+import { distinct } from '../../../../fakes/values/groups.ts';
+import { clip } from '../../../../fakes/values/text.ts';
 import type { Sample } from './sample.ts';
 
 /** The very same command is tried this often. Beyond that it is a polling loop. */

@@ -1,15 +1,15 @@
-import { at, equal, isObject, type KubeObject } from '../../../fakes/values/json.ts';
-import { stringifyJson } from '../../../fakes/encoding/json.ts';
-import { type Path, valueAt, withValue } from '../../../fakes/values/paths.ts';
-import type { Change } from '../../objects/compare.ts';
-import { findStamp } from '../../objects/stamp.ts';
-import { linesNaming } from '../../expect/named.ts';
-import type { CleanRun } from './clean-run.ts';
-import { type Fate, fateOf, unlikeness } from './copies.ts';
+import { at, equal, isObject, type KubeObject } from '../../../../fakes/values/json.ts';
+import { stringifyJson } from '../../../../fakes/encoding/json.ts';
+import { type Path, valueAt, withValue } from '../../../../fakes/values/paths.ts';
+import type { Change } from '../../../objects/compare.ts';
+import { findStamp } from '../../../objects/stamp.ts';
+import { linesNaming } from '../../../expect/named.ts';
+import type { CleanRun } from '../clean-run/clean-run.ts';
+import { type Fate, fateOf, unlikeness } from './compare-copies.ts';
 import { Inconclusive } from './experiment.ts';
-import type { Role } from './roles.ts';
-import { runOnce } from './script-run.ts';
-import { copyOf, findObject, valuesPath } from '../../state/edit.ts';
+import type { Role } from '../sample/roles.ts';
+import { runOnce } from '../clean-run/run-script.ts';
+import { copyOf, findObject, valuesPath } from '../../../state/edit.ts';
 
 const MOST_CLONES = 3000;
 const MOST_BYTES = 2 * 1024 * 1024;

@@ -1,9 +1,9 @@
-import type { Attempt } from '../../attempt/attempt.ts';
-import type { Change } from '../../objects/compare.ts';
-import type { Fault } from '../../attempt/spec.ts';
-import type { CleanRun } from './clean-run.ts';
+import type { Attempt } from '../../../attempt/attempt.ts';
+import type { Change } from '../../../objects/compare.ts';
+import type { Fault } from '../../../attempt/spec.ts';
+import type { CleanRun } from '../clean-run/clean-run.ts';
 import type { Repro, Verdict } from './experiment.ts';
-import { anyOf, finished, stamped, stopped, workDone } from './outcomes.ts';
+import { anyOf, finished, stamped, stopped, workDone } from './allowed-ends.ts';
 
 /** The verdict on a second attempt, after a fault in the first, unless it ends as the clean run does. */
 export function judgeRetry(clean: CleanRun, fault: Fault, retry: Attempt): Verdict | undefined {

@@ -1,14 +1,14 @@
-import { equal, type KubeObject } from '../../../fakes/values/json.ts';
-import type { Attempt } from '../../attempt/attempt.ts';
-import { type Change, compareClusters } from '../../objects/compare.ts';
-import { valueAt } from '../../../fakes/values/paths.ts';
-import { identity } from '../../objects/reference.ts';
-import { linesNaming, toldLines } from '../../expect/named.ts';
-import type { CleanRun } from './clean-run.ts';
+import { equal, type KubeObject } from '../../../../fakes/values/json.ts';
+import type { Attempt } from '../../../attempt/attempt.ts';
+import { type Change, compareClusters } from '../../../objects/compare.ts';
+import { valueAt } from '../../../../fakes/values/paths.ts';
+import { identity } from '../../../objects/reference.ts';
+import { linesNaming, toldLines } from '../../../expect/named.ts';
+import type { CleanRun } from '../clean-run/clean-run.ts';
 import { HELD_BACK, type Severity, type Verdict } from './experiment.ts';
-import { anyOf, finished, type AllowedEnd, referenceTo, restored, stopped } from './outcomes.ts';
-import { runOnce } from './script-run.ts';
-import { findObject, isCustomResource, withObjects } from '../../state/edit.ts';
+import { anyOf, finished, type AllowedEnd, referenceTo, restored, stopped } from './allowed-ends.ts';
+import { runOnce } from '../clean-run/run-script.ts';
+import { findObject, isCustomResource, withObjects } from '../../../state/edit.ts';
 
 /** One unusual release among the others. */
 export interface OddRelease {

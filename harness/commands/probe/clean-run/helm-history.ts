@@ -1,6 +1,6 @@
-import { equal, type Json, type KubeObject } from '../../../fakes/values/json.ts';
-import { chartName, fromSecret } from '../../../fakes/helm/release.ts';
-import type { Change } from '../../objects/compare.ts';
+import { equal, type Json, type KubeObject } from '../../../../fakes/values/json.ts';
+import { chartName, fromSecret } from '../../../../fakes/helm/release.ts';
+import type { Change } from '../../../objects/compare.ts';
 
 /** Every `helm upgrade` adds a revision, so a release's history differs only if its last revision does. */
 export function withoutRepeatedRevisions(changes: Change[], first: KubeObject[], second: KubeObject[]): Change[] {

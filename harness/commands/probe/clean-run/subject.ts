@@ -1,9 +1,9 @@
-import type { Backend } from '../../attempt/backend.ts';
-import type { AttemptSpec } from '../../attempt/spec.ts';
-import type { Stamp } from '../../objects/stamp.ts';
-import type { TrialSpec } from '../../attempt/trial.ts';
-import type { CaseSpec } from '../../case/schema.ts';
-import type { Acceptance } from './acceptance.ts';
+import type { Backend } from '../../../attempt/backend.ts';
+import type { AttemptSpec } from '../../../attempt/spec.ts';
+import type { Stamp } from '../../../objects/stamp.ts';
+import type { TrialSpec } from '../../../attempt/trial.ts';
+import type { CaseSpec } from '../../../case/schema.ts';
+import type { Acceptance } from '../acceptance.ts';
 
 /** A script and a state on which it should work. */
 export interface Subject extends TrialSpec {

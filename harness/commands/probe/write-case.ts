@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { CaseSpec } from '../../case/schema.ts';
 import { saveCase } from '../../repro/save-case.ts';
-import { messageOf } from './document.ts';
-import { evidenceOf } from './evidence.ts';
+import { messageOf } from './report/document.ts';
+import { evidenceOf } from './report/symptoms.ts';
 import type { Found } from './results.ts';
 import { shrink } from './shrink.ts';
 

@@ -1,5 +1,5 @@
-import { entries, isObject, type Json } from '../../../fakes/values/json.ts';
-import { dottedPath, type Path, valueAt } from '../../../fakes/values/paths.ts';
+import { entries, isObject, type Json } from '../../../../fakes/values/json.ts';
+import { dottedPath, type Path, valueAt } from '../../../../fakes/values/paths.ts';
 
 export interface Field {
   path: Path;
