@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { withEnoughTime } from '../../../time-limit.ts';
 import { bash, probing, release, STAMPING } from './probing.ts';
 
 const LABEL_ALL = 'kubectl label hr --all -A --overwrite tier=app';
@@ -172,20 +173,35 @@ describe('a warning', () => {
   });
 });
 
-test.each([
-  ['a timeout', 'while :; do :; done', /time limit/],
-  ['an unmet wait', 'kubectl wait hr/web -n a --for condition=Ready --timeout 5s', /only a controller/],
-  ['a poll that gives up', 'for _ in 1 2 3; do kubectl get hr web -n a; sleep 5; done; exit 1', /only a controller/],
-  ['an unmodelled call', 'kubectl port-forward pod/x 80 || true', /not modelled/],
-])('%s is inconclusive', async (_, handler, message) => {
-  const script = bash(`[[ $(kubectl get hr -A 2>&1) != *Warning* ]] || { ${handler}; }`, STAMPING);
-  const timeout = handler.startsWith('while') ? '3' : '60';
-  const report = await probing(script).probe('--only', 'noise', '--timeout', timeout);
-  expect(report).toMatchObject({
+describe('an experiment is inconclusive after', () => {
+  const onNoise = (handler, ...flags) =>
+    probing(bash(`[[ $(kubectl get hr -A 2>&1) != *Warning* ]] || { ${handler}; }`, STAMPING)).probe(
+      '--only',
+      'noise',
+      ...flags,
+    );
+  const inconclusive = (message) => ({
     findings: [],
     inconclusive: [{ probe: 'noise', message: expect.stringMatching(message) }],
+    exitCode: 3,
   });
-  expect(report.exitCode).toBe(3);
+
+  test.each([
+    ['an unmet wait', 'kubectl wait hr/web -n a --for condition=Ready --timeout 5s', /only a controller/],
+    ['a poll that gives up', 'for _ in 1 2 3; do kubectl get hr web -n a; sleep 5; done; exit 1', /only a controller/],
+    ['an unmodelled call', 'kubectl port-forward pod/x 80 || true', /not modelled/],
+  ])('%s', async (_, handler, message) => {
+    expect(await onNoise(handler)).toMatchObject(inconclusive(message));
+  });
+
+  test('a timeout', async () => {
+    // The limit also holds for the clean run and for the other experiment, which have to finish.
+    const report = await withEnoughTime(
+      (seconds) => onNoise('while :; do :; done', '--timeout', String(seconds)),
+      (report) => report.inconclusive?.length === 1 && report.tried?.noise > 0,
+    );
+    expect(report).toMatchObject(inconclusive(/time limit/));
+  });
 });
 
 test('a finding that does not come again is inconclusive', async () => {
