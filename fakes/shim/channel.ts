@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { InputError } from '../values/errors.ts';
-import { type Line, ShimCall } from './shim-call.ts';
+import { type SlotFiles, ShimCall } from './shim-call.ts';
 
 const READY_SLOTS = 4;
 
@@ -22,7 +22,7 @@ export class Channel {
   #listener: Listener | undefined;
   #unread = '';
   readonly #requests: net.Socket;
-  readonly #lines = new Map<string, Line>();
+  readonly #lines = new Map<string, SlotFiles>();
   readonly #calls = new Map<string, ShimCall>();
 
   constructor(folder: string) {

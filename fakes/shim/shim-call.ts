@@ -12,7 +12,7 @@ export interface Output {
 }
 
 /** A slot's `wake` FIFO and `answer` file, which stay open from call to call. */
-export interface Line {
+export interface SlotFiles {
   wake: number;
   answer: number;
 }
@@ -28,11 +28,11 @@ export class ShimCall {
   readonly #slot: string;
   readonly #written = new Set<string>();
   readonly #reads = new Map<string, Promise<FileContent>>();
-  #line: Line | undefined;
+  #line: SlotFiles | undefined;
   #turn: Promise<unknown> = Promise.resolve();
   #resume: ((status: string) => void) | undefined;
 
-  constructor(slot: string, line: Line) {
+  constructor(slot: string, line: SlotFiles) {
     this.#slot = slot;
     this.#line = line;
     const fields = splitAtNul(fs.readFileSync(`${slot}.call`));

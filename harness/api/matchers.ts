@@ -58,6 +58,6 @@ function check(name: string, received: object, expected: ExpectationSpec): { hol
   );
   const message = plainText(failures.flatMap((failure) => failureLines(failure, '', evidence.attempt)).join('\n'));
   // `.not` must not turn a check that is at fault into a pass.
-  if (failures.some(({ isVoid }) => isVoid)) throw new Error(message);
+  if (failures.some(({ isInconclusive }) => isInconclusive)) throw new Error(message);
   return { holds: failures.length === 0, message: message || `${name} holds, but should not` };
 }

@@ -53,7 +53,11 @@ export async function run(spec: RunSpec, { folder = '.', backend }: RunOptions =
   const [step, last] = [steps.at(-1), attempts.at(-1)];
   // With no `expect`, the exit code is for the caller to judge.
   const isLeftToCaller = attempts.length === steps.length && step?.expect === undefined;
-  if (step === undefined || last === undefined || failures.some(({ isVoid }) => isVoid || !isLeftToCaller)) {
+  if (
+    step === undefined ||
+    last === undefined ||
+    failures.some(({ isInconclusive }) => isInconclusive || !isLeftToCaller)
+  ) {
     throw new Error(explainFailure(testCase, { attempts, failures }));
   }
   const evidence = evidenceOf(testCase, step, last, attempts.slice(0, -1));

@@ -13,7 +13,7 @@ import { EXTENSIONS, type Format, formatsOf } from '../commands/rehearse/report/
 import { overallVerdict } from '../commands/rehearse/report/summary.ts';
 import { fileName, snapshotText, type ClusterFiles, sourcesOf } from '../commands/rehearse/source.ts';
 import { EXIT_CODES, type Gate, GATES } from '../commands/rehearse/verdict.ts';
-import { progress } from '../report/progress.ts';
+import { progress } from '../system/progress.ts';
 import { hasColour } from '../report/reporters/table.ts';
 import { writeFile } from '../system/write-file.ts';
 import { inShard, type Shard, shardOption } from '../shard/shard.ts';

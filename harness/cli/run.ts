@@ -2,7 +2,7 @@ import path from 'node:path';
 import { type Command, Option } from 'commander';
 import { DEFAULT_JOBS } from '../system/jobs.ts';
 import { defaultFormat, type Format, FORMATS, hasColour, REPORTERS } from '../report/reporters/table.ts';
-import { portableText } from '../report/reporters/text.ts';
+import { portableText } from '../report/text.ts';
 import { exitCodeOf, type TestResult } from '../report/run-report.ts';
 import { writeFile } from '../system/write-file.ts';
 import { STATUSES } from '../commands/run/last-run.ts';

@@ -28,7 +28,7 @@ export function checkEntries<T>(
       actual,
     })),
   ];
-  if (exactly && !pairsOff(items, exactly, (item, wanted) => list.matches(item, wanted))) {
+  if (exactly && !matchOneToOne(items, exactly, (item, wanted) => list.matches(item, wanted))) {
     failures.push({
       path: [],
       message: `not exactly one ${noun} for each expected`,
@@ -40,7 +40,7 @@ export function checkEntries<T>(
 }
 
 /** Whether each item can have a wish of its own, with none left over. */
-function pairsOff<T>(items: T[], wishes: string[], matches: (item: T, wish: string) => boolean): boolean {
+function matchOneToOne<T>(items: T[], wishes: string[], matches: (item: T, wish: string) => boolean): boolean {
   const holders = new Map<number, T>();
   const place = (item: T, tried: Set<number>): boolean =>
     wishes.some((wish, i) => {

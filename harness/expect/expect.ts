@@ -60,7 +60,7 @@ function check<Key extends keyof Expectation>(
     return CHECKS[key](expected, evidence);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    return [{ path: [], message: error.message, isVoid: true }];
+    return [{ path: [], message: error.message, isInconclusive: true }];
   }
 }
 
@@ -74,7 +74,7 @@ function checkAnyOf(outcomes: Expectation[], evidence: Evidence): Failure[] {
     })),
   );
   const isMet = unmet.some((failures) => failures.length === 0);
-  return unmet.flat().filter(({ isVoid }) => isVoid || !isMet);
+  return unmet.flat().filter(({ isInconclusive }) => isInconclusive || !isMet);
 }
 
 function checkStamp(expected: string, { attempt, stamp }: Evidence): Failure[] {

@@ -15,7 +15,7 @@ export interface Failure {
   /** The calls that come nearest to what was expected. */
   calls?: Call[];
   /** The check or the attempt is at fault, so this says nothing about the script. */
-  isVoid?: boolean;
+  isInconclusive?: boolean;
 }
 
 /** What expectations are checked against. */
@@ -31,7 +31,7 @@ export interface Evidence {
 }
 
 export function cannotFail(path: Path, why: string): Failure {
-  return { path, message: `this check cannot fail: ${why}`, isVoid: true };
+  return { path, message: `this check cannot fail: ${why}`, isInconclusive: true };
 }
 
 /** A value with its type plain to see: `7.1`, `"7.1"`, `null`, `absent`. */

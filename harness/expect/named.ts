@@ -10,7 +10,7 @@ export function checkNamed(names: string[], { attempt }: Evidence): Failure[] {
   return names.flatMap((name, i) => {
     const reference = parseReference(name, attempt.types);
     const objects = attempt.before.filter((object) => namesObject(reference, object));
-    if (objects.length === 0) return [{ path: [i], message: `${name} was not in the cluster`, isVoid: true }];
+    if (objects.length === 0) return [{ path: [i], message: `${name} was not in the cluster`, isInconclusive: true }];
     return objects
       .filter((object) => linesNaming(object, lines, attempt.before).length === 0)
       .map((object) => ({ path: [i], message: `the script never names ${objectName(object)}` }));

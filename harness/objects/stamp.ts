@@ -1,6 +1,5 @@
 import { InputError } from '../../fakes/values/errors.ts';
 import { at, type Json, type KubeObject } from '../../fakes/values/json.ts';
-import type { Attempt } from '../attempt/attempt.ts';
 import { escapeRegExp } from './reference.ts';
 
 export const DEFAULT_WARNING = '\\bWARN(ING)?\\b';
@@ -43,7 +42,7 @@ export function attentionEntries(objects: KubeObject[], stamp: Stamp, annotation
 }
 
 export function warningLines(
-  { stdout, stderr }: Pick<Attempt, 'stdout' | 'stderr'>,
+  { stdout, stderr }: { stdout: string; stderr: string },
   pattern = DEFAULT_WARNING,
 ): string[] {
   const warning = new RegExp(pattern);

@@ -37,7 +37,7 @@ export interface Reporter {
   end?(report: RunReport): string;
 }
 
-export interface Style {
+export interface ReporterOptions {
   timing?: boolean;
   colour?: boolean;
 }

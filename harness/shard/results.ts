@@ -23,11 +23,11 @@ export interface ShardResults {
   documents: { file: string; document: unknown }[];
 }
 
-const whole = z.int().min(1).max(999_999);
-const envelope = z.looseObject({
+const shardNumber = z.int().min(1).max(999_999);
+const shardDocument = z.looseObject({
   version: z.literal(1),
   command: z.string(),
-  shard: z.looseObject({ index: whole, count: whole }).refine(({ index, count }) => index <= count),
+  shard: z.looseObject({ index: shardNumber, count: shardNumber }).refine(({ index, count }) => index <= count),
 });
 
 /** Reads what `--shard I/N -F json` printed, and refuses anything but one command's complete set. */
@@ -52,12 +52,12 @@ export function readShardResults(files: string[]): ShardResults {
   return { command, documents: all };
 }
 
-function readResults(path: string): { file: string; document: z.output<typeof envelope> }[] {
+function readResults(path: string): { file: string; document: z.output<typeof shardDocument> }[] {
   const file = shownPath(path);
   const documents = parseFile(path, parseDocuments);
   if (documents.length === 0) throw new InputError(`${file}: the file is empty, so its shard did not finish`);
   return documents.map((document) => {
-    const { data } = envelope.safeParse(document);
+    const { data } = shardDocument.safeParse(document);
     if (data === undefined) throw new InputError(`${file}: this is not what a command prints with --shard I/N -F json`);
     return { file, document: data };
   });

@@ -7,7 +7,7 @@ import { DocumentError } from '../../fakes/encoding/documents.ts';
 const MAX_FILE_BYTES = 500 * 1024 * 1024;
 
 /** What people type or paste, and a parser's own words do not name. */
-const SLIPS: [RegExp, string][] = [
+const HINTS: [RegExp, string][] = [
   [/^ *\t/m, 'indent with spaces, not tabs'],
   [/\u00a0/, 'there is a no-break space here'],
   [/^\s*```/m, 'remove the Markdown fence'],
@@ -40,7 +40,7 @@ export function namingFile<T>(name: string, parse: () => T, text = ''): T {
   } catch (error) {
     if (!(error instanceof DocumentError)) throw error;
     const nearby = text.split('\n', error.line).slice(-3).join('\n');
-    const slip = SLIPS.find(([pattern]) => pattern.test(nearby));
+    const slip = HINTS.find(([pattern]) => pattern.test(nearby));
     throw new InputError(`${name}:${error.line}: ${error.reason}${slip ? ` (${slip[1]})` : ''}`);
   }
 }

@@ -7,7 +7,7 @@ import { imageHas } from './image-tools.ts';
 import { findShell } from './interpreters.ts';
 import type { Workspace } from './workspace.ts';
 import { findProgram } from '../../system/programs.ts';
-import { sandboxCommand, sandboxTrouble } from './sandbox.ts';
+import { sandboxCommand, whyNoSandbox } from './sandbox.ts';
 import { readScript, shebangOf } from './shebang.ts';
 import type { AttemptSpec, Script } from '../spec.ts';
 import { hostPathOf, prepareMounts, withVolume } from './mounts.ts';
@@ -61,7 +61,7 @@ export function planLaunch(spec: AttemptSpec, workspace: Workspace, volume: stri
     spec.shell === undefined || interpreter === 'sh'
       ? []
       : [`${name} runs under ${interpreter}: shell ${spec.shell} is only what sh means to its children`];
-  const trouble = sandboxTrouble();
+  const trouble = whyNoSandbox();
   if (trouble === null) {
     const view = { ...mounts, ...(spec.shell !== undefined && { '/bin/sh': findShell(spec.shell) }) };
     return { ...launch, notes, cwd: hostPath(cwd), argv: [...sandboxCommand(view, cwd), ...launch.argv] };

@@ -10,7 +10,7 @@ const roots = new Map<string, string[]>();
 let trouble: string | null | undefined;
 
 /** Why bubblewrap cannot be used here, or null if it can. */
-export function sandboxTrouble(): string | null {
+export function whyNoSandbox(): string | null {
   if (trouble !== undefined) return trouble;
   if (findProgram('bwrap') === undefined) return (trouble = 'bubblewrap (bwrap) is not installed');
   const { status, stderr } = spawnSync('bwrap', ['--dev-bind', '/', '/', '--unshare-net', '/bin/sh', '-c', ':'], {

@@ -18,7 +18,7 @@ export interface Streams {
   stderr?: Writable;
 }
 
-export interface Ending {
+export interface ProcessExit {
   /** 128 + N after signal N, as a shell reports it. */
   exit: number;
   /** Whether everything that held its output has ended. */
@@ -31,7 +31,7 @@ export async function runProcess(
   channel: Channel,
   streams: Streams,
   stop: AbortController,
-): Promise<Ending> {
+): Promise<ProcessExit> {
   const [program = '', ...args] = launch.argv;
   const stdout = connect(channel, 'stdout', streams.stdout);
   const pipes = streams.stderr ? [stdout, connect(channel, 'stderr', streams.stderr)] : [stdout];

@@ -3,23 +3,23 @@ import { DEFAULT_TIMEOUT } from '../../attempt/attempt.ts';
 import type { Case } from '../../case/case.ts';
 import { shownPath } from '../../system/read-file.ts';
 import { commandsOf, type Trace, trace } from '../../edits/coverage/trace.ts';
-import { noEdits, withCopy } from '../../edits/proof/copy.ts';
-import type { CaseRun, CaseRunner } from '../../edits/proof/verdict.ts';
+import { noEdits, withCopy } from '../../edits/shell/copy.ts';
+import type { CaseRun, CaseRunner } from '../../edits/proof/edit-result.ts';
 import { explainFailure } from '../../report/case-failure.ts';
-import type { CaseSources } from '../../edits/shell/find-sources.ts';
-import type { Result } from './result.ts';
+import type { CaseScripts } from '../../edits/shell/find-scripts.ts';
+import type { MutateResult } from './result.ts';
 
 /** A case that passes on a copy, with the limits at which a mutant counts as endless, and the commands that it runs. */
-export interface Witness extends Pick<Trace, 'ran'> {
+export interface PassingCase extends Pick<Trace, 'ran'> {
   testCase: Case;
 }
 
-export type Baseline = Partial<Pick<Result, 'failing' | 'unused' | 'notes'>> & { witness?: Witness };
+export type Baseline = Partial<Pick<MutateResult, 'failing' | 'unused' | 'notes'>> & { witness?: PassingCase };
 
 /** A case that fails with no edit would seem to notice every mutant. */
 export async function baselineOf(
   testCase: Case,
-  find: (testCase: Case) => Promise<CaseSources>,
+  find: (testCase: Case) => Promise<CaseScripts>,
   run: CaseRunner,
 ): Promise<Baseline> {
   const about = (outcome: CaseRun) => [

@@ -13,7 +13,7 @@ const FILE_WRITERS = words('chmod chown cp install ln mkdir mv rm rmdir tee touc
 export type Effect = 'cluster' | 'write' | 'exit';
 
 /** What is known of the cases and scripts as a whole. */
-export interface Setting {
+export interface ScriptContext {
   trees: Tree[];
   stubbed: Set<string>;
   hasStamp: boolean;
@@ -21,11 +21,11 @@ export interface Setting {
 
 /** Tells what commands do, through the functions that they call. */
 export class Effects {
-  readonly setting: Setting;
+  readonly setting: ScriptContext;
   readonly #functions = new Map<string, { tree: Tree; body: Span }[]>();
   readonly #known = new Map<string, Effect[]>();
 
-  constructor(setting: Setting) {
+  constructor(setting: ScriptContext) {
     this.setting = setting;
     for (const tree of setting.trees) {
       for (const { name, body } of tree.all('Function'))

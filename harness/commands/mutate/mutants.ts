@@ -1,6 +1,6 @@
 import { structuredPatch } from 'diff';
 import { digest } from '../../../fakes/values/digest.ts';
-import { positionOf, type Source } from '../../edits/shell/source.ts';
+import { positionOf, type ShellScript } from '../../edits/shell/shell-script.ts';
 import { splice } from '../../edits/shell/syntax.ts';
 import type { Effects } from './effects.ts';
 import { JQ_MUTATORS } from './jq-mutators.ts';
@@ -9,14 +9,14 @@ import type { MutantResult } from './result.ts';
 import { SHELL_MUTATORS } from './shell-mutators.ts';
 
 export interface Mutant extends Mutation {
-  source: Source;
+  source: ShellScript;
   /** The whole script, edited. */
   text: string;
   described: Omit<MutantResult, 'status'>;
 }
 
 /** Every edit that the mutators make of a script, in the script's order. */
-export function mutantsOf(source: Source, effects: Effects): Mutant[] {
+export function mutantsOf(source: ShellScript, effects: Effects): Mutant[] {
   const { tree, name: file } = source;
   const mutants = new Map<string, Mutant>();
   for (const [mutator, mutate] of Object.entries({ ...SHELL_MUTATORS, ...JQ_MUTATORS })) {

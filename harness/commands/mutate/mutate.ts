@@ -3,16 +3,16 @@ import path from 'node:path';
 import { InputError } from '../../../fakes/values/errors.ts';
 import { inParallel } from '../../system/jobs.ts';
 import { type Case, isScriptCase } from '../../case/case.ts';
-import type { CaseRunner } from '../../edits/proof/verdict.ts';
-import { progress } from '../../report/progress.ts';
+import type { CaseRunner } from '../../edits/proof/edit-result.ts';
+import { progress } from '../../system/progress.ts';
 import { inShard, type Shard } from '../../shard/shard.ts';
-import { sourceFinder } from '../../edits/shell/find-sources.ts';
-import type { Source } from '../../edits/shell/source.ts';
-import { baselineOf, type Witness } from './baseline.ts';
-import { Effects, type Setting } from './effects.ts';
-import { judge } from './judge.ts';
+import { scriptFinder } from '../../edits/shell/find-scripts.ts';
+import type { ShellScript } from '../../edits/shell/shell-script.ts';
+import { baselineOf, type PassingCase } from './baseline.ts';
+import { Effects, type ScriptContext } from './effects.ts';
+import { runMutant } from './run-mutant.ts';
 import { mutantsOf } from './mutants.ts';
-import type { Result } from './result.ts';
+import type { MutateResult } from './result.ts';
 
 export interface MutateOptions {
   jobs: number;
@@ -27,11 +27,11 @@ export async function mutate(
   all: Case[],
   run: CaseRunner,
   { jobs, shard, minScore, only }: MutateOptions,
-): Promise<Result> {
+): Promise<MutateResult> {
   const cases = all.filter((testCase) => isScriptCase(testCase) && testCase.spec.skip === undefined);
-  const isChosen = chooser(only);
+  const isChosen = pathFilter(only);
   const bar = progress(cases.length, 'mutate');
-  const find = sourceFinder();
+  const find = scriptFinder();
   try {
     const baselines = await inParallel(cases, jobs, (each) => baselineOf(each, find, run).finally(() => bar.tick()));
     const failing = baselines.flatMap((baseline) => baseline.failing ?? []);
@@ -41,10 +41,10 @@ export async function mutate(
     if (failing.length > 0) return { ...result, mutants: [], sources: [] };
 
     // A case that runs little is both quick and to the point.
-    const size = ({ ran }: Witness) => [...ran.values()].flat().length;
+    const size = ({ ran }: PassingCase) => [...ran.values()].flat().length;
     const witnesses = baselines.flatMap(({ witness }) => witness ?? []).sort((a, b) => size(a) - size(b));
     const found = [...new Set(witnesses.flatMap(({ ran }) => [...ran.keys()]))];
-    const effects = new Effects(settingOf(cases, found));
+    const effects = new Effects(contextOf(cases, found));
     const chosen = found.filter(isChosen);
     const generated = chosen.flatMap((source) => mutantsOf(source, effects));
     if (generated.length === 0 && unused.length === 0) {
@@ -59,7 +59,7 @@ export async function mutate(
     bar.grow(mine.length);
     const mutants = await inParallel(mine, jobs, async (mutant) => ({
       ...mutant.described,
-      ...(await judge(mutant, witnesses, run).finally(() => bar.tick())),
+      ...(await runMutant(mutant, witnesses, run).finally(() => bar.tick())),
     }));
     const texts = new Map(chosen.map(({ name, host }) => [name, host]));
     return { ...result, mutants, sources: [...texts].map(([file, text]) => ({ file, text })) };
@@ -68,7 +68,7 @@ export async function mutate(
   }
 }
 
-function chooser(only: string[] | undefined): (source: Source) => boolean {
+function pathFilter(only: string[] | undefined): (source: ShellScript) => boolean {
   const roots = only?.map((given) => {
     if (!fs.existsSync(given)) throw new InputError(`${given}: no such file or folder`);
     return fs.realpathSync(given);
@@ -76,7 +76,7 @@ function chooser(only: string[] | undefined): (source: Source) => boolean {
   return ({ name }) => roots?.some((root) => `${path.resolve(name)}/`.startsWith(`${root}/`)) ?? true;
 }
 
-function settingOf(cases: Case[], sources: Source[]): Setting {
+function contextOf(cases: Case[], sources: ShellScript[]): ScriptContext {
   const stubs = cases.flatMap(({ spec }) => [spec, ...(spec.attempts ?? [])]).flatMap((keys) => keys.stubs ?? []);
   return {
     trees: sources.map(({ tree }) => tree),

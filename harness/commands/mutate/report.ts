@@ -5,14 +5,14 @@ import {
   exitCodeOf,
   isBelowMinimum,
   type MutantResult,
-  type Result,
+  type MutateResult,
   resultSchema,
   scoreOf,
-  type Status,
+  type MutantStatus,
 } from './result.ts';
 
 /** How each status is counted in the summary, and what the standard report calls it. */
-const STATUSES: Record<Status, [counted: string, standard: string]> = {
+const STATUSES: Record<MutantStatus, [counted: string, standard: string]> = {
   killed: ['killed', 'Killed'],
   timeout: ['cut short', 'Timeout'],
   survived: ['survived', 'Survived'],
@@ -23,7 +23,7 @@ const STATUSES: Record<Status, [counted: string, standard: string]> = {
 
 export const FORMATS = ['text', 'json', 'mutation-report'] as const;
 
-export function formatsOf(found: Result): Record<(typeof FORMATS)[number], () => string> {
+export function formatsOf(found: MutateResult): Record<(typeof FORMATS)[number], () => string> {
   const order = ({ file, location: { start }, id }: MutantResult) => `${file} ${start.line} ${start.column} ${id}`;
   const { compare } = new Intl.Collator('en', { numeric: true });
   const result = {
@@ -39,7 +39,7 @@ export function formatsOf(found: Result): Record<(typeof FORMATS)[number], () =>
   };
 }
 
-export const merger: Merger<Result> = {
+export const merger: Merger<MutateResult> = {
   schema: resultSchema,
   merge(parts) {
     const once = <T>(items: T[]) => [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
@@ -56,11 +56,11 @@ export const merger: Merger<Result> = {
   },
 };
 
-function text(result: Result): string {
+function text(result: MutateResult): string {
   const { mutants, failing, unused, notes, minScore, shard } = result;
   const listed = mutants.filter(({ status }) => ['survived', 'uncovered', 'inconclusive'].includes(status));
   const counts = Object.entries(STATUSES).flatMap(([status, [counted]]) => {
-    const count = countOf(result, status as Status);
+    const count = countOf(result, status as MutantStatus);
     return count > 0 ? [`${count} ${counted}`] : [];
   });
   const score = scoreOf(result);
@@ -85,7 +85,7 @@ function text(result: Result): string {
   return plainText(`${blocks.join('\n')}\n`);
 }
 
-function json(result: Result): object {
+function json(result: MutateResult): object {
   const inconclusive = [
     ...result.unused,
     ...result.mutants
@@ -96,7 +96,7 @@ function json(result: Result): object {
 }
 
 /** The format of mutation-testing-report-schema, which Stryker's viewer and dashboard read. */
-function standard({ mutants, sources, minScore = 60 }: Result): object {
+function standard({ mutants, sources, minScore = 60 }: MutateResult): object {
   const low = Math.round(minScore);
   const files = sources.map(({ file, text: source }) => {
     const own = mutants

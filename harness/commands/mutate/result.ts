@@ -29,27 +29,27 @@ export const resultSchema = z.object({
   sources: z.array(z.object({ file: z.string(), text: z.string() })),
 });
 
-export type Result = z.output<typeof resultSchema>;
+export type MutateResult = z.output<typeof resultSchema>;
 export type MutantResult = z.output<typeof mutantResult>;
-export type Status = MutantResult['status'];
+export type MutantStatus = MutantResult['status'];
 
-export function countOf({ mutants }: Result, ...statuses: Status[]): number {
+export function countOf({ mutants }: MutateResult, ...statuses: MutantStatus[]): number {
   return mutants.filter(({ status }) => statuses.includes(status)).length;
 }
 
 /** The percentage of the mutants with a verdict that some case noticed, or null if none has a verdict. */
-export function scoreOf(result: Result): number | null {
+export function scoreOf(result: MutateResult): number | null {
   const noticed = countOf(result, 'killed', 'timeout');
   const total = noticed + countOf(result, 'survived', 'uncovered');
   return total === 0 ? null : Math.floor((10_000 * noticed) / total) / 100;
 }
 
 /** A shard's score is a sample, so the minimum waits for the merge. */
-export function isBelowMinimum(result: Result): boolean {
+export function isBelowMinimum(result: MutateResult): boolean {
   return result.shard === undefined && result.minScore !== undefined && (scoreOf(result) ?? 0) < result.minScore;
 }
 
-export function exitCodeOf(result: Result): number {
+export function exitCodeOf(result: MutateResult): number {
   if (result.failing.length > 0 || isBelowMinimum(result)) return 1;
   return result.unused.length + countOf(result, 'inconclusive') > 0 ? 3 : 0;
 }

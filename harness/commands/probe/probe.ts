@@ -2,7 +2,7 @@ import { inParallel } from '../../system/jobs.ts';
 import { digest } from '../../../fakes/values/digest.ts';
 import { distinct, groupBy } from '../../../fakes/values/groups.ts';
 import { firstLines } from '../../../fakes/values/text.ts';
-import { progress } from '../../report/progress.ts';
+import { progress } from '../../system/progress.ts';
 import { inShard, type Shard } from '../../shard/shard.ts';
 import {
   clausesOf,

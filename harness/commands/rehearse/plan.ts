@@ -1,6 +1,6 @@
 import type { Backend } from '../../attempt/backend.ts';
 import type { AttemptSpec } from '../../attempt/spec.ts';
-import type { Progress } from '../../report/progress.ts';
+import type { Progress } from '../../system/progress.ts';
 import type { Chain } from './chain.ts';
 import type { RenderPlan } from './render/plan.ts';
 import type { Gate } from './verdict.ts';

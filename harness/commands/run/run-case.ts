@@ -56,7 +56,7 @@ export async function runOnce(
     return { ...(await runSteps(testCase, await stepsOf(testCase), options)), isBadInput: false };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    return { failures: [{ path: [], message: error.message, isVoid: true }], attempts: [], isBadInput: true };
+    return { failures: [{ path: [], message: error.message, isInconclusive: true }], attempts: [], isBadInput: true };
   }
 }
 
@@ -76,7 +76,7 @@ export function runSteps(
       const inAttempt: Path = own ? ['attempts', index] : [];
       const isInherited = ([key = '']: Path) => key in (testCase.spec.expect ?? {}) && !(key in (own?.expect ?? {}));
       const failures = [
-        ...outcome.problems.map(({ message }) => ({ path: inAttempt, message, isVoid: true })),
+        ...outcome.problems.map(({ message }) => ({ path: inAttempt, message, isInconclusive: true })),
         ...unmet.map((failure) => ({
           ...failure,
           path: [...(isInherited(failure.path) ? [] : inAttempt), 'expect', ...failure.path],

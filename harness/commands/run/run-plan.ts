@@ -1,4 +1,4 @@
-import { progress } from '../../report/progress.ts';
+import { progress } from '../../system/progress.ts';
 import type { Reporter, RunReport, TestResult } from '../../report/run-report.ts';
 import { recordRun, testKey } from './last-run.ts';
 import { digestOf, type RunPlan, type PlanOptions } from './plan.ts';

@@ -1,10 +1,10 @@
 import { InputError } from '../../../fakes/values/errors.ts';
 import { inParallel } from '../../system/jobs.ts';
 import { type Case, isScriptCase } from '../../case/case.ts';
-import type { CaseRunner } from '../proof/verdict.ts';
-import { progress } from '../../report/progress.ts';
-import { sourceFinder } from '../shell/find-sources.ts';
-import { positionOf } from '../shell/source.ts';
+import type { CaseRunner } from '../proof/edit-result.ts';
+import { progress } from '../../system/progress.ts';
+import { scriptFinder } from '../shell/find-scripts.ts';
+import { positionOf } from '../shell/shell-script.ts';
 import { commandsOf, trace } from './trace.ts';
 
 export interface Coverage {
@@ -16,7 +16,7 @@ export interface Coverage {
 /** Runs cases once more, on marked copies, so that measuring has no part in whether they pass. */
 export async function measureCoverage(cases: Case[], run: CaseRunner, jobs: number): Promise<Coverage> {
   const measured = cases.filter((testCase) => isScriptCase(testCase) && testCase.spec.skip === undefined);
-  const find = sourceFinder();
+  const find = scriptFinder();
   const files: Coverage['files'] = new Map();
   const bar = progress(measured.length, 'coverage');
 

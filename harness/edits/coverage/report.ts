@@ -1,9 +1,9 @@
 import type { Coverage } from './coverage.ts';
 
-type Line = [line: number, cases: number];
+type LineCount = [line: number, cases: number];
 
 export function coverageTable({ files, notes }: Coverage): string {
-  const row = (name: string, lines: Line[], missed: string) => [
+  const row = (name: string, lines: LineCount[], missed: string) => [
     name,
     `${countRun(lines)}/${lines.length}`,
     lines.length === 0 ? '-' : `${Math.floor((100 * countRun(lines)) / lines.length)}%`,
@@ -33,16 +33,16 @@ export function lcov({ files }: Coverage): string {
   return records.map((line) => `${line}\n`).join('');
 }
 
-function inOrder(lines: Map<number, number>): Line[] {
+function inOrder(lines: Map<number, number>): LineCount[] {
   return [...lines].sort(([a], [b]) => a - b);
 }
 
-function countRun(lines: Line[]): number {
+function countRun(lines: LineCount[]): number {
   return lines.filter(([, cases]) => cases > 0).length;
 }
 
 /** `4, 9-12` */
-function gaps(lines: Line[]): string {
+function gaps(lines: LineCount[]): string {
   const isMissed = (index: number) => lines[index]?.[1] === 0;
   const parts = lines.map(([line], i) =>
     !isMissed(i) ? '' : !isMissed(i - 1) ? `, ${line}` : isMissed(i + 1) ? '' : `-${line}`,

@@ -4,10 +4,10 @@ import { InputError } from '../../../fakes/values/errors.ts';
 import { quote } from '../../../fakes/shim/scripts.ts';
 import { removeFolder, temporaryFolder } from '../../system/cleanup.ts';
 import type { Case } from '../../case/case.ts';
-import { noEdits, withCopy } from '../proof/copy.ts';
-import type { CaseRun, CaseRunner } from '../proof/verdict.ts';
-import type { CaseSources } from '../shell/find-sources.ts';
-import type { Source } from '../shell/source.ts';
+import { noEdits, withCopy } from '../shell/copy.ts';
+import type { CaseRun, CaseRunner } from '../proof/edit-result.ts';
+import type { CaseScripts } from '../shell/find-scripts.ts';
+import type { ShellScript } from '../shell/shell-script.ts';
 import { type Span, splice, type Tree } from '../shell/syntax.ts';
 
 /** dash has no descriptor above 9. */
@@ -16,14 +16,14 @@ const DESCRIPTORS = [7, 6, 8, 5, 4, 9, 3];
 export interface Trace {
   outcome: CaseRun;
   /** The commands that ran, in each script that is the case's own or ran at all. */
-  ran: Map<Source, Span[]>;
+  ran: Map<ShellScript, Span[]>;
 }
 
 /**
  * Runs a case on copies in which each command also opens, and at once closes, a file of its own. A redirection prints
  * nothing, leaves `$?`, traps and options alone, and works in every POSIX shell, none of which holds for tracing.
  */
-export async function trace(testCase: Case, { own, all }: CaseSources, run: CaseRunner): Promise<Trace> {
+export async function trace(testCase: Case, { own, all }: CaseScripts, run: CaseRunner): Promise<Trace> {
   const isFree = (fd: number) => !all.some(({ tree }) => tree.all('FileDescriptor').some(({ value }) => value === fd));
   const fd = DESCRIPTORS.find(isFree);
   if (fd === undefined) throw new InputError('its scripts use every file descriptor from 3 to 9');

@@ -7,7 +7,7 @@ import type { Case } from '../../case/case.ts';
 import { readText, shownPath } from '../../system/read-file.ts';
 import type { RedProof } from '../../case/schema-red.ts';
 import { sourceFile } from '../../case/script-source.ts';
-import { type Edits, noEdits } from './copy.ts';
+import { type Edits, noEdits } from '../shell/copy.ts';
 
 /** The texts that a proof's edits leave. Throws an InputError if one no longer applies. */
 export function editsOf(proof: RedProof, testCase: Case): Edits {

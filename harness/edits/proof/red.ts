@@ -5,20 +5,20 @@ import { readText } from '../../system/read-file.ts';
 import type { Failure } from '../../expect/failure.ts';
 import { newSyntaxError } from '../shell/syntax-error.ts';
 import { isShell, Tree } from '../shell/syntax.ts';
-import { type Edits, noEdits, withCopy } from './copy.ts';
+import { type Edits, noEdits, withCopy } from '../shell/copy.ts';
 import { editsOf } from './red-edits.ts';
-import { type CaseRun, type CaseRunner, verdictOf } from './verdict.ts';
+import { type CaseRun, type CaseRunner, editResultOf } from './edit-result.ts';
 
 /** What shells and jq say of an edit that breaks the script rather than changes it. */
 const BROKEN = /^.*(: [Ss]yntax error|unexpected EOF while|: (command )?not found$|jq: error.* at <top-level>).*$/gm;
 
-type Doubt = Omit<Failure, 'path'>;
+type ProofFailure = Omit<Failure, 'path'>;
 
 /** Nothing if some row of the case turns red under the proof's edit; otherwise why the proof does not hold. */
 export async function checkProof(proof: Proof, run: CaseRunner): Promise<Failure[]> {
-  const doubts: Doubt[] = [];
+  const doubts: ProofFailure[] = [];
   for (const row of proof.rows) {
-    const doubt = await doubtAbout(proof, row, run).catch((error: unknown) => {
+    const doubt = await checkRow(proof, row, run).catch((error: unknown) => {
       if (error instanceof InputError) return { message: error.message };
       throw error;
     });
@@ -30,13 +30,13 @@ export async function checkProof(proof: Proof, run: CaseRunner): Promise<Failure
   return [{ ...doubt, path: ['red', proof.index], message: `red proof "${proof.spec.name}": ${doubt.message}` }];
 }
 
-async function doubtAbout({ spec }: Proof, row: Case, run: CaseRunner): Promise<Doubt | 'green' | undefined> {
+async function checkRow({ spec }: Proof, row: Case, run: CaseRunner): Promise<ProofFailure | 'green' | undefined> {
   const edits = editsOf(spec, row);
   const edited = await withCopy(row, edits, run);
-  const { kind, failures } = verdictOf(edited);
+  const { kind, failures } = editResultOf(edited);
   if (kind === 'green') return kind;
   const actual = failures.map(describe).join('\n');
-  if (kind === 'void') return { message: 'the edited case cannot be judged, which proves nothing', actual };
+  if (kind === 'inconclusive') return { message: 'the edited case cannot be judged, which proves nothing', actual };
 
   // Only the edit may make the difference, and not the copying.
   const control = await withCopy(row, noEdits(), run);
@@ -45,8 +45,9 @@ async function doubtAbout({ spec }: Proof, row: Case, run: CaseRunner): Promise<
     return { message, actual: control.failures.map(describe).join('\n') };
   }
   const breakage =
-    complaints(edited).find((line) => !complaints(control).map(gist).includes(gist(line))) ??
-    (await syntaxError(edits));
+    breakageLines(edited).find(
+      (line) => !breakageLines(control).map(withoutLocation).includes(withoutLocation(line)),
+    ) ?? (await syntaxError(edits));
   if (breakage) return { message: 'the edit breaks the script, which proves nothing', actual: breakage };
   if (kind !== 'red' && spec.fails === undefined) {
     const message = 'the case fails, but by no expectation; if this is the failure you mean, quote it in `fails:`';
@@ -76,11 +77,11 @@ function stderrOf({ attempts }: CaseRun): string[] {
   return attempts.flatMap(({ stderr }) => stderr.split('\n').filter(Boolean));
 }
 
-function complaints({ attempts }: CaseRun): string[] {
+function breakageLines({ attempts }: CaseRun): string[] {
   return attempts.flatMap(({ stdout, stderr }) => `${stdout}\n${stderr}`.match(BROKEN) ?? []);
 }
 
 /** A complaint without the path and line that it starts with. */
-function gist(line: string): string {
+function withoutLocation(line: string): string {
   return line.replace(/^.*?\d+: /, '');
 }

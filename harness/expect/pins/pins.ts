@@ -25,11 +25,11 @@ export function checkPins(testCase: Case): Failure[] {
       sides.push(read(side, testCase));
     } catch (error) {
       if (!(error instanceof Mismatch || error instanceof InputError)) throw error;
-      failures.push({ path: ['pins', index], message: error.message, isVoid: error instanceof InputError });
+      failures.push({ path: ['pins', index], message: error.message, isInconclusive: error instanceof InputError });
     }
   }
   if (failures.length > 0) return failures;
-  const why = whyVacuous(sides);
+  const why = whyCannotFail(sides);
   if (why) return [cannotFail(['pins'], why)];
   const keys = new Set(sides.flatMap(({ pins }) => pins.flatMap(({ key }) => key ?? [])));
   return [...(keys.size > 0 ? keys : [undefined])].flatMap((key) => compare(sides, key));
@@ -48,7 +48,7 @@ function read(side: Side, testCase: Case): ReadSide {
   return { name: shownPath(pattern), pins, isKeyed, isSubset: side.subset ?? false };
 }
 
-function whyVacuous(sides: ReadSide[]): string | undefined {
+function whyCannotFail(sides: ReadSide[]): string | undefined {
   const spots = sides.map(({ pins }) =>
     pins
       .map(({ spot }) => spot)

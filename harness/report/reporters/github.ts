@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Reporter } from '../run-report.ts';
-import { portableText } from './text.ts';
+import { portableText } from '../text.ts';
 
 /** GitHub Actions' workflow commands, which show each failure at its line in the pull request. */
 export function github(): Reporter {

@@ -1,5 +1,5 @@
 import { countOf, type Reporter, type TestResult } from '../run-report.ts';
-import { portableText } from './text.ts';
+import { portableText } from '../text.ts';
 
 /** JUnit XML with a suite for each file, as bats writes it. */
 export function junit(): Reporter {

@@ -1,11 +1,11 @@
 import { counted } from '../../../fakes/values/text.ts';
-import { countOf, exitCodeOf, type Reporter, type Style } from '../run-report.ts';
-import { details, oneLine, portableText, prefixed } from './text.ts';
+import { countOf, exitCodeOf, type Reporter, type ReporterOptions } from '../run-report.ts';
+import { details, oneLine, portableText, prefixed } from '../text.ts';
 
 const [BOLD, DIM, RED, GREEN] = [1, 2, 31, 32];
 const MARKS = { passed: ['✓', GREEN], failed: ['✗', RED], skipped: ['-', DIM] } as const;
 
-export function pretty({ timing, colour }: Style): Reporter {
+export function pretty({ timing, colour }: ReporterOptions): Reporter {
   const paint = (code: number, text: string) => (colour ? `\x1b[${code}m${text}\x1b[0m` : text);
   let lastFile: string | undefined;
   return {

@@ -1,4 +1,4 @@
-import type { Reporter, RunReport, Style } from '../run-report.ts';
+import type { Reporter, RunReport, ReporterOptions } from '../run-report.ts';
 import { github } from './github.ts';
 import { json } from './json.ts';
 import { junit } from './junit.ts';
@@ -14,7 +14,7 @@ export const REPORTERS = {
   junit: { create: junit, file: 'report.xml' },
   json: { create: json, file: 'report.json' },
   github: { create: github, file: 'report.log' },
-} satisfies Record<string, { create(style: Style): Reporter; file: string }>;
+} satisfies Record<string, { create(style: ReporterOptions): Reporter; file: string }>;
 
 export type Format = keyof typeof REPORTERS;
 export const FORMATS = Object.keys(REPORTERS) as Format[];
@@ -30,7 +30,7 @@ export function hasColour(): boolean {
 }
 
 /** A finished run in one piece. */
-export function render(format: Format, report: RunReport, style: Style): string {
+export function render(format: Format, report: RunReport, style: ReporterOptions): string {
   const reporter = REPORTERS[format].create(style);
   const results = report.cases.map((result, index) => reporter.result?.(result, index + 1));
   return [reporter.plan?.(report.planned), ...results, reporter.end?.(report)].join('');

@@ -1,8 +1,8 @@
-import type { Reporter, Style, TestResult } from '../run-report.ts';
-import { details, oneLine, portableText, prefixed } from './text.ts';
+import type { Reporter, ReporterOptions, TestResult } from '../run-report.ts';
+import { details, oneLine, portableText, prefixed } from '../text.ts';
 
 /** TAP with the plan and result lines that bats prints. */
-export function tap({ timing }: Style): Reporter {
+export function tap({ timing }: ReporterOptions): Reporter {
   return {
     plan: (planned) => `1..${planned}\n`,
     result(result, number) {

@@ -1,9 +1,9 @@
-import type { Reporter, Style } from '../run-report.ts';
+import type { Reporter, ReporterOptions } from '../run-report.ts';
 import { comments, resultLine, skipDirective } from './tap.ts';
-import { details, portableText, prefixed } from './text.ts';
+import { details, portableText, prefixed } from '../text.ts';
 
 /** TAP version 13, with the details in YAML blocks under the keys that bats uses. */
-export function tap13({ timing }: Style): Reporter {
+export function tap13({ timing }: ReporterOptions): Reporter {
   return {
     plan: (planned) => `TAP version 13\n1..${planned}\n`,
     result(result, number) {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { Effects } from '../../../../harness/commands/mutate/effects.ts';
 import { mutantsOf } from '../../../../harness/commands/mutate/mutants.ts';
-import { fileSource } from '../../../../harness/edits/shell/source.ts';
+import { fileScript } from '../../../../harness/edits/shell/shell-script.ts';
 import { newSyntaxError } from '../../../../harness/edits/shell/syntax-error.ts';
 import { Tree } from '../../../../harness/edits/shell/syntax.ts';
 
@@ -12,7 +12,7 @@ die() { echo "$1"; exit 1; }
 again() { again; }`);
 
 function edits(mutator, script, hasStamp = true) {
-  const source = fileSource('script', script);
+  const source = fileScript('script', script);
   const effects = new Effects({ trees: [source.tree, LIBRARY], stubbed: new Set(['docker']), hasStamp });
   return mutantsOf(source, effects).flatMap(({ described, text }) => (described.mutator === mutator ? [text] : []));
 }

@@ -2,14 +2,14 @@ import fs from 'node:fs';
 import { lineAt } from '../../../fakes/encoding/document-error.ts';
 import { readText, shownPath } from '../../system/read-file.ts';
 import type { Embedded } from '../../case/script-source.ts';
-import type { Edits } from '../proof/copy.ts';
+import type { Edits } from './copy.ts';
 import { Tree } from './syntax.ts';
 
 /** How far ahead the next word of an embedded script is sought in its file. */
-const REACH = 400;
+const MAX_WORD_DISTANCE = 400;
 
 /** A shell script of the user's: a file, or a part of one. */
-export interface Source {
+export interface ShellScript {
   /** The file, as reports name it. */
   name: string;
   tree: Tree;
@@ -21,20 +21,20 @@ export interface Source {
   edit: (edits: Edits, text: string) => void;
 }
 
-export function fileSource(file: string, text: string): Source {
+export function fileScript(file: string, text: string): ShellScript {
   const edit = (edits: Edits, edited: string) => void edits.files.set(file, edited);
   return { name: shownPath(file), tree: new Tree(text), host: text, hostOffset: (offset) => offset, edit };
 }
 
 /** Indentation, continued lines and templates all lie between a file and its script, so their words are lined up. */
-export function embeddedSource({ file, line, text }: Embedded): Source {
+export function embeddedScript({ file, line, text }: Embedded): ShellScript {
   // A subchart's template may be inside an archive.
   const host = fs.existsSync(file) ? readText(file) : text;
   const start = host.split('\n', line - 1).reduce((length, each) => length + each.length + 1, 0);
   let cursor = Math.max(start, host.indexOf(text.trim().split('\n')[0] ?? '', start));
   const anchors = [...text.matchAll(/\S+/g)].map(({ 0: word, index }) => {
     const found = host.indexOf(word, cursor);
-    if (found < 0 || found > cursor + REACH) return { index, at: cursor, length: 0 };
+    if (found < 0 || found > cursor + MAX_WORD_DISTANCE) return { index, at: cursor, length: 0 };
     cursor = found + word.length;
     return { index, at: found, length: word.length };
   });
@@ -47,7 +47,7 @@ export function embeddedSource({ file, line, text }: Embedded): Source {
 }
 
 /** Both count from 1. */
-export function positionOf({ host, hostOffset }: Source, offset: number): { line: number; column: number } {
+export function positionOf({ host, hostOffset }: ShellScript, offset: number): { line: number; column: number } {
   const at = hostOffset(offset);
   return { line: lineAt(host, at), column: at - host.slice(0, at).lastIndexOf('\n') };
 }

@@ -7,38 +7,38 @@ import { hostPathOf } from '../../attempt/process/mounts.ts';
 import { foldersOf } from '../../case/case-paths.ts';
 import { type Case, stepsOf } from '../../case/case.ts';
 import { readText, shownPath } from '../../system/read-file.ts';
-import { contentsOf } from '../proof/copy.ts';
-import { embeddedSource, fileSource, positionOf, type Source } from './source.ts';
+import { contentsOf } from './copy.ts';
+import { embeddedScript, fileScript, positionOf, type ShellScript } from './shell-script.ts';
 import { sourcedFiles } from './sourced-files.ts';
 import { isShell, Tree } from './syntax.ts';
 
 const UNFOLLOWED = 'what this sources counts only if it is a shell file near the script, reached by a relative path';
 
-export interface CaseSources {
+export interface CaseScripts {
   /** The case's scripts, and what they are known to source. */
-  own: Source[];
+  own: ShellScript[];
   /** Those, and the shell files around them, which they may source or start. */
-  all: Source[];
+  all: ShellScript[];
   /** What was left out, and why. */
   notes: string[];
 }
 
 /** Finds the shell code of cases. Cases that share a script get the same Source. */
-export function sourceFinder(): (testCase: Case) => Promise<CaseSources> {
+export function scriptFinder(): (testCase: Case) => Promise<CaseScripts> {
   const texts = new Map<string, string | undefined>();
-  const sources = new Map<string, Source>();
+  const sources = new Map<string, ShellScript>();
   const once = <T>(cache: Map<string, T>, key: string, make: () => T) =>
     (cache.has(key) ? cache : cache.set(key, make())).get(key) as T;
 
-  function load(given: string, isKnownShell = false): Source | undefined {
+  function load(given: string, isKnownShell = false): ShellScript | undefined {
     const file = fs.realpathSync(given);
     const text = once(texts, file, () => textOf(file));
     if (text === undefined || !(isKnownShell || isShell(file, text))) return undefined;
-    return once(sources, file, () => fileSource(file, text));
+    return once(sources, file, () => fileScript(file, text));
   }
 
   return async (testCase) => {
-    const own = new Set<Source>();
+    const own = new Set<ShellScript>();
     const notes: string[] = [];
 
     function follow(tree: Tree, where: (offset: number) => string, folders: string[], spec: AttemptSpec): void {
@@ -48,7 +48,7 @@ export function sourceFinder(): (testCase: Case) => Promise<CaseSources> {
         else notes.push(`${where(command.pos)}: ${UNFOLLOWED}`);
       }
     }
-    function add(source: Source, folders: string[], spec: AttemptSpec): void {
+    function add(source: ShellScript, folders: string[], spec: AttemptSpec): void {
       if (own.has(source)) return;
       const [error] = source.tree.errors;
       if (error) return void notes.push(`${source.name} is left out, since it does not parse as bash: ${error}`);
@@ -60,7 +60,7 @@ export function sourceFinder(): (testCase: Case) => Promise<CaseSources> {
       const { script, cwd = [], mounts = {} } = spec;
       const folders = [cwd].flat().map((folder) => hostPathOf(folder, mounts));
       if (embedded) {
-        const source = once(sources, `\0${embedded.text}`, () => embeddedSource(embedded));
+        const source = once(sources, `\0${embedded.text}`, () => embeddedScript(embedded));
         if (!embedded.text.startsWith('#!') || isShell('', embedded.text)) add(source, folders, spec);
       } else if ('inline' in script) {
         // An inline script is a part of the case, but what it sources is not.

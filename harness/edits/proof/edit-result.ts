@@ -13,35 +13,35 @@ export interface CaseRun {
 export type CaseRunner = (testCase: Case) => Promise<CaseRun>;
 
 /** What a run of a case under an edit says about the case. */
-export interface Verdict {
+export interface EditResult {
   /**
    * - red: an expectation noticed the edit.
    * - unfired: the script no longer makes a call that a fault or a reaction waits for, and nothing else is amiss.
    * - endless: the script had to be stopped.
-   * - void: the run went wrong in a way that any case would, or that seatrial cannot judge.
+   * - inconclusive: the run went wrong in a way that any case would, or that seatrial cannot judge.
    */
-  kind: 'green' | 'red' | 'unfired' | 'endless' | 'void';
+  kind: 'green' | 'red' | 'unfired' | 'endless' | 'inconclusive';
   failures: Failure[];
 }
 
-const PROBLEMS: Partial<Record<Problem['kind'], Verdict['kind']>> = {
+const PROBLEMS: Partial<Record<Problem['kind'], EditResult['kind']>> = {
   timeout: 'endless',
   'call-budget': 'endless',
   'output-limit': 'endless',
   unfired: 'unfired',
 };
 
-export function verdictOf({ failures, attempts }: CaseRun): Verdict {
+export function editResultOf({ failures, attempts }: CaseRun): EditResult {
   if (failures.length === 0) return { kind: 'green', failures };
-  const problems = (kind: Verdict['kind']) =>
+  const problems = (kind: EditResult['kind']) =>
     (attempts.at(-1)?.problems ?? [])
-      .filter((problem) => (PROBLEMS[problem.kind] ?? 'void') === kind)
+      .filter((problem) => (PROBLEMS[problem.kind] ?? 'inconclusive') === kind)
       .map(({ message }) => ({ path: [], message }));
-  const inOrder: Verdict[] = [
-    { kind: 'void', failures: problems('void') },
+  const inOrder: EditResult[] = [
+    { kind: 'inconclusive', failures: problems('inconclusive') },
     { kind: 'endless', failures: problems('endless') },
-    { kind: 'red', failures: failures.filter(({ isVoid }) => !isVoid) },
+    { kind: 'red', failures: failures.filter(({ isInconclusive }) => !isInconclusive) },
     { kind: 'unfired', failures: problems('unfired') },
   ];
-  return inOrder.find((verdict) => verdict.failures.length > 0) ?? { kind: 'void', failures };
+  return inOrder.find((verdict) => verdict.failures.length > 0) ?? { kind: 'inconclusive', failures };
 }

@@ -1,15 +1,15 @@
-import { noEdits, withCopy } from '../../edits/proof/copy.ts';
-import { type CaseRunner, verdictOf } from '../../edits/proof/verdict.ts';
+import { noEdits, withCopy } from '../../edits/shell/copy.ts';
+import { type CaseRunner, editResultOf } from '../../edits/proof/edit-result.ts';
 import { newSyntaxError } from '../../edits/shell/syntax-error.ts';
 import type { Span } from '../../edits/shell/syntax.ts';
-import type { Witness } from './baseline.ts';
+import type { PassingCase } from './baseline.ts';
 import type { Mutant } from './mutants.ts';
 import type { MutantResult } from './result.ts';
 
-type Judgement = Pick<MutantResult, 'status' | 'reason'>;
+type MutantRun = Pick<MutantResult, 'status' | 'reason'>;
 
 /** Runs the cases that reach a mutant, up to the first that notices it. */
-export async function judge(mutant: Mutant, witnesses: Witness[], run: CaseRunner): Promise<Judgement> {
+export async function runMutant(mutant: Mutant, witnesses: PassingCase[], run: CaseRunner): Promise<MutantRun> {
   const { source, text } = mutant;
   const error = await newSyntaxError(source.tree, text);
   if (error) return { status: 'invalid', reason: error };
@@ -17,11 +17,11 @@ export async function judge(mutant: Mutant, witnesses: Witness[], run: CaseRunne
   source.edit(edits, text);
 
   const reaching = witnesses.filter(({ ran }) => ran.get(source)?.some((command) => reaches(command, mutant)));
-  let doubt: Judgement | undefined;
+  let doubt: MutantRun | undefined;
   for (const { testCase } of reaching) {
-    const { kind, failures } = verdictOf(await withCopy(testCase, edits, run));
+    const { kind, failures } = editResultOf(await withCopy(testCase, edits, run));
     const reason = `${testCase.name}: ${failures[0]?.message}`;
-    if (kind === 'void') doubt ??= { status: 'inconclusive', reason };
+    if (kind === 'inconclusive') doubt ??= { status: 'inconclusive', reason };
     else if (kind !== 'green') return { status: kind === 'endless' ? 'timeout' : 'killed', reason };
   }
   return doubt ?? { status: reaching.length > 0 ? 'survived' : 'uncovered' };

@@ -1,5 +1,5 @@
-import { plainText } from '../../../fakes/values/text.ts';
-import type { TestResult } from '../run-report.ts';
+import { plainText } from '../../fakes/values/text.ts';
+import type { TestResult } from './run-report.ts';
 
 /** Text that TAP, YAML and XML can all carry: what they would refuse or take for a line's end is spelt out. */
 export function portableText(text: string): string {
