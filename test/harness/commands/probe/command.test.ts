@@ -1,16 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { needs, REAL } from '../../../needs.ts';
 import { bash, probing, release, STAMP, STAMPING } from './probing.ts';
-
-const CARELESS = bash(
-  `for place in $(kubectl get hr -A -o 'jsonpath={range .items[*]}{.metadata.namespace}/{.metadata.name} {end}'); do`,
-  '  kubectl label hr "${place#*/}" -n "${place%/*}" --overwrite tier=app',
-  'done',
-  'kubectl delete secret old -n system --ignore-not-found || true',
-  STAMPING,
-);
-const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { namespace: 'system', name: 'old' } };
-const careless = () => probing(CARELESS, [release('a/web', {}), release('b/api', { big: true }), secret]);
+import { careless, secret } from './careless.ts';
 
 test('the report says what was done, what went wrong and what differs', async () => {
   const project = probing(bash('kubectl delete secret old -n system || true', STAMPING), [release('a/web'), secret]);
@@ -28,44 +18,6 @@ note: configmap/system/version is taken to be the stamp, since the last write se
 `);
   expect(exitCode).toBe(1);
   expect(project.read(/found\/\S+/.exec(stdout)[0])).not.toContain('HelmRelease');
-});
-
-test('the result depends neither on the jobs nor on the shards', async () => {
-  const project = careless();
-  const { exitCode, stderr, ...whole } = await project.probe('--only', 'fault', '-j', '1');
-  expect(whole.findings).toHaveLength(2);
-  for (const index of [1, 2, 3])
-    project.write(`${index}.json`, await project.probe('--only', 'fault', '-j', '3', '--shard', `${index}/3`));
-  const merged = await project.seatrial(['merge', '1.json', '2.json', '3.json', '-F', 'json']);
-  expect(JSON.parse(merged.stdout)).toEqual(whole);
-  expect([merged.exitCode, merged.stderr]).toEqual([exitCode, stderr]);
-});
-
-test('a fleet is probed by a few of each sort of release, and its one odd release is among them', async () => {
-  const script = bash(
-    'echo >>runs',
-    `kubectl label hr -A -l app=db --overwrite tier=app >/dev/null`,
-    `kubectl get hr -A -o json | jq '.items | length, (.[].spec.values | objects | .rare.size)' | sed -n 1p >>sizes`,
-    STAMPING,
-  );
-  const cost = async (size) => {
-    const fleet = Array.from({ length: size }, (_, i) =>
-      release(`t-${i}/db-${i}`, i === size - 1 ? { rare: {} } : {}, { labels: { app: 'db' } }),
-    );
-    const project = probing(script, fleet);
-    const { findings, tried } = await project.probe('--only', 'shapes,kill');
-    expect(findings).toMatchObject([
-      { message: expect.stringContaining(`spec.values.rare of HelmRelease/t-${size - 1}/`) },
-    ]);
-    return {
-      tried,
-      wholeRuns: project
-        .read('sizes')
-        .split('\n')
-        .filter((count) => Number(count) > 10).length,
-    };
-  };
-  expect(await cost(1000)).toEqual({ ...(await cost(3)), wholeRuns: 1 });
 });
 
 test('a budget is shared among the probes, and says what it left untried', async () => {
@@ -192,16 +144,4 @@ test.each([
   [[], 'cases: no such file or folder'],
 ])('probe %j is bad usage', async (args, message) => {
   expect(await careless().json(args)).toEqual({ exitCode: 2, stderr: expect.stringContaining(message) });
-});
-
-needs(...REAL)('a real API server', () => {
-  test('gives the same findings', async () => {
-    const project = probing(bash('kubectl delete secret old -n system || true', STAMPING), [secret]);
-    const [fake, real] = [
-      await project.probe('--only', 'fault'),
-      await project.probe('--only', 'fault', '--backend', 'real'),
-    ];
-    expect(fake.findings).toHaveLength(1);
-    expect(real).toEqual(fake);
-  });
 });

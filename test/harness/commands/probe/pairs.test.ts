@@ -2,22 +2,12 @@ import { expect, test } from 'vitest';
 import { PAIRS } from './pairs.ts';
 import { probing } from './probing.ts';
 
-test.each(PAIRS)('$probe: a script that $bug', async (pair) => {
-  const { probe, script, faulty, mended, otherFixes = [], items, says, isNarrow } = pair;
-  const project = probing(script(faulty), items);
-  const { exitCode, findings } = await project.probe('--only', probe, '--out', 'found');
-  expect(findings).toEqual([
-    expect.objectContaining({ probe, severity: 'error', message: expect.stringMatching(says) }),
-  ]);
-  expect(exitCode).toBe(1);
+// pairs.long.test.ts takes every pair, and also checks the reproducing cases and the mended scripts.
+const firstOfEachProbe = PAIRS.filter((pair) => pair === PAIRS.find(({ probe }) => probe === pair.probe));
 
-  const runRepro = () => project.seatrial(['run', findings[0].repro]);
-  expect(await runRepro()).toMatchObject({ exitCode: 1, stdout: expect.not.stringMatching(/cannot fail|never fired/) });
-  for (const fix of [...otherFixes, mended]) {
-    project.write('migrate', script(fix));
-    const { stdout, exitCode } = await runRepro();
-    expect(exitCode, `${fix}\n${stdout}`).toBe(0);
-  }
-  const after = await project.probe(...(isNarrow ? ['--only', probe] : []));
-  expect(after).toMatchObject({ findings: [], inconclusive: [], exitCode: 0 });
+test.each(firstOfEachProbe)('$probe finds a script that $bug', async ({ probe, script, faulty, items, says }) => {
+  expect(await probing(script(faulty), items).probe('--only', probe)).toMatchObject({
+    exitCode: 1,
+    findings: [{ probe, severity: 'error', message: expect.stringMatching(says) }],
+  });
 });

@@ -2,6 +2,7 @@ import { project } from '../../../project.ts';
 
 export const STAMP = 'configmap/system/version';
 export const STAMPING = `kubectl patch configmap version -n system --type merge -p '{"data":{"version":"2"}}'`;
+export const LABEL_ALL = 'kubectl label hr --all -A --overwrite tier=app';
 export const stampAt = (version) => ({
   apiVersion: 'v1',
   kind: 'ConfigMap',

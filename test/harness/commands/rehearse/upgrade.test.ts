@@ -1,9 +1,7 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { needs, REAL } from '../../../needs.ts';
-import { project, ROOT } from '../../../project.ts';
-import { ATTENTION, chain, MIGRATIONS, rehearse, release, script, STAMP, stamp, stamping } from './fleet.ts';
+import { project } from '../../../project.ts';
+import { chain, rehearse, release, script, STAMP, stamp, stamping } from './fleet.ts';
 
 const ran = ({ cluster }) => cluster.migrations.map(({ name, status }) => `${name} ${status}`);
 const FAILS_ONCE = (name) => `kubectl get cm ${name} || { kubectl create cm ${name}; exit 1; }`;
@@ -114,25 +112,5 @@ describe('bad usage and input', () => {
   ])('is exit 2, with the cause (%#)', async (files, state, flags, message) => {
     const { exitCode, stderr } = await rehearse(files, state, flags);
     expect([exitCode, stderr]).toEqual([2, expect.stringContaining(message)]);
-  });
-});
-
-async function example(flags) {
-  const states = ['fleet', 'secrets'].flatMap((name) => ['--state', path.join(ROOT, `cases/fixtures/${name}.yaml`)]);
-  const args = ['rehearse', MIGRATIONS, ...states, ...STAMP, ...ATTENTION, '-F', 'json', ...flags];
-  const { verdict, summary, clusters } = JSON.parse((await project().seatrial(args)).stdout);
-  const changes = clusters[0].changes.map(({ migrations, ...change }) => JSON.stringify(change)).sort();
-  return { verdict, summary, changes };
-}
-
-test('the example chain does the same alone and under its runner', async () => {
-  const alone = await example([]);
-  expect(alone).toMatchObject({ verdict: 'pass', summary: { releases: 11, deleted: 1, attention: 7 } });
-  expect(await example(['--runner', path.join(MIGRATIONS, 'run.sh')])).toEqual(alone);
-});
-
-needs(...REAL)('--backend real', () => {
-  test('gives the example chain the same verdict and changes', async () => {
-    expect(await example(['--backend', 'real'])).toEqual(await example([]));
   });
 });

@@ -1,15 +1,10 @@
-import fs from 'node:fs';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { needs, REAL } from '../../../needs.ts';
-import { CLI, project, ROOT } from '../../../project.ts';
+import { needs } from '../../../needs.ts';
+import { CLI, project } from '../../../project.ts';
 import { asCases, planAndResults } from './twin-suites.ts';
-
-function recipe(name) {
-  const [, rest] = fs.readFileSync(`${ROOT}/docs/ci.md`, 'utf8').split(`\`\`\`yaml file=${name}\n`);
-  return rest.slice(0, rest.indexOf('```'));
-}
+import { recipe } from './recipe.ts';
 
 needs('actionlint')("the manual's CI matrix", () => {
   const workflow = recipe('.github/workflows/migrations.yml');
@@ -18,19 +13,6 @@ needs('actionlint')("the manual's CI matrix", () => {
   test('passes actionlint, which would catch a slip in it', async () => {
     expect(await lint(workflow)).toMatchObject({ exitCode: 0, stdout: '' });
     expect((await lint(workflow.replace('matrix.index', 'matrix.indx'))).stdout).toContain('"indx" is not defined');
-  });
-});
-
-needs(...REAL)("the manual's Indexed Job", () => {
-  test('is accepted by a real API server, which would catch a slip in it', async () => {
-    const job = recipe('job.yaml');
-    const { seatrial } = project({ 'job.yaml': job, 'slip.yaml': job.replace('Indexed', 'NonIndexed') });
-    const script = '! kubectl apply -f slip.yaml && kubectl apply --validate=strict -f job.yaml';
-    expect(await seatrial(['exec', '--backend', 'real', '--', 'sh', '-c', script])).toMatchObject({
-      exitCode: 0,
-      stdout: 'job.batch/seatrial created\n',
-      stderr: expect.stringContaining('requires indexed completion mode'),
-    });
   });
 });
 

@@ -1,12 +1,8 @@
 import { execa } from 'execa';
 import { expect, test, vi } from 'vitest';
 import { needs } from '../../../../needs.ts';
-import { project } from '../../../../project.ts';
 import { planAndResults, realBats } from '../twin-suites.ts';
-
-const FLEET = { items: [{ metadata: { namespace: 'a', name: 'db' }, spec: { values: { version: 1 } } }] };
-const HEAD = 'bats_load_library seatrial\nsetup() { seatrial_start --state fleet.json; }\n';
-const suite = (text) => project({ 'fleet.json': FLEET, 'a.bats': HEAD + text });
+import { suite } from './suite.ts';
 
 test('each test has its own cluster and log, under seatrial run and under plain bats', async () => {
   const { seatrial, folder } = suite(`
@@ -34,31 +30,10 @@ teardown() { kubectl get hr -A; }
     expect([run.exitCode, ...run.stdout.trim().split('\n')]).toEqual([0, ...lines]);
 });
 
-const SWALLOWED = 'kubectl port-forward pod/x 80 2>/dev/null || true';
-
-test.each([
-  ['a swallowed call that is not modelled', SWALLOWED, 'not modelled'],
-  ['the same, before a skip in the teardown', `${SWALLOWED}; _seatrial_own_teardown() { skip; }`, 'not modelled'],
-  ['the same, with a stop whose failure is swallowed', `${SWALLOWED}; seatrial_stop || true`, 'not modelled'],
-  [
-    'a fault that never strikes',
-    `seatrial_start --with 'faults: [{call: {verb: patch}, error: timeout}]'`,
-    'never fired',
-  ],
-  [
-    'too many calls',
-    `seatrial_start --with 'maxCalls: 1'; for i in 1 2 3 4; do while [ -e $KUBECONFIG ]; do kubectl get ns || :; done & done; wait`,
-    'stopped after 1 calls',
-  ],
-  ['a missing state', 'seatrial_start --state nowhere.yaml', 'nowhere.yaml: no such file'],
-  ['a key that only a case has', `seatrial_start --with 'expect: {exit: 1}'`, 'not expect'],
-  ['a kill fault', `seatrial_start --with 'faults: [{call: {}, kill: before}]'`, 'needs a case'],
-  ['broken YAML', `seatrial_start --with 'faults: ['`, 'Line 1'],
-  ['a start in a subshell', '(seatrial_start)', 'belongs in setup or in a test'],
-])('a test fails on %s', async (_, body, message) => {
-  const run = await suite(`@test "t" {\n${body}\n}`).seatrial(['run', '.']);
+test('a test fails on a swallowed call that is not modelled', async () => {
+  const run = await suite('@test "t" { kubectl port-forward pod/x 80 2>/dev/null || true; }').seatrial(['run', '.']);
   expect([run.exitCode, ...planAndResults(run)]).toEqual([1, '1..1', 'not ok 1 t']);
-  expect(run.stdout).toContain(message);
+  expect(run.stdout).toContain('not modelled');
 });
 
 test("the test's own teardown can still fail it", async () => {

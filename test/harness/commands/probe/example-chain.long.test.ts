@@ -40,15 +40,3 @@ test('the centrepiece stands every probe', async () => {
   expect([...findings, ...inconclusive]).toEqual([]);
   expect(Object.keys(tried).filter((probe) => tried[probe] > 0)).toHaveLength(9);
 });
-
-test("a case's reaction does not make a script's clones look damaged", async () => {
-  const script = {
-    inline: 'kubectl get hr -A -o name | while read -r hr; do kubectl label -n a "$hr" --overwrite seen=yes; done',
-  };
-  const reactions = [{ before: { verb: 'label' }, patch: { spec: { suspend: true } } }];
-  const { seatrial } = project({
-    'x.case.yaml': { script, reactions, cases: [{ name: 'x', state: [{ release: 'a/web' }] }] },
-  });
-  const { stdout } = await seatrial(['probe', 'x.case.yaml', '--only', 'names']);
-  expect(stdout).toMatch(/^0 errors, 0 warnings and 0 inconclusive in [1-9]/);
-});

@@ -1,0 +1,35 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { execa } from 'execa';
+import { expect } from 'vitest';
+import { CLI, project, ROOT } from './project.ts';
+
+export const pages = ['README.md', ...fs.readdirSync(`${ROOT}/docs`).map((name) => `docs/${name}`)].filter((name) =>
+  name.endsWith('.md'),
+);
+export const textOf = (page) => fs.readFileSync(path.join(ROOT, page), 'utf8');
+export const blocksOf = (page) => [...textOf(page).matchAll(/^```\w+ (file=\S+|run.*|output)\n([^]*?)^```$/gm)];
+
+/** A block marked `file=NAME` is written, one marked `run` is run, and one marked `output` is part of what that printed. */
+export async function runExamples(page) {
+  const { folder, write } = project({
+    'bin/seatrial': `#!/bin/sh\nexec '${process.execPath}' '${CLI}' "$@"`,
+    'bin/npx': '#!/bin/sh\nexec "$@"',
+  });
+  for (const name of ['migrations', 'cases'])
+    fs.cpSync(path.join(ROOT, name), path.join(folder, name), { recursive: true });
+  fs.mkdirSync(`${folder}/node_modules`);
+  fs.symlinkSync(ROOT, `${folder}/node_modules/seatrial`);
+  fs.symlinkSync(fs.realpathSync(`${ROOT}/node_modules/vitest`), `${folder}/node_modules/vitest`);
+  const env = { PATH: `${folder}/bin:${ROOT}/node_modules/.bin:${ROOT}/node_modules/bats/bin:${process.env.PATH}` };
+  let printed = '';
+  for (const [, mark, text] of blocksOf(page)) {
+    if (mark.startsWith('file=')) write(mark.slice('file='.length), text);
+    else if (mark === 'output') expect(printed).toContain(text.trimEnd());
+    else {
+      const { exitCode, all } = await execa('bash', ['-ec', text], { cwd: folder, env, all: true, reject: false });
+      expect(exitCode, `${text}\n${all}`).toBe(Number(/exit=(\d+)/.exec(mark)?.[1] ?? 0));
+      printed = all;
+    }
+  }
+}
