@@ -6,10 +6,11 @@ import type { AttemptSpec } from '../attempt/spec.ts';
 import { writeFile } from '../system/write-file.ts';
 import type { CaseSpec } from '../case/schema.ts';
 
+/** The order of keys in the file. Any other key goes between the two lists. */
 const FIRST = ['name', 'script', 'args', 'cwd', 'env', 'stamp', 'attention'];
 const LAST = ['faults', 'reactions', 'expect', 'attempts', 'state'];
 
-/** Writes a case that carries its own state, and needs no file but its script. */
+/** Writes a case that holds its own state. It needs no file but its script, and seatrial.yaml does not change it. */
 export function saveCase(
   file: string,
   spec: AttemptSpec,
@@ -39,5 +40,5 @@ export function saveCase(
     .split(/[\r\n\u0085\u2028\u2029]+/)
     .filter(Boolean)
     .map((line) => `# ${line.replace(/\p{Cc}/gu, ' ')}\n`);
-  writeFile(file, `${header.join('')}version: 1\ncases:\n  - ${body.replace(/\n(?=.)/g, '\n    ')}`);
+  writeFile(file, `${header.join('')}version: 1\nstandalone: true\ncases:\n  - ${body.replace(/\n(?=.)/g, '\n    ')}`);
 }

@@ -5,8 +5,8 @@ import { withValue } from '../../fakes/values/paths.ts';
 const MOST_RUNS = 150;
 const ESSENTIAL = /^(apiVersion|kind|metadata(\/name|\/namespace)?)$/;
 
-/** Drops the objects, and then the fields, that the failure does not need. `kept` objects only lose their bookkeeping. */
-export async function shrink(
+/** Drops the objects, and then the fields, that a failure does not need. `kept` objects lose only server-set metadata. */
+export async function shrinkState(
   state: KubeObject[],
   kept: KubeObject[],
   stillFails: (state: KubeObject[]) => Promise<boolean>,
@@ -18,15 +18,11 @@ export async function shrink(
     smallest = candidate;
     return true;
   }
-  async function dropObjects(objects: KubeObject[]): Promise<void> {
-    const dropped = new Set(objects);
-    if (objects.length === 0 || runs > MOST_RUNS) return;
-    if ((await accept(smallest.filter((object) => !dropped.has(object)))) || objects.length === 1) return;
-    await dropObjects(objects.slice(0, objects.length >> 1));
-    await dropObjects(objects.slice(objects.length >> 1));
-  }
 
-  await dropObjects(state);
+  await dropObjects(state, MOST_RUNS, (objects) => {
+    const dropped = new Set(objects);
+    return accept(smallest.filter((object) => !dropped.has(object)));
+  });
   await accept(smallest.map(comparable));
   for (let i = kept.length; i < smallest.length && runs < MOST_RUNS; i += 1) {
     // Breadth first, so that one run drops a whole branch.
@@ -40,4 +36,20 @@ export async function shrink(
     }
   }
   return smallest;
+}
+
+/** Calls `tryToDrop` with all the objects. Whenever it answers false, the first half is tried, and then the second. */
+export async function dropObjects(
+  objects: KubeObject[],
+  mostTries: number,
+  tryToDrop: (objects: KubeObject[]) => Promise<boolean>,
+): Promise<void> {
+  const pending = objects.length > 0 ? [objects] : [];
+  for (let tries = 0, part; tries < mostTries && (part = pending.shift()); tries += 1) {
+    if (!(await tryToDrop(part)) && part.length > 1) pending.unshift(...halve(part));
+  }
+}
+
+export function halve<T>(items: T[]): [T[], T[]] {
+  return [items.slice(0, items.length >> 1), items.slice(items.length >> 1)];
 }

@@ -14,7 +14,7 @@ export function isCustomResource(object: KubeObject): boolean {
   return !BUILT_IN_TYPES.some((type) => isOfType(object, type));
 }
 
-/** Where the part of a release is that its users write. */
+/** The path of the fields that users write: the values of a HelmRelease, or the spec of another object. */
 export function valuesPath(object: KubeObject): string[] {
   return isOfType(object, namesOf(HELM_RELEASE_CRD)) ? ['spec', 'values'] : ['spec'];
 }
@@ -25,12 +25,12 @@ export function findObject(objects: KubeObject[], wanted: KubeObject): KubeObjec
   );
 }
 
-/** A state with some objects in the place of their namesakes, or added. */
+/** A state with some objects added. Each replaces the object of the same kind and name, if there is one. */
 export function withObjects(state: KubeObject[], objects: KubeObject[]): KubeObject[] {
   return mergeState([...state, ...objects]);
 }
 
-/** A state without some objects. A type that only they implied stays, as a CRD. */
+/** A state without some objects. If they were the last of a type that has no CRD, a CRD is added to keep the type. */
 export function withoutObjects(state: KubeObject[], objects: KubeObject[]): KubeObject[] {
   const removed = new Set(objects.map(identity));
   const kept = state.filter((object) => !removed.has(identity(object)));
@@ -39,14 +39,18 @@ export function withoutObjects(state: KubeObject[], objects: KubeObject[]): Kube
   return [...kept, ...crdsOf(state).implied.filter(isLost)];
 }
 
-/** An object as someone else would have made it under another name. */
+/** A copy under another name, without the uid and resourceVersion of the original. */
 export function copyOf(object: KubeObject, place: { name: string; namespace?: string }): KubeObject {
   const { uid, resourceVersion, ...metadata } = object.metadata;
   return { ...object, metadata: { ...metadata, ...place } };
 }
 
-/** Whether a server would take an edit of an object, and store just that. */
-export function admits(state: KubeObject[], original: KubeObject, edit: (object: KubeObject) => KubeObject): boolean {
+/** Whether the API server would accept an edit of an object, and store it without pruning or adding fields. */
+export function serverAccepts(
+  state: KubeObject[],
+  original: KubeObject,
+  edit: (object: KubeObject) => KubeObject,
+): boolean {
   const crds = state.filter((object) => isCrd(object) && isOfType(original, namesOf(object)));
   const cluster = new Cluster([...crds, original], Date.now);
   const type = cluster.types.forKind(original.apiVersion, original.kind);

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { InputError } from '../../../fakes/values/errors.ts';
 import { equal, type Json } from '../../../fakes/values/json.ts';
 import { attempt } from '../../attempt/attempt.ts';
 import type { Backend } from '../../attempt/backend.ts';
@@ -7,12 +8,13 @@ import { type TrialSpec, withTrial } from '../../attempt/trial.ts';
 import { type Case, type Step, stepsOf, trialOf, withDefaults } from '../../case/case.ts';
 import { shownPath } from '../../system/read-file.ts';
 import type { CaseSpec } from '../../case/schema.ts';
-import { acceptancesOf } from './acceptance.ts';
-import type { Subject } from './clean-run/subject.ts';
+import type { Acceptance, Subject } from './clean-run/subject.ts';
+import { isProbeName, PROBES } from './probes/table.ts';
 
-const HOLDERS = ['manifest', 'chart', 'containerfile', 'dockerfile'];
+/** The keys of `script` that name a file in which the script is embedded. */
+const EMBEDDING_KEYS = ['manifest', 'chart', 'containerfile', 'dockerfile'];
 
-/** One subject for each script that a case runs, on the state that the script first meets. */
+/** One subject for each script that a case runs, with the state as it is when that script first runs. */
 export async function subjectsOf(testCase: Case, backend: Backend): Promise<Subject[]> {
   const { stamp, spec } = testCase;
   const steps = await stepsOf(testCase);
@@ -20,7 +22,7 @@ export async function subjectsOf(testCase: Case, backend: Backend): Promise<Subj
   for (const [index, step] of steps.entries()) {
     const earlier = steps.slice(0, index);
     const own = spec.attempts?.[index];
-    // Lines written into an attempt before the last only set the scene.
+    // An inline script in an attempt before the last is set-up, and is not probed.
     const isSetup = typeof own?.script === 'object' && 'inline' in own.script && index < steps.length - 1;
     if (isSetup || earlier.some((other) => equal(invocation(other), invocation(step)))) continue;
     const origin = `${testCase.locate([])} (${testCase.name})`;
@@ -29,11 +31,7 @@ export async function subjectsOf(testCase: Case, backend: Backend): Promise<Subj
       script: scriptName(step, testCase.locate(own?.script ? ['attempts', index, 'script'] : ['script'])),
       sourceFrom: (folder) => rebased(withDefaults<Partial<Case['spec']>>(spec, own ?? {}), testCase.folder, folder),
       origin,
-      spec: {
-        ...step.spec,
-        faults: undefined,
-        reactions: step.spec.reactions?.map(forProbing),
-      },
+      spec: { ...step.spec, faults: undefined, reactions: step.spec.reactions?.map(forProbing) },
       stamp,
       attention: spec.attention,
       warningPattern: spec.warningPattern,
@@ -45,9 +43,19 @@ export async function subjectsOf(testCase: Case, backend: Backend): Promise<Subj
   return subjects;
 }
 
+function acceptancesOf({ spec, locate }: Case): Acceptance[] {
+  return (spec.accept ?? []).map(({ probe, ...rest }, i) => {
+    const where = locate(['accept', i]);
+    if (!isProbeName(probe)) {
+      throw new InputError(`${where}: there is no probe "${probe}"; the probes are ${Object.keys(PROBES).join(', ')}`);
+    }
+    return { ...rest, probe, where, id: `${where}#${i}` };
+  });
+}
+
 /**
- * A probe may well keep the script from the call that sets a reaction off. And one that acts on whatever a call names
- * must treat all objects alike, or the first of a probe's clones would end unlike the rest through no fault of the script.
+ * Reactions become optional, because a probe may stop the script before the call that triggers one. A reaction that
+ * names no object fires every time, or else it would change only the first of a probe's clones.
  */
 function forProbing(reaction: Reaction): Reaction {
   const isForAnyObject = [reaction.object, reaction.create, reaction.nth].every((key) => key === undefined);
@@ -77,7 +85,7 @@ function scriptName({ spec: { script }, embedded }: Step, written: string): stri
 }
 
 function rebased({ script, env }: Partial<Case['spec']>, from: string, to: string): Pick<CaseSpec, 'script' | 'env'> {
-  const [key, file] = Object.entries(script ?? {}).find(([name]) => HOLDERS.includes(name)) ?? [];
+  const [key, file] = Object.entries(script ?? {}).find(([name]) => EMBEDDING_KEYS.includes(name)) ?? [];
   if (key === undefined || typeof script !== 'object') return {};
   return { script: { ...script, [key]: path.relative(to, path.resolve(from, String(file))) || '.' }, env };
 }

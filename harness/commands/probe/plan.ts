@@ -2,31 +2,32 @@ import { InputError } from '../../../fakes/values/errors.ts';
 import { stringifyJson } from '../../../fakes/encoding/json.ts';
 import { inParallel } from '../../system/jobs.ts';
 import { distinct, groupBy } from '../../../fakes/values/groups.ts';
-import { type Acceptance, accepts } from './acceptance.ts';
-import { DoesNotWork } from './clean-run/clean-run.ts';
-import type { Doubt } from './report/document.ts';
-import { lastWords } from './report/symptoms.ts';
-import { type Experiment, Inconclusive } from './experiments/experiment.ts';
+import { CleanRunFailed } from './clean-run/clean-run.ts';
+import type { InconclusiveEntry } from './report/document.ts';
+import { lastErrorLines } from './report/symptoms.ts';
+import type { Experiment } from './experiments/experiment.ts';
 import { PROBES, type ProbeName } from './probes/table.ts';
 import { type Sample, sampleOf } from './sample/sample.ts';
-import { unmetWaits, waitedInVain } from './clean-run/run-script.ts';
-import type { Subject } from './clean-run/subject.ts';
+import { unmetWaits, unmetWaitMessage, Inconclusive } from './clean-run/run-script.ts';
+import type { Acceptance, Subject } from './clean-run/subject.ts';
+import { matchesCall } from '../../attempt/calls/match.ts';
+import { matchesGlob, type TypeNames } from '../../objects/reference.ts';
 
 /** An experiment, ready to run. */
 export interface Task {
   probe: ProbeName;
   script: string;
-  /** Decides its shard. */
+  /** Tasks with the same key are run once. The key also decides the shard. */
   key: string;
   experiment: Experiment;
   sample: Sample;
   acceptedBy: Acceptance[];
 }
 
-export interface ProbePlan {
+interface ProbePlan {
   /** In the order to report them in. */
   tasks: Task[];
-  inconclusive: Doubt[];
+  inconclusive: InconclusiveEntry[];
   notes: string[];
 }
 
@@ -40,47 +41,41 @@ export async function planOf(
   const parts = await inParallel(subjects, jobs, (subject) => planFor(subject, probes).finally(tick));
   if (parts.every(({ isSkipped }) => isSkipped))
     throw new InputError('there is nothing to probe: no case has a run that succeeds');
+  const tasks = parts.flatMap((part) => part.tasks ?? []);
   return {
-    tasks: distinct(
-      parts.flatMap(({ tasks = [] }) => tasks),
-      ({ key }) => key,
-    ),
+    tasks: distinct(tasks, ({ key }) => key),
     inconclusive: parts.flatMap(({ inconclusive = [] }) => inconclusive),
     notes: [...new Set(parts.flatMap(({ notes = [] }) => notes))],
   };
 }
 
-/** The tasks that fit a budget, taken from each script's probes in turn so that none goes without. */
+/** The tasks that fit a budget. They are taken from each script's probes in turn, so that every probe gets a share. */
 export function withinBudget(tasks: Task[], budget: number): Set<Task> {
   const turns = groupBy(tasks, ({ script, probe }) => `${probe} ${script}`).flatMap((group) =>
     group.map((task, turn) => ({ task, turn })),
   );
-  return new Set(
-    turns
-      .sort((a, b) => a.turn - b.turn)
-      .slice(0, budget)
-      .map(({ task }) => task),
-  );
+  turns.sort((a, b) => a.turn - b.turn);
+  return new Set(turns.slice(0, budget).map(({ task }) => task));
 }
 
 async function planFor(subject: Subject, probes: ProbeName[]): Promise<Partial<ProbePlan> & { isSkipped?: boolean }> {
   const { script, origin } = subject;
-  const doubt = (why: string) => ({ script, message: `the clean run${origin ? ` of ${origin}` : ''}: ${why}` });
+  const entry = (why: string) => ({ script, message: `the clean run${origin ? ` of ${origin}` : ''}: ${why}` });
   try {
     const sample = await sampleOf(subject);
     return {
       tasks: probes.flatMap((probe) => PROBES[probe](sample).map((experiment) => taskOf(probe, experiment, sample))),
       inconclusive: unmetWaits(sample.clean.attempt)
         .slice(0, 1)
-        .map((call) => doubt(waitedInVain(call))),
+        .map((call) => entry(unmetWaitMessage(call))),
       notes: origin ? [] : stampNotes(subject, sample),
     };
   } catch (error) {
-    if (error instanceof Inconclusive) return { inconclusive: [doubt(error.message)] };
-    if (!(error instanceof DoesNotWork)) throw error;
+    if (error instanceof Inconclusive) return { inconclusive: [entry(error.message)] };
+    if (!(error instanceof CleanRunFailed)) throw error;
     if (subject.mayFail) return { isSkipped: true };
-    const why = [error.message, ...lastWords(error.attempt).slice(-1)].join(': ');
-    if (origin) return { inconclusive: [doubt(why)] };
+    const why = [error.message, ...lastErrorLines(error.attempt).slice(-1)].join(': ');
+    if (origin) return { inconclusive: [entry(why)] };
     throw new InputError(`probing needs a state on which the script works, but ${why}`);
   }
 }
@@ -90,19 +85,19 @@ function taskOf(probe: ProbeName, experiment: Experiment, sample: Sample): Task 
   const { script, spec, accept } = subject;
   const acceptedBy = accept.filter((each) => each.probe === probe && accepts(each, experiment, attempt.types));
   const text = 'inline' in spec.script ? spec.script.inline : '';
-  const setting = [
-    text,
-    spec.args,
-    spec.env,
-    spec.shell,
-    spec.jq,
-    spec.helmVersion,
-    spec.stubs,
-    spec.reactions,
-    subject.files,
-  ];
+  const { args, env, shell, jq, helmVersion, stubs, reactions } = spec;
+  const setting = [text, args, env, shell, jq, helmVersion, stubs, reactions, subject.files];
   const key = stringifyJson([script, setting, probe, experiment.key, acceptedBy.map(({ id }) => id)]);
   return { probe, script, key, experiment, sample, acceptedBy };
+}
+
+/** An acceptance's `path` also covers the paths under it. */
+function accepts({ call, path }: Acceptance, experiment: Experiment, types: TypeNames): boolean {
+  const { call: probed, path: changed = '' } = experiment;
+  return (
+    (call === undefined || (probed !== undefined && matchesCall(call, probed, types))) &&
+    (path === undefined || ['', '.*', '[*'].some((rest) => matchesGlob(path.replace(/^\$\./, '') + rest, changed)))
+  );
 }
 
 function stampNotes(given: Subject, { clean: { stamp } }: Sample): string[] {

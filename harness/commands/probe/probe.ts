@@ -6,17 +6,17 @@ import { progress } from '../../system/progress.ts';
 import { inShard, type Shard } from '../../shard/shard.ts';
 import {
   clausesOf,
-  type Doubt,
+  type InconclusiveEntry,
   type Finding,
   messageOf,
   type ProbeDocument,
   withStaleAcceptances,
 } from './report/document.ts';
-import { evidenceOf } from './report/symptoms.ts';
+import { symptomsOf } from './report/symptoms.ts';
 import { planOf, type Task, withinBudget } from './plan.ts';
 import type { ProbeName } from './probes/table.ts';
-import { writeRepro } from './write-case.ts';
-import { confirmed, findingKey, type Found, isFound, perform, type Result } from './results.ts';
+import { writeCase } from './write-case.ts';
+import { confirmFindings, findingKey, type FailedResult, hasVerdict, runTask, type TaskResult } from './results.ts';
 import type { Subject } from './clean-run/subject.ts';
 
 export interface ProbeOptions {
@@ -39,24 +39,23 @@ export async function probe(subjects: Subject[], options: ProbeOptions): Promise
     const [tasks, untried] = [own.filter((task) => affordable.has(task)), own.filter((task) => !affordable.has(task))];
     bar.grow(tasks.length);
 
-    // The long ones go first, so that they overlap with the rest.
+    // `scale` experiments take longest, so they start first and run beside the others.
     const queue = tasks.toSorted((a, b) => Number(b.probe === 'scale') - Number(a.probe === 'scale'));
-    const performed = await inParallel(queue, jobs, (task) => perform(task).finally(() => bar.tick()));
+    const performed = await inParallel(queue, jobs, (task) => runTask(task).finally(() => bar.tick()));
     const order = new Map(plan.tasks.map((task, i) => [task, i]));
-    const orderOf = ({ task }: Result) => order.get(task) ?? 0;
-    const results = await confirmed(performed.sort((a, b) => orderOf(a) - orderOf(b)));
+    const orderOf = ({ task }: TaskResult) => order.get(task) ?? 0;
+    const results = await confirmFindings(performed.sort((a, b) => orderOf(a) - orderOf(b)));
 
-    const causes = groupBy(
-      results.filter(isFound).filter(({ task }) => task.acceptedBy.length === 0),
-      findingKey,
-    );
+    const failed = results.filter(hasVerdict);
+    const unaccepted = failed.filter(({ task }) => task.acceptedBy.length === 0);
+    const causes = groupBy(unaccepted, findingKey);
     bar.grow(causes.length);
     const findings = await inParallel(causes, jobs, (group) =>
       findingOf(group, orderOf, out).finally(() => bar.tick()),
     );
-    const unfinished = [...untried, ...results.flatMap(({ task, doubt }) => (doubt ? [task] : []))];
-    const uses = (id: string, among: Task[]) =>
-      among.filter(({ acceptedBy }) => acceptedBy.some((each) => each.id === id)).length;
+    const unfinished = [...untried.map((task) => ({ task })), ...results.filter(({ inconclusive }) => inconclusive)];
+    const uses = (id: string, among: TaskResult[]) =>
+      among.filter(({ task }) => task.acceptedBy.some((each) => each.id === id)).length;
     const accepted = subjects.flatMap(({ script, accept }) => accept.map((each) => ({ ...each, script })));
 
     const document: ProbeDocument = {
@@ -64,15 +63,12 @@ export async function probe(subjects: Subject[], options: ProbeOptions): Promise
       command: 'probe',
       shard,
       findings,
-      inconclusive: [...plan.inconclusive, ...doubtsOf(results), ...leftUntried(untried, budget)],
+      inconclusive: [...plan.inconclusive, ...inconclusiveEntries(results), ...leftUntried(untried, budget)],
       acceptances: distinct(accepted, ({ id }) => id)
-        .filter((each) => only.includes(each.probe))
+        .filter((each) => only.some((name) => name === each.probe))
         .map(({ call, path, ...each }) => ({
           ...each,
-          matched: uses(
-            each.id,
-            results.filter(isFound).map(({ task }) => task),
-          ),
+          matched: uses(each.id, failed),
           untried: uses(each.id, unfinished) + plan.inconclusive.filter(({ script }) => script === each.script).length,
         })),
       tried: Object.fromEntries(only.map((name) => [name, tasks.filter((task) => task.probe === name).length])),
@@ -85,41 +81,35 @@ export async function probe(subjects: Subject[], options: ProbeOptions): Promise
 }
 
 async function findingOf(
-  group: [Found, ...Found[]],
-  orderOf: (result: Result) => number,
+  group: [FailedResult, ...FailedResult[]],
+  orderOf: (result: TaskResult) => number,
   out?: string,
 ): Promise<Finding> {
   const [first] = group;
   const { task, verdict } = first;
-  const triggers = group.map((each) => ({
-    what: each.task.experiment.what,
-    how: each.task.experiment.how,
-    order: orderOf(each),
-  }));
-  const about = { outcome: verdict.outcome, triggers, evidence: evidenceOf(verdict) };
-  const id = `${task.probe}-${digest(findingKey(first), 8)}`;
-  const repro = out === undefined ? null : await writeRepro(out, id, first);
-  return {
-    probe: task.probe,
-    severity: verdict.severity,
-    message: messageOf(about),
-    repro,
-    id,
-    script: task.script,
-    ...about,
-  };
-}
-
-function doubtsOf(results: Result[]): Doubt[] {
-  const doubtful = results.filter(({ task, doubt }) => doubt && task.acceptedBy.length === 0);
-  return groupBy(doubtful, ({ task, doubt }) => `${task.script} ${task.probe} ${doubt}`).map((group) => {
-    const [{ task, doubt }] = group;
-    const when = clausesOf(group.map((each) => each.task.experiment)).join('; or ');
-    return { probe: task.probe, script: task.script, message: `when ${when}: ${doubt}` };
+  const triggers = group.map((each) => {
+    const { what, how } = each.task.experiment;
+    return { what, how, order: orderOf(each) };
   });
+  const about = { outcome: verdict.outcome, triggers, evidence: symptomsOf(verdict) };
+  const id = `${task.probe}-${digest(findingKey(first), 8)}`;
+  const repro = out === undefined ? null : await writeCase(out, id, first);
+  const { probe, script } = task;
+  return { probe, severity: verdict.severity, message: messageOf(about), repro, id, script, ...about };
 }
 
-function leftUntried(tasks: Task[], budget: number): Doubt[] {
+function inconclusiveEntries(results: TaskResult[]): InconclusiveEntry[] {
+  const unaccepted = results.filter(({ task, inconclusive }) => inconclusive && task.acceptedBy.length === 0);
+  return groupBy(unaccepted, ({ task, inconclusive }) => `${task.script} ${task.probe} ${inconclusive}`).map(
+    (group) => {
+      const [{ task, inconclusive }] = group;
+      const when = clausesOf(group.map((each) => each.task.experiment)).join('; or ');
+      return { probe: task.probe, script: task.script, message: `when ${when}: ${inconclusive}` };
+    },
+  );
+}
+
+function leftUntried(tasks: Task[], budget: number): InconclusiveEntry[] {
   return groupBy(tasks, ({ script, probe }) => `${probe} ${script}`).map((group) => {
     const [{ probe, script }] = group;
     const when = firstLines(clausesOf(group.map(({ experiment }) => experiment)), 10).join('; ');

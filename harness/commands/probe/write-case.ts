@@ -1,14 +1,21 @@
 import path from 'node:path';
+import { namesOf } from '../../../fakes/cluster/types/crd.ts';
+import { isCrd, isOfType } from '../../../fakes/cluster/types/seed.ts';
+import type { KubeObject } from '../../../fakes/values/json.ts';
 import type { CaseSpec } from '../../case/schema.ts';
 import { saveCase } from '../../repro/save-case.ts';
+import { dropObjects } from '../../repro/shrink.ts';
+import { findObject, withoutObjects } from '../../state/edit.ts';
+import type { CleanRun } from './clean-run/clean-run.ts';
 import { messageOf } from './report/document.ts';
-import { evidenceOf } from './report/symptoms.ts';
-import type { Found } from './results.ts';
-import { shrink } from './shrink.ts';
+import { symptomsOf } from './report/symptoms.ts';
+import { findingKey, type FailedResult, hasVerdict, runTask } from './results.ts';
+
+const MOST_TRIES = 20;
 
 /** Writes the smallest case that shows a finding, and resolves to its path. */
-export async function writeRepro(folder: string, id: string, first: Found): Promise<string> {
-  const { found, clean } = await shrink(first);
+export async function writeCase(folder: string, id: string, first: FailedResult): Promise<string> {
+  const { found, clean } = await smallestFailure(first);
   const { task, verdict } = found;
   const { spec, sourceFrom, stamp, attention, warningPattern, files, startAt } = clean.subject;
   const { what, how } = task.experiment;
@@ -29,16 +36,45 @@ export async function writeRepro(folder: string, id: string, first: Found): Prom
     ...(attempts.length > 1 ? { attempts } : { ...attempts[0], reactions: attempts[0]?.reactions ?? spec.reactions }),
   } as CaseSpec;
   const file = path.join(folder, verdict.severity === 'warning' ? 'warnings' : '', `${id}.case.yaml`);
-  const comment = messageOf({
-    triggers: [{ what, how, order: 0 }],
-    outcome: verdict.outcome,
-    evidence: evidenceOf(verdict),
-  });
-  saveCase(
-    file,
-    spec,
-    { ...keys, ...sourceFrom?.(path.resolve(path.dirname(file))), state: verdict.repro.state },
-    comment,
-  );
+  const triggers = [{ what, how, order: 0 }];
+  const comment = messageOf({ triggers, outcome: verdict.outcome, evidence: symptomsOf(verdict) });
+  const source = sourceFrom?.(path.resolve(path.dirname(file)));
+  saveCase(file, spec, { ...keys, ...source, state: verdict.repro.state }, comment);
   return file;
+}
+
+/** The same finding with as few objects as possible, and the clean run on those objects. */
+async function smallestFailure(found: FailedResult): Promise<{ found: FailedResult; clean: CleanRun }> {
+  const { needs = [] } = found.task.experiment;
+  let best = { found, clean: await found.task.sample.including(needs) };
+
+  async function stillFails(clean: CleanRun | undefined, experiment = best.found.task.experiment): Promise<boolean> {
+    // A script that ignores a missing object today may require it once it is fixed, so no new call may fail.
+    if (!clean || failedCalls(clean) > failedCalls(best.clean)) return false;
+    const result = await runTask({ ...found.task, experiment }, clean);
+    if (!hasVerdict(result) || findingKey(result) !== findingKey(found)) return false;
+    best = { found: result, clean };
+    return true;
+  }
+
+  const sizes = [best];
+  for (let smaller; (smaller = best.found.task.experiment.smaller?.()); sizes.push(best)) {
+    if (!(await stillFails(best.clean, smaller))) break;
+  }
+  // Near a limit such as a pipe's buffer, a script fails only sometimes, so the case goes back up by two sizes.
+  best = sizes[Math.max(sizes.length - 3, 0)] ?? best;
+  const optional = best.clean.state.filter((object) => !findObject(needs, object) && !isAlwaysKept(object, best.clean));
+  await dropObjects(optional.reverse(), MOST_TRIES, async (objects) =>
+    stillFails(await best.clean.tryState(withoutObjects(best.clean.state, objects))),
+  );
+  return best;
+}
+
+/** The stamp, and the CRDs that give the other objects their schema. */
+function isAlwaysKept(object: KubeObject, clean: CleanRun): boolean {
+  return isCrd(object) ? clean.state.some((other) => isOfType(other, namesOf(object))) : clean.isStampObject(object);
+}
+
+function failedCalls({ attempt }: CleanRun): number {
+  return attempt.calls.filter(({ exit }) => exit !== 0).length;
 }

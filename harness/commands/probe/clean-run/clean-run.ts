@@ -1,21 +1,22 @@
 import { at, equal, type Json, type KubeObject } from '../../../../fakes/values/json.ts';
 import type { Attempt } from '../../../attempt/attempt.ts';
+import type { Call } from '../../../attempt/calls/call.ts';
 import { type Change, compareClusters, type FieldChange } from '../../../objects/compare.ts';
 import { identity } from '../../../objects/reference.ts';
 import { attentionEntries, findStamp, type Stamp, stampedVersion, warningLines } from '../../../objects/stamp.ts';
-import { recordedLines } from '../../../expect/named.ts';
-import { Inconclusive } from '../experiments/experiment.ts';
+import { recordedLines, toldLines } from '../../../expect/named.ts';
 import { withoutRepeatedRevisions } from './helm-history.ts';
-import { Mask } from './varying-values.ts';
-import { unmetWaits, waitedInVain, withCluster } from './run-script.ts';
+import { VaryingValues } from './varying-values.ts';
+import { unmetWaits, unmetWaitMessage, withCluster, Inconclusive, type Injection, type Run } from './run-script.ts';
 import type { Subject } from './subject.ts';
+import { withoutFields } from './fields.ts';
 
 const DAY_MS = 86_400_000;
-/** Changes every part of a date, the weekday too. */
+/** The second clean run starts this much later, which changes every part of a date, including the weekday. */
 const SHIFT_MS = 400 * DAY_MS + ((13 * 60 + 7) * 60 + 11) * 1000 + 111;
 
-/** The script does not work on a state even when it is left alone. */
-export class DoesNotWork extends Error {
+/** Thrown when the script fails although nothing was injected. */
+export class CleanRunFailed extends Error {
   readonly attempt: Attempt;
 
   constructor(attempt: Attempt) {
@@ -24,20 +25,20 @@ export class DoesNotWork extends Error {
   }
 }
 
-/** What a script does when it is left alone: the reference for every probe. */
+/** A run of the script with nothing injected. Every experiment is compared with it. */
 export class CleanRun {
   readonly subject: Subject;
   readonly attempt: Attempt;
-  readonly mask: Mask;
-  /** Only if the script moves it. Otherwise exit 0 is all that says it has finished. */
+  readonly varying: VaryingValues;
+  /** Set only if the script changes the stamp. Without it, exit 0 alone means that the script has finished. */
   readonly stamp?: { at: Stamp; final: Json | undefined };
 
-  /** Runs it twice, to learn what may vary. */
+  /** Runs the script twice, to learn which values vary from run to run. */
   static async of(subject: Subject): Promise<CleanRun> {
-    return (await CleanRun.once(subject)).masked();
+    return (await CleanRun.once(subject)).repeat();
   }
 
-  /** Enough to see what it does to each object, but not to compare with. */
+  /** Runs the script once. That shows what it does to each object; call `repeat` before comparing other runs with it. */
   static async once(given: Subject): Promise<CleanRun> {
     const subject = { ...given, startAt: given.startAt ?? Date.now() - (Date.now() % DAY_MS) };
     const attempt = await succeed(subject);
@@ -52,23 +53,51 @@ export class CleanRun {
   private constructor(subject: Subject, attempt: Attempt, shifted: Attempt) {
     this.subject = subject;
     this.attempt = attempt;
-    this.mask = new Mask(attempt.before, attempt.after, shifted.after);
+    this.varying = new VaryingValues(attempt.before, attempt.after, shifted.after);
     if (subject.stamp === undefined) return;
     const final = stampedVersion(attempt.after, subject.stamp);
     if (!equal(final, stampedVersion(attempt.before, subject.stamp))) this.stamp = { at: subject.stamp, final };
   }
 
-  async masked(): Promise<CleanRun> {
+  /** Runs the script a second time, at another time and cluster revision, to find the values that vary. */
+  async repeat(): Promise<CleanRun> {
     const startAt = (this.subject.startAt ?? 0) + SHIFT_MS;
     const shifted = await succeed({ ...this.subject, startAt, state: withLongerHistory(this.state) });
     return new CleanRun(this.subject, this.attempt, shifted);
+  }
+
+  /** The clean run of the same script on another state, or undefined if the script does not work there. */
+  async tryState(state: KubeObject[]): Promise<CleanRun | undefined> {
+    return CleanRun.of({ ...this.subject, state }).catch((error: unknown) => {
+      if (error instanceof CleanRunFailed || error instanceof Inconclusive) return undefined;
+      throw error;
+    });
+  }
+
+  /** Runs the script for an experiment, which is inconclusive if it has an unmet wait that the clean run did not have. */
+  withCluster<T>(work: (run: Run) => Promise<T>, state = this.state): Promise<T> {
+    const waitKey = ({ verb, targets }: Call) => `${verb} ${targets[0]?.type}`;
+    const known = new Set(unmetWaits(this.attempt).map(waitKey));
+    return withCluster({ ...this.subject, state }, (run) =>
+      work(async (injection) => {
+        const result = await run(injection);
+        const wait = unmetWaits(result).find((call) => !known.has(waitKey(call)));
+        if (wait) throw new Inconclusive(unmetWaitMessage(wait));
+        return result;
+      }),
+    );
+  }
+
+  /** `withCluster` for a single attempt. */
+  runOn(state: KubeObject[], injection?: Injection): Promise<Attempt> {
+    return this.withCluster((run) => run(injection), state);
   }
 
   get state(): KubeObject[] {
     return this.subject.state;
   }
 
-  /** Whether a runner would go on to the next migration, now or when it next looks. */
+  /** Whether a migration runner would count this migration as done, and not run it again. */
   isStamped({ after, exit }: Attempt): boolean {
     return this.stamp ? equal(stampedVersion(after, this.stamp.at), this.stamp.final) : exit === 0;
   }
@@ -77,25 +106,29 @@ export class CleanRun {
     return attempt.exit === 0 && this.isStamped(attempt);
   }
 
-  /** How a cluster differs from the result, but for what is masked and for the order of needs-attention entries. */
+  /** How a cluster differs from the clean run's result. Varying values and the order of attention entries are ignored. */
   differenceOf(objects: KubeObject[]): Change[] {
     const { after } = this.attempt;
     const changes = withoutRepeatedRevisions(compareClusters(after, objects), after, objects);
-    return this.mask.unmasked(changes).flatMap((change) => {
-      const isReordered = (field: FieldChange) =>
-        this.isAttention(change.object, field) && equal(this.entries(after).sort(), this.entries(objects).sort());
-      const fields = change.fields.filter((field) => !isReordered(field));
-      return change.change === 'changed' && fields.length === 0 ? [] : [{ ...change, fields }];
-    });
+    const hasSameEntries = () => equal(this.entries(after).sort(), this.entries(objects).sort());
+    return withoutFields(
+      this.varying.ignoreIn(changes),
+      (field, { object }) => this.isAttention(object, field) && hasSameEntries(),
+    );
+  }
+
+  isStampObject(object: KubeObject): boolean {
+    return this.subject.stamp !== undefined && findStamp([object], this.subject.stamp) !== undefined;
   }
 
   isAttention(object: KubeObject, { path }: FieldChange): boolean {
-    const { stamp, attention = '' } = this.subject;
-    return (
-      stamp !== undefined &&
-      findStamp([object], stamp) !== undefined &&
-      equal(path, ['metadata', 'annotations', attention])
-    );
+    return this.isStampObject(object) && equal(path, ['metadata', 'annotations', this.subject.attention ?? '']);
+  }
+
+  /** What an attempt printed or recorded that the clean run did not. */
+  newLines(attempt: Attempt): string[] {
+    const usual = new Set(toldLines(this.attempt));
+    return toldLines(attempt).filter((line) => !usual.has(line));
   }
 
   /** The lines that ask for an operator's attention: warnings, and what is recorded in ConfigMaps. */
@@ -114,17 +147,17 @@ async function succeed(subject: Subject): Promise<Attempt> {
   const attempt = await withCluster(subject, (run) => run());
   if (attempt.exit === 0) return attempt;
   const [wait] = unmetWaits(attempt);
-  throw wait && !subject.mayFail ? new Inconclusive(waitedInVain(wait)) : new DoesNotWork(attempt);
+  throw wait && !subject.mayFail ? new Inconclusive(unmetWaitMessage(wait)) : new CleanRunFailed(attempt);
 }
 
-/** The fake cluster draws uids, generated names and addresses from its revision, where a real one draws at random. */
+/** The fake cluster derives uids, generated names and addresses from its revision. Raising it makes them differ. */
 function withLongerHistory(state: KubeObject[]): KubeObject[] {
   const revision = state.reduce((most, { metadata }) => Math.max(most, Number(metadata.resourceVersion) || 0), 0);
   const [first = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'default' } }, ...rest] = state;
   return [{ ...first, metadata: { ...first.metadata, resourceVersion: String(revision + 1_000_003) } }, ...rest];
 }
 
-/** A script whose last write sets a ConfigMap's `data.version` to a whole number has stamped it. */
+/** Guesses the stamp: a ConfigMap that the script's last write leaves with a whole number in `data.version`. */
 function apparentStamp({ calls }: Attempt): Stamp | undefined {
   const written = calls.flatMap(({ accesses }) => accesses).findLast(({ action }) => action === 'write')?.objects[0];
   const version = at(written, 'data', 'version');

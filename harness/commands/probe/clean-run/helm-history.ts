@@ -2,7 +2,7 @@ import { equal, type Json, type KubeObject } from '../../../../fakes/values/json
 import { chartName, fromSecret } from '../../../../fakes/helm/release.ts';
 import type { Change } from '../../../objects/compare.ts';
 
-/** Every `helm upgrade` adds a revision, so a release's history differs only if its last revision does. */
+/** Every `helm upgrade` adds a revision. So a release's Secrets count as changed only if its last revision differs. */
 export function withoutRepeatedRevisions(changes: Change[], first: KubeObject[], second: KubeObject[]): Change[] {
   return changes.filter(({ object }) => {
     const last = isRevision(object) ? lastRevision(object, first) : undefined;

@@ -1,9 +1,8 @@
 import type { Backend } from '../../../attempt/backend.ts';
-import type { AttemptSpec } from '../../../attempt/spec.ts';
+import type { AttemptSpec, CallPattern } from '../../../attempt/spec.ts';
 import type { Stamp } from '../../../objects/stamp.ts';
 import type { TrialSpec } from '../../../attempt/trial.ts';
 import type { CaseSpec } from '../../../case/schema.ts';
-import type { Acceptance } from '../acceptance.ts';
 
 /** A script and a state on which it should work. */
 export interface Subject extends TrialSpec {
@@ -13,13 +12,25 @@ export interface Subject extends TrialSpec {
   origin?: string;
   /** Without faults. */
   spec: AttemptSpec;
-  /** For a script inside another file: how a case in some folder finds it there, as it is by then. */
+  /** For a script embedded in another file: the keys with which a case saved in `folder` refers to that file. */
   sourceFrom?: (folder: string) => Pick<CaseSpec, 'script' | 'env'>;
   stamp?: Stamp;
   attention?: string;
   warningPattern?: string;
   accept: Acceptance[];
-  /** Its case is about a failure, so the script need not work here. */
+  /** Its case expects a failure, so a clean run that fails is skipped and not reported. */
   mayFail?: boolean;
   backend: Backend;
+}
+
+/** An entry of a case's `accept` list, which marks some findings as deliberate. */
+export interface Acceptance {
+  probe: string;
+  call?: CallPattern;
+  path?: string;
+  reason: string;
+  /** Cases that inherit the entry from their file's defaults share this id. */
+  id: string;
+  /** `file:line` */
+  where: string;
 }

@@ -3,16 +3,18 @@ import { type Path, valueAt } from '../../../../fakes/values/paths.ts';
 import { type Change, compareClusters, type FieldChange } from '../../../objects/compare.ts';
 import { escapeRegExp, identity } from '../../../objects/reference.ts';
 import { findObject } from '../../../state/edit.ts';
+import { startsWith, withoutFields } from './fields.ts';
 
 const SEPARATOR = /([\s,;"']+)/;
 const UID = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
 
-/** What differs between two clean runs, such as times and random values, and so says nothing about a third. */
-export class Mask {
-  /** The fields that vary, by object. A text that varies only in some words has a pattern. */
+/** The values that differ between two clean runs, such as times and random names. Comparisons ignore them. */
+export class VaryingValues {
+  /** The fields that vary, by object identity. If only some words of a text vary, `pattern` matches all its forms. */
   readonly #fields = new Map<string, { path: Path; pattern?: RegExp }[]>();
   /** The objects of the first run whose names vary. */
   readonly #renamed: KubeObject[] = [];
+  /** The same objects, as the second run named them. */
   readonly #alternatives: KubeObject[] = [];
   readonly #start: KubeObject[];
 
@@ -29,18 +31,15 @@ export class Mask {
     }
   }
 
-  /** A masked field may have another value, but must have been set. `model` is whose mask applies, for a clone. */
-  unmasked(changes: Change[], model?: KubeObject): Change[] {
+  /** Removes the changes that are only such variation. For a copy, `model` is the object whose varying fields apply. */
+  ignoreIn(changes: Change[], model?: KubeObject): Change[] {
     const made = changes.filter(({ change }) => change === 'created').map(({ object }) => object);
-    return changes.flatMap((each) => {
-      const { change, object } = each;
-      if (change === 'created') return this.#renamed.some((other) => this.#isNamedLike(object, other)) ? [] : [each];
-      if (change === 'deleted') {
-        return this.isRenamed(object) && made.some((other) => this.#isNamedLike(other, object)) ? [] : [each];
-      }
-      const fields = each.fields.filter((field) => !this.#hides(model ?? object, field));
-      return fields.length > 0 ? [{ ...each, fields }] : [];
-    });
+    const isRenaming = ({ change, object }: Change) =>
+      change === 'created'
+        ? this.#renamed.some((other) => this.#isNamedLike(object, other))
+        : change === 'deleted' && this.isRenamed(object) && made.some((other) => this.#isNamedLike(other, object));
+    const rest = changes.filter((change) => !isRenaming(change));
+    return withoutFields(rest, (field, { object }) => this.#isVariation(model ?? object, field));
   }
 
   isRenamed(object: KubeObject): boolean {
@@ -54,8 +53,9 @@ export class Mask {
     );
   }
 
-  #hides(object: KubeObject, { path, before, after }: FieldChange): boolean {
-    // A uid is the server's choice, also where it is copied into an owner reference.
+  /** A varying field may have any value, but the script must have set it. */
+  #isVariation(object: KubeObject, { path, before, after }: FieldChange): boolean {
+    // The server picks uids at random. They also appear in owner references.
     if (typeof before === 'string' && typeof after === 'string' && before.replace(UID, '') === after.replace(UID, '')) {
       return before.length === after.length;
     }
@@ -66,7 +66,7 @@ export class Mask {
     });
   }
 
-  /** Of the same kind, and with the start that the varying names have in common. */
+  /** Whether an object has the kind and namespace of a renamed one, and the name prefix that both clean runs used. */
   #isNamedLike({ kind, metadata }: KubeObject, renamed: KubeObject): boolean {
     const { name, namespace } = renamed.metadata;
     const shared = (other: string) => [...name].findIndex((character, i) => character !== other[i]);
@@ -82,11 +82,7 @@ export class Mask {
   }
 }
 
-export function startsWith(path: Path, start: Path): boolean {
-  return start.every((key, i) => key === path[i]);
-}
-
-/** A report with a time in it still has to hold all its other words. */
+/** A pattern that requires the words that two texts share, and allows anything for the others, such as a time. */
 function patternOf(first: Json | undefined, second: Json | undefined): RegExp | undefined {
   if (typeof first !== 'string' || typeof second !== 'string' || first.length > 20_000) return undefined;
   const [words, others] = [first.split(SEPARATOR), second.split(SEPARATOR)];

@@ -2,34 +2,34 @@ import { at, equal, isObject, type KubeObject } from '../../../../fakes/values/j
 import { stringifyJson } from '../../../../fakes/encoding/json.ts';
 import { type Path, valueAt, withValue } from '../../../../fakes/values/paths.ts';
 import type { Change } from '../../../objects/compare.ts';
-import { findStamp } from '../../../objects/stamp.ts';
 import { linesNaming } from '../../../expect/named.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
-import { type Fate, fateOf, unlikeness } from './compare-copies.ts';
-import { Inconclusive } from './experiment.ts';
-import type { Role } from '../sample/roles.ts';
-import { runOnce } from '../clean-run/run-script.ts';
+import { type StartAndEnd, startAndEnd, compareCopies } from './compare-copies.ts';
+import type { Usage } from '../sample/usage.ts';
+import { Inconclusive } from '../clean-run/run-script.ts';
 import { copyOf, findObject, valuesPath } from '../../../state/edit.ts';
+import { withoutFields } from '../clean-run/fields.ts';
 
 const MOST_CLONES = 3000;
 const MOST_BYTES = 2 * 1024 * 1024;
-/** The names alone should pass a pipe's 64 KiB, an argument's 128 KiB and the annotations' 256 KiB. */
+/** The clones' names together must exceed a pipe's 64 KiB, an argument's 128 KiB and the annotations' 256 KiB. */
 const NAME_BYTES = 260 * 1024;
 const PADDING = 'padding';
 
-/** A way to clone an object that the script can bear, and what it does to a few such clones. */
-export interface Fleet {
+/** Clones of an object that the script accepts, and what it did to them in a run with only two. */
+export interface CloneSet {
   size: number;
-  /** Clone number `i`, and then what it needs beside it. */
+  /** Clone number `i`, followed by the objects that it needs. */
   family: (i: number) => KubeObject[];
-  model: Fate;
+  /** The first clone in the run with two. */
+  model: StartAndEnd;
   /** How a clone's end differs from the model's. */
-  unlikeness: (clone: Fate) => Change[];
-  /** The objects of the state that end the same with clones as without. */
-  steady: KubeObject[];
+  differenceOf: (clone: StartAndEnd) => Change[];
+  /** The objects of the state that end the same with two clones as with none. */
+  unaffected: KubeObject[];
 }
 
-/** One way to make clone number `i`, with what it needs beside it. */
+/** One way to make clone number `i`, and the objects that it needs. */
 type Cloning = (object: KubeObject, i: number, clean: CleanRun) => KubeObject[];
 
 const serial = (i: number) => `c${String(i).padStart(4, '0')}`;
@@ -41,58 +41,56 @@ const prefixed = (object: KubeObject, i: number, length = longest(object)) =>
 const suffixed = (object: KubeObject, i: number) =>
   `${serial(i)}-${object.metadata.name.slice(6 - longest(object))}`.padStart(longest(object), 'x');
 
-/** From the fewest clones to the most. A script may go by a name's start or end, by the whole of it, or by the namespace. */
+/** A script may select by name prefix, name suffix, whole name or namespace. Ways that need fewer clones come first. */
 const CLONINGS: Cloning[] = [
   (object, i) => [copyOf(object, { namespace: namespaceFor(object, 0), name: prefixed(object, i) })],
   (object, i) => [copyOf(object, { namespace: namespaceFor(object, 0), name: suffixed(object, i) })],
   (object, i) => [copyOf(object, { name: prefixed(object, i) })],
   (object, i) => [copyOf(object, { namespace: namespaceFor(object, 0), name: prefixed(object, i, 53) })],
   (object, i) => [copyOf(object, { name: prefixed(object, i, 53) })],
-  (object, i, { state, subject: { stamp } }) => {
+  (object, i, clean) => {
     const { namespace } = object.metadata;
     const isCompanion = (other: KubeObject) =>
-      other.metadata.namespace === namespace && other.kind !== object.kind && !(stamp && findStamp([other], stamp));
-    const family = namespace === undefined ? [] : [object, ...state.filter(isCompanion)];
+      other.metadata.namespace === namespace && other.kind !== object.kind && !clean.isStampObject(other);
+    const family = namespace === undefined ? [] : [object, ...clean.state.filter(isCompanion)];
     return family.map((member) => copyOf(member, { namespace: namespaceFor(object, i), name: member.metadata.name }));
   },
 ];
 
-/** Tries two clones of each sort, to find one that the script treats as it does the original, or at least finishes with. */
-export async function pilotFleet(clean: CleanRun, { object, isReported }: Role): Promise<Fleet> {
-  let bearable: Fleet | undefined;
+/** Tries each way with two clones. Picks the first that the script treats like the original, or else one that finishes. */
+export async function chooseClones(clean: CleanRun, { object, isReported }: Usage): Promise<CloneSet> {
+  let fallback: CloneSet | undefined;
   for (const clone of CLONINGS) {
     const { size, family } = sized((i) => clone(object, i, clean));
     const [[first], [second]] = [family(0), family(1)];
     if (first === undefined || second === undefined) continue;
-    const attempt = await runOnce(clean, [...clean.state, ...family(0), ...family(1)]);
+    const attempt = await clean.runOn([...clean.state, ...family(0), ...family(1)]);
     if (!clean.isFinished(attempt)) continue;
 
-    const [model, twin] = [fateOf(first, attempt.after), fateOf(second, attempt.after)];
-    const isSet = (path: Path, { start, end }: Fate) => !equal(valueAt(start, path), valueAt(end, path));
-    // What the script derives from a name, such as a checksum, is another in every clone.
-    const derived = unlikeness(clean, model, twin, object)
+    const [model, other] = [startAndEnd(first, attempt.after), startAndEnd(second, attempt.after)];
+    const isSet = (path: Path, { start, end }: StartAndEnd) => !equal(valueAt(start, path), valueAt(end, path));
+    // A value that the script derives from the name, such as a checksum, differs in every clone and is ignored.
+    const derived = compareCopies(clean, model, other, object)
       .flatMap(({ fields }) => fields.map(({ path }) => path))
-      .filter((path) => isSet(path, model) && isSet(path, twin));
-    const compare = (from: Fate, to: Fate) =>
-      unlikeness(clean, from, to, object).flatMap((change) => {
-        const isExcused = (path: Path) =>
-          path.includes(PADDING) || (derived.some((each) => equal(each, path)) && isSet(path, to));
-        const fields = change.fields.filter(({ path }) => !isExcused(path));
-        return change.change === 'changed' && fields.length === 0 ? [] : [{ ...change, fields }];
-      });
+      .filter((path) => isSet(path, model) && isSet(path, other));
+    const compare = (from: StartAndEnd, to: StartAndEnd) =>
+      withoutFields(
+        compareCopies(clean, from, to, object),
+        ({ path }) => path.includes(PADDING) || (derived.some((each) => equal(each, path)) && isSet(path, to)),
+      );
     const moved = clean.differenceOf(attempt.after).map((change) => change.object);
-    const steady = clean.state.filter((each) => !findObject(moved, each));
-    const fleet = { size, family, model, steady, unlikeness: (fate: Fate) => compare(model, fate) };
+    const unaffected = clean.state.filter((each) => !findObject(moved, each));
+    const cloneSet = { size, family, model, unaffected, differenceOf: (copy: StartAndEnd) => compare(model, copy) };
     const isNoticed = !isReported || linesNaming(first, clean.reports(attempt), attempt.before).length > 0;
-    if (isNoticed && compare(fateOf(object, clean.attempt.after), model).length === 0) return fleet;
-    bearable ??= fleet;
+    if (isNoticed && compare(startAndEnd(object, clean.attempt.after), model).length === 0) return cloneSet;
+    fallback ??= cloneSet;
   }
-  if (bearable) return bearable;
+  if (fallback) return fallback;
   throw new Inconclusive('the script does not finish with even two clones, whatever their names');
 }
 
-/** Enough clones for their names to pass the limits, each padded so that together they reach the most bytes. */
-function sized(family: Fleet['family']): Pick<Fleet, 'size' | 'family'> {
+/** Picks enough clones for their names to reach NAME_BYTES, and pads them so that together they reach MOST_BYTES. */
+function sized(family: CloneSet['family']): Pick<CloneSet, 'size' | 'family'> {
   const { name = '', namespace = '' } = family(0)[0]?.metadata ?? {};
   const wanted = Math.min(Math.ceil(NAME_BYTES / Math.max(name.length, namespace.length)), MOST_CLONES);
   const bytes = stringifyJson(family(0)).length;

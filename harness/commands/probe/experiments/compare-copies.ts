@@ -4,30 +4,35 @@ import type { CleanRun } from '../clean-run/clean-run.ts';
 import { findObject } from '../../../state/edit.ts';
 
 /** An object before a run, and after it unless it was deleted. */
-export interface Fate {
+export interface StartAndEnd {
   start: KubeObject;
   end: KubeObject | undefined;
 }
 
 /** How a copy's end differs from its model's, once name and namespace are substituted. */
-export function unlikeness({ mask }: CleanRun, model: Fate, copy: Fate, original = model.start): Change[] {
+export function compareCopies(
+  { varying }: CleanRun,
+  model: StartAndEnd,
+  copy: StartAndEnd,
+  original = model.start,
+): Change[] {
   const place = ({ metadata: { name, namespace = '' } }: KubeObject) => [name, namespace];
   const [from, to] = [place(copy.start), place(model.start)];
   const substitute = (text: string) =>
     from.reduce((result, name, i) => result.replaceAll(name, () => to[i] ?? ''), text);
   const { name, namespace } = model.start.metadata;
-  // Both sides, since a model may hold the copy's name for reasons of its own.
+  // Names are replaced on both sides, because the model may happen to contain the copy's name.
   const asModel = (end: KubeObject | undefined) => {
     const object = end && (mapTexts(end, substitute) as KubeObject);
     return object && end
       ? [{ ...object, kind: end.kind, apiVersion: end.apiVersion, metadata: { ...object.metadata, name, namespace } }]
       : [];
   };
-  const changes = mask.unmasked(compareClusters(asModel(model.end), asModel(copy.end)), original);
+  const changes = varying.ignoreIn(compareClusters(asModel(model.end), asModel(copy.end)), original);
   return changes.map((change) => ({ ...change, object: copy.end ?? copy.start }));
 }
 
-export function fateOf(start: KubeObject, after: KubeObject[]): Fate {
+export function startAndEnd(start: KubeObject, after: KubeObject[]): StartAndEnd {
   return { start, end: findObject(after, start) };
 }
 

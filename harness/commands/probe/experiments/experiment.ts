@@ -2,27 +2,27 @@ import type { KubeObject } from '../../../../fakes/values/json.ts';
 import type { Attempt } from '../../../attempt/attempt.ts';
 import type { Call } from '../../../attempt/calls/call.ts';
 import type { Change } from '../../../objects/compare.ts';
-import type { Fault, Reaction } from '../../../attempt/spec.ts';
 import type { ExpectationSpec } from '../../../case/schema-expect.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
 import type { Sample } from '../sample/sample.ts';
+import type { Injection } from '../clean-run/run-script.ts';
 
 export type Probe = (sample: Sample) => Experiment[];
 
-/** One thing to do to a script. It reads "when `what` `how`", as in "when spec.values" "is false". */
+/** One test of a script. Reports print "when `what` `how`", for example "when spec.values is false". */
 export interface Experiment {
-  /** Of the experiments on one script that share a key, one is tried. */
+  /** If several experiments on one script have the same key, only the first is run. */
   key: string;
   what: string;
   how: string;
   /** What an acceptance is matched against. */
   call?: Call;
   path?: string;
-  /** The objects that it makes no sense without. */
+  /** The objects that must be in the state. */
   needs?: KubeObject[];
-  /** Is given the clean run on some state that has what it needs. Resolves to nothing if the script stands it. */
+  /** Gets a clean run on a state that holds `needs`. Resolves to undefined if the script passes. */
   run(clean: CleanRun): Promise<Verdict | undefined>;
-  /** The same on a smaller scale. */
+  /** The same experiment with fewer objects, for shrinking. */
   smaller?(): Experiment | undefined;
 }
 
@@ -35,25 +35,22 @@ export interface Verdict {
   cause?: string;
   /** The attempt that shows it. */
   attempt: Attempt;
-  /** From the clean run's result to this one's. */
+  /** How the attempt's result differs from the clean run's. */
   difference: Change[];
   repro: Repro;
 }
 
-/** Nothing is lost, since the migration runs again, but nothing tells the upgrade to stop. */
+/** Only a warning: the migration will run again, but exit 0 lets the upgrade go on without it. */
 export const HELD_BACK = { severity: 'warning', outcome: 'the script exits 0 with the stamp held back' } as const;
 
-/** A case that fails now, and allows every sensible way of mending the script. */
+/** Names what went wrong in an attempt that does not end like the clean run. `outcome` is for one that exits 0 and stamps. */
+export function judgeEnd(clean: CleanRun, attempt: Attempt, outcome: string): Pick<Verdict, 'severity' | 'outcome'> {
+  if (attempt.exit !== 0) return { severity: 'error', outcome: 'the script fails' };
+  return clean.isStamped(attempt) ? { severity: 'error', outcome } : HELD_BACK;
+}
+
+/** A case that fails now, and that passes after any reasonable fix of the script. */
 export interface Repro {
   state: KubeObject[];
-  attempts: (Disturbance & { expect: ExpectationSpec })[];
+  attempts: (Injection & { expect: ExpectationSpec })[];
 }
-
-export interface Disturbance {
-  faults?: Fault[];
-  reactions?: Reaction[];
-  timeout?: number;
-}
-
-/** An experiment that proves nothing either way. */
-export class Inconclusive extends Error {}

@@ -6,16 +6,16 @@ import { identity } from '../../../objects/reference.ts';
 import { linesNaming, toldLines } from '../../../expect/named.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
 import { HELD_BACK, type Severity, type Verdict } from './experiment.ts';
-import { anyOf, finished, type AllowedEnd, referenceTo, restored, stopped } from './allowed-ends.ts';
-import { runOnce } from '../clean-run/run-script.ts';
+import { anyOf, finished, type AllowedEnd, asInCleanRun, stopped } from './allowed-ends.ts';
 import { findObject, isCustomResource, withObjects } from '../../../state/edit.ts';
+import { referenceTo } from '../../../repro/checks.ts';
 
 /** One unusual release among the others. */
 export interface OddRelease {
   release: KubeObject;
-  /** A state that shows which other releases rightly depend on this one. */
+  /** The state for a control run. A release that ends differently there too depends on this one, and is not damaged. */
   control: KubeObject[];
-  /** Leaving it alone without a word is a bug. */
+  /** The script must change the release or name it. */
   mustBeHandled?: boolean;
 }
 
@@ -26,16 +26,16 @@ export async function judgeOddRelease(
 ): Promise<{ attempt: Attempt; verdict?: Verdict }> {
   const { release, mustBeHandled } = odd;
   const state = withObjects(clean.state, [release]);
-  const attempt = await runOnce(clean, state);
-  const name = referenceTo(release, clean);
+  const attempt = await clean.runOn(state);
+  const name = referenceTo(release, clean.attempt.types);
   const others = clean.differenceOf(attempt.after).filter(({ object }) => isOtherRelease(object, release, clean));
-  const suspects = clean.isStamped(attempt) ? others : others.filter((change) => isStray(change, clean));
-  const damage = suspects.length > 0 ? await independent(suspects, odd, clean) : [];
+  const suspects = clean.isStamped(attempt) ? others : others.filter((change) => isDamage(change, clean));
+  const damage = suspects.length > 0 ? await withoutDependents(suspects, odd, clean) : [];
   const naming = linesNaming(release, toldLines(attempt), attempt.before);
 
   const handled: AllowedEnd[] = mustBeHandled ? [{ changed: [name] }, { named: [name] }] : [{}];
   const completions = (ways: AllowedEnd[], work = damage) =>
-    ways.map((way) => ({ ...finished(clean), ...restored(clean, work), ...way }));
+    ways.map((way) => ({ ...finished(clean), ...asInCleanRun(clean, work), ...way }));
   const refusals = stopped(clean).flatMap((way) => [
     { ...way, named: [name] },
     ...(clean.stamp ? [{ ...way, exit: 0 }] : []),
@@ -49,7 +49,7 @@ export async function judgeOddRelease(
     return found('error', 'the script aborts without naming the release', [...completions(handled), ...refusals]);
   }
   if (damage.length > 0) {
-    const untouched = damage.map(({ object }) => referenceTo(object, clean));
+    const untouched = damage.map(({ object }) => referenceTo(object, clean.attempt.types));
     const harmless = clean.isStamped(attempt) ? refusals : refusals.map((way) => ({ ...way, untouched }));
     return found('error', 'another release ends unlike in a clean run', [...completions([{}]), ...harmless], damage);
   }
@@ -70,10 +70,9 @@ export async function judgeOddRelease(
       difference,
     );
   }
-  // A line of progress names it, but tells nobody that it was left behind.
-  const usual = new Set(toldLines(clean.attempt));
+  // A progress line that the clean run also prints does not tell anyone that the release was skipped.
   const isWarned = linesNaming(release, clean.reports(attempt), attempt.before).length > 0;
-  if (isWarned || naming.some((line) => !usual.has(line))) return { attempt };
+  if (isWarned || clean.newLines(attempt).some((line) => naming.includes(line))) return { attempt };
   const ways = [{ changed: [name] }, { warnings: [release.metadata.name] }];
   return found(
     'warning',
@@ -93,8 +92,8 @@ function isChangedIn({ before, after }: Attempt, release: KubeObject): boolean {
   return compareClusters(before, after).some(({ object }) => identity(object) === identity(release));
 }
 
-/** A script that stops early leaves work undone. Only a value that its clean run never had there is damage. */
-function isStray({ change, object, fields }: Change, { attempt }: CleanRun): boolean {
+/** A script that stops early leaves work undone, which is not damage. A value that the clean run never wrote is. */
+function isDamage({ change, object, fields }: Change, { attempt }: CleanRun): boolean {
   const accesses = attempt.calls.flatMap((call) => call.accesses);
   if (change === 'deleted')
     return !accesses.some(({ action, objects }) => action === 'delete' && findObject(objects, object));
@@ -104,13 +103,13 @@ function isStray({ change, object, fields }: Change, { attempt }: CleanRun): boo
   return fields.some(
     ({ path, before, after }) =>
       !versions.some((version) => equal(valueAt(version, path), after)) &&
-      // A field that the clean run sets only for a while may hold a time.
+      // A field that the clean run sets and later removes may hold a time, so any value is allowed there.
       (before !== undefined || versions.every((version) => valueAt(version, path) === undefined)),
   );
 }
 
-async function independent(suspects: Change[], { control }: OddRelease, clean: CleanRun): Promise<Change[]> {
-  const attempt = await runOnce(clean, control);
+async function withoutDependents(suspects: Change[], { control }: OddRelease, clean: CleanRun): Promise<Change[]> {
+  const attempt = await clean.runOn(control);
   const dependent = new Set(clean.differenceOf(attempt.after).map(({ object }) => identity(object)));
   return clean.isFinished(attempt) ? suspects.filter(({ object }) => !dependent.has(identity(object))) : suspects;
 }

@@ -5,7 +5,7 @@ import type { CleanRun } from '../clean-run/clean-run.ts';
 import type { Repro, Verdict } from './experiment.ts';
 import { anyOf, finished, stamped, stopped, workDone } from './allowed-ends.ts';
 
-/** The verdict on a second attempt, after a fault in the first, unless it ends as the clean run does. */
+/** Judges the attempt that follows one with a fault. It passes if it ends like the clean run. */
 export function judgeRetry(clean: CleanRun, fault: Fault, retry: Attempt): Verdict | undefined {
   const difference = clean.differenceOf(retry.after);
   if (retry.exit === 0 && difference.length === 0) return undefined;
@@ -18,14 +18,14 @@ export function judgeRetry(clean: CleanRun, fault: Fault, retry: Attempt): Verdi
   };
 }
 
-/** After a fault, a script may stop, or get past it and do all its work. The call itself may be gone. */
+/** Allows a script to stop at the fault, or to do all its work. The fault is optional, as a fix may remove the call. */
 export function recoveryCase(clean: CleanRun, fault: Fault, difference: Change[], isRetried: boolean): Repro {
   const work = workDone(clean, difference);
   const first = {
     faults: [{ ...fault, optional: true }],
     expect: anyOf(...stopped(clean), { ...stamped(clean), ...work }),
   };
-  // What is expected of the first attempt's changes says nothing about the second's.
+  // `changed` is about one attempt, so it is not expected of the retry.
   const { changed, ...result } = work;
   return { state: clean.state, attempts: isRetried ? [first, { expect: { ...finished(clean), ...result } }] : [first] };
 }

@@ -5,13 +5,11 @@ import { crdsOf, isCrd, isOfType } from '../../../../fakes/cluster/types/seed.ts
 import type { KubeObject } from '../../../../fakes/values/json.ts';
 import type { Call } from '../../../attempt/calls/call.ts';
 import { groupOf } from '../../../objects/reference.ts';
-import { findStamp } from '../../../objects/stamp.ts';
-import { linesNaming, toldLines } from '../../../expect/named.ts';
+import { linesNaming } from '../../../expect/named.ts';
 import { distinct } from '../../../../fakes/values/groups.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
 import { HELD_BACK, type Experiment, type Probe, type Verdict } from '../experiments/experiment.ts';
 import { finished } from '../experiments/allowed-ends.ts';
-import { runOnce } from '../clean-run/run-script.ts';
 import { isCustomResource, withObjects, withoutObjects } from '../../../state/edit.ts';
 
 /** Removes all the objects of each kind that the script reads, and then each CRD. Namespaces and the stamp stay. */
@@ -62,11 +60,11 @@ export const empty: Probe = ({ clean }) => {
   return [...kinds, ...crds].flat();
 };
 
-function isRemovable(object: KubeObject, { subject: { stamp } }: CleanRun): boolean {
-  return object.kind !== 'Namespace' && !isCrd(object) && !(stamp && findStamp([object], stamp));
+function isRemovable(object: KubeObject, clean: CleanRun): boolean {
+  return object.kind !== 'Namespace' && !isCrd(object) && !clean.isStampObject(object);
 }
 
-/** What no call is about cannot be missed. */
+/** The experiment that removes something. There is none if no call of the script touches it. */
 function removal(
   what: string,
   how: string,
@@ -79,24 +77,25 @@ function removal(
   return [{ key: `${what} ${how}`, what, how, call, needs: example && [example], run }];
 }
 
-/** A namespace that only the removed objects implied has to be spelt out. */
+/** Adds a Namespace object for each namespace that existed only because the removed objects were in it. */
 function withNamespaces(state: KubeObject[], clean: CleanRun): KubeObject[] {
-  const inhabited = new Set(state.map(({ metadata }) => metadata.namespace));
+  const used = new Set(state.map(({ metadata }) => metadata.namespace));
   const lost = clean.state.flatMap(({ metadata: { namespace: name } }) =>
-    name === undefined || inhabited.has(name) ? [] : [{ apiVersion: 'v1', kind: 'Namespace', metadata: { name } }],
+    name === undefined || used.has(name) ? [] : [{ apiVersion: 'v1', kind: 'Namespace', metadata: { name } }],
   );
   return withObjects(lost, state);
 }
 
 async function judge(clean: CleanRun, state: KubeObject[], cause: string): Promise<Verdict | undefined> {
-  const attempt = await runOnce(clean, state);
+  const attempt = await clean.runOn(state);
   if (clean.isFinished(attempt)) return undefined;
   const difference = clean.differenceOf(attempt.after);
   const found = { cause, attempt, difference, repro: { state, attempts: [{ expect: finished(clean) }] } };
   if (attempt.exit === 0) return { ...found, ...HELD_BACK };
-  const usual = new Set(toldLines(clean.attempt));
-  const news = toldLines(attempt).filter((line) => !usual.has(line));
-  const namesRelease = state.some((object) => isCustomResource(object) && linesNaming(object, news, state).length > 0);
+  const newLines = clean.newLines(attempt);
+  const namesRelease = state.some(
+    (object) => isCustomResource(object) && linesNaming(object, newLines, state).length > 0,
+  );
   return namesRelease && !clean.isStamped(attempt)
     ? { ...found, severity: 'warning', outcome: 'the script aborts, naming a release' }
     : { ...found, severity: 'error', outcome: 'the script fails' };

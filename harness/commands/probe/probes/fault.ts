@@ -5,7 +5,6 @@ import { type DistinctCall, distinctCalls } from '../sample/distinct-calls.ts';
 import { HELD_BACK, type Probe, type Verdict } from '../experiments/experiment.ts';
 import { anyOf, finished } from '../experiments/allowed-ends.ts';
 import { judgeRetry, recoveryCase } from '../experiments/recovery.ts';
-import { onState } from '../clean-run/run-script.ts';
 
 const NO_WEBHOOK = 'Post "https://webhook.system.svc:443/?timeout=10s": service "webhook" not found';
 
@@ -35,7 +34,7 @@ function failuresOf({ call }: Pick<DistinctCall, 'call'>): [string, Omit<Fault, 
 }
 
 function run(clean: CleanRun, failure: Fault, site: string): Promise<Verdict | undefined> {
-  return onState(clean, clean.state, async (script) => {
+  return clean.withCluster(async (script) => {
     const attempt = await script({ faults: [failure] });
     const difference = clean.differenceOf(attempt.after);
     const isStamped = clean.isStamped(attempt);
@@ -47,7 +46,7 @@ function run(clean: CleanRun, failure: Fault, site: string): Promise<Verdict | u
       const attempts = [{ faults: [{ ...failure, optional: true }], expect }];
       return { ...HELD_BACK, attempt, difference, repro: { state: clean.state, attempts } };
     }
-    // No runner would retry now, so the case asks for a retry only if one already works.
+    // A runner does not retry after the stamp has moved, so the case includes a retry only if it works today.
     const repro = recoveryCase(clean, failure, difference, retried === undefined);
     const found = { severity: 'error' as const, attempt, difference, repro };
     if (attempt.exit !== 0) return { ...found, outcome: 'the script fails, but has stamped past unfinished work' };

@@ -3,7 +3,6 @@ import type { CleanRun } from '../clean-run/clean-run.ts';
 import { distinctCalls } from '../sample/distinct-calls.ts';
 import type { Probe, Verdict } from '../experiments/experiment.ts';
 import { judgeRetry } from '../experiments/recovery.ts';
-import { onState } from '../clean-run/run-script.ts';
 
 /** Sends SIGKILL after each write, so that no trap runs. */
 export const kill: Probe = (sample) =>
@@ -18,7 +17,7 @@ export const kill: Probe = (sample) =>
     }));
 
 function run(clean: CleanRun, fault: Fault): Promise<Verdict | undefined> {
-  return onState(clean, clean.state, async (script) => {
+  return clean.withCluster(async (script) => {
     const killed = await script({ faults: [fault] });
     const isComplete = clean.isStamped(killed) && clean.differenceOf(killed.after).length === 0;
     return isComplete ? undefined : judgeRetry(clean, fault, await script());

@@ -4,16 +4,14 @@ import { compareClusters } from '../../../objects/compare.ts';
 import { objectName } from '../../../objects/reference.ts';
 import { distinct } from '../../../../fakes/values/groups.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
-import { fateOf, unlikeness } from '../experiments/compare-copies.ts';
+import { startAndEnd, compareCopies } from '../experiments/compare-copies.ts';
 import type { Experiment, Probe, Verdict } from '../experiments/experiment.ts';
-import { fieldsUnder } from '../sample/fields.ts';
-import { startsWith } from '../clean-run/varying-values.ts';
+import { fieldsUnder, startsWith } from '../clean-run/fields.ts';
 import { judgeOddRelease } from '../experiments/odd-release.ts';
-import { fieldCheck, finished, referenceTo } from '../experiments/allowed-ends.ts';
-import { isActedOn, type Role } from '../sample/roles.ts';
-import { runOnce } from '../clean-run/run-script.ts';
+import { finished } from '../experiments/allowed-ends.ts';
+import { isActedOn, type Usage } from '../sample/usage.ts';
 import {
-  admits,
+  serverAccepts,
   copyOf,
   findObject,
   isCustomResource,
@@ -21,6 +19,7 @@ import {
   withObjects,
   withoutObjects,
 } from '../../../state/edit.ts';
+import { objectCheck, referenceTo } from '../../../repro/checks.ts';
 
 const LONGEST_NAME = 253;
 const NAMES: [description: string, from: (name: string) => string][] = [
@@ -34,22 +33,22 @@ const NAMES: [description: string, from: (name: string) => string][] = [
 const KEYS = { 'a space': 'odd key', 'a dot': 'odd.key', 'a slash': 'odd/key' };
 
 /** Puts awkwardly named releases beside those that the script acts on, and awkward keys into their values. */
-export const names: Probe = ({ roles, clean }) => {
-  const releases = [...roles.values()].filter(({ object, isRead }) => isRead && isCustomResource(object));
-  return distinct(releases.filter(isActedOn), ({ treatment }) => treatment).flatMap((role) => {
+export const names: Probe = ({ usages, clean }) => {
+  const releases = [...usages.values()].filter(({ object, isRead }) => isRead && isCustomResource(object));
+  return distinct(releases.filter(isActedOn), ({ treatment }) => treatment).flatMap((usage) => {
     // A mix-up shows only between releases that should end differently.
     const unlike = releases.findLast(
-      (other) => other.object.kind === role.object.kind && other.treatment !== role.treatment,
+      (other) => other.object.kind === usage.object.kind && other.treatment !== usage.treatment,
     );
-    const models = [role.object, unlike?.object].flatMap((model) => model ?? []);
+    const models = [usage.object, unlike?.object].flatMap((model) => model ?? []);
     return [
-      ...(role.isListed ? models.flatMap((model) => neighbours(role, model, clean)) : []),
-      ...oddKeys(role, clean),
+      ...(usage.isListed ? models.flatMap((model) => neighbours(usage, model, clean)) : []),
+      ...oddKeys(usage, clean),
     ];
   });
 };
 
-function neighbours({ object, treatment }: Role, model: KubeObject, { state }: CleanRun): Experiment[] {
+function neighbours({ object, treatment }: Usage, model: KubeObject, { state }: CleanRun): Experiment[] {
   const { name, namespace } = object.metadata;
   const copies = NAMES.map(([description, from]) => ({
     description,
@@ -71,29 +70,30 @@ function neighbours({ object, treatment }: Role, model: KubeObject, { state }: C
 
 async function judgeNeighbour(
   clean: CleanRun,
-  host: KubeObject,
+  original: KubeObject,
   model: KubeObject,
   release: KubeObject,
 ): Promise<Verdict | undefined> {
   const control = withObjects(clean.state, [copyOf(release, { name: 'plain' })]);
   const { attempt, verdict } = await judgeOddRelease(clean, { release, control });
-  const fate = fateOf(release, attempt.after);
-  if (verdict || unlikeness(clean, fateOf(model, clean.attempt.after), fate).length === 0) return verdict;
-  // A script may go by names, so the neighbour is damaged only if it ends otherwise once the host is gone.
-  const alone = await runOnce(clean, withObjects(withoutObjects(clean.state, [host]), [release]));
-  const proper = fateOf(release, alone.after);
-  const difference = unlikeness(clean, proper, fate, model);
+  const copy = startAndEnd(release, attempt.after);
+  if (verdict || compareCopies(clean, startAndEnd(model, clean.attempt.after), copy).length === 0) return verdict;
+  // A script may select by name. So the neighbour counts as damaged only if it ends differently without the original.
+  const alone = await clean.runOn(withObjects(withoutObjects(clean.state, [original]), [release]));
+  const proper = startAndEnd(release, alone.after);
+  const difference = compareCopies(clean, proper, copy, model);
   const [change] = difference;
   if (!change || !clean.isFinished(alone)) return undefined;
-  const fields = change.fields.map((field) => fieldCheck(clean, proper.end ?? release, field));
-  const check = proper.end === undefined ? 'absent' : fields.length > 0 ? Object.fromEntries(fields) : 'present';
-  const attempts = [{ expect: { ...finished(clean), objects: { [referenceTo(release, clean)]: check } } as const }];
+  const check = objectCheck(proper.end, change.fields, clean.varying);
+  const attempts = [
+    { expect: { ...finished(clean), objects: { [referenceTo(release, clean.attempt.types)]: check } } as const },
+  ];
   const repro = { state: withObjects(clean.state, [release]), attempts };
   return { severity: 'error', outcome: 'another release ends unlike in a clean run', attempt, difference, repro };
 }
 
 /** Each map gets a new key, with the value of a key that the script changes if there is one. */
-function oddKeys({ object, treatment }: Role, { attempt, state }: CleanRun): Experiment[] {
+function oddKeys({ object, treatment }: Usage, { attempt, state }: CleanRun): Experiment[] {
   const changed = compareClusters([object], [findObject(attempt.after, object) ?? object]).flatMap(
     ({ fields }) => fields,
   );
@@ -105,7 +105,7 @@ function oddKeys({ object, treatment }: Role, { attempt, state }: CleanRun): Exp
   });
   return Object.entries(KEYS).flatMap(([description, key]) => {
     const open = maps.filter(({ path, model }) =>
-      admits(state, object, (release) => withValue(release, [...path, key], model)),
+      serverAccepts(state, object, (release) => withValue(release, [...path, key], model)),
     );
     if (open.length === 0) return [];
     const release = open.reduce((result, { path, model }) => withValue(result, [...path, key], model), object);

@@ -8,10 +8,10 @@ import type { Reaction } from '../../../attempt/spec.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
 import { type DistinctCall, distinctCalls, occurrenceOf } from '../sample/distinct-calls.ts';
 import type { Probe, Verdict } from '../experiments/experiment.ts';
-import { type Edit, edited, editsOf, operation } from '../experiments/other-writer.ts';
-import { anyOf, fieldCheck, referenceTo } from '../experiments/allowed-ends.ts';
-import { onState, runOnce } from '../clean-run/run-script.ts';
+import { type FieldEdit, edited, editsOf, operation } from '../experiments/other-writer.ts';
+import { anyOf } from '../experiments/allowed-ends.ts';
 import { findObject, withObjects } from '../../../state/edit.ts';
+import { fieldCheck, referenceTo } from '../../../repro/checks.ts';
 
 /** Has another writer edit an object just before the script writes what it has read. */
 export const race: Probe = (sample) =>
@@ -35,10 +35,10 @@ export const race: Probe = (sample) =>
     };
   });
 
-/** In terms as loose as will do, since a mended script may write in another way. */
+/** The loosest pattern that matches the write, because a fixed script may write in another way. */
 function momentOf(write: Call, object: KubeObject, clean: CleanRun): DistinctCall['at'] {
   const { attempt } = clean;
-  const name = referenceTo(object, clean);
+  const name = referenceTo(object, clean.attempt.types);
   const moments = [{ object: name.split('/')[0] }, { object: name }, { verb: write.verb }]
     .map((keys) => ({ effect: 'write' as const, ...keys }))
     .filter((pattern) => matchesCall(pattern, { ...write, accesses: [] }, attempt.types))
@@ -57,37 +57,37 @@ async function judge(
   clean: CleanRun,
   object: KubeObject,
   moment: DistinctCall['at'],
-  edits: Edit[],
+  edits: FieldEdit[],
 ): Promise<Verdict | undefined> {
   const { call: before, nth } = moment;
-  const name = referenceTo(object, clean);
-  const writer = (made: Edit[]): Reaction => ({ before, nth, object: name, patch: made.map(operation) });
-  const { attempt, isRetried } = await onState(clean, clean.state, async (script) => {
+  const name = referenceTo(object, clean.attempt.types);
+  const writer = (made: FieldEdit[]): Reaction => ({ before, nth, object: name, patch: made.map(operation) });
+  const { attempt, isRetried } = await clean.withCluster(async (script) => {
     const first = await script({ reactions: [writer(edits)] });
     const isOver = clean.isStamped(first) || lostIn(first, object, edits).length > 0;
     return { attempt: isOver ? first : await script(), isRetried: !isOver };
   });
   const suspects = lostIn(attempt, object, edits);
   if (suspects.length === 0) {
-    // The script may rightly refuse the values that the other writer chose, before it comes to write.
+    // The script may have stopped before its write because of the other writer's values. Then only new keys are tried.
     const additions = edits.filter(({ isNew }) => isNew);
     const isRefused = !clean.isFinished(attempt) && additions.length > 0 && additions.length < edits.length;
     return isRefused ? judge(clean, object, moment, additions) : undefined;
   }
-  // What the script overwrites even when it has been there all along is the script's to set.
+  // If the script also overwrites an edit that was there from the start, it does so on purpose. That is no race.
   const seeded = edited(findObject(clean.attempt.before, object) ?? object, suspects);
-  const overwritten = lostIn(await runOnce(clean, withObjects(clean.state, [seeded])), object, suspects);
+  const overwritten = lostIn(await clean.runOn(withObjects(clean.state, [seeded])), object, suspects);
   const lost = suspects.filter((edit) => !overwritten.includes(edit));
   if (lost.length === 0) return undefined;
 
   const actual = findObject(attempt.after, object) ?? object;
   const fields = lost.map(({ path, value }) => ({ path, before: value, after: valueAt(actual, path) }));
   const checks = lost.map((edit) => {
-    const [path, check] = fieldCheck(clean, edited(actual, [edit]), edit);
+    const [path, check] = fieldCheck(edited(actual, [edit]), edit.path, clean.varying);
     return [path, edit.isNew ? { present: true } : check] as const;
   });
   const kept = { objects: { [name]: Object.fromEntries(checks) } };
-  // A mended script may need fewer writes, and then the other writer never comes.
+  // A fixed script may make fewer writes, so that the other writer never acts.
   const fewerWrites = nth ? [{ calls: [{ ...before, times: { max: nth - 1 } }] }] : [];
   const first = {
     reactions: [{ ...writer(lost), ...(nth && { optional: true }) }],
@@ -105,7 +105,7 @@ async function judge(
   };
 }
 
-function lostIn({ after }: Attempt, object: KubeObject, edits: Edit[]): Edit[] {
+function lostIn({ after }: Attempt, object: KubeObject, edits: FieldEdit[]): FieldEdit[] {
   const end = findObject(after, object);
   return edits.filter(({ path, value, isNew }) =>
     isNew ? valueAt(end, path) === undefined : !equal(valueAt(end, path), value),

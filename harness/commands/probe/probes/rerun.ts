@@ -1,16 +1,18 @@
 import type { CleanRun } from '../clean-run/clean-run.ts';
 import type { Probe, Verdict } from '../experiments/experiment.ts';
-import { finished, restored } from '../experiments/allowed-ends.ts';
-import { onState } from '../clean-run/run-script.ts';
+import { finished, asInCleanRun } from '../experiments/allowed-ends.ts';
 
 /** Runs the script again on its own result. */
 export const rerun: Probe = ({ mix }) => [{ key: mix, what: 'the script', how: 'runs again on its own result', run }];
 
 async function run(clean: CleanRun): Promise<Verdict | undefined> {
-  const attempt = await onState(clean, clean.state, async (again) => (await again(), again()));
+  const attempt = await clean.withCluster((script) => script().then(() => script()));
   const difference = clean.differenceOf(attempt.after);
   if (attempt.exit === 0 && difference.length === 0) return undefined;
-  const attempts = [{ expect: finished(clean) }, { expect: { ...finished(clean), ...restored(clean, difference) } }];
+  const attempts = [
+    { expect: finished(clean) },
+    { expect: { ...finished(clean), ...asInCleanRun(clean, difference) } },
+  ];
   const outcome = attempt.exit === 0 ? 'the state changes' : 'it fails';
   return { severity: 'error', outcome, attempt, difference, repro: { state: clean.state, attempts } };
 }

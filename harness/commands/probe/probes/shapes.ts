@@ -3,10 +3,10 @@ import { dottedPath, withValue } from '../../../../fakes/values/paths.ts';
 import { objectName } from '../../../objects/reference.ts';
 import { distinct } from '../../../../fakes/values/groups.ts';
 import type { Experiment, Probe } from '../experiments/experiment.ts';
-import { type Field, fieldsUnder, generalPath, typeOf } from '../sample/fields.ts';
+import { type Field, fieldsUnder, generalPath, typeOf } from '../clean-run/fields.ts';
 import { judgeOddRelease } from '../experiments/odd-release.ts';
-import { isActedOn, type Role } from '../sample/roles.ts';
-import { admits, isCustomResource, valuesPath, withoutObjects } from '../../../state/edit.ts';
+import { isActedOn, type Usage } from '../sample/usage.ts';
+import { serverAccepts, isCustomResource, valuesPath, withoutObjects } from '../../../state/edit.ts';
 
 /** Each shape, and whether a script may take it to mean that nothing is set. */
 const SHAPES: [name: string, valueFor: (original: Json | undefined) => Json | undefined, isBlank?: boolean][] = [
@@ -20,33 +20,35 @@ const SHAPES: [name: string, valueFor: (original: Json | undefined) => Json | un
 ];
 
 /** Gives each path of each release's values each shape. Shallow paths come first, in case the budget runs out. */
-export const shapes: Probe = ({ allRoles, clean }) => {
-  const fields = allRoles
+export const shapes: Probe = ({ allUsages, clean }) => {
+  const fields = allUsages
     .filter(({ object, isRead }) => isRead && isCustomResource(object))
-    .flatMap((role) =>
-      valueFields(role.object).map((field) => ({
-        role,
+    .flatMap((usage) =>
+      valueFields(usage.object).map((field) => ({
+        usage,
         field,
-        key: `${role.likeness} ${generalPath(field.path)} ${typeOf(field.value)}`,
+        key: `${usage.equivalence} ${generalPath(field.path)} ${typeOf(field.value)}`,
       })),
     );
   return distinct(fields, ({ key }) => key)
-    .sort((a, b) => Number(isActedOn(b.role)) - Number(isActedOn(a.role)) || a.field.path.length - b.field.path.length)
-    .flatMap(({ role, field, key }) => reshapings(role, field, key, clean.state));
+    .sort(
+      (a, b) => Number(isActedOn(b.usage)) - Number(isActedOn(a.usage)) || a.field.path.length - b.field.path.length,
+    )
+    .flatMap(({ usage, field, key }) => reshapings(usage, field, key, clean.state));
 };
 
 function valueFields(object: KubeObject): Field[] {
   return fieldsUnder(object, valuesPath(object)).filter(({ path }) => path.length > 1);
 }
 
-function reshapings(role: Role, { path, value: original }: Field, key: string, state: KubeObject[]): Experiment[] {
-  const { object, isChanged, isReported } = role;
-  // A release that is reported for a null may well be in order with anything else there.
+function reshapings(usage: Usage, { path, value: original }: Field, key: string, state: KubeObject[]): Experiment[] {
+  const { object, isChanged, isReported } = usage;
+  // A release that is reported because of a null may be fine with any other value there.
   const isExpected = isChanged || (isReported && original !== null);
   return SHAPES.flatMap(([name, valueFor, isBlank]) => {
     const value = valueFor(original);
     const reshape = (release: KubeObject) => withValue(release, path, value);
-    if (equal(value, original) || !admits(state, object, reshape)) return [];
+    if (equal(value, original) || !serverAccepts(state, object, reshape)) return [];
     const mustBeHandled = isExpected && !isBlank && typeOf(value) !== typeOf(original);
     return {
       key: `${key} ${name}`,
@@ -62,7 +64,7 @@ function reshapings(role: Role, { path, value: original }: Field, key: string, s
   });
 }
 
-/** The float that someone would have meant: 7.1 for "7.1.57". */
+/** A float that resembles the original, such as 7.1 for "7.1.57". */
 function floatLike(original: Json | undefined): number {
   const near = typeof original === 'string' ? Number(/\d+\.\d+/.exec(original)?.[0]) : NaN;
   return Number.isFinite(near) && !Number.isInteger(near) ? near : 1.5;

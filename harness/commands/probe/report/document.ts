@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import { groupBy } from '../../../../fakes/values/groups.ts';
 
-const evidence = z.object({ exit: z.int(), difference: z.array(z.string()), stderr: z.array(z.string()) });
+/** What the failing attempt showed. */
+const symptoms = z.object({ exit: z.int(), difference: z.array(z.string()), stderr: z.array(z.string()) });
 
-/** What was done. `order` is its place in the whole plan, which is the same in every shard. */
-const trigger = z.object({ what: z.string(), how: z.string(), order: z.int() });
+/** What an experiment did. `order` is its position in the whole plan, which is the same in every shard. */
+const condition = z.object({ what: z.string(), how: z.string(), order: z.int() });
 
 const finding = z.object({
   probe: z.string(),
@@ -12,16 +13,16 @@ const finding = z.object({
   message: z.string(),
   /** The reproducing case's file, with --out. */
   repro: z.string().nullable(),
-  /** Stays the same while the bug does. */
+  /** The same in every run that finds this bug. */
   id: z.string(),
   script: z.string(),
   outcome: z.string(),
-  triggers: z.array(trigger),
-  /** Of the first trigger. */
-  evidence: evidence.optional(),
+  triggers: z.array(condition),
+  /** From the first of `triggers`. */
+  evidence: symptoms.optional(),
 });
 
-const doubt = z.object({ probe: z.string().optional(), script: z.string(), message: z.string() });
+const inconclusiveEntry = z.object({ probe: z.string().optional(), script: z.string(), message: z.string() });
 
 const acceptance = z.object({
   id: z.string(),
@@ -29,9 +30,9 @@ const acceptance = z.object({
   probe: z.string(),
   script: z.string(),
   reason: z.string(),
-  /** How many experiments it excused. */
+  /** How many failed experiments it accepted. */
   matched: z.int(),
-  /** How many it might have, had they been tried to the end. */
+  /** How many experiments it applies to that were not run, or were inconclusive. */
   untried: z.int(),
 });
 
@@ -41,7 +42,7 @@ export const documentSchema = z.object({
   command: z.literal('probe'),
   shard: z.object({ index: z.int(), count: z.int() }).optional(),
   findings: z.array(finding),
-  inconclusive: z.array(doubt),
+  inconclusive: z.array(inconclusiveEntry),
   acceptances: z.array(acceptance),
   /** The number of experiments, by probe. */
   tried: z.record(z.string(), z.int()),
@@ -50,45 +51,38 @@ export const documentSchema = z.object({
 
 export type ProbeDocument = z.output<typeof documentSchema>;
 export type Finding = z.output<typeof finding>;
-export type Evidence = z.output<typeof evidence>;
-export type Doubt = z.output<typeof doubt>;
-export type Trigger = z.output<typeof trigger>;
+export type Symptoms = z.output<typeof symptoms>;
+export type InconclusiveEntry = z.output<typeof inconclusiveEntry>;
+export type Condition = z.output<typeof condition>;
 
 export function exitCodeOf({ findings, inconclusive }: ProbeDocument): number {
   return findings.some(({ severity }) => severity === 'error') ? 1 : inconclusive.length > 0 ? 3 : 0;
 }
 
-/** The findings, and an error for each acceptance that matches nothing. Only the whole of the work can tell. */
+/** Adds an error for each acceptance that matches nothing. This needs the results of all shards. */
 export function withStaleAcceptances(document: ProbeDocument): ProbeDocument {
   const stale = document.acceptances
     .filter(({ matched, untried }) => matched + untried === 0)
     .map(({ id, where, probe, script }): Finding => {
       const outcome = 'this acceptance matches no finding';
-      return {
-        probe,
-        severity: 'error',
-        message: `${where}: ${outcome}`,
-        repro: null,
-        id,
-        script,
-        outcome,
-        triggers: [],
-      };
+      const message = `${where}: ${outcome}`;
+      return { probe, severity: 'error', message, repro: null, id, script, outcome, triggers: [] };
     });
   return { ...document, findings: [...document.findings, ...stale] };
 }
 
 /** One sentence that names everything that was done, and what went wrong. */
 export function messageOf({ triggers, outcome, evidence }: Pick<Finding, 'triggers' | 'outcome' | 'evidence'>): string {
-  const said =
+  const lines =
     evidence && evidence.exit !== 0
       ? [`exit ${evidence.exit}`, ...evidence.stderr.slice(-1)]
       : evidence?.difference.slice(0, 2);
-  const detail = said?.map((line) => line.trim().replace(/^~ /, '')).join(': ');
+  const detail = lines?.map((line) => line.trim().replace(/^~ /, '')).join(': ');
   return `When ${clausesOf(triggers).join('; or ')}, ${outcome}${detail ? ` (${detail})` : ''}.`;
 }
 
-export function clausesOf(triggers: Pick<Trigger, 'what' | 'how'>[]): string[] {
+/** Joins conditions that share a `what`, as in "spec.values is null, false or a list". */
+export function clausesOf(triggers: Pick<Condition, 'what' | 'how'>[]): string[] {
   return groupBy(triggers, ({ what }) => what).map((group) => {
     const hows = [...new Set(group.map(({ how }) => how))];
     const shortened = hows.every((how) => how.startsWith('is '))

@@ -8,9 +8,8 @@ export const FORMATS = {
 };
 
 function textOf({ findings, inconclusive, acceptances, tried, notes }: ProbeDocument): string {
-  const [errors = [], warnings = []] = ['error', 'warning'].map((level) =>
-    findings.filter(({ severity }) => severity === level),
-  );
+  const errors = findings.filter(({ severity }) => severity === 'error');
+  const warnings = findings.filter(({ severity }) => severity === 'warning');
   const counts = Object.entries(tried);
   const total = counts.reduce((sum, [, count]) => sum + count, 0);
   const summary =
@@ -33,13 +32,10 @@ function textOf({ findings, inconclusive, acceptances, tried, notes }: ProbeDocu
 }
 
 function findingText({ severity, probe, script, message, outcome, triggers, evidence, repro }: Finding): string {
-  const clauses = clausesOf(triggers);
+  const clauses = clausesOf(triggers).map((clause) => `  when ${clause}`);
   const lines = [
-    ...(clauses.length === 0 ? [message] : [`${outcome.replace(/^./, (letter) => letter.toUpperCase())}`]),
-    ...firstLines(
-      clauses.map((clause) => `  when ${clause}`),
-      40,
-    ),
+    clauses.length === 0 ? message : outcome.replace(/^./, (letter) => letter.toUpperCase()),
+    ...firstLines(clauses, 40),
     ...section(
       `difference from the clean run${triggers.length > 1 ? ', for the first of these' : ''}`,
       evidence?.difference,

@@ -10,40 +10,11 @@ import {
 } from './document.ts';
 import { FORMATS } from './formats.ts';
 
+/** Joins the reports of several shards into one. */
 export const merger: Merger<ProbeDocument> = {
   schema: documentSchema,
   merge(parts) {
-    const sum = <T>(items: T[], count: (item: T) => number) => items.reduce((total, item) => total + count(item), 0);
-    const order = ({ triggers }: Finding) => triggers[0]?.order ?? 0;
-    const found = parts.flatMap(({ findings }) => findings).filter(({ triggers }) => triggers.length > 0);
-    const document = withStaleAcceptances({
-      version: 1,
-      command: 'probe',
-      findings: groupBy(
-        found.sort((a, b) => order(a) - order(b)),
-        ({ id }) => id,
-      ).map(joined),
-      // Every shard makes the clean runs.
-      inconclusive: distinct(
-        parts.flatMap(({ inconclusive }) => inconclusive),
-        (doubt) => JSON.stringify(doubt),
-      ),
-      acceptances: groupBy(
-        parts.flatMap(({ acceptances }) => acceptances),
-        ({ id }) => id,
-      ).map((group) => ({
-        ...group[0],
-        matched: sum(group, ({ matched }) => matched),
-        untried: sum(group, ({ untried }) => untried),
-      })),
-      tried: Object.fromEntries(
-        groupBy(
-          parts.flatMap(({ tried }) => Object.entries(tried)),
-          ([probe]) => probe,
-        ).map((group) => [group[0][0], sum(group, ([, count]) => count)]),
-      ),
-      notes: [...new Set(parts.flatMap(({ notes }) => notes))],
-    });
+    const document = withStaleAcceptances(joinDocuments(parts));
     return {
       exitCode: exitCodeOf(document),
       formats: { text: () => FORMATS.text(document), json: () => FORMATS.json(document) },
@@ -51,10 +22,30 @@ export const merger: Merger<ProbeDocument> = {
   },
 };
 
-function joined(group: [Finding, ...Finding[]]): Finding {
-  const finding = {
-    ...group[0],
-    triggers: group.flatMap(({ triggers }) => triggers).sort((a, b) => a.order - b.order),
+function joinDocuments(parts: ProbeDocument[]): ProbeDocument {
+  const order = ({ triggers }: Finding) => triggers[0]?.order ?? 0;
+  const findings = parts.flatMap((part) => part.findings).filter(({ triggers }) => triggers.length > 0);
+  findings.sort((a, b) => order(a) - order(b));
+  const inconclusive = parts.flatMap((part) => part.inconclusive);
+  const acceptances = parts.flatMap((part) => part.acceptances);
+  const tried: ProbeDocument['tried'] = {};
+  for (const [probe, count] of parts.flatMap((part) => Object.entries(part.tried)))
+    tried[probe] = (tried[probe] ?? 0) + count;
+  return {
+    version: 1,
+    command: 'probe',
+    findings: groupBy(findings, ({ id }) => id).map(joinFindings),
+    // Every shard makes the clean runs, so each reports the same problems with them.
+    inconclusive: distinct(inconclusive, (entry) => JSON.stringify(entry)),
+    acceptances: groupBy(acceptances, ({ id }) => id).map((group) =>
+      group.reduce((a, b) => ({ ...a, matched: a.matched + b.matched, untried: a.untried + b.untried })),
+    ),
+    tried,
+    notes: [...new Set(parts.flatMap(({ notes }) => notes))],
   };
-  return { ...finding, message: messageOf(finding) };
+}
+
+function joinFindings(group: [Finding, ...Finding[]]): Finding {
+  const triggers = group.flatMap((finding) => finding.triggers).sort((a, b) => a.order - b.order);
+  return { ...group[0], triggers, message: messageOf({ ...group[0], triggers }) };
 }

@@ -11,25 +11,25 @@ import { distinct } from '../../../../fakes/values/groups.ts';
 import { clip } from '../../../../fakes/values/text.ts';
 import type { Sample } from './sample.ts';
 
-/** The very same command is tried this often. Beyond that it is a polling loop. */
+/** An identical command is probed at most this often. More repeats are taken to be a polling loop. */
 const REPEATS = 3;
 
-/** A call of the clean run, and how to meet it again in another. */
+/** A call of the clean run, and how to match the same call in another run. */
 export interface DistinctCall {
   call: Call;
   /** What a fault on it matches. */
   at: { call: CallPattern; nth?: number };
-  /** The same for equivalent calls. */
+  /** Equivalent calls share this key. */
   key: string;
-  /** The same for the calls that one line of the script is likely to have made. */
+  /** Calls that probably come from the same line of the script share this key. */
   site: string;
   what: string;
   needs: KubeObject[];
 }
 
 /** The calls that reach a server or a stub, with one of each set of equivalent ones. */
-export function distinctCalls({ clean, roles }: Sample): DistinctCall[] {
-  const { attempt, mask } = clean;
+export function distinctCalls({ clean, usages }: Sample): DistinctCall[] {
+  const { attempt, varying } = clean;
   const repeats = new Map<string, number>();
   const occurrences = new Map<string, number>();
   const count = (counts: Map<string, number>, key: string) => counts.set(key, (counts.get(key) ?? 0) + 1).get(key) ?? 0;
@@ -38,19 +38,19 @@ export function distinctCalls({ clean, roles }: Sample): DistinctCall[] {
     if (call.effect === 'none' && !call.stubbed) return [];
     if (count(repeats, stringifyJson([call.command, call.args, call.payload])) > REPEATS) return [];
     const objects = call.accesses.flatMap((access) => (access.action === 'list' ? [] : access.objects));
-    const known = distinct(objects, identity).flatMap((object) => roles.get(identity(object)) ?? []);
+    const known = distinct(objects, identity).flatMap((object) => usages.get(identity(object)) ?? []);
     const pattern = patternOf(
       call,
       attempt,
-      objects.some((object) => mask.isRenamed(object)),
+      objects.some((object) => varying.isRenamed(object)),
     );
     const flags = call.args.flatMap((arg) => /^--?[a-zA-Z][\w-]*/.exec(arg) ?? []);
     const site = [call.command, call.verb, ...flags].join(' ');
-    const concerned = known.length > 0 ? known.map(({ likeness }) => likeness) : pattern;
+    const concerned = known.length > 0 ? known.map(({ equivalence }) => equivalence) : pattern;
     const key = stringifyJson([site, call.targets[0]?.type, concerned, count(occurrences, stringifyJson(pattern))]);
     return [{ call, pattern, key, site, needs: known.slice(0, 1).map(({ object }) => object) }];
   });
-  // Parallel calls start in any order, and the choice among equivalent ones must not depend on it.
+  // Parallel calls start in any order. Sorting makes the choice among equivalent calls the same in every run.
   const firsts = new Map(calls.map(({ key }, i) => [key, i] as const).reverse());
   const byName = (call: Call) => call.targets.map(targetName).join();
   calls.sort(
@@ -63,14 +63,14 @@ export function distinctCalls({ clean, roles }: Sample): DistinctCall[] {
   }));
 }
 
-/** Which of the calls that match a pattern this one is. A fault strikes before a call has accessed anything. */
+/** The pattern, with the call's number among its matches. Accesses are left out, as a fault is matched before any happen. */
 export function occurrenceOf(pattern: CallPattern, call: Call, { calls, types }: Attempt): DistinctCall['at'] {
   const earlier = calls.slice(0, calls.indexOf(call));
   const nth = 1 + earlier.filter((other) => matchesCall(pattern, { ...other, accesses: [] }, types)).length;
   return { call: pattern, ...(nth > 1 && { nth }) };
 }
 
-/** By meaning, so that a mended script that spells the call differently still meets the fault. */
+/** Matches what the call does and not how it is spelt, so that the fault also hits a fixed script. */
 function patternOf(call: Call, { types }: Attempt, hasVaryingName: boolean): CallPattern {
   const { command, verb, selector, dryRun, targets } = call;
   const general = { ...(!isClusterCommand(command) && { command }), ...(verb && { verb }), ...(dryRun && { dryRun }) };
@@ -99,6 +99,6 @@ function describe(call: Call): string {
       arg.length > 70 || arg.includes('\n') ? `${arg.replace(/\s+/g, ' ').slice(0, 24)}…` : arg,
     ),
   });
-  const [unsaid] = targets.filter(({ name }) => name !== undefined && !args.some((arg) => arg.includes(name)));
-  return `\`${clip(line, 200)}\`${unsaid ? ` (of ${targetName(unsaid)})` : ''}`;
+  const [unnamed] = targets.filter(({ name }) => name !== undefined && !args.some((arg) => arg.includes(name)));
+  return `\`${clip(line, 200)}\`${unnamed ? ` (of ${targetName(unnamed)})` : ''}`;
 }

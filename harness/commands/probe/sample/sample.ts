@@ -3,23 +3,22 @@ import type { KubeObject } from '../../../../fakes/values/json.ts';
 import { identity } from '../../../objects/reference.ts';
 import { digest } from '../../../../fakes/values/digest.ts';
 import { distinct, groupBy } from '../../../../fakes/values/groups.ts';
-import { CleanRun, DoesNotWork } from '../clean-run/clean-run.ts';
-import { Inconclusive } from '../experiments/experiment.ts';
-import { type Role, rolesIn } from './roles.ts';
+import { CleanRun } from '../clean-run/clean-run.ts';
+import { type Usage, usagesIn } from './usage.ts';
 import { withoutObjects } from '../../../state/edit.ts';
 import type { Subject } from '../clean-run/subject.ts';
 
-/** A group of objects that are treated alike is thinned out when it is larger than this. */
+/** A group of objects with the same treatment is kept whole if it has no more than this many. */
 const FEW = 6;
 
-/** A state with only a few of each sort of object, so that probing a fleet costs little more than probing those. */
+/** A few objects of each sort from the state, so that probing a large fleet costs little more than a small one. */
 export interface Sample {
   clean: CleanRun;
-  /** Of the objects in the sample. */
-  roles: Map<string, Role>;
-  /** Of those in the whole state, the sample's first. */
-  allRoles: Role[];
-  /** The same for states with the same mix of objects, which a probe of the whole run need not both try. */
+  /** The usage of each object in the sample, by identity. */
+  usages: Map<string, Usage>;
+  /** The usage of each object in the whole state. Those in the sample come first. */
+  allUsages: Usage[];
+  /** A key shared by states that have the same sorts of objects. An experiment on the whole run needs only one of them. */
   mix: string;
   /** The clean run on the sample and some more objects of the whole state. */
   including(objects: KubeObject[]): Promise<CleanRun>;
@@ -27,19 +26,21 @@ export interface Sample {
 
 export async function sampleOf(subject: Subject): Promise<Sample> {
   const whole = await CleanRun.once(subject);
-  const allRoles = [...rolesIn(whole).values()];
-  const few = new Set(groupBy(allRoles, ({ treatment }) => treatment).flatMap(representatives));
-  const clean = (await smallRun(whole, allRoles, few)) ?? (await whole.masked());
-  const roles = rolesIn(clean);
-  const isInside = ({ object }: Role) => roles.has(identity(object));
+  const allUsages = [...usagesIn(whole).values()];
+  const few = new Set(groupBy(allUsages, ({ treatment }) => treatment).flatMap(representatives));
+  const clean = (await smallRun(whole, allUsages, few)) ?? (await whole.repeat());
+  const usages = usagesIn(clean);
+  const isInside = ({ object }: Usage) => usages.has(identity(object));
   const widened = new Map<string, Promise<CleanRun>>();
   return {
     clean,
-    roles,
-    allRoles: [...allRoles.filter(isInside), ...allRoles.filter((role) => !isInside(role))],
-    mix: digest([...new Set(allRoles.flatMap(({ isRead, likeness }) => (isRead ? [likeness] : [])))].sort().join()),
+    usages,
+    allUsages: [...allUsages.filter(isInside), ...allUsages.filter((usage) => !isInside(usage))],
+    mix: digest(
+      [...new Set(allUsages.flatMap(({ isRead, equivalence }) => (isRead ? [equivalence] : [])))].sort().join(),
+    ),
     including(objects) {
-      const more = objects.filter((object) => !roles.has(identity(object)));
+      const more = objects.filter((object) => !usages.has(identity(object)));
       if (more.length === 0) return Promise.resolve(clean);
       const key = more.map(identity).join();
       const run = widened.get(key) ?? CleanRun.of({ ...clean.subject, state: [...clean.state, ...more] });
@@ -49,24 +50,15 @@ export async function sampleOf(subject: Subject): Promise<Sample> {
   };
 }
 
-/** The clean run on a state, unless the script cannot do without what was left out of it. */
-export async function cleanRunOn({ subject }: CleanRun, state: KubeObject[]): Promise<CleanRun | undefined> {
-  try {
-    return await CleanRun.of({ ...subject, state });
-  } catch (error) {
-    if (error instanceof DoesNotWork || error instanceof Inconclusive) return undefined;
-    throw error;
-  }
-}
-
-/** At least two, since a bug may need one release to go before another. */
-function representatives(group: Role[]): KubeObject[] {
-  const kept = group.length > FEW ? [...distinct(group, ({ likeness }) => likeness), ...group.slice(0, 2)] : group;
+/** Keeps at least two of a group, because some bugs show only when one release is handled before another. */
+function representatives(group: Usage[]): KubeObject[] {
+  const kept =
+    group.length > FEW ? [...distinct(group, ({ equivalence }) => equivalence), ...group.slice(0, 2)] : group;
   return kept.map(({ object }) => object);
 }
 
-/** A sample is good if the script still treats some object in each of the ways that it did. */
-async function smallRun(whole: CleanRun, roles: Role[], few: Set<KubeObject>): Promise<CleanRun | undefined> {
+/** Tries three ever larger samples, and takes the first in which every treatment of the whole state still occurs. */
+async function smallRun(whole: CleanRun, usages: Usage[], few: Set<KubeObject>): Promise<CleanRun | undefined> {
   const namespaces = new Set([...few].map(({ metadata }) => metadata.namespace));
   const isNeeded = (object: KubeObject) =>
     few.has(object) || isCrd(object) || (object.kind === 'Namespace' && namespaces.has(object.metadata.name));
@@ -78,9 +70,9 @@ async function smallRun(whole: CleanRun, roles: Role[], few: Set<KubeObject>): P
       [...few].some(({ kind, metadata }) => kind !== object.kind && object.metadata.name.includes(metadata.name)));
   for (const isKept of [isNeeded, isCompanion, isNearby]) {
     const removed = whole.state.filter((object) => !isKept(object));
-    const clean = removed.length > 0 && (await cleanRunOn(whole, withoutObjects(whole.state, removed)));
-    const seen = new Set(clean ? [...rolesIn(clean).values()].map(({ treatment }) => treatment) : []);
-    if (clean && roles.every(({ treatment }) => seen.has(treatment))) return clean;
+    const clean = removed.length > 0 && (await whole.tryState(withoutObjects(whole.state, removed)));
+    const seen = new Set(clean ? [...usagesIn(clean).values()].map(({ treatment }) => treatment) : []);
+    if (clean && usages.every(({ treatment }) => seen.has(treatment))) return clean;
   }
   return undefined;
 }

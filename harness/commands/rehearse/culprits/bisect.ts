@@ -1,12 +1,13 @@
 import { inParallel } from '../../../system/jobs.ts';
+import { halve } from '../../../repro/shrink.ts';
 
 /** How many runs may go into narrowing down items that fail only together. */
 const JOINT_RUNS = 100;
 
-export type Fails<T> = (items: T[]) => Promise<boolean>;
+type Fails<T> = (items: T[]) => Promise<boolean>;
 
-export interface Bisection<T> {
-  /** Most often each is one item that fails alone. */
+interface Bisection<T> {
+  /** Each is a set of items that fails by itself. Most sets have one item. */
   culprits: T[][];
   /** Whether the other items pass together. */
   restPasses: boolean;
@@ -28,17 +29,13 @@ export async function bisect<T>(items: T[], fails: Fails<T>, jobs: number): Prom
     }
     const blamed = new Set(culprits.flat());
     rest = items.filter((item) => !blamed.has(item));
-    // A limit on the whole, such as an annotation's size, would blame one arbitrary part after another.
+    // Items that fail only together may exceed a size limit. Searching on would blame one random set after another.
     if (culprits.some(({ length }) => length > 1)) return { culprits, restPasses: !(await fails(rest)) };
   } while (rest.length > 0 && (await fails(rest)));
   return { culprits, restPasses: true };
 }
 
-function halve<T>(items: T[]): [T[], T[]] {
-  return [items.slice(0, items.length >> 1), items.slice(items.length >> 1)];
-}
-
-/** Both halves pass, so each holds something that the failure needs. */
+/** The fewest items that still fail. Each half passes by itself, so some items of both halves are needed. */
 async function narrow<T>(items: T[], fails: Fails<T>): Promise<T[]> {
   let runs = 0;
   async function needed(candidates: T[], context: T[], mayBeInOneHalf: boolean): Promise<T[]> {

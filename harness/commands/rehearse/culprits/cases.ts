@@ -10,9 +10,9 @@ import type { Observation } from '../document.ts';
 import { fileName } from '../source.ts';
 import type { MigrationStep } from '../step.ts';
 import { replay, type Search } from './replay.ts';
-import { shrink } from '../../../repro/shrink.ts';
+import { shrinkState } from '../../../repro/shrink.ts';
 
-/** Shrinking takes many runs, and a message that quotes a value differs for every release. */
+/** Shrinking takes many runs, and an error that quotes a value is different for every release, so cases are limited. */
 const MOST_CASES = 5;
 
 export interface Culprit {
@@ -20,8 +20,8 @@ export interface Culprit {
   error: string;
 }
 
-/** The cluster without its suspects, and the part of that which every case needs. */
-interface Surroundings {
+/** `others` is the cluster without the suspected objects. `kept` is the part of it that every case needs. */
+interface RestOfCluster {
   others: KubeObject[];
   kept: KubeObject[];
 }
@@ -30,7 +30,7 @@ interface Surroundings {
 export async function reportCulprits(
   step: MigrationStep,
   culprits: Culprit[],
-  around: Surroundings,
+  around: RestOfCluster,
   search: Search,
 ): Promise<Observation[]> {
   const observations: Observation[] = [];
@@ -50,7 +50,7 @@ function describe({ objects, error }: Culprit): string {
   return `${names}${objects.length > 1 ? ' together' : ''}: ${error}`;
 }
 
-/** The same error for another release differs only in that release's name. */
+/** The error without the culprit's names, so that the same error on two releases is grouped together. */
 function errorKind({ objects, error }: Culprit): string {
   const names = objects.flatMap(({ metadata: { name, namespace = name } }) => [name, namespace]);
   return error.replace(/[a-z0-9.-]+/g, (word) => (names.includes(word) ? '' : word));
@@ -59,22 +59,28 @@ function errorKind({ objects, error }: Culprit): string {
 async function writeCase(
   step: MigrationStep,
   { objects, error }: Culprit,
-  { kept, others }: Surroundings,
+  { kept, others }: RestOfCluster,
   number: number,
   search: Search,
 ): Promise<string> {
   const { plan, mask, cluster } = search;
   const stillFails = async (state: KubeObject[]) => (await replay(step, state, search)).error === error;
-  const smallest = await shrink([...others.filter((object) => !kept.includes(object)), ...objects], kept, stillFails);
+  const smallest = await shrinkState(
+    [...others.filter((object) => !kept.includes(object)), ...objects],
+    kept,
+    stillFails,
+  );
   const state = smallest.map((object) => mask.object(object));
-  const isIntact = (await replay(step, state, search)).error !== undefined;
+  const failsWithoutSecrets = (await replay(step, state, search)).error !== undefined;
 
   const env = Object.fromEntries(Object.entries(step.spec.env ?? {}).map(([name, value]) => [name, mask.text(value)]));
   const spec: AttemptSpec = { ...step.spec, env };
   const file = path.join(plan.out, `${fileName(`${cluster}-${step.name}-${number}`)}.case.yaml`);
   const name = mask.text(`${step.title} gets past ${objects.slice(0, 4).map(objectName).join(' and ')}`);
   const expect = { exit: 0, ...(plan.stamp && { stamp: String(step.to) }) };
-  const caveat = isIntact ? '' : '\nIt needs a Secret value that was left out: rehearse with --show-secrets.';
+  const caveat = failsWithoutSecrets
+    ? ''
+    : '\nIt needs a Secret value that was left out: rehearse with --show-secrets.';
   saveCase(
     file,
     spec,

@@ -12,8 +12,8 @@ import { bisect } from './bisect.ts';
 import { type Culprit, reportCulprits } from './cases.ts';
 import { replay, type Search } from './replay.ts';
 
-const SAMPLE = 24;
-/** Up to this many suspects, each is named even if all of them fail. */
+const SAMPLE_SIZE = 24;
+/** With up to this many suspected objects, every culprit is named, even if all of them are culprits. */
 const SEARCHED_ANYWAY = 100;
 
 /** Finds the objects that make a migration abort, among those that it listed, and writes a case for each error. */
@@ -22,7 +22,7 @@ export async function findCulprits(abort: NonNullable<Upgrade['abort']>, search:
   const { stamp, jobs } = search.plan;
   const kept = [(stamp && findStamp(before, parseStamp(stamp))) || []].flat();
   const seen = new Set(listed.map(identity));
-  // A CRD that is left out is implied by its objects, so its absence shows nothing.
+  // Leaving out a CRD changes nothing, because its objects imply it.
   const candidates = before.filter(
     (object) => seen.has(identity(object)) && !kept.includes(object) && object.kind !== 'CustomResourceDefinition',
   );
@@ -36,26 +36,26 @@ export async function findCulprits(abort: NonNullable<Upgrade['abort']>, search:
     const fails = async (part: KubeObject[]) => (await errorOf(part)) !== undefined;
     if (suspects.length === 0 || !(await fails(suspects))) continue;
 
-    // A fault that strikes every object lies in none of them, and to show that one by one takes two runs for each.
+    // If the script aborts on every object, the bug is in the script. Bisecting would take two runs an object to show it.
     const sample = abortsAnyway || suspects.length > SEARCHED_ANYWAY ? sampleOf(suspects) : [];
-    const isEverywhere = sample.length > 0 && (await inParallel(sample, jobs, fails)).every(Boolean);
-    if (isEverywhere && abortsAnyway) continue;
-    const found = isEverywhere ? { culprits: sample, restPasses: false } : await bisect(suspects, fails, jobs);
+    const allFail = sample.length > 0 && (await inParallel(sample, jobs, fails)).every(Boolean);
+    if (allFail && abortsAnyway) continue;
+    const found = allFail ? { culprits: sample, restPasses: false } : await bisect(suspects, fails, jobs);
     const culprits: Culprit[] = [];
     for (const objects of found.culprits)
       culprits.push({ objects, error: (await errorOf(objects)) ?? 'not repeatable' });
 
     const observations = await reportCulprits(step, culprits, { kept, others }, search);
     const rest = suspects.length - found.culprits.flat().length;
-    const outlook = isEverywhere
+    const aboutRest = allFail
       ? `${step.title} aborts on each of the ${sample.length} that were tried, so the other ${counted(rest, kind[0].kind)} were not`
       : `on the other ${counted(rest, kind[0].kind)}, ${step.title} ${found.restPasses ? 'does not abort' : 'still aborts'}`;
-    return rest > 0 ? [...observations, note(outlook)] : observations;
+    return rest > 0 ? [...observations, note(aboutRest)] : observations;
   }
   return kinds.length > 0 ? [note(`${step.title} also aborts without the objects that it lists`)] : [];
 }
 
-/** Parts the suspects from the rest of the cluster. One that the script asks for by name stays with the rest. */
+/** Separates the suspects from the rest of the cluster. An object that the script needs by name is not a suspect. */
 async function isolate(step: MigrationStep, before: KubeObject[], suspects: KubeObject[], search: Search) {
   const suspected = new Set(suspects);
   const others = before.filter((object) => !suspected.has(object));
@@ -72,8 +72,8 @@ async function isolate(step: MigrationStep, before: KubeObject[], suspects: Kube
   return { suspects, others, abortsAnyway: baseline.error !== undefined, errorOf };
 }
 
-/** Single objects from all over the list. The golden ratio falls in step with no pattern in a fleet's names. */
+/** Single objects spread over the list. Steps of the golden ratio avoid any repeating pattern in the names. */
 function sampleOf(objects: KubeObject[]): KubeObject[][] {
-  const places = Array.from({ length: SAMPLE }, (_, i) => Math.floor(((i * 0.618034) % 1) * objects.length));
+  const places = Array.from({ length: SAMPLE_SIZE }, (_, i) => Math.floor(((i * 0.618034) % 1) * objects.length));
   return [...new Set(places)].map((place) => objects.slice(place, place + 1));
 }

@@ -8,6 +8,7 @@ import type { SecretMask } from '../../../state/secrets/secret-mask.ts';
 import type { SecretValues } from '../../../state/secrets/values.ts';
 import { type MigrationStep, withLimits } from '../step.ts';
 
+/** What every run of a search for culprits needs. */
 export interface Search {
   cluster: string;
   plan: RehearsalPlan;
@@ -15,7 +16,7 @@ export interface Search {
   mask: SecretMask;
 }
 
-export interface Replay {
+interface Replay {
   /** The exit code and the last error, if it aborted. */
   error?: string;
   /** `NAMESPACE/NAME` of the objects that it asked for and did not find. */
@@ -27,7 +28,7 @@ export async function replay(step: MigrationStep, state: KubeObject[], { plan, s
   plan.progress.grow(1);
   const result = await withTrial(plan.backend, { state }, (trial) => attempt(trial, withLimits(step, state))).catch(
     (error: unknown) => {
-      // A server may refuse what is left of an object.
+      // A real server may refuse an object that shrinking has removed fields from.
       if (!(error instanceof InputError)) throw error;
     },
   );
@@ -47,9 +48,9 @@ export async function replay(step: MigrationStep, state: KubeObject[], { plan, s
     ...result.calls.flatMap(({ exit, stderr }) => (exit === 0 ? lines(stderr) : [])),
   ]);
   const errors = lines(result.stderr).filter((line) => !harmless.has(line));
-  // A runner or a trap often has the last word, and says only that the migration failed.
+  // The last line often comes from a runner or a trap, and says only that the migration failed.
   const line =
     errors.findLast((each) => /^(jq: |error\b|Error\b|The \S+ ".*" is invalid)/.test(each)) ?? errors.at(-1) ?? '';
-  // Where jq was in its input depends on the rest of the fleet.
+  // jq's position in its input depends on the other objects, so it is removed.
   return { missed, error: `exit ${result.exit}${line && ': '}${line.replace(/ \(at [^)]*\)/, '')}` };
 }

@@ -5,32 +5,31 @@ import { compareClusters } from '../../../objects/compare.ts';
 import { withValue } from '../../../../fakes/values/paths.ts';
 import { matchesCall } from '../../../attempt/calls/match.ts';
 import { groupOf, identity } from '../../../objects/reference.ts';
-import { findStamp } from '../../../objects/stamp.ts';
 import { linesNaming, toldLines } from '../../../expect/named.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
-import { generalPath } from './fields.ts';
+import { generalPath } from '../clean-run/fields.ts';
 import { valuesPath } from '../../../state/edit.ts';
 
-/** How many of the objects that are treated alike, but look different, count as different. */
+/** Objects that the script treats alike are split into at most this many variants by their content. */
 const VARIANTS = 4;
 
-/** The part that an object of the state has in the clean run. */
-export interface Role {
+/** How the script uses one object of the state in the clean run. */
+export interface Usage {
   object: KubeObject;
   isRead: boolean;
-  /** The script comes by it in a list, so it would treat another like it in the same way. */
+  /** The script gets it from a list, so it would treat a similar object in the same way. */
   isListed: boolean;
   isChanged: boolean;
   /** Named in a warning, an annotation or a ConfigMap. */
   isReported: boolean;
-  /** The same for objects with the same changed paths, calls and mentions. */
+  /** A key shared by objects that have the same changed paths, calls and mentions in the output. */
   treatment: string;
-  /** The same for equivalent objects: treated alike, and also alike in their labels, charts and changed values. */
-  likeness: string;
+  /** A key shared by objects that have the same treatment, and also the same labels, chart and changed values. */
+  equivalence: string;
 }
 
-/** By identity, those that the script acts on first. */
-export function rolesIn(clean: CleanRun): Map<string, Role> {
+/** The usage of each object, by identity. Objects that the script changes or reports come first. */
+export function usagesIn(clean: CleanRun): Map<string, Usage> {
   const { attempt, state, subject } = clean;
   const changes = new Map(compareClusters(attempt.before, attempt.after).map((each) => [identity(each.object), each]));
   const { listed, named } = indexCalls(attempt.calls);
@@ -38,35 +37,36 @@ export function rolesIn(clean: CleanRun): Map<string, Role> {
   const reports = clean.reports(attempt);
   const variants = new Map<string, string[]>();
 
-  const roles = state.map((object): Role => {
+  const usages = state.map((object): Usage => {
     const id = identity(object);
     const [change, calls = []] = [changes.get(id), named.get(id)];
-    const isStamp = subject.stamp !== undefined && findStamp([object], subject.stamp) !== undefined;
-    const isListed = listed.has(id) && !isStamp;
+    const isListed = listed.has(id) && !clean.isStampObject(object);
     const isRead = listed.has(id) || calls.length > 0;
     const isReported = isRead && linesNaming(object, reports, state).length > 0;
     const treatment = stringifyJson([
       isRead && !isListed ? id : [groupOf(object), object.kind, isListed],
-      change ? [change.change, anonymous(change.fields.map(({ path }) => generalPath(path)).join(' '), object)] : null,
+      change
+        ? [change.change, withoutOwnName(change.fields.map(({ path }) => generalPath(path)).join(' '), object)]
+        : null,
       isReported || (isRead && linesNaming(object, told, state).length > 0 && 'named'),
       calls.map(({ verb }) => verb).sort(),
       subject.accept.map(({ call }) => calls.some((each) => call && matchesCall(call, each, attempt.types))),
     ]);
-    const frame = [object.metadata.labels, withValue(object, valuesPath(object), undefined).spec];
-    const looks =
-      anonymous(stringifyJson(frame), object).replace(/\d+/g, '') +
-      anonymous(stringifyJson(change?.fields ?? []), object);
+    const settings = [object.metadata.labels, withValue(object, valuesPath(object), undefined).spec];
+    const content =
+      withoutOwnName(stringifyJson(settings), object).replace(/\d+/g, '') +
+      withoutOwnName(stringifyJson(change?.fields ?? []), object);
     const known = variants.get(treatment) ?? [];
-    if (!known.includes(looks) && known.length < VARIANTS) variants.set(treatment, [...known, looks]);
-    const variant = variants.get(treatment)?.indexOf(looks) ?? 0;
-    const likeness = `${treatment} ${Math.max(variant, 0)}`;
-    return { object, isRead, isListed, isChanged: change !== undefined, isReported, treatment, likeness };
+    if (!known.includes(content) && known.length < VARIANTS) variants.set(treatment, [...known, content]);
+    const variant = variants.get(treatment)?.indexOf(content) ?? 0;
+    const equivalence = `${treatment} ${Math.max(variant, 0)}`;
+    return { object, isRead, isListed, isChanged: change !== undefined, isReported, treatment, equivalence };
   });
-  const weight = ({ isChanged, isReported }: Role) => 2 * Number(isChanged) + Number(isReported);
-  return new Map(roles.sort((a, b) => weight(b) - weight(a)).map((role) => [identity(role.object), role]));
+  const weight = ({ isChanged, isReported }: Usage) => 2 * Number(isChanged) + Number(isReported);
+  return new Map(usages.sort((a, b) => weight(b) - weight(a)).map((usage) => [identity(usage.object), usage]));
 }
 
-export function isActedOn({ isChanged, isReported }: Role): boolean {
+export function isActedOn({ isChanged, isReported }: Usage): boolean {
   return isChanged || isReported;
 }
 
@@ -83,6 +83,6 @@ function indexCalls(calls: Call[]): { listed: Set<string>; named: Map<string, Ca
   return { listed, named };
 }
 
-function anonymous(text: string, { metadata: { name, namespace = name } }: KubeObject): string {
+function withoutOwnName(text: string, { metadata: { name, namespace = name } }: KubeObject): string {
   return text.replace(/[\w-]+/g, (word) => (word === name || word === namespace ? '*' : word));
 }

@@ -1,5 +1,6 @@
 import { entries, isObject, type Json } from '../../../../fakes/values/json.ts';
 import { dottedPath, type Path, valueAt } from '../../../../fakes/values/paths.ts';
+import type { Change, FieldChange } from '../../../objects/compare.ts';
 
 export interface Field {
   path: Path;
@@ -17,7 +18,18 @@ export function typeOf(value: Json | undefined): string {
   return value === null ? 'null' : Array.isArray(value) ? 'list' : typeof value === 'bigint' ? 'number' : typeof value;
 }
 
-/** A path that stands for the same field in every item of a list. */
+/** A path with every list index set to 0, so that it is the same for all the items of a list. */
 export function generalPath(path: Path): string {
   return dottedPath(path.map((key) => (typeof key === 'number' ? 0 : key)));
+}
+
+export function startsWith(path: Path, start: Path): boolean {
+  return start.every((key, i) => key === path[i]);
+}
+
+/** Removes some fields from changes. A changed object that has no field left is removed too. */
+export function withoutFields(changes: Change[], isIgnored: (field: FieldChange, change: Change) => boolean): Change[] {
+  return changes
+    .map((change) => ({ ...change, fields: change.fields.filter((field) => !isIgnored(field, change)) }))
+    .filter(({ change, fields }) => change !== 'changed' || fields.length > 0);
 }
