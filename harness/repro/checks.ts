@@ -16,7 +16,7 @@ export function referenceTo(object: KubeObject, types: TypeNames): string {
   return objectName({ ...object, kind: types.resolve(kind)?.group === group ? kind : `${kind}.${group}` });
 }
 
-/** An entry of `expect.objects`: the object has its present values at these fields, or is absent if it is undefined. */
+/** An entry of `expect.objects`: the object has these fields as it does now. An undefined object must be absent. */
 export function objectCheck(object: KubeObject | undefined, fields: { path: Path }[], varying?: VaryingFields) {
   if (object === undefined) return 'absent';
   return fields.length > 0
@@ -24,7 +24,7 @@ export function objectCheck(object: KubeObject | undefined, fields: { path: Path
     : 'present';
 }
 
-/** A JSONPath, and a test that the object passes there. A key that JSONPath cannot spell is checked through its parent. */
+/** A JSONPath, and a test that the object passes there. For a key that JSONPath cannot spell, its parent is used. */
 export function fieldCheck(object: KubeObject, fullPath: Path, varying?: VaryingFields): [string, Json] {
   const oddKey = fullPath.findIndex((key) => typeof key === 'string' && !PLAIN_KEY.test(key));
   const path = oddKey < 0 ? fullPath : fullPath.slice(0, oddKey);

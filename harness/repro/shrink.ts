@@ -5,7 +5,7 @@ import { withValue } from '../../fakes/values/paths.ts';
 const MOST_RUNS = 150;
 const ESSENTIAL = /^(apiVersion|kind|metadata(\/name|\/namespace)?)$/;
 
-/** Drops the objects, and then the fields, that a failure does not need. `kept` objects lose only server-set metadata. */
+/** Drops the objects, then the fields, that a failure does not need. `kept` objects lose only server-set metadata. */
 export async function shrinkState(
   state: KubeObject[],
   kept: KubeObject[],

@@ -3,7 +3,6 @@ import { stringifyJson } from '../../../fakes/encoding/json.ts';
 import { inParallel } from '../../system/jobs.ts';
 import { distinct, groupBy } from '../../../fakes/values/groups.ts';
 import { CleanRunFailed } from './clean-run/clean-run.ts';
-import type { InconclusiveEntry } from './report/document.ts';
 import { lastErrorLines } from './report/symptoms.ts';
 import type { Experiment } from './experiments/experiment.ts';
 import { PROBES, type ProbeName } from './probes/table.ts';
@@ -19,33 +18,22 @@ export interface Task {
   script: string;
   /** Tasks with the same key are run once. The key also decides the shard. */
   key: string;
+  /** Its position in the plan, which is also its place in the report. */
+  order: number;
   experiment: Experiment;
   sample: Sample;
   acceptedBy: Acceptance[];
 }
 
-interface ProbePlan {
-  /** In the order to report them in. */
-  tasks: Task[];
-  inconclusive: InconclusiveEntry[];
-  notes: string[];
-}
-
 /** Makes the clean runs, and lists what there is to try. */
-export async function planOf(
-  subjects: Subject[],
-  probes: ProbeName[],
-  jobs: number,
-  tick: () => void,
-): Promise<ProbePlan> {
+export async function planOf(subjects: Subject[], probes: ProbeName[], jobs: number, tick: () => void) {
   const parts = await inParallel(subjects, jobs, (subject) => planFor(subject, probes).finally(tick));
-  if (parts.every(({ isSkipped }) => isSkipped))
-    throw new InputError('there is nothing to probe: no case has a run that succeeds');
-  const tasks = parts.flatMap((part) => part.tasks ?? []);
+  if (!parts.some(Boolean)) throw new InputError('there is nothing to probe: no case has a run that succeeds');
+  const tasks = parts.flatMap((part) => part?.tasks ?? []);
   return {
-    tasks: distinct(tasks, ({ key }) => key),
-    inconclusive: parts.flatMap(({ inconclusive = [] }) => inconclusive),
-    notes: [...new Set(parts.flatMap(({ notes = [] }) => notes))],
+    tasks: distinct(tasks, ({ key }) => key).map((task, order) => ({ ...task, order })),
+    inconclusive: parts.flatMap((part) => part?.inconclusive ?? []),
+    notes: [...new Set(parts.flatMap((part) => part?.notes ?? []))],
   };
 }
 
@@ -58,29 +46,29 @@ export function withinBudget(tasks: Task[], budget: number): Set<Task> {
   return new Set(turns.slice(0, budget).map(({ task }) => task));
 }
 
-async function planFor(subject: Subject, probes: ProbeName[]): Promise<Partial<ProbePlan> & { isSkipped?: boolean }> {
+/** The part of the plan for one subject, or undefined if its script fails as its case expects. */
+async function planFor(subject: Subject, probes: ProbeName[]) {
   const { script, origin } = subject;
   const entry = (why: string) => ({ script, message: `the clean run${origin ? ` of ${origin}` : ''}: ${why}` });
   try {
     const sample = await sampleOf(subject);
+    const [wait] = unmetWaits(sample.clean.attempt);
     return {
       tasks: probes.flatMap((probe) => PROBES[probe](sample).map((experiment) => taskOf(probe, experiment, sample))),
-      inconclusive: unmetWaits(sample.clean.attempt)
-        .slice(0, 1)
-        .map((call) => entry(unmetWaitMessage(call))),
+      inconclusive: wait ? [entry(unmetWaitMessage(wait))] : [],
       notes: origin ? [] : stampNotes(subject, sample),
     };
   } catch (error) {
     if (error instanceof Inconclusive) return { inconclusive: [entry(error.message)] };
     if (!(error instanceof CleanRunFailed)) throw error;
-    if (subject.mayFail) return { isSkipped: true };
+    if (subject.mayFail) return undefined;
     const why = [error.message, ...lastErrorLines(error.attempt).slice(-1)].join(': ');
     if (origin) return { inconclusive: [entry(why)] };
     throw new InputError(`probing needs a state on which the script works, but ${why}`);
   }
 }
 
-function taskOf(probe: ProbeName, experiment: Experiment, sample: Sample): Task {
+function taskOf(probe: ProbeName, experiment: Experiment, sample: Sample): Omit<Task, 'order'> {
   const { subject, attempt } = sample.clean;
   const { script, spec, accept } = subject;
   const acceptedBy = accept.filter((each) => each.probe === probe && accepts(each, experiment, attempt.types));
@@ -101,9 +89,7 @@ function accepts({ call, path }: Acceptance, experiment: Experiment, types: Type
 }
 
 function stampNotes(given: Subject, { clean: { stamp } }: Sample): string[] {
-  if (stamp && !given.stamp)
-    return [
-      `configmap/${stamp.at.namespace}/${stamp.at.name} is taken to be the stamp, since the last write sets its version`,
-    ];
-  return given.stamp && !stamp ? ['the clean run does not move the stamp, so exit 0 alone counts as finished'] : [];
+  if (!stamp) return given.stamp ? ['the clean run does not move the stamp, so exit 0 alone counts as finished'] : [];
+  const name = `configmap/${stamp.at.namespace}/${stamp.at.name}`;
+  return given.stamp ? [] : [`${name} is taken to be the stamp, since the last write sets its version`];
 }

@@ -4,14 +4,7 @@ import { distinct, groupBy } from '../../../fakes/values/groups.ts';
 import { firstLines } from '../../../fakes/values/text.ts';
 import { progress } from '../../system/progress.ts';
 import { inShard, type Shard } from '../../shard/shard.ts';
-import {
-  clausesOf,
-  type InconclusiveEntry,
-  type Finding,
-  messageOf,
-  type ProbeDocument,
-  withStaleAcceptances,
-} from './report/document.ts';
+import { clausesOf, type Finding, messageOf, type ProbeDocument, withStaleAcceptances } from './report/document.ts';
 import { symptomsOf } from './report/symptoms.ts';
 import { planOf, type Task, withinBudget } from './plan.ts';
 import type { ProbeName } from './probes/table.ts';
@@ -42,17 +35,13 @@ export async function probe(subjects: Subject[], options: ProbeOptions): Promise
     // `scale` experiments take longest, so they start first and run beside the others.
     const queue = tasks.toSorted((a, b) => Number(b.probe === 'scale') - Number(a.probe === 'scale'));
     const performed = await inParallel(queue, jobs, (task) => runTask(task).finally(() => bar.tick()));
-    const order = new Map(plan.tasks.map((task, i) => [task, i]));
-    const orderOf = ({ task }: TaskResult) => order.get(task) ?? 0;
-    const results = await confirmFindings(performed.sort((a, b) => orderOf(a) - orderOf(b)));
+    const results = await confirmFindings(performed.sort((a, b) => a.task.order - b.task.order));
 
     const failed = results.filter(hasVerdict);
     const unaccepted = failed.filter(({ task }) => task.acceptedBy.length === 0);
     const causes = groupBy(unaccepted, findingKey);
     bar.grow(causes.length);
-    const findings = await inParallel(causes, jobs, (group) =>
-      findingOf(group, orderOf, out).finally(() => bar.tick()),
-    );
+    const findings = await inParallel(causes, jobs, (group) => findingOf(group, out).finally(() => bar.tick()));
     const unfinished = [...untried.map((task) => ({ task })), ...results.filter(({ inconclusive }) => inconclusive)];
     const uses = (id: string, among: TaskResult[]) =>
       among.filter(({ task }) => task.acceptedBy.some((each) => each.id === id)).length;
@@ -80,36 +69,27 @@ export async function probe(subjects: Subject[], options: ProbeOptions): Promise
   }
 }
 
-async function findingOf(
-  group: [FailedResult, ...FailedResult[]],
-  orderOf: (result: TaskResult) => number,
-  out?: string,
-): Promise<Finding> {
+async function findingOf(group: [FailedResult, ...FailedResult[]], out?: string): Promise<Finding> {
   const [first] = group;
-  const { task, verdict } = first;
-  const triggers = group.map((each) => {
-    const { what, how } = each.task.experiment;
-    return { what, how, order: orderOf(each) };
-  });
-  const about = { outcome: verdict.outcome, triggers, evidence: symptomsOf(verdict) };
-  const id = `${task.probe}-${digest(findingKey(first), 8)}`;
+  const [{ probe, script }, { severity, outcome }] = [first.task, first.verdict];
+  const triggers = group.map(({ task }) => task).map(({ experiment: { what, how }, order }) => ({ what, how, order }));
+  const about = { outcome, triggers, evidence: symptomsOf(first.verdict) };
+  const id = `${probe}-${digest(findingKey(first), 8)}`;
   const repro = out === undefined ? null : await writeCase(out, id, first);
-  const { probe, script } = task;
-  return { probe, severity: verdict.severity, message: messageOf(about), repro, id, script, ...about };
+  return { probe, severity, message: messageOf(about), repro, id, script, ...about };
 }
 
-function inconclusiveEntries(results: TaskResult[]): InconclusiveEntry[] {
+function inconclusiveEntries(results: TaskResult[]): ProbeDocument['inconclusive'] {
   const unaccepted = results.filter(({ task, inconclusive }) => inconclusive && task.acceptedBy.length === 0);
-  return groupBy(unaccepted, ({ task, inconclusive }) => `${task.script} ${task.probe} ${inconclusive}`).map(
-    (group) => {
-      const [{ task, inconclusive }] = group;
-      const when = clausesOf(group.map((each) => each.task.experiment)).join('; or ');
-      return { probe: task.probe, script: task.script, message: `when ${when}: ${inconclusive}` };
-    },
-  );
+  const groups = groupBy(unaccepted, ({ task, inconclusive }) => `${task.script} ${task.probe} ${inconclusive}`);
+  return groups.map((group) => {
+    const [{ task, inconclusive }] = group;
+    const when = clausesOf(group.map((each) => each.task.experiment)).join('; or ');
+    return { probe: task.probe, script: task.script, message: `when ${when}: ${inconclusive}` };
+  });
 }
 
-function leftUntried(tasks: Task[], budget: number): InconclusiveEntry[] {
+function leftUntried(tasks: Task[], budget: number): ProbeDocument['inconclusive'] {
   return groupBy(tasks, ({ script, probe }) => `${probe} ${script}`).map((group) => {
     const [{ probe, script }] = group;
     const when = firstLines(clausesOf(group.map(({ experiment }) => experiment)), 10).join('; ');

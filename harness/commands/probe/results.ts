@@ -35,7 +35,7 @@ export async function runTask(task: Task, clean?: CleanRun): Promise<TaskResult>
   }
 }
 
-/** Repeats each finding with nothing else running. Parallel runs can fail just because they share a file with a fixed name. */
+/** Repeats each finding with nothing else running, because parallel runs may collide in a file with a fixed name. */
 export async function confirmFindings(results: TaskResult[]): Promise<TaskResult[]> {
   const revised = new Map<TaskResult, TaskResult>();
   for (const group of groupBy(results.filter(hasVerdict), findingKey)) {

@@ -38,7 +38,7 @@ export class CleanRun {
     return (await CleanRun.once(subject)).repeat();
   }
 
-  /** Runs the script once. That shows what it does to each object; call `repeat` before comparing other runs with it. */
+  /** Runs the script once, which shows what it does to each object. Call `repeat` before comparing with it. */
   static async once(given: Subject): Promise<CleanRun> {
     const subject = { ...given, startAt: given.startAt ?? Date.now() - (Date.now() % DAY_MS) };
     const attempt = await succeed(subject);
@@ -74,7 +74,7 @@ export class CleanRun {
     });
   }
 
-  /** Runs the script for an experiment, which is inconclusive if it has an unmet wait that the clean run did not have. */
+  /** Runs the script for an experiment. A wait that is unmet here, but not in the clean run, makes it inconclusive. */
   withCluster<T>(work: (run: Run) => Promise<T>, state = this.state): Promise<T> {
     const waitKey = ({ verb, targets }: Call) => `${verb} ${targets[0]?.type}`;
     const known = new Set(unmetWaits(this.attempt).map(waitKey));
@@ -106,7 +106,7 @@ export class CleanRun {
     return attempt.exit === 0 && this.isStamped(attempt);
   }
 
-  /** How a cluster differs from the clean run's result. Varying values and the order of attention entries are ignored. */
+  /** How a cluster differs from this run's result, ignoring varying values and the order of attention entries. */
   differenceOf(objects: KubeObject[]): Change[] {
     const { after } = this.attempt;
     const changes = withoutRepeatedRevisions(compareClusters(after, objects), after, objects);

@@ -37,14 +37,14 @@ export function stopped({ stamp, attempt }: CleanRun): AllowedEnd[] {
     .map((version) => ({ stamp: version }));
 }
 
-/** Expects the script's work to be done: the part in `difference`, or if that is empty, some of what the clean run changes. */
+/** Expects the work in `difference` to be done, or if that is empty, some of what the clean run changes. */
 export function workDone(clean: CleanRun, difference: Change[]): AllowedEnd {
   const own = () => compareClusters(clean.attempt.after, clean.attempt.before);
   const end = asInCleanRun(clean, difference.length > 0 ? difference : own());
   return Object.keys(end).length > 0 ? end : { changed: 'none' };
 }
 
-/** Expects the fields in `difference` to be as in the clean run. Other fields are left open, as a fix may change them. */
+/** Expects the fields in `difference` to be as in the clean run. A fix may change any other field. */
 export function asInCleanRun(clean: CleanRun, difference: Change[]): AllowedEnd {
   const { before, after } = clean.attempt;
   const end: AllowedEnd = {};

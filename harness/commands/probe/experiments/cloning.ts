@@ -57,7 +57,7 @@ const CLONINGS: Cloning[] = [
   },
 ];
 
-/** Tries each way with two clones. Picks the first that the script treats like the original, or else one that finishes. */
+/** Tries each way with two clones. Picks the first that ends like the original, or else the first that finishes. */
 export async function chooseClones(clean: CleanRun, { object, isReported }: Usage): Promise<CloneSet> {
   let fallback: CloneSet | undefined;
   for (const clone of CLONINGS) {

@@ -43,7 +43,7 @@ export interface Verdict {
 /** Only a warning: the migration will run again, but exit 0 lets the upgrade go on without it. */
 export const HELD_BACK = { severity: 'warning', outcome: 'the script exits 0 with the stamp held back' } as const;
 
-/** Names what went wrong in an attempt that does not end like the clean run. `outcome` is for one that exits 0 and stamps. */
+/** Judges an attempt that does not end like the clean run. `outcome` is used if it exits 0 and stamps. */
 export function judgeEnd(clean: CleanRun, attempt: Attempt, outcome: string): Pick<Verdict, 'severity' | 'outcome'> {
   if (attempt.exit !== 0) return { severity: 'error', outcome: 'the script fails' };
   return clean.isStamped(attempt) ? { severity: 'error', outcome } : HELD_BACK;

@@ -40,13 +40,14 @@ export async function judgeOddRelease(
     { ...way, named: [name] },
     ...(clean.stamp ? [{ ...way, exit: 0 }] : []),
   ]);
+  const handledOrRefused = [...completions(handled), ...refusals];
   const found = (severity: Severity, outcome: string, allowed: AllowedEnd[], difference = others) => ({
     attempt,
     verdict: { severity, outcome, attempt, difference, repro: { state, attempts: [{ expect: anyOf(...allowed) }] } },
   });
 
   if (attempt.exit !== 0 && naming.length === 0) {
-    return found('error', 'the script aborts without naming the release', [...completions(handled), ...refusals]);
+    return found('error', 'the script aborts without naming the release', handledOrRefused);
   }
   if (damage.length > 0) {
     const untouched = damage.map(({ object }) => referenceTo(object, clean.attempt.types));
@@ -55,29 +56,26 @@ export async function judgeOddRelease(
   }
   if (attempt.exit !== 0) {
     return clean.isStamped(attempt)
-      ? found('error', 'the script stamps and then aborts', [...completions(handled), ...refusals])
+      ? found('error', 'the script stamps and then aborts', handledOrRefused)
       : found('warning', 'the script aborts, naming the release', completions(handled));
   }
   if (!clean.isStamped(attempt)) return found('warning', HELD_BACK.outcome, completions(handled));
-  if (!mustBeHandled || isChangedIn(attempt, release)) return { attempt };
+  const changed = compareClusters(attempt.before, attempt.after).map(({ object }) => object);
+  if (!mustBeHandled || findObject(changed, release)) return { attempt };
 
   const difference = clean.differenceOf(attempt.after);
   if (naming.length === 0) {
-    return found(
-      'error',
-      'a release that was migrated or reported is neither changed nor named',
-      [...completions(handled), ...refusals],
-      difference,
-    );
+    const outcome = 'a release that was migrated or reported is neither changed nor named';
+    return found('error', outcome, handledOrRefused, difference);
   }
   // A progress line that the clean run also prints does not tell anyone that the release was skipped.
   const isWarned = linesNaming(release, clean.reports(attempt), attempt.before).length > 0;
   if (isWarned || clean.newLines(attempt).some((line) => naming.includes(line))) return { attempt };
-  const ways = [{ changed: [name] }, { warnings: [release.metadata.name] }];
+  const outcome = 'a release that was migrated is left alone, and nothing new is said of it';
   return found(
     'warning',
-    'a release that was migrated is left alone, and nothing new is said of it',
-    completions(ways),
+    outcome,
+    completions([{ changed: [name] }, { warnings: [release.metadata.name] }]),
     difference,
   );
 }
@@ -86,10 +84,6 @@ function isOtherRelease(object: KubeObject, odd: KubeObject, clean: CleanRun): b
   return (
     isCustomResource(object) && identity(object) !== identity(odd) && findObject(clean.state, object) !== undefined
   );
-}
-
-function isChangedIn({ before, after }: Attempt, release: KubeObject): boolean {
-  return compareClusters(before, after).some(({ object }) => identity(object) === identity(release));
 }
 
 /** A script that stops early leaves work undone, which is not damage. A value that the clean run never wrote is. */

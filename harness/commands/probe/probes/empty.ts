@@ -3,78 +3,59 @@ import { namesOf } from '../../../../fakes/cluster/types/crd.ts';
 import { HELM_RELEASE_CRD } from '../../../../fakes/cluster/types/implied.ts';
 import { crdsOf, isCrd, isOfType } from '../../../../fakes/cluster/types/seed.ts';
 import type { KubeObject } from '../../../../fakes/values/json.ts';
-import type { Call } from '../../../attempt/calls/call.ts';
 import { groupOf } from '../../../objects/reference.ts';
 import { linesNaming } from '../../../expect/named.ts';
 import { distinct } from '../../../../fakes/values/groups.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
-import { HELD_BACK, type Experiment, type Probe, type Verdict } from '../experiments/experiment.ts';
+import { HELD_BACK, type Probe, type Verdict } from '../experiments/experiment.ts';
 import { finished } from '../experiments/allowed-ends.ts';
 import { isCustomResource, withObjects, withoutObjects } from '../../../state/edit.ts';
 
-/** Removes all the objects of each kind that the script reads, and then each CRD. Namespaces and the stamp stay. */
-export const empty: Probe = ({ clean }) => {
-  const { state, attempt } = clean;
-  const firstCall = (isAbout: (object: KubeObject) => boolean, type?: string) =>
-    attempt.calls.find(
-      ({ accesses, targets }) =>
-        targets.some((target) => target.type === type) || accesses.some(({ objects }) => objects.some(isAbout)),
-    );
-
-  const kinds = distinct(
-    state.filter((object) => isRemovable(object, clean)),
-    (object) => `${groupOf(object)}/${object.kind}`,
-  ).map((example) => {
-    const isOfKind = (object: KubeObject) => isOfType(object, { group: groupOf(example), kind: example.kind });
-    const remove = (run: CleanRun) =>
-      withoutObjects(
-        run.state,
-        run.state.filter((object) => isOfKind(object) && isRemovable(object, run)),
-      );
-    const what = `the cluster has no ${example.kind}`;
-    return removal(
-      what,
-      groupOf(example) ? `objects (${groupOf(example)})` : 'objects',
-      firstCall(isOfKind),
-      example,
-      remove,
-    );
-  });
-
-  const { given, implied } = crdsOf(state);
-  const crds = [...given, ...implied]
-    .filter(({ metadata }) => metadata.name !== HELM_RELEASE_CRD.metadata.name)
-    .map((crd) => {
-      const names = namesOf(crd);
-      const isOfCrd = (object: KubeObject) =>
-        isOfType(object, names) || (isCrd(object) && object.metadata.name === crd.metadata.name);
-      const remove = (run: CleanRun) => run.state.filter((object) => !isOfCrd(object));
-      return removal(
-        `the CRD ${crd.metadata.name}`,
-        'is not installed',
-        firstCall(isOfCrd, typeName(names)),
-        state.find(isOfCrd),
-        remove,
-      );
-    });
-  return [...kinds, ...crds].flat();
-};
-
-function isRemovable(object: KubeObject, clean: CleanRun): boolean {
-  return object.kind !== 'Namespace' && !isCrd(object) && !clean.isStampObject(object);
+interface Removal {
+  what: string;
+  how: string;
+  /** The name of the type, for calls that ask for it and find nothing. */
+  type?: string;
+  isRemoved: (object: KubeObject) => boolean;
+  example: KubeObject | undefined;
+  remove: (clean: CleanRun) => KubeObject[];
 }
 
-/** The experiment that removes something. There is none if no call of the script touches it. */
-function removal(
-  what: string,
-  how: string,
-  call: Call | undefined,
-  example: KubeObject | undefined,
-  remove: (clean: CleanRun) => KubeObject[],
-): Experiment[] {
-  if (call === undefined) return [];
-  const run = (clean: CleanRun) => judge(clean, withNamespaces(remove(clean), clean), `${what} ${how}`);
-  return [{ key: `${what} ${how}`, what, how, call, needs: example && [example], run }];
+/** Removes all the objects of each kind that the script reads, and then each CRD. Namespaces and the stamp stay. */
+export const empty: Probe = ({ clean }) =>
+  [...kindRemovals(clean), ...crdRemovals(clean)].flatMap(({ what, how, type, isRemoved, example, remove }) => {
+    const call = clean.attempt.calls.find(
+      ({ accesses, targets }) =>
+        targets.some((target) => target.type === type) || accesses.some(({ objects }) => objects.some(isRemoved)),
+    );
+    const key = `${what} ${how}`;
+    const run = (start: CleanRun) => judge(start, withNamespaces(remove(start), start), key);
+    return call ? [{ key, what, how, call, needs: example && [example], run }] : [];
+  });
+
+function kindRemovals(clean: CleanRun): Removal[] {
+  const removable = (run: CleanRun) =>
+    run.state.filter((object) => object.kind !== 'Namespace' && !isCrd(object) && !run.isStampObject(object));
+  return distinct(removable(clean), (object) => `${groupOf(object)}/${object.kind}`).map((example) => {
+    const [{ kind }, group] = [example, groupOf(example)];
+    const isRemoved = (object: KubeObject) => isOfType(object, { group, kind });
+    const remove = (run: CleanRun) => withoutObjects(run.state, removable(run).filter(isRemoved));
+    const how = group ? `objects (${group})` : 'objects';
+    return { what: `the cluster has no ${kind}`, how, isRemoved, example, remove };
+  });
+}
+
+function crdRemovals({ state }: CleanRun): Removal[] {
+  const { given, implied } = crdsOf(state);
+  const crds = [...given, ...implied].filter(({ metadata }) => metadata.name !== HELM_RELEASE_CRD.metadata.name);
+  return crds.map((crd) => {
+    const [{ name }, names] = [crd.metadata, namesOf(crd)];
+    const isRemoved = (object: KubeObject) =>
+      isOfType(object, names) || (isCrd(object) && object.metadata.name === name);
+    const remove = (run: CleanRun) => run.state.filter((object) => !isRemoved(object));
+    const example = state.find(isRemoved);
+    return { what: `the CRD ${name}`, how: 'is not installed', type: typeName(names), isRemoved, example, remove };
+  });
 }
 
 /** Adds a Namespace object for each namespace that existed only because the removed objects were in it. */
@@ -92,10 +73,8 @@ async function judge(clean: CleanRun, state: KubeObject[], cause: string): Promi
   const difference = clean.differenceOf(attempt.after);
   const found = { cause, attempt, difference, repro: { state, attempts: [{ expect: finished(clean) }] } };
   if (attempt.exit === 0) return { ...found, ...HELD_BACK };
-  const newLines = clean.newLines(attempt);
-  const namesRelease = state.some(
-    (object) => isCustomResource(object) && linesNaming(object, newLines, state).length > 0,
-  );
+  const lines = clean.newLines(attempt);
+  const namesRelease = state.some((object) => isCustomResource(object) && linesNaming(object, lines, state).length > 0);
   return namesRelease && !clean.isStamped(attempt)
     ? { ...found, severity: 'warning', outcome: 'the script aborts, naming a release' }
     : { ...found, severity: 'error', outcome: 'the script fails' };

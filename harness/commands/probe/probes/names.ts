@@ -1,6 +1,6 @@
 import { entries, isObject, type KubeObject } from '../../../../fakes/values/json.ts';
 import { dottedPath, withValue } from '../../../../fakes/values/paths.ts';
-import { compareClusters } from '../../../objects/compare.ts';
+import { comparable, compareValues } from '../../../objects/compare.ts';
 import { objectName } from '../../../objects/reference.ts';
 import { distinct } from '../../../../fakes/values/groups.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
@@ -54,11 +54,9 @@ function neighbours({ object, treatment }: Usage, model: KubeObject, { state }: 
     description,
     release: copyOf(model, { namespace, name: from(name) }),
   }));
+  const isAllowed = (text: string) => text !== '' && text.length <= LONGEST_NAME;
   return distinct(copies, ({ release }) => release.metadata.name)
-    .filter(
-      ({ release }) =>
-        release.metadata.name !== '' && release.metadata.name.length <= LONGEST_NAME && !findObject(state, release),
-    )
+    .filter(({ release }) => isAllowed(release.metadata.name) && !findObject(state, release))
     .map(({ description, release }, i) => ({
       key: `${treatment} ${model === object} ${description} ${i}`,
       what: `${objectName(object)} has a neighbour`,
@@ -94,9 +92,7 @@ async function judgeNeighbour(
 
 /** Each map gets a new key, with the value of a key that the script changes if there is one. */
 function oddKeys({ object, treatment }: Usage, { attempt, state }: CleanRun): Experiment[] {
-  const changed = compareClusters([object], [findObject(attempt.after, object) ?? object]).flatMap(
-    ({ fields }) => fields,
-  );
+  const changed = compareValues(comparable(object), comparable(findObject(attempt.after, object) ?? object));
   const maps = fieldsUnder(object, valuesPath(object)).flatMap(({ path, value }) => {
     const own = isObject(value) ? entries(value) : undefined;
     const [, model] = own?.find(([key]) => changed.some((field) => startsWith(field.path, [...path, key]))) ??

@@ -28,10 +28,7 @@ export const race: Probe = (sample) =>
       how: `between its read and ${what}`,
       call,
       needs,
-      run: async (clean: CleanRun) => {
-        const verdict = await judge(clean, object, moment, edits);
-        return verdict && { ...verdict, cause: site };
-      },
+      run: (clean: CleanRun) => judge(clean, object, moment, edits).then((found) => found && { ...found, cause: site }),
     };
   });
 

@@ -52,8 +52,6 @@ export const documentSchema = z.object({
 export type ProbeDocument = z.output<typeof documentSchema>;
 export type Finding = z.output<typeof finding>;
 export type Symptoms = z.output<typeof symptoms>;
-export type InconclusiveEntry = z.output<typeof inconclusiveEntry>;
-export type Condition = z.output<typeof condition>;
 
 export function exitCodeOf({ findings, inconclusive }: ProbeDocument): number {
   return findings.some(({ severity }) => severity === 'error') ? 1 : inconclusive.length > 0 ? 3 : 0;
@@ -82,7 +80,7 @@ export function messageOf({ triggers, outcome, evidence }: Pick<Finding, 'trigge
 }
 
 /** Joins conditions that share a `what`, as in "spec.values is null, false or a list". */
-export function clausesOf(triggers: Pick<Condition, 'what' | 'how'>[]): string[] {
+export function clausesOf(triggers: { what: string; how: string }[]): string[] {
   return groupBy(triggers, ({ what }) => what).map((group) => {
     const hows = [...new Set(group.map(({ how }) => how))];
     const shortened = hows.every((how) => how.startsWith('is '))

@@ -15,7 +15,7 @@ export function symptomsOf({ attempt, difference }: Verdict): Symptoms {
   return { exit: attempt.exit, difference: firstLines(changeLines(changes).map(shorten), 12), stderr };
 }
 
-/** The last lines of stderr, or of stdout if stderr is empty. Temporary paths are replaced so that runs read the same. */
+/** The last lines of stderr, or of stdout if stderr is empty, without the random parts of temporary paths. */
 export function lastErrorLines({ stdout, stderr }: Attempt): string[] {
   const lines = (stderr.trim() || stdout).split('\n').filter((line) => line.trim());
   const stable = (line: string) =>

@@ -39,11 +39,8 @@ export function distinctCalls({ clean, usages }: Sample): DistinctCall[] {
     if (count(repeats, stringifyJson([call.command, call.args, call.payload])) > REPEATS) return [];
     const objects = call.accesses.flatMap((access) => (access.action === 'list' ? [] : access.objects));
     const known = distinct(objects, identity).flatMap((object) => usages.get(identity(object)) ?? []);
-    const pattern = patternOf(
-      call,
-      attempt,
-      objects.some((object) => varying.isRenamed(object)),
-    );
+    const hasVaryingName = objects.some((object) => varying.isRenamed(object));
+    const pattern = patternOf(call, attempt, hasVaryingName);
     const flags = call.args.flatMap((arg) => /^--?[a-zA-Z][\w-]*/.exec(arg) ?? []);
     const site = [call.command, call.verb, ...flags].join(' ');
     const concerned = known.length > 0 ? known.map(({ equivalence }) => equivalence) : pattern;
@@ -63,7 +60,7 @@ export function distinctCalls({ clean, usages }: Sample): DistinctCall[] {
   }));
 }
 
-/** The pattern, with the call's number among its matches. Accesses are left out, as a fault is matched before any happen. */
+/** The pattern, and the call's number among its matches. A fault is matched before a call accesses anything. */
 export function occurrenceOf(pattern: CallPattern, call: Call, { calls, types }: Attempt): DistinctCall['at'] {
   const earlier = calls.slice(0, calls.indexOf(call));
   const nth = 1 + earlier.filter((other) => matchesCall(pattern, { ...other, accesses: [] }, types)).length;

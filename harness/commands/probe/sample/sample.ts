@@ -18,7 +18,7 @@ export interface Sample {
   usages: Map<string, Usage>;
   /** The usage of each object in the whole state. Those in the sample come first. */
   allUsages: Usage[];
-  /** A key shared by states that have the same sorts of objects. An experiment on the whole run needs only one of them. */
+  /** A key shared by states with the same sorts of objects, so that an experiment is run on only one of them. */
   mix: string;
   /** The clean run on the sample and some more objects of the whole state. */
   including(objects: KubeObject[]): Promise<CleanRun>;

@@ -81,11 +81,7 @@ async function writeCase(
   const caveat = failsWithoutSecrets
     ? ''
     : '\nIt needs a Secret value that was left out: rehearse with --show-secrets.';
-  saveCase(
-    file,
-    spec,
-    { name, stamp: plan.stamp, expect, state },
-    mask.text(`Fails until this is mended: ${error}`) + caveat,
-  );
+  const comment = mask.text(`Fails until this is mended: ${error}`) + caveat;
+  saveCase(file, spec, { name, stamp: plan.stamp, expect, state }, comment);
   return shownPath(file);
 }

@@ -36,7 +36,7 @@ export async function findCulprits(abort: NonNullable<Upgrade['abort']>, search:
     const fails = async (part: KubeObject[]) => (await errorOf(part)) !== undefined;
     if (suspects.length === 0 || !(await fails(suspects))) continue;
 
-    // If the script aborts on every object, the bug is in the script. Bisecting would take two runs an object to show it.
+    // A sample shows quickly that every object fails. Bisecting would need two runs for each object.
     const sample = abortsAnyway || suspects.length > SEARCHED_ANYWAY ? sampleOf(suspects) : [];
     const allFail = sample.length > 0 && (await inParallel(sample, jobs, fails)).every(Boolean);
     if (allFail && abortsAnyway) continue;
