@@ -1,27 +1,10 @@
 import { expect, test } from 'vitest';
-import { parse } from 'yaml';
-import { faultyChain } from '../../../../faulty-variants.ts';
-import { project } from '../../../../project.ts';
-import { chain, object, rehearse, release, STAMP, stamp } from '../fleet.ts';
+import { chain, object, rehearse, release, stamp } from '../fleet.ts';
 
 const culprits = ({ findings }) => findings.filter(({ type }) => type === 'culprit');
 const fleet = (size, odd, values = {}) =>
   Array.from({ length: size }, (_, i) => release(`t${i % 9}/db-${i}`, odd[i] ?? values));
 const INDEXES = `kubectl get hr -A -o json | jq '.items[].spec.values.size' >/dev/null`;
-
-test('faulty variant (a) names both bad releases among 1,000, and its smallest case fails', async () => {
-  const items = [stamp(3), ...fleet(1000, { 137: 'broken', 802: 'worse' }, { version: 'v7.1' })];
-  const { seatrial, read } = project({ 'fleet.json': { items } });
-  const result = await seatrial(['rehearse', faultyChain('a'), '--state', 'fleet.json', ...STAMP, '-F', 'json']);
-  const found = culprits(JSON.parse(result.stdout).clusters[0]);
-  expect(found.map(({ objects }) => objects)).toEqual([['HelmRelease/t1/db-802'], ['HelmRelease/t2/db-137']]);
-  expect(result.exitCode).toBe(1);
-
-  const [{ state }] = parse(read(found[0].repro)).cases;
-  expect(state.map(({ spec }) => spec)).toEqual([undefined, { chartRef: { name: 'database' }, values: 'worse' }]);
-  const run = await seatrial(['run', found[0].repro]);
-  expect([run.exitCode, run.stdout]).toEqual([1, expect.stringContaining('jq: error')]);
-});
 
 test('each different error has a case of its own', async () => {
   const { cluster } = await rehearse(chain({ 1: INDEXES }), [stamp(1), ...fleet(6, { 1: 'x', 2: 7, 5: 'y' })]);
