@@ -57,7 +57,7 @@ function acceptancesOf({ spec, locate }: Case): Acceptance[] {
  * Reactions become optional, because a probe may stop the script before the call that triggers one. A reaction that
  * names no object fires every time, or else it would change only the first of a probe's clones.
  */
-function forProbing(reaction: Reaction): Reaction {
+export function forProbing(reaction: Reaction): Reaction {
   const isForAnyObject = [reaction.object, reaction.create, reaction.nth].every((key) => key === undefined);
   return { ...reaction, optional: true, ...(isForAnyObject && { always: true }) };
 }
