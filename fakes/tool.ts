@@ -1,7 +1,7 @@
 import type { Api, Discovery } from './cluster/api.ts';
 import type { Json } from './values/json.ts';
 
-/** A command line tool. Reading a call is apart from running it, so that faults, stubs and both backends share it. */
+/** A command line tool. Parsing a call is separate from running it, so faults, stubs and both backends share the parser. */
 export type Tool = (args: string[], caller: Caller, setting: Setting) => Promise<Invocation>;
 
 /** The process that called the tool. Paths mean what they mean to it. */
@@ -22,6 +22,13 @@ export type FileContent =
   | { kind: 'folder'; entries: { name: string; isFolder: boolean; isLink?: boolean }[] }
   | { kind: 'missing' }
   | { kind: 'unreadable' };
+
+/** A file's bytes, or an error in the words of Go's os.ReadFile. */
+export function bytesOrThrow(content: FileContent, path: string, Failure: new (message: string) => Error): Buffer {
+  if (content.kind === 'file') return content.bytes;
+  if (content.kind === 'folder') throw new Failure(`read ${path}: is a directory`);
+  throw new Failure(`open ${path}: ${content.kind === 'missing' ? 'no such file or directory' : 'permission denied'}`);
+}
 
 export interface Setting {
   types: Discovery;

@@ -1,3 +1,4 @@
+import { unless } from '../values/errors.ts';
 import type { Json, JsonObject, KubeObject } from '../values/json.ts';
 
 /** One version of one type, as discovery describes it. */
@@ -45,9 +46,11 @@ export interface WriteOptions {
   force?: boolean;
 }
 
+export const PROPAGATIONS = ['Background', 'Foreground', 'Orphan'] as const;
+
 export interface DeleteOptions {
   dryRun?: boolean;
-  propagation?: 'Background' | 'Foreground' | 'Orphan';
+  propagation?: (typeof PROPAGATIONS)[number];
   gracePeriodSeconds?: number;
 }
 
@@ -75,6 +78,11 @@ export interface Api {
   patch(address: Address, patchType: PatchType, body: Json, options?: WriteOptions): Written;
   /** Returns the object as it was last seen; one with finalizers stays in the cluster. */
   delete(address: Address, options?: DeleteOptions): KubeObject;
+}
+
+/** The object, or undefined when there is none. */
+export function find(api: Api, address: Address, subresource?: string): KubeObject | undefined {
+  return unless('NotFound', () => api.get(address, subresource));
 }
 
 /** The name of a type in messages and logs: `configmaps`, `helmreleases.helm.toolkit.fluxcd.io`. */

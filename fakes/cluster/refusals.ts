@@ -25,10 +25,8 @@ export function conflict(type: Named, name: string, why: string): ApiError {
 }
 
 export function forbidden(type: Named, name: string, why: string): ApiError {
-  return new ApiError('Forbidden', `${typeName(type)} ${quote(name)} is forbidden: ${why}`, {
-    kind: type.plural,
-    name,
-  });
+  const message = `${typeName(type)} ${quote(name)} is forbidden: ${why}`;
+  return new ApiError('Forbidden', message, { kind: type.plural, name });
 }
 
 export function badRequest(message: string): ApiError {

@@ -20,7 +20,7 @@ export interface Seeded {
   types: Registry;
   /** The highest resourceVersion so far. */
   revision: number;
-  /** The namespaces and CRDs that are there although nobody asked for them. */
+  /** The namespaces and CRDs that the seed only implies. */
   unasked: Set<KubeObject>;
 }
 
@@ -72,7 +72,7 @@ function plant(state: Seeded, type: ServedType, given: KubeObject, time: string,
   const decoded = withValue(decode(schemaOf(type), given).object as KubeObject, 'metadata.namespace', namespace);
   let object = withDefaultValues(decoded, {
     'metadata.uid': uid ?? uidFrom(`${typeName(type)}/${namespace}/${name}`),
-    // What nobody asked for takes no revision, so that a cluster seeded from another goes on where that one stopped.
+    // An implied object uses up no resourceVersion, so a cluster seeded from another continues that one's numbers.
     'metadata.resourceVersion': resourceVersion ?? (unasked ? '1' : String(++state.revision)),
     'metadata.generation': rules.generation ? 1 : undefined,
     'metadata.creationTimestamp': time,

@@ -82,7 +82,7 @@ export class State {
     return object;
   }
 
-  /** The API server itself deletes the objects of a CRD that is deleted, and then lets the CRD go. */
+  /** The API server itself deletes the objects of a CRD that is deleted, and then removes the CRD. */
   #cleanUp(crd: KubeObject): void {
     const type = { ...CRDS, ...namesOf(crd), custom: true };
     for (const object of this.store.list(type)) {

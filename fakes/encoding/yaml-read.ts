@@ -32,7 +32,7 @@ export function parseYamlWithLines(text: string): LocatedDocument[] {
   });
 }
 
-/** kubectl cuts a stream at its `---` lines before it parses any of it. One that ends nothing stays with what follows. */
+/** kubectl cuts a stream at its `---` lines before it parses any of it. A `---` with nothing before it stays with the next document. */
 function* sections(stream: string): Generator<Cursor> {
   const text = normalised(stream);
   let [start, linesBefore] = [0, 0];

@@ -1,9 +1,10 @@
 import { NotModelled } from '../values/errors.ts';
 import { firstWord, flagTable, parseFlags, type Flag, type Flags } from '../flags.ts';
-import { CONTEXT, HELM_RELEASE, type Caller, type Meaning, type Setting, type Tool } from '../tool.ts';
-import { HelmError, isFailure, type Call, type FlagWords, type Verb } from './call.ts';
-import { isDryRun } from './dry-run.ts';
-import { inputPaths } from './value-flags.ts';
+import { CONTEXT, HELM_RELEASE, type Meaning, type Setting, type Tool } from '../tool.ts';
+import { isDryRun } from './action-flags.ts';
+import type { Call, FlagWords, Verb } from './call.ts';
+import { inputPaths } from './chart-flags.ts';
+import { HelmError, isFailure } from './engine/errors.ts';
 import { GLOBAL_FLAGS, UNMODELLED_VERBS, VERBS } from './verbs.ts';
 
 /** helm 3 and 4, over the release Secrets of the cluster. */
@@ -16,24 +17,19 @@ export const helm: Tool = async (args, caller, setting) => {
   return {
     meaning: meaningOf(name, verb, flags, namespace),
     async run(world) {
-      const stdout = (data: string | Buffer) => world.stdout(data);
-      const stderr = (data: string | Buffer) => world.stderr(data);
+      const call: Call = {
+        ...{ api: world.api, clock: world.clock, major, flags, caller },
+        ...{ namespace, storageNamespace: namespace, fieldManager: 'helm' },
+        stdout: (data) => world.stdout(data),
+        warn: (text) => world.stderr(text),
+        realHelm: () => setting.realHelm(),
+      };
       try {
-        await run(name, verb, {
-          api: world.api,
-          clock: world.clock,
-          stdout,
-          stderr,
-          flags,
-          namespace,
-          major,
-          caller,
-          setting,
-        });
+        await run(name, verb, call, setting);
         return 0;
       } catch (error) {
         if (!isFailure(error)) throw error;
-        stderr(`Error: ${error.message}\n`);
+        world.stderr(`Error: ${error.message}\n`);
         return 1;
       }
     },
@@ -69,7 +65,7 @@ function meaningOf(name: string, verb: Verb | undefined, flags: Flags, namespace
   };
 }
 
-async function run(name: string, verb: Verb | undefined, call: Call): Promise<void> {
+async function run(name: string, verb: Verb | undefined, call: Call, setting: Setting): Promise<void> {
   const { flags } = call;
   if (verb === undefined) {
     if (UNMODELLED_VERBS.includes(name.split(' ')[0] ?? '')) throw new NotModelled(`helm ${name}`.trim());
@@ -82,7 +78,7 @@ async function run(name: string, verb: Verb | undefined, call: Call): Promise<vo
     throw new HelmError(`invalid argument "${format}" for "-o, --output" flag: invalid format type`);
   }
   checkArity(name, verb, flags.args.length);
-  if (verb.effect !== 'none') checkCluster(flags, call.caller, call.setting);
+  if (verb.effect !== 'none') checkCluster(call, setting);
   await verb.run(call);
 }
 
@@ -96,7 +92,7 @@ function checkArity(name: string, { arity: [least, most], usage }: Verb, count: 
 }
 
 /** A call that is meant for another cluster, or another store, must never be answered from this one. */
-function checkCluster(flags: Flags, caller: Caller, setting: Setting): void {
+function checkCluster({ flags, caller }: Call, setting: Setting): void {
   const { env } = caller;
   const context = flags.string('kube-context', env.HELM_KUBECONTEXT) || CONTEXT;
   const kubeconfig = flags.string('kubeconfig') || env.KUBECONFIG || setting.kubeconfig;

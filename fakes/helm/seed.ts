@@ -1,9 +1,9 @@
 import type { JsonObject, KubeObject } from '../values/json.ts';
 import { toYaml } from '../encoding/yaml-write.ts';
-import { owned } from './ownership.ts';
-import { toSecret, type Release } from './release.ts';
+import { owned } from './engine/ownership.ts';
+import { toSecret, type Release } from './engine/release.ts';
 
-export interface SeededRelease {
+interface SeededRelease {
   name: string;
   namespace: string;
   /** The chart's name, which is the release's if absent. */

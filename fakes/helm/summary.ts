@@ -1,9 +1,9 @@
 import { toYaml } from '../encoding/yaml-write.ts';
 import type { Call } from './call.ts';
 import { facts } from './output.ts';
-import type { Release } from './release.ts';
-import { ansiTime } from './times.ts';
-import { computedValues } from './values.ts';
+import type { Release } from './engine/release.ts';
+import { ansiTime } from './engine/times.ts';
+import { computedValues } from './engine/values.ts';
 
 interface Extras {
   /** The tables of the release's objects. */

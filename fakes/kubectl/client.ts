@@ -1,7 +1,5 @@
 import type { Address, Api, ResourceType, Written } from '../cluster/api.ts';
-import { unless } from '../values/errors.ts';
 import { pathSegmentErrors } from '../cluster/names.ts';
-import type { KubeObject } from '../values/json.ts';
 import { quote } from '../go/quote.ts';
 import type { World } from '../tool.ts';
 import { Failure } from './failure.ts';
@@ -43,11 +41,6 @@ export function client(world: World): Api {
     patch: (address, patchType, body, options) => warned(api.patch(checked(address), patchType, body, options)),
     delete: (address, options) => api.delete(checked(address), options),
   };
-}
-
-/** The object, or undefined when there is none. */
-export function find(api: Api, address: Address, subresource?: string): KubeObject | undefined {
-  return unless('NotFound', () => api.get(address, subresource));
 }
 
 function checkSegment(what: string, text = ''): void {

@@ -70,7 +70,7 @@ function unknownCommand(word: string, [first = '']: string[]): Failure {
   return new Failure(`unknown command ${quote(word)} for "kubectl"${hint}`);
 }
 
-/** Levenshtein's. */
+/** The Levenshtein distance. */
 function distance(a: string, b: string): number {
   let row = Array.from({ length: b.length + 1 }, (_, j) => j);
   for (const [i, letter] of [...a].entries()) {

@@ -1,7 +1,6 @@
-import type { Address, DeleteOptions } from '../cluster/api.ts';
+import { find, PROPAGATIONS, type Address, type DeleteOptions } from '../cluster/api.ts';
 import { parseBool } from '../flags.ts';
 import type { World } from '../tool.ts';
-import { find } from './client.ts';
 import { Failure, fromSource } from './failure.ts';
 import { DRY_RUN_SUFFIX, kindOf } from './output.ts';
 import type { Located } from './query.ts';
@@ -10,8 +9,6 @@ import { visit } from './visit.ts';
 
 /** The flags that `delete` shares with `apply --force` and `replace --force`. */
 export const DELETING = '--cascade[=background] --force --grace-period=int --timeout=duration --wait';
-
-const PROPAGATIONS = ['Background', 'Foreground', 'Orphan'] as const;
 
 export function propagationOf({ flags }: Call): DeleteOptions['propagation'] {
   const value = flags.string('cascade', 'background');

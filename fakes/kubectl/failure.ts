@@ -1,7 +1,7 @@
 import { ApiError, hasReason } from '../values/errors.ts';
 import { aggregate } from '../cluster/refusals.ts';
 import { quote } from '../go/quote.ts';
-import { PrintError } from '../printers/print-error.ts';
+import { PrintError } from '../printers/printer.ts';
 
 /** An error of kubectl's own. */
 export class Failure extends Error {}
@@ -75,7 +75,8 @@ export function prefixed<T>(prefix: string, step: () => T): T {
 export function withSource(doing: string, source: string, error: unknown): unknown {
   if (source === '' || !isFailure(error)) return error;
   const message = `error when ${doing} ${quote(source)}: ${error.message}`;
-  return error instanceof ApiError ? new ApiError(error.reason, message, error.details) : new Failure(message);
+  if (!(error instanceof ApiError)) return new Failure(message);
+  return new ApiError(error.reason, message, error.details, error.code);
 }
 
 export function fromSource<T>(doing: string, source: string, step: () => T): T {

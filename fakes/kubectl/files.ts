@@ -1,13 +1,11 @@
 import { byBytes } from '../go/order.ts';
+import { bytesOrThrow } from '../tool.ts';
 import { Failure } from './failure.ts';
 import type { Call } from './verb.ts';
 
 /** Go's os.ReadFile, on the caller's side. */
 export async function readFile({ read }: Call, path: string): Promise<Buffer> {
-  const content = await read(path);
-  if (content.kind === 'file') return content.bytes;
-  if (content.kind === 'folder') throw new Failure(`read ${path}: is a directory`);
-  throw new Failure(`open ${path}: ${content.kind === 'missing' ? 'no such file or directory' : 'permission denied'}`);
+  return bytesOrThrow(await read(path), path, Failure);
 }
 
 /** In the order that Go lists a folder. */

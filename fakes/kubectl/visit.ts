@@ -24,7 +24,7 @@ interface VisitOptions {
   /** Which objects to get from the server: by default those named by arguments, and manifests stay as written. */
   fetch?: 'all' | 'none';
   ignoreNotFound?: boolean;
-  /** Told of each list and each single object that was had. */
+  /** Called for each list and each single object that the server returned. */
   replied?(type: ResourceType): void;
 }
 
@@ -55,7 +55,7 @@ export async function visit(
   throwAll([...kept(errors), ...(kept(unread).length > 0 ? [new Failures(kept(unread))] : [])]);
 }
 
-/** Every object that could be had, and the failure if some could not. */
+/** Every object that could be fetched, and the errors for the others. */
 export async function gather(call: Call, api: Api, located: Located, options: VisitOptions = {}): Promise<Gathered> {
   const { found, replies, errors }: Gathered = { found: [], replies: [], errors: [] };
   const replied = (type: ResourceType) => replies.push(type);

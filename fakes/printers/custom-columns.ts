@@ -3,8 +3,7 @@ import { show, type GoValue } from '../go/value.ts';
 import { align, escapeTerminal } from './align.ts';
 import { findResults } from './jsonpath/find.ts';
 import { parseJsonPath, relaxed } from './jsonpath/parse.ts';
-import type { Printer } from './object-printer.ts';
-import { PrintError } from './print-error.ts';
+import { PrintError, type Printer } from './printer.ts';
 
 const FILE_FORMAT = 'Expected format is one line of space separated headers, one line of space separated column specs.';
 

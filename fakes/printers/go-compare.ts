@@ -1,6 +1,6 @@
 import { byBytes } from '../go/order.ts';
 import { plain, typeOf, type GoValue } from '../go/value.ts';
-import { PrintError } from './print-error.ts';
+import { PrintError } from './printer.ts';
 
 const KINDS: Record<string, string> = {
   bool: 'bool',

@@ -1,13 +1,10 @@
 import { NotModelled } from '../values/errors.ts';
-import { isObject, type Json, type JsonObject } from '../values/json.ts';
+import { isObject, type Json } from '../values/json.ts';
 import { toYaml } from '../encoding/yaml-write.ts';
 import { goJson } from '../go/json.ts';
 import { columnsFromFile, columnsFromSpec } from './custom-columns.ts';
-import { PrintError } from './print-error.ts';
+import { PrintError, type Printer } from './printer.ts';
 import { goTemplatePrinter, jsonPathPrinter } from './templates.ts';
-
-/** Prints one object, or one `List`. Throws a PrintError. */
-export type Printer = (object: JsonObject, out: (text: string | Buffer) => void) => void;
 
 interface PrintOptions {
   output: string;

@@ -6,7 +6,7 @@ import { isNil, typeOf, type GoValue } from '../go/value.ts';
 import { isLess, kindOf } from './go-compare.ts';
 import { findResults } from './jsonpath/find.ts';
 import { parseJsonPath, relaxed } from './jsonpath/parse.ts';
-import { PrintError } from './print-error.ts';
+import { PrintError } from './printer.ts';
 
 /** The objects in the order of `--sort-by`. Throws a PrintError. */
 export function sortBy<T extends JsonObject>(objects: T[], expression: string): T[] {
@@ -17,7 +17,7 @@ export function sortBy<T extends JsonObject>(objects: T[], expression: string): 
   const present = keyed.filter(({ key }) => key !== undefined);
   if (present.length === 0)
     throw new PrintError(`couldn't find any field with path ${quote(field)} in the list of objects`);
-  // kubectl counts a missing key as less than another missing key, which turns those objects round.
+  // kubectl counts a missing key as less than another missing key, which reverses the order of those objects.
   const missing = keyed.filter(({ key }) => key === undefined).reverse();
   return [...missing, ...present.sort((a, b) => compare(a.key, b.key))].map(({ object }) => object);
 }

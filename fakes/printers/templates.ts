@@ -6,8 +6,7 @@ import { execute } from './go-template/execute.ts';
 import { parseTemplate } from './go-template/parse.ts';
 import { findResults, resultText } from './jsonpath/find.ts';
 import { parseJsonPath } from './jsonpath/parse.ts';
-import type { Printer } from './object-printer.ts';
-import { reworded } from './print-error.ts';
+import { reworded, type Printer } from './printer.ts';
 
 export function jsonPathPrinter(source: string, allowMissing: boolean, { asJson = false } = {}): Printer {
   const path = reworded(

@@ -1,21 +1,36 @@
+const CODES: Record<string, number> = {
+  BadRequest: 400,
+  Forbidden: 403,
+  NotFound: 404,
+  MethodNotAllowed: 405,
+  AlreadyExists: 409,
+  Conflict: 409,
+  RequestEntityTooLarge: 413,
+  UnsupportedMediaType: 415,
+  Invalid: 422,
+};
+
 /** A refusal by the API server: the Status that it would send. */
 export class ApiError extends Error {
-  /** `NotFound`, `AlreadyExists`, `Conflict`, `Invalid`, `BadRequest`, `Forbidden`, ... */
+  /** Empty for an error that the server did not classify. */
   readonly reason: string;
   readonly details: StatusDetails;
+  /** The HTTP status code. */
+  readonly code: number;
 
-  constructor(reason: string, message: string, details: StatusDetails = {}) {
+  constructor(reason: string, message: string, details: StatusDetails = {}, code = CODES[reason] ?? 500) {
     super(message);
     this.reason = reason;
     this.details = details;
+    this.code = code;
   }
 }
 
-interface StatusDetails {
+type StatusDetails = {
   kind?: string;
   name?: string;
   causes?: { field: string; message: string }[];
-}
+};
 
 /** The real tool would do something here that the fake does not know. The message names it, as in `the flag --prune`. */
 export class NotModelled extends Error {}

@@ -7,7 +7,7 @@ export async function openBackend(name: BackendName = 'fake'): Promise<Backend> 
   return name === 'real' ? (await import('./real/backend.ts')).realBackend() : fakeBackend;
 }
 
-/** Has a backend for as long as some work takes, and always stops it. */
+/** Opens a backend for some work, and always stops it afterwards. */
 export async function withBackend<T>(
   name: BackendName | undefined,
   work: (backend: Backend) => Promise<T>,

@@ -5,7 +5,7 @@ import { partsOf, step, type Part, type OwnedPath } from './parts.ts';
 /** Lays an applied configuration over the live value. */
 export function overlay(schema: Schema | undefined, live: Json | undefined, config: Json): Json {
   const [was, is] = [partsOf(schema, live), partsOf(schema, config)];
-  // A null says nothing about a map or list that has something in it.
+  // A null does not change a map or list that has entries.
   if (config === null && live !== undefined && was?.size) return live;
   if (!was || !is || isObject(live) !== isObject(config)) return config;
   const merged = interleave([...was.keys()], [...is.keys()]).map((name): [string, Json] => {
@@ -31,7 +31,7 @@ export function dropAbandoned(
       if (wasMine.has(inner, part) && !isOwned.has(inner, part)) return [];
       return [[name, wasMine.parents.has(inner) ? visit(part.schema, part.value, inner) : part.value]];
     });
-    // What is left with nothing in it becomes null, which a CRD's schema may then refuse.
+    // A map or list that is left empty becomes null, which a CRD's schema may then refuse.
     return kept.length > 0 ? assemble(value, kept) : null;
   };
   return visit(schema, object, '');

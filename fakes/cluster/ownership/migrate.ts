@@ -37,7 +37,7 @@ export function applyAndMigrate(api: Api, address: Address, config: JsonObject, 
   return api.patch(address, 'apply', config, options);
 }
 
-/** A manager of its own holds on to the annotation, which the second apply would otherwise remove. */
+/** A separate manager takes ownership of the annotation, which the second apply would otherwise remove. */
 function keepAnnotation(api: Api, address: Address, object: KubeObject): KubeObject {
   const { apiVersion, kind, metadata } = object;
   const text = at(metadata.annotations, LAST_APPLIED);

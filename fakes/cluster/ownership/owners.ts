@@ -13,7 +13,7 @@ export interface Owner {
   fields: ReadonlySet<OwnedPath>;
 }
 
-// A write leaves most owners as they were, so each form of their fields remembers the other.
+// A write leaves most owners as they were, so the conversion of their fields is cached in both directions.
 const SETS = new WeakMap<JsonObject, Owner['fields']>();
 const TREES = new WeakMap<Owner['fields'], JsonObject>();
 

@@ -77,7 +77,7 @@ function mergeList(schema: Schema, original: Json[], patch: Json[]): Json[] {
   return arrange(merged, changes.map(id), kept.map(id), id);
 }
 
-/** The items that the patch names take its order. Each of the others stays before the first that it was before. */
+/** The items that the patch names take its order. Each other item stays ahead of the first item that used to follow it. */
 function arrange(items: Json[], order: Json[], before: Json[], id: (item: Json) => Json): Json[] {
   const rank = (ids: Json[]) => (a: Json, b: Json) => ids.indexOf(id(a)) - ids.indexOf(id(b));
   const named = items.filter((item) => order.includes(id(item))).sort(rank(order));

@@ -70,22 +70,22 @@ function listDiff(key: string, schema: Schema, { original, modified, current }: 
   const id = identifier(schema);
   const reference = (item: Json): Json => (mergeKey ? { [mergeKey]: id(item) } : item);
   // Items may share a key, as the TCP and UDP ports 53 do: the nth is then paired with the nth.
-  const twin = (item: Json, own: Json[], other: Json[]) => {
+  const counterpart = (item: Json, own: Json[], other: Json[]) => {
     const alike = (list: Json[]) => list.filter((candidate) => id(candidate) === id(item));
     return alike(other)[alike(own).indexOf(item)];
   };
   const changed = modified.flatMap((item) => {
-    const is = twin(item, modified, current);
+    const is = counterpart(item, modified, current);
     if (is === undefined) return [item];
     const sides = {
-      original: asObject(twin(item, modified, original)),
+      original: asObject(counterpart(item, modified, original)),
       modified: asObject(item),
       current: asObject(is),
     };
     const inner = strategicDiff(schema.items, sides, schema.retainKeys);
     return isEmpty(inner) ? [] : [{ ...inner, ...asObject(reference(item)) }];
   });
-  const gone = original.filter((item) => twin(item, original, modified) === undefined);
+  const gone = original.filter((item) => counterpart(item, original, modified) === undefined);
   const items = mergeKey ? [...changed, ...gone.map((item) => ({ $patch: 'delete', [mergeKey]: id(item) }))] : changed;
   // Go has sorted a live list of strings in place by the time that it compares the orders.
   const order = mergeKey ? current.map(id) : current.toSorted();

@@ -8,11 +8,11 @@ import { decode } from '../schema/decode.ts';
 import { schemaOf } from '../schema/of-type.ts';
 import type { ServedType } from '../types/served.ts';
 import type { Json, JsonObject, KubeObject } from '../../values/json.ts';
-import { beyond } from './excuses.ts';
+import { newProblems } from './new-problems.ts';
 import { checkRequestSize } from './limits.ts';
 
 export interface Reading {
-  /** The object that the body replaces. What was already wrong with it is not held against the body. */
+  /** The object that the body replaces. Problems that it already had are not reported for the body. */
   old?: KubeObject;
   /** The patch that the body is the result of. The server then words its refusals differently. */
   patch?: { type: PatchType; body: Json };
@@ -40,7 +40,7 @@ export function readBody(
   const warnings = unknown.sort().map((path) => `unknown field ${quote(path)}`);
   const strict =
     fieldValidation === 'Strict' && warnings.length > 0 ? `strict decoding error: ${warnings.join(', ')}` : undefined;
-  const [fault] = beyond(malformed, known, ({ message }) => message);
+  const [fault] = newProblems(malformed, known, ({ message }) => message);
   const why = (patch?.type === 'strategic' ? fault?.converting : fault?.message) ?? strict;
   if (why && patch) {
     const shown = patch.type === 'strategic' ? show(patch.body) : goJson(body);

@@ -14,7 +14,7 @@ export function checkName(body: JsonObject, name: string): void {
     throw badRequest(`the name of the object (${given}) does not match the name on the URL (${name})`);
 }
 
-/** A new object needs a namespace and a CRD that are not on their way out. */
+/** A new object needs a namespace and a CRD that are not being deleted. */
 export function checkDestination({ type, store }: Write, { metadata: { namespace, name = '' } }: KubeObject): void {
   if (type.custom && store.get(CRDS, undefined, typeName(type))?.metadata.deletionTimestamp) {
     throw forbidden(type, name, 'create not allowed while custom resource definition is terminating');

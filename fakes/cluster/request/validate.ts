@@ -7,7 +7,7 @@ import { schemaOf } from '../schema/of-type.ts';
 import { builtInCauses, customCauses } from '../schema/validate.ts';
 import type { ServedType } from '../types/served.ts';
 import type { KubeObject } from '../../values/json.ts';
-import { beyond } from './excuses.ts';
+import { newProblems } from './new-problems.ts';
 import { checkStoredSize } from './limits.ts';
 import type { Write } from './write.ts';
 
@@ -15,10 +15,10 @@ import type { Write } from './write.ts';
 export function validate(write: Write, object: KubeObject, old?: KubeObject): void {
   const { type } = write;
   const rules = rulesOf(type);
-  // An object is excused by the schema that it was seeded under, not by a stricter one that the script put in.
+  // The old object is checked against the schema that it was seeded under, not a stricter one from the script.
   const seeded = type.seeded ?? type;
-  const fresh = (found: Cause[], excuses: (old: KubeObject) => Cause[]) =>
-    old && found.length > 0 ? beyond(found, excuses(old), likeness) : found;
+  const fresh = (found: Cause[], oldCauses: (old: KubeObject) => Cause[]) =>
+    old && found.length > 0 ? newProblems(found, oldCauses(old), causeKey) : found;
   const onlyStatus = write.subresource === 'status' && !type.custom;
   const ofUpdate = (old && rules.validateUpdate?.(object, old)) ?? [];
   const causes = [
@@ -55,7 +55,7 @@ function causesOf(type: ServedType, object: KubeObject, old?: KubeObject): Cause
   ];
 }
 
-/** An item's fault is the same fault after the item has moved in its list, and a mismatch after its labels have changed. */
-function likeness({ field, message }: Cause): string {
+/** Leaves out list indexes and printed maps, so a cause is recognised after an item moves or labels change. */
+function causeKey({ field, message }: Cause): string {
   return `${field.replace(/\[\d+\]/g, '')} ${message.replace(/^Invalid value: (null|[{[].*[}\]]):/, '')}`;
 }

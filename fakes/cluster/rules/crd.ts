@@ -9,7 +9,7 @@ import { clientCauses } from './webhooks.ts';
 
 const ONE_STORAGE = 'must have exactly one version marked as storage version';
 
-// The API server's own controllers accept and establish a CRD within moments; here it is so at once.
+// The API server's own controllers accept and establish a CRD within moments; here that happens at once.
 export const crd: Rules = {
   generation: true,
   conditional: true,

@@ -17,7 +17,7 @@ export interface Rules {
   /** Fills in what admission and the registry add to a new object. Seeds get this too. */
   created?: (object: KubeObject, write: Write) => KubeObject;
   updated?: (object: KubeObject, old: KubeObject, write: Write) => KubeObject;
-  /** Throws when admission would turn the write away for the sake of another object. */
+  /** Throws when admission would refuse the write because of another object. */
   admit?: (object: KubeObject, old: KubeObject | undefined, write: Write) => void;
   validate?: (object: KubeObject) => Cause[];
   /** Whether the server lists what `validateUpdate` finds before what `validate` does. */

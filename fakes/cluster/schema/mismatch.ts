@@ -5,7 +5,7 @@ import type { Schema } from './schema.ts';
 /** A value that Go cannot read into its field. */
 export interface Malformed {
   message: string;
-  /** The result of a strategic merge patch is converted, not parsed, which has other words for the same fault. */
+  /** The message for the result of a strategic merge patch, which Go converts rather than parses. */
   converting: string;
 }
 

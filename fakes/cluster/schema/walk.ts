@@ -19,7 +19,7 @@ export function walk(check: Check, schema: Schema | undefined, value: Json, path
   return [...check(schema, value, path, old), ...inner];
 }
 
-/** Only the items of a keyed list, or of one that did not change, have a past. */
+/** An item is paired with an old one only in a keyed list, or in a list that did not change. */
 function oldItem(schema: Schema, list: Json[], old: Json | undefined, index: number): Json | undefined {
   if (!Array.isArray(old)) return undefined;
   if (schema['x-kubernetes-list-type'] !== 'map')

@@ -31,7 +31,7 @@ export function isImplied(object: KubeObject): boolean {
   return at(object.metadata, 'annotations', IMPLIED) !== undefined;
 }
 
-/** A stand-in that a script has defined anew is a CRD like any other. */
+/** An implied CRD that a script has redefined is no longer marked as implied. */
 export function asDefined(crd: KubeObject): KubeObject {
   if (!isImplied(crd)) return crd;
   const { [IMPLIED]: mark, ...annotations } = crd.metadata.annotations ?? {};

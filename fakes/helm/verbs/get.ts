@@ -5,10 +5,11 @@ import { byBytes } from '../../go/order.ts';
 import { each, pairs } from '../../printers/tables/cells.ts';
 import type { Call, Verb } from '../call.ts';
 import { facts, print } from '../output.ts';
-import type { Release } from '../release.ts';
-import { chosenRevision } from '../storage.ts';
+import type { Release } from '../engine/release.ts';
+import { HelmError } from '../engine/errors.ts';
+import { isValidName, NOT_FOUND, revisionsOf, userLabels } from '../engine/storage.ts';
 import { hooksText, summary } from '../summary.ts';
-import { computedValues } from '../values.ts';
+import { computedValues } from '../engine/values.ts';
 
 const APPLY_METHODS: Record<string, string> = { csa: 'client-side apply', ssa: 'server-side apply' };
 
@@ -69,6 +70,15 @@ export const getMetadata = getter(
     );
   },
 );
+
+/** The revision that `--revision` names, or else the last. */
+export function chosenRevision(call: Call, name = call.flags.args[0] ?? ''): Release {
+  if (!isValidName(name)) throw new HelmError(`releaseContent: Release name is invalid: ${name}`);
+  const version = call.flags.int('revision');
+  const release = revisionsOf(call, name).findLast((revision) => version <= 0 || revision.version === version);
+  if (release === undefined) throw new HelmError(NOT_FOUND);
+  return version > 0 ? { ...release, labels: userLabels(release) } : release;
+}
 
 function getter(text: string, flags: string, show: (call: Call, release: Release) => void): Verb {
   return {

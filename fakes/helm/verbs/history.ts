@@ -1,8 +1,9 @@
-import { HelmError, type Verb } from '../call.ts';
+import type { Verb } from '../call.ts';
+import { HelmError } from '../engine/errors.ts';
 import { columns, print } from '../output.ts';
-import { appVersion, chartName } from '../release.ts';
-import { isValidName, NOT_FOUND, revisionsOf } from '../storage.ts';
-import { ansiTime } from '../times.ts';
+import { appVersion, chartName } from '../engine/release.ts';
+import { isValidName, NOT_FOUND, revisionsOf } from '../engine/storage.ts';
+import { ansiTime } from '../engine/times.ts';
 
 const HEADERS = ['REVISION', 'UPDATED', 'STATUS', 'CHART', 'APP VERSION', 'DESCRIPTION'];
 

@@ -3,9 +3,9 @@ import { labelMatcher } from '../../cluster/selectors.ts';
 import { byBytes } from '../../go/order.ts';
 import type { Call, Verb } from '../call.ts';
 import { columns, print } from '../output.ts';
-import { appVersion, chartName, type Release } from '../release.ts';
-import { allRevisions } from '../storage.ts';
-import { goTime } from '../times.ts';
+import { appVersion, chartName, type Release } from '../engine/release.ts';
+import { allRevisions } from '../engine/storage.ts';
+import { goTime } from '../engine/times.ts';
 
 const STATES = ['deployed', 'failed', 'pending', 'superseded', 'uninstalled', 'uninstalling'];
 const HEADERS = ['NAME', 'NAMESPACE', 'REVISION', 'UPDATED', 'STATUS', 'CHART', 'APP VERSION'];

@@ -1,6 +1,7 @@
 import { NotModelled } from '../../values/errors.ts';
 import type { Verb } from '../call.ts';
-import { FETCH_FLAGS, withHelmSession } from '../helm-session.ts';
+import { FETCH_FLAGS, locateChart } from '../chart-flags.ts';
+import { runHelm } from '../engine/real-helm.ts';
 
 const PARTS = ['all', 'chart', 'crds', 'readme', 'values'];
 
@@ -16,8 +17,6 @@ export const show: Verb = {
     const [part = '', chart, ...surplus] = call.flags.args;
     if (!PARTS.includes(part) || chart === undefined || surplus.length > 0)
       throw new NotModelled(['helm show', ...call.flags.args].join(' '));
-    await withHelmSession(call, chart, async (session) =>
-      call.stdout(await session.run(['show', part, session.chart])),
-    );
+    call.stdout(await runHelm(call, ['show', part, await locateChart(call, chart)]));
   },
 };

@@ -1,13 +1,13 @@
-import type { ResourceType } from '../../cluster/api.ts';
+import { find, type ResourceType } from '../../cluster/api.ts';
 import { spellSelector } from '../../cluster/label-selector.ts';
 import { at, type JsonObject, type KubeObject } from '../../values/json.ts';
 import { printTable } from '../../printers/table.ts';
 import type { Call, Verb } from '../call.ts';
 import { print } from '../output.ts';
-import type { Release } from '../release.ts';
-import { live, manifestObjects, resourcesOf } from '../resources.ts';
-import { chosenRevision } from '../storage.ts';
+import type { Release } from '../engine/release.ts';
+import { manifestObjects, resourcesOf } from '../engine/resources.ts';
 import { summary } from '../summary.ts';
+import { chosenRevision } from './get.ts';
 
 const WITH_PODS = ['ReplicaSet', 'Deployment', 'StatefulSet', 'DaemonSet', 'Job'];
 const RELATED = 'v1/Pod(related)';
@@ -27,7 +27,7 @@ export const status: Verb = {
   effect: 'read',
   run(call) {
     const release = chosenRevision(call);
-    const found = call.major === 4 || call.flags.bool('show-resources') ? find(call, release) : [];
+    const found = call.major === 4 || call.flags.bool('show-resources') ? liveObjects(call, release) : [];
     const groups = [...new Set(found.map(({ heading }) => heading))].map(
       (key) => [key, found.filter(({ heading }) => heading === key)] as const,
     );
@@ -62,12 +62,12 @@ function infoOf({ info }: Release, major: 3 | 4): JsonObject {
   };
 }
 
-function find(call: Call, release: Release): Found[] {
+function liveObjects(call: Call, release: Release): Found[] {
   const pods = call.api.types.forKind('v1', 'Pod') as ResourceType;
   const selectors = new Set<string>();
   return resourcesOf(call, manifestObjects(release.manifest)).flatMap((resource): Found[] => {
     const { type, namespace } = resource;
-    const object = live(call, resource);
+    const object = find(call.api, resource);
     if (object === undefined) return [];
     const own = { heading: `${type.version}/${type.kind}`, type, objects: [object] };
     const labels = WITH_PODS.includes(type.kind) ? at(resource.object, 'spec', 'selector', 'matchLabels') : undefined;

@@ -1,7 +1,7 @@
 import { NotModelled } from '../../values/errors.ts';
-import { HelmError, type Verb } from '../call.ts';
-import { DEPLOY_FLAGS } from '../deploy.ts';
-import { withHelmSession, UNMODELLED_CHART_FLAGS } from '../helm-session.ts';
+import type { Verb } from '../call.ts';
+import { checkArguments, DEPLOY_FLAGS, locateChart, UNMODELLED_CHART_FLAGS, valueArguments } from '../chart-flags.ts';
+import { runHelm } from '../engine/real-helm.ts';
 
 /** The flags that change what is printed. The others are about a cluster, which `template` never asks. */
 const PASSED_ON = [
@@ -30,13 +30,13 @@ export const template: Verb = {
   effect: 'none',
   async run(call) {
     const { flags } = call;
-    const [names, surplus] = [flags.args.slice(0, -1), flags.args.slice(2)];
-    if (surplus.length > 0)
-      throw new HelmError(`expected at most two arguments, unexpected arguments: ${surplus.join(', ')}`);
+    checkArguments(call);
     if (flags.string('dry-run') === 'server') throw new NotModelled('helm template --dry-run=server');
     const passed = PASSED_ON.flatMap((name) => flags.list(name).map((value) => `--${name}=${value}`));
-    await withHelmSession(call, flags.args.at(-1) ?? '', async (session) => {
-      call.stdout(await session.run(['template', ...passed, ...session.values, '--', ...names, session.chart]));
-    });
+    const chart = await locateChart(call, flags.args.at(-1) ?? '');
+    const [values, files] = await valueArguments(call);
+    call.stdout(
+      await runHelm(call, ['template', ...passed, ...values, '--', ...flags.args.slice(0, -1), chart], files),
+    );
   },
 };

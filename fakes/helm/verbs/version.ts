@@ -2,7 +2,7 @@ import { NotModelled } from '../../values/errors.ts';
 import { quote } from '../../go/quote.ts';
 import { execute } from '../../printers/go-template/execute.ts';
 import { parseTemplate } from '../../printers/go-template/parse.ts';
-import { PrintError } from '../../printers/print-error.ts';
+import { PrintError } from '../../printers/printer.ts';
 import type { Verb } from '../call.ts';
 
 const NO_COMMIT = { GitCommit: '0'.repeat(40), GitTreeState: 'clean' };

@@ -1,4 +1,4 @@
-import { describeKind, describeResource } from '../../cluster/api.ts';
+import { find, describeKind, describeResource } from '../../cluster/api.ts';
 import { hasReason, NotModelled } from '../../values/errors.ts';
 import { LAST_APPLIED } from '../../cluster/ownership/apply.ts';
 import { withoutNulls } from '../../cluster/patch/merge.ts';
@@ -9,7 +9,6 @@ import { goJsonError } from '../../go/json-syntax.ts';
 import { goJson } from '../../go/json.ts';
 import { quote } from '../../go/quote.ts';
 import type { World } from '../../tool.ts';
-import { find } from '../client.ts';
 import { deleteOptions, DELETING, propagationOf, waitUntilGone, warnOfCascade } from '../deletion.ts';
 import { collect, Failure, fromSource, refuse, throwAll, usageFailure, withSource } from '../failure.ts';
 import { withLastApplied, withoutVersion } from '../last-applied.ts';

@@ -54,7 +54,7 @@ export const remove: Verb = {
   },
 };
 
-/** Zero takes `--force`, and `--force` alone means zero. */
+/** A grace period of zero needs `--force`, and `--force` alone means zero. */
 function gracePeriodOf({ flags }: Call): number {
   const asked = flags.bool('now') ? 1 : flags.int('grace-period', -1);
   if (flags.bool('force')) return Math.max(asked, 0);

@@ -58,7 +58,7 @@ function printTables(call: Call, world: World, { found, replies, errors }: Gathe
     sorted(call, [{ apiVersion: 'meta.k8s.io/v1', kind: 'Table', metadata: { resourceVersion: '' } }]);
   const types = new Set(replies);
   const runs = runsOfOneType(found).flatMap(([type, objects]) => {
-    // A table that cannot be sorted is dropped without a word.
+    // A table that cannot be sorted is dropped with no message.
     const rows = objects.length > 1 ? unlessFailed(() => sorted(call, objects)) : objects;
     return rows ? [{ type, rows }] : [];
   });

@@ -42,7 +42,7 @@ function checkLabels(changes: string[]): void {
   ]);
 }
 
-/** kubectl judges by the length of the object's JSON, to which even an empty `labels` adds. */
+/** kubectl detects a change by the length of the object's JSON, and even an empty `labels` adds to that. */
 function operationOf({ before, after, overwrite }: Edited): string {
   if (equal(before, after)) return 'not labeled';
   return !overwrite && goJson(after.metadata).length < goJson(before.metadata ?? {}).length ? 'unlabeled' : 'labeled';

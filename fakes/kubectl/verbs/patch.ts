@@ -1,6 +1,7 @@
 import { describeKind } from '../../cluster/api.ts';
 import { ApiError, hasReason, NotModelled } from '../../values/errors.ts';
 import { applyPatch } from '../../cluster/patch/apply-patch.ts';
+import { badRequest } from '../../cluster/refusals.ts';
 import { equal, type Json, type JsonObject } from '../../values/json.ts';
 import { DocumentError } from '../../encoding/documents.ts';
 import { parseJson } from '../../encoding/json.ts';
@@ -85,12 +86,8 @@ function send(call: Call, { api }: World, found: Found, { json = null, syntaxErr
   const patchType = patchTypeOf(call)!;
   const isUnsupported = patchType === 'strategic' && found.type.custom;
   try {
-    if (syntaxError !== undefined && !isUnsupported) {
-      throw new ApiError(
-        'BadRequest',
-        patchType === 'strategic' ? syntaxError : `error decoding patch: ${syntaxError}`,
-      );
-    }
+    if (syntaxError !== undefined && !isUnsupported)
+      throw badRequest(patchType === 'strategic' ? syntaxError : `error decoding patch: ${syntaxError}`);
     return api.patch(found, patchType, json, call.write).object;
   } catch (error) {
     if (!hasReason(error, 'UnsupportedMediaType')) throw error;

@@ -4,6 +4,7 @@ import { isObject, type JsonObject, type KubeObject } from '../../values/json.ts
 import { parseJson } from '../../encoding/json.ts';
 import { goJsonError } from '../../go/json-syntax.ts';
 import { goJson } from '../../go/json.ts';
+import { parsePath, pathOf } from '../../rest/paths.ts';
 import type { Target } from '../../tool.ts';
 import { refuse } from '../failure.ts';
 import { readFile } from '../files.ts';
@@ -11,10 +12,6 @@ import { settled } from '../settled.ts';
 import { inStructOrder } from '../struct-order.ts';
 import type { Call, VerbAction } from '../verb.ts';
 import { SERVER_VERSION } from './version.ts';
-
-// `/namespaces/a/finalize` is a part of the namespace itself, not a list in it.
-const OBJECT_PATH =
-  /^\/(?:api\/(v1)|apis\/([^/]+\/[^/]+))(?:\/namespaces\/([^/]+)(?!\/(?:finalize|status)$))?\/([^/?]+)(?:\/([^/?]+)(?:\/(finalize|scale|status))?)?$/;
 
 export function planRawGet(call: Call): VerbAction {
   const { flags, args } = call;
@@ -70,16 +67,17 @@ export async function planRawReplace(call: Call): Promise<VerbAction> {
   };
 }
 
-/** The path of one object has an address, and that of a type a list. */
+/** Gives `address` for the path of one object, `list` for that of a type, and neither for any other. */
 function readPath({ flags, setting }: Call): {
   targets: Target[];
   address?: Address;
   list?: Omit<Address, 'name'>;
   subresource?: string;
 } {
-  const [, core, grouped, namespace, plural, name, subresource] = OBJECT_PATH.exec(flags.string('raw')) ?? [];
-  const type = setting.types.all().find((each) => each.plural === plural && apiVersionOf(each) === (core ?? grouped));
-  if (!type) return { targets: [] };
+  const path = flags.string('raw');
+  const { type: asked, namespace, name, subresource } = parsePath(path) ?? {};
+  const type = asked && setting.types.all().find((each) => pathOf(each) === pathOf(asked));
+  if (!type || path.includes('?') || !/^(finalize|scale|status)?$/.test(subresource ?? '')) return { targets: [] };
   const targets = [{ type: typeName(type), ...(namespace && { namespace }), ...(name && { name }) }];
   if (name === undefined && (type.namespaced || !namespace)) return { targets, list: { type, namespace } };
   const isOneObject = name !== undefined && type.namespaced === (namespace !== undefined);

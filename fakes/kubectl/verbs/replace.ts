@@ -1,6 +1,6 @@
+import { find } from '../../cluster/api.ts';
 import type { KubeObject } from '../../values/json.ts';
 import type { World } from '../../tool.ts';
-import { find } from '../client.ts';
 import { deleteAll, DELETING, propagationOf, waitUntilGone, warnOfCascade } from '../deletion.ts';
 import { fromSource, refuse } from '../failure.ts';
 import { withoutVersion, withSavedConfig } from '../last-applied.ts';

@@ -1,5 +1,5 @@
+import { find } from '../../cluster/api.ts';
 import type { World } from '../../tool.ts';
-import { find } from '../client.ts';
 import { timedOut, waitUntilGone } from '../deletion.ts';
 import { Failure, refuse, unlessFailed } from '../failure.ts';
 import { printer } from '../output.ts';

@@ -2,7 +2,7 @@ import { at } from '../../values/json.ts';
 import { lineAt } from '../../encoding/document-error.ts';
 import { quote } from '../../go/quote.ts';
 import { isMap, isNil, plain, typeOf, type GoValue } from '../../go/value.ts';
-import { PrintError } from '../print-error.ts';
+import { PrintError } from '../printer.ts';
 import { FUNCTIONS, isTrue, type Signature } from './functions.ts';
 import type { Command, Located, Operand, Pipeline } from './parse-pipeline.ts';
 

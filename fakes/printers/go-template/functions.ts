@@ -2,7 +2,7 @@ import { at, entries } from '../../values/json.ts';
 import { decodeBase64 } from '../../go/base64.ts';
 import { GoNumber, isMap, isNil, plain, show, typeOf, type GoValue } from '../../go/value.ts';
 import { equals, isLess, kindOf } from '../go-compare.ts';
-import { fail } from '../print-error.ts';
+import { fail } from '../printer.ts';
 import { bytesOf, textOf } from './bytes.ts';
 import { printf } from './printf.ts';
 
@@ -75,7 +75,7 @@ function eq(a: GoValue, b: GoValue): boolean {
 }
 
 function lt(a: GoValue, b: GoValue): boolean {
-  // `eq` has the words for two scalars of different kinds.
+  // `eq` throws Go's error for two scalars of different kinds.
   return kindOf(a) && kindOf(b) && kindOf(a) !== kindOf(b) ? eq(a, b) : isLess(a, b);
 }
 

@@ -1,6 +1,6 @@
 import { lineAt } from '../../encoding/document-error.ts';
 import { quote } from '../../go/quote.ts';
-import { PrintError } from '../print-error.ts';
+import { PrintError } from '../printer.ts';
 import { lex, type Token } from './lex.ts';
 
 /** A template's tokens as its parser reads them, with the variables that are in scope at that point. */

@@ -3,7 +3,7 @@ import { goJson } from '../../go/json.ts';
 import { sortedEntries } from '../../go/order.ts';
 import { GoNumber, isMap, isNil, plain, show, typeOf, type GoValue } from '../../go/value.ts';
 import { equals, isAtMost, isLess } from '../go-compare.ts';
-import { fail, PrintError } from '../print-error.ts';
+import { fail, PrintError } from '../printer.ts';
 import type { JsonPath, Step } from './parse.ts';
 
 const OPERATORS: Record<string, (a: GoValue, b: GoValue) => boolean> = {
@@ -128,7 +128,7 @@ function passes({ left, operator, right }: Step & { kind: 'filter' }, item: GoVa
   return (OPERATORS[operator] ?? fail(`unrecognized filter operator ${operator}`))(operands[0], operands[1]);
 }
 
-/** A step that fails hands back its input, and this test looks only at what came back. */
+/** In client-go a step that fails returns its input, so a path that fails counts as existing. */
 function exists(steps: Step[], item: GoValue): boolean {
   try {
     return follow(steps, [item], true).length > 0;

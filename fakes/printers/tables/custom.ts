@@ -3,7 +3,7 @@ import type { Json } from '../../values/json.ts';
 import { plain, show, type GoValue } from '../../go/value.ts';
 import { findResults, resultText } from '../jsonpath/find.ts';
 import { parseJsonPath, type JsonPath } from '../jsonpath/parse.ts';
-import { PrintError } from '../print-error.ts';
+import { PrintError } from '../printer.ts';
 import { since } from './age.ts';
 import { AGE, NAME, type Cell } from './cells.ts';
 

@@ -17,8 +17,8 @@ export const fakeBackend: Backend = {
   stop: () => Promise.resolve(),
 };
 
-/** The same API, telling of each request. */
-function watched(api: Api, tell: (access: Access) => void): Api {
+/** Wraps an API so that each request is reported. */
+function watched(api: Api, report: (access: Access) => void): Api {
   function request<T>(access: Omit<Access, 'objects'>, send: () => T, objectsOf: (result: T) => KubeObject[]): T {
     let objects: KubeObject[] = [];
     try {
@@ -26,7 +26,7 @@ function watched(api: Api, tell: (access: Access) => void): Api {
       objects = objectsOf(result);
       return result;
     } finally {
-      tell({ ...access, objects });
+      report({ ...access, objects });
     }
   }
   const place = ({ type, namespace, name }: Partial<Address> & Pick<Address, 'type'>) => ({

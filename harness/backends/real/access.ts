@@ -1,30 +1,20 @@
 import { typeName } from '../../../fakes/cluster/api.ts';
+import { type ApiPath, parsePath, pathOf } from '../../../fakes/rest/paths.ts';
 import { at, type JsonObject, type KubeObject } from '../../../fakes/values/json.ts';
 import type { Access } from '../../attempt/backend.ts';
-import { type Client, objectsIn, pathOf } from './client.ts';
+import { type Client, objectsIn } from './client.ts';
 
 /** A request for objects, as its URL puts it. */
-export interface Route {
-  type: { group: string; version: string; plural: string };
-  namespace?: string;
-  name?: string;
-  subresource?: string;
-  query: URLSearchParams;
-}
+type Route = ApiPath & { query: URLSearchParams };
 
-// `namespaces/x/status` is a namespace's subresource, where `namespaces/x/pods` is a list.
-const RESOURCE =
-  /^\/(?:api|apis\/([^/]+))\/([^/]+)(?:\/namespaces\/([^/]+)(?!\/(?:status|finalize)$))?\/([^/]+)(?:\/([^/]+))?(?:\/(.+))?$/;
-const QUESTIONS = new Set(['authentication.k8s.io', 'authorization.k8s.io']);
+const REVIEW_GROUPS = new Set(['authentication.k8s.io', 'authorization.k8s.io']);
 
-/** Undefined for what is no access: discovery, reviews, dry runs, watches and the further pages of a list. */
+/** Undefined for a request that is not logged as an access: discovery, reviews, dry runs, watches and the further pages of a list. */
 export function routeOf(url: string): Route | undefined {
   const { pathname, searchParams: query } = new URL(url, 'https://localhost');
-  const parts = RESOURCE.exec(pathname)?.map((part: string | undefined) => part && decodeURIComponent(part));
-  const [, group = '', version, namespace, plural, name, subresource] = parts ?? [];
-  if (!version || !plural || QUESTIONS.has(group) || subresource === 'log') return undefined;
-  if (['dryRun', 'watch', 'continue'].some((key) => query.get(key))) return undefined;
-  return { type: { group, version, plural }, namespace, name, subresource, query };
+  const path = parsePath(pathname);
+  if (!path || REVIEW_GROUPS.has(path.type.group) || path.subresource === 'log') return undefined;
+  return ['dryRun', 'watch', 'continue'].some((key) => query.get(key)) ? undefined : { ...path, query };
 }
 
 export interface Exchange {
@@ -40,7 +30,7 @@ export async function observe(client: Client, exchange: Exchange, ownFieldSelect
   const { type, namespace, query } = route;
   const selector = query.get('labelSelector') || undefined;
   const fields = query.get('fieldSelector') || undefined;
-  // kubectl waits for one object by listing it, which is no search that could have "matched nothing".
+  // kubectl waits for one object by listing it. That is logged as a get, not as a list that matched nothing.
   const awaited = fields === ownFieldSelector ? undefined : /^metadata\.name=([^,]+)$/.exec(fields ?? '')?.[1];
   const filter = new URLSearchParams({ labelSelector: selector ?? '', fieldSelector: fields ?? '' });
   const read = () => client.read(`${pathOf(type, namespace, route.name)}?${filter.toString()}`).catch(() => []);

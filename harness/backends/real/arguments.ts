@@ -23,7 +23,7 @@ const FLAGS = {
 const KUBECONFIG = /^(--kubeconfig(?:=|$))(.*)$/s;
 const DESCRIPTOR = /^\/(?:dev\/stdin|(?:dev|proc\/self)\/fd\/(\d+))$/;
 
-export interface Translation {
+interface Translation {
   args: string[];
   /** By number, the caller's descriptors that the program is going to read, each with the caller's path for it. */
   descriptors: Map<number, string>;

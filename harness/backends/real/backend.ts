@@ -1,6 +1,6 @@
 import type { Backend } from '../../attempt/backend.ts';
 import { openCluster } from './cluster.ts';
-import { realHelm, realProgram } from './programs.ts';
+import { realProgram } from './programs.ts';
 import { type Server, startServer } from './server.ts';
 
 /** Clusters on a real API server, one at a time. The server starts when the first is opened. */
@@ -8,13 +8,6 @@ export function realBackend(): Backend {
   let starting: Promise<Server> | undefined;
   let turn = Promise.resolve();
   let isStopped = false;
-  const helms = new Map<number, string>();
-
-  function helm(major: 3 | 4): string {
-    const found = helms.get(major) ?? realHelm(major);
-    helms.set(major, found);
-    return found;
-  }
 
   return {
     async open(seed, now) {
@@ -26,7 +19,7 @@ export function realBackend(): Backend {
         await previous;
         if (isStopped) throw new Error('the real backend has been stopped');
         const server = await (starting ??= startServer());
-        const cluster = await openCluster(server, { kubectl, helm }, seed, now);
+        const cluster = await openCluster(server, kubectl, seed, now);
         return Object.assign(cluster, { close: () => cluster.idle().finally(close) });
       } catch (error) {
         close();

@@ -1,12 +1,11 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
+import { execa } from 'execa';
 import { NotModelled } from '../../../fakes/values/errors.ts';
 import { CONTEXT } from '../../../fakes/tool.ts';
 import type { ClusterCall } from '../../attempt/backend.ts';
-import { trackProcessGroup } from '../../system/cleanup.ts';
+import { temporaryFolder, trackProcessGroup } from '../../system/cleanup.ts';
 import type { Exchange } from './access.ts';
 import { translate } from './arguments.ts';
 import { LOOPBACK } from './client.ts';
@@ -21,12 +20,13 @@ export async function runCall(
   watch: (exchange: Exchange) => Promise<void>,
 ): Promise<number> {
   const { caller, setting } = request;
-  const home = fs.mkdtempSync(path.join(server.folder, 'call-'));
+  const home = temporaryFolder();
   const kubeconfig = path.join(home, 'kubeconfig');
   const undo = [() => fs.rmSync(home, { recursive: true, force: true })];
   try {
     const { args, descriptors } = translate(request, kubeconfig);
-    const stdio: (number | 'ignore' | 'pipe')[] = ['ignore', 'pipe', 'pipe'];
+    // execa's types list only the descriptors up to 9.
+    const stdio: ['ignore', 'pipe', 'pipe', ...(9 | 'ignore')[]] = ['ignore', 'pipe', 'pipe'];
     for (const [number, name] of descriptors) {
       const content = await caller.read(name);
       if (content.kind !== 'file' || number === 1 || number === 2) continue;
@@ -35,7 +35,7 @@ export async function runCall(
       const opened = fs.openSync(copy, 'r');
       undo.push(() => fs.closeSync(opened));
       while (stdio.length < number) stdio.push('ignore');
-      stdio[number] = opened;
+      stdio[number] = opened as 9;
     }
 
     const relay = await startRelay(server, watch);
@@ -43,33 +43,32 @@ export async function runCall(
     const config = kubeconfigFor(server, relay.url, setting.namespace);
     fs.writeFileSync(kubeconfig, config, { mode: 0o600 });
 
-    // Go sends all that is not for loopback through the proxy, so a URL or a chart repository ends here.
+    // Go sends all that is not for loopback through the proxy, so this catches a request to any other host.
     const stray = new AbortController();
-    const deadEnd = net.createServer((socket) => {
+    const blocker = net.createServer((socket) => {
       stray.abort();
       socket.destroy();
     });
-    const proxy = `http://${LOOPBACK}:${await listen(deadEnd)}`;
-    undo.push(() => deadEnd.close());
+    const proxy = `http://${LOOPBACK}:${await listen(blocker)}`;
+    undo.push(() => blocker.close());
 
     const { PATH, TZ } = process.env;
     const own = { HOME: home, TMPDIR: home, KUBECONFIG: kubeconfig, HTTP_PROXY: proxy, HTTPS_PROXY: proxy };
     const env = { ...caller.env, PATH, TZ, ...own };
-    const child = spawn(program, args, { cwd: caller.hostPath(caller.cwd), env, stdio, detached: true });
-    if (child.pid !== undefined) undo.push(trackProcessGroup(child.pid));
-    const kill = () => void child.kill('SIGKILL');
-    for (const signal of [request.signal, stray.signal]) {
-      if (signal.aborted) kill();
-      signal.addEventListener('abort', kill);
-      undo.push(() => signal.removeEventListener('abort', kill));
-    }
+    const child = execa(program, args, {
+      ...{ cwd: caller.hostPath(caller.cwd), env, extendEnv: false, stdio },
+      ...{ detached: true, buffer: false, reject: false, killSignal: 'SIGKILL' },
+      cancelSignal: AbortSignal.any([request.signal, stray.signal]),
+    });
+    if (child.pid === undefined) throw new Error((await child).message);
+    undo.push(trackProcessGroup(child.pid));
     child.stdout?.on('data', (data: Buffer) => request.stdout(data));
     child.stderr?.on('data', (data: Buffer) => request.stderr(data));
-    const [code] = (await once(child, 'close')) as [number | null];
+    const { exitCode = 137 } = await child;
 
     if (stray.signal.aborted) throw new NotModelled('a request to a host other than the API server');
     if (fs.readFileSync(kubeconfig, 'utf8') !== config) throw new NotModelled('a change to the kubeconfig');
-    return code ?? 137;
+    return exitCode;
   } finally {
     for (const step of undo) step();
   }

@@ -2,14 +2,14 @@ import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { text } from 'node:stream/consumers';
-import type { ResourceType } from '../../../fakes/cluster/api.ts';
+import { fromStatus } from '../../../fakes/rest/status.ts';
 import { ApiError } from '../../../fakes/values/errors.ts';
 import { at, type Json, type JsonObject, type KubeObject } from '../../../fakes/values/json.ts';
 import { parseJson, stringifyJson } from '../../../fakes/encoding/json.ts';
 
 export const LOOPBACK = '127.0.0.1';
 
-/** The harness's own line to the API server. */
+/** The harness's own connection to the API server. */
 export class Client {
   /** An agent of its own also keeps the user's proxy variables out. */
   readonly connection: { host: string; port: number; agent: https.Agent };
@@ -29,10 +29,10 @@ export class Client {
     const [response] = (await once(request.end(payload), 'response')) as [IncomingMessage];
     const answer = await text(response);
     const isJson = response.headers['content-type']?.startsWith('application/json');
-    const value = (isJson ? parseJson(answer) : { message: answer }) as JsonObject;
-    if (response.statusCode !== undefined && response.statusCode < 300) return value;
-    const { reason = 'Unknown', message = answer } = value as { reason?: string; message?: string };
-    throw new ApiError(response.statusCode === 404 ? 'NotFound' : reason, message);
+    const value = (isJson ? parseJson(answer) : {}) as JsonObject;
+    const { statusCode = 500 } = response;
+    if (statusCode < 300) return value;
+    throw fromStatus(statusCode, { message: answer, ...value });
   }
 
   /** The object at a path, or those listed there; none if there is no such thing. */
@@ -40,17 +40,10 @@ export class Client {
     try {
       return objectsIn(await this.send('GET', path));
     } catch (error) {
-      if (error instanceof ApiError && error.reason === 'NotFound') return [];
+      if (error instanceof ApiError && error.code === 404) return [];
       throw error;
     }
   }
-}
-
-type Located = Pick<ResourceType, 'group' | 'version' | 'plural'>;
-
-export function pathOf({ group, version, plural }: Located, namespace?: string, name?: string): string {
-  const parts = [...(namespace ? ['namespaces', namespace] : []), plural, ...(name ? [name] : [])];
-  return `${group === '' ? '/api' : `/apis/${group}`}/${version}/${parts.map(encodeURIComponent).join('/')}`;
 }
 
 /** The items of a list of a built-in type come without their kind. */

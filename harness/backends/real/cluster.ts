@@ -2,21 +2,17 @@ import { typeName } from '../../../fakes/cluster/api.ts';
 import { Cluster } from '../../../fakes/cluster/cluster.ts';
 import { CRDS } from '../../../fakes/cluster/types/built-in.ts';
 import { HELM_RELEASE_CRD } from '../../../fakes/cluster/types/implied.ts';
+import { type ApiPath, pathOf } from '../../../fakes/rest/paths.ts';
 import type { KubeObject } from '../../../fakes/values/json.ts';
 import type { LiveCluster, ClusterCall } from '../../attempt/backend.ts';
-import { observe, type Route } from './access.ts';
+import { observe } from './access.ts';
 import { runCall } from './call.ts';
-import { pathOf } from './client.ts';
 import { settleDefinitions } from './definitions.ts';
+import { requireHelm } from './programs.ts';
 import { seedServer } from './seed.ts';
 import type { Server } from './server.ts';
 
-export interface Programs {
-  kubectl: string;
-  helm(major: 3 | 4): string;
-}
-
-export interface RealCluster extends Omit<LiveCluster, 'close'> {
+interface RealCluster extends Omit<LiveCluster, 'close'> {
   /** Ends the calls that are under way, so that none of them writes to the next cluster. */
   idle(): Promise<void>;
 }
@@ -24,7 +20,7 @@ export interface RealCluster extends Omit<LiveCluster, 'close'> {
 /** Wipes the server and seeds it. */
 export async function openCluster(
   server: Server,
-  programs: Programs,
+  kubectl: string,
   seed: KubeObject[],
   now: () => number,
 ): Promise<RealCluster> {
@@ -34,8 +30,8 @@ export async function openCluster(
   let { types } = fake;
 
   // With no controllers, whatever was neither seeded nor written by a call is the server's own, or an implied CRD.
-  const known = new Map<string, { type: Route['type']; addresses: Set<string> }>();
-  function note(type: Route['type'], namespace: string | undefined, name: string) {
+  const known = new Map<string, { type: ApiPath['type']; addresses: Set<string> }>();
+  function note(type: ApiPath['type'], namespace: string | undefined, name: string) {
     const entry = known.get(typeName(type)) ?? { type, addresses: new Set() };
     known.set(typeName(type), entry);
     entry.addresses.add(`${namespace ?? ''}/${name}`);
@@ -53,7 +49,7 @@ export async function openCluster(
   }
 
   async function answer(request: ClusterCall): Promise<number> {
-    const program = request.command === 'helm' ? programs.helm(request.setting.helmVersion) : programs.kubectl;
+    const program = request.command === 'helm' ? requireHelm(request.setting.helmVersion) : kubectl;
     const signal = AbortSignal.any([request.signal, closing.signal]);
     let hasChangedTypes = false;
     const exit = await runCall(server, program, { ...request, signal }, async (exchange) => {
@@ -69,7 +65,7 @@ export async function openCluster(
   }
 
   return {
-    // Its holders keep this object, so it is the answers that change.
+    // Callers keep this object, so each method looks up the current types.
     types: {
       all: () => types.all(),
       resolve: (spelling) => types.resolve(spelling),

@@ -1,7 +1,7 @@
-import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { execa } from 'execa';
 import { InputError } from '../../../fakes/values/errors.ts';
 import { trackProcessGroup } from '../../system/cleanup.ts';
 
@@ -11,7 +11,7 @@ export interface Daemon {
   stop(): Promise<void>;
 }
 
-const PATIENCE_MS = 90_000;
+const TIMEOUT_MS = 90_000;
 
 /** Starts a server in a folder, with none of the user's environment. It does not outlive seatrial. */
 export function startDaemon(program: string, flags: Record<string, string>, folder: string): Daemon {
@@ -20,24 +20,23 @@ export function startDaemon(program: string, flags: Record<string, string>, fold
   const log = fs.openSync(logFile, 'w');
   const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
   const env = { PATH: process.env.PATH, HOME: folder, TMPDIR: folder };
-  const child = spawn(program, args, { cwd: folder, env, detached: true, stdio: ['ignore', log, log] });
+  // execa's types list only the descriptors up to 9.
+  const stdio = ['ignore', log as 9, log as 9] as const;
+  const child = execa(program, args, { cwd: folder, env, extendEnv: false, detached: true, reject: false, stdio });
   fs.closeSync(log);
 
   const release = child.pid === undefined ? undefined : trackProcessGroup(child.pid);
   let ending: string | undefined;
-  const ended = new Promise<string>((resolve) => {
-    child.on('error', (error) => resolve(`could not be started (${error.message})`));
-    child.on('exit', (code, signal) => resolve(`ended with ${signal ?? `exit code ${code}`}`));
-  }).then((how) => {
-    ending = how;
+  const ended = child.then(({ exitCode, signal, originalMessage }) => {
+    ending = release ? `ended with ${signal ?? `exit code ${exitCode}`}` : `could not be started (${originalMessage})`;
     release?.();
   });
 
   return {
     async until(what, isMet) {
-      const deadline = Date.now() + PATIENCE_MS;
+      const deadline = Date.now() + TIMEOUT_MS;
       for (let pause = 2; !(await isMet().catch(() => false)); pause = Math.min(pause * 1.5, 50)) {
-        const problem = ending ?? (Date.now() > deadline ? `took more than ${PATIENCE_MS / 1000} s` : undefined);
+        const problem = ending ?? (Date.now() > deadline ? `took more than ${TIMEOUT_MS / 1000} s` : undefined);
         if (problem) throw new InputError(`${name} ${problem} while seatrial waited for ${what}:\n${tail(logFile)}`);
         await sleep(pause);
       }

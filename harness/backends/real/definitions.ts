@@ -1,12 +1,12 @@
 import { typeName } from '../../../fakes/cluster/api.ts';
 import { CRDS } from '../../../fakes/cluster/types/built-in.ts';
 import { isImplied } from '../../../fakes/cluster/types/implied.ts';
+import { pathOf } from '../../../fakes/rest/paths.ts';
 import { at, type JsonObject, type KubeObject } from '../../../fakes/values/json.ts';
-import { pathOf } from './client.ts';
 import { discover, type OfferedType } from './discovery.ts';
 import type { Server } from './server.ts';
 
-/** A CRD as a server that stands alone can serve it. */
+/** A CRD changed so that this server accepts it and can serve it without the cluster that it came from. */
 export function standingAlone(definition: KubeObject): KubeObject {
   // A conversion webhook lives in the cluster that the CRD came from.
   const spec = { ...(definition.spec as JsonObject), conversion: undefined };
@@ -16,7 +16,7 @@ export function standingAlone(definition: KubeObject): KubeObject {
   return { ...definition, metadata: { ...metadata, annotations }, spec };
 }
 
-export interface Served {
+interface Served {
   types: OfferedType[];
   definitions: KubeObject[];
 }

@@ -9,17 +9,12 @@ import { type Exchange, routeOf } from './access.ts';
 import { LOOPBACK } from './client.ts';
 import { listen, type Server } from './server.ts';
 
-export interface Relay {
-  url: string;
-  close(): void;
-}
-
 /**
- * A front for the API server that serves one call, so that every request through it is that call's.
+ * A proxy of the API server for one call, so that every request through it is known to be that call's.
  * The call gets each answer only once `watch` is done with it.
  */
-export async function startRelay(server: Server, watch: (exchange: Exchange) => Promise<void>): Promise<Relay> {
-  const front = https.createServer(server.tls, (request, response) => {
+export async function startRelay(server: Server, watch: (exchange: Exchange) => Promise<void>) {
+  const proxy = https.createServer(server.tls, (request, response) => {
     relay(request, response).catch(() => response.destroy());
   });
 
@@ -59,10 +54,10 @@ export async function startRelay(server: Server, watch: (exchange: Exchange) => 
   }
 
   return {
-    url: `https://${LOOPBACK}:${await listen(front)}`,
+    url: `https://${LOOPBACK}:${await listen(proxy)}`,
     close() {
-      front.close();
-      front.closeAllConnections();
+      proxy.close();
+      proxy.closeAllConnections();
     },
   };
 }

@@ -1,26 +1,27 @@
 import { apiVersionOf, typeName } from '../../../fakes/cluster/api.ts';
-import { ApiError, InputError } from '../../../fakes/values/errors.ts';
+import { ApiError, hasReason, InputError } from '../../../fakes/values/errors.ts';
 import { CRDS, NAMESPACES } from '../../../fakes/cluster/types/built-in.ts';
+import { pathOf } from '../../../fakes/rest/paths.ts';
 import { at, isObject, type JsonObject, type KubeObject } from '../../../fakes/values/json.ts';
-import { type Client, pathOf } from './client.ts';
+import type { Client } from './client.ts';
 import { backdate, refusalOf, settleDefinitions, standingAlone } from './definitions.ts';
 import type { OfferedType } from './discovery.ts';
 import type { Server } from './server.ts';
 
-export interface Placed {
+interface Placed {
   type: OfferedType;
   namespace?: string;
   object: KubeObject;
 }
 
-const AT_ONCE = 8;
+const BATCH_SIZE = 8;
 /** Admission looks these up while it lets other objects in. */
 const PREREQUISITES = new Set(['Namespace', 'PriorityClass', 'RuntimeClass']);
 
 /** Creates the objects, and the namespaces that they imply. `definitions` are the seed's CRDs and the implied ones. */
 export async function seedServer(server: Server, seed: KubeObject[], definitions: KubeObject[]): Promise<Placed[]> {
   const { client, builtInTypes } = server;
-  await inTurns(place(definitions.map(standingAlone), builtInTypes), (placed) => create(client, placed));
+  await inBatches(place(definitions.map(standingAlone), builtInTypes), (placed) => create(client, placed));
   for (const definition of (await settleDefinitions(server)).definitions) {
     const refusal = refusalOf(definition);
     if (refusal) throw refused(definition, refusal);
@@ -35,16 +36,16 @@ export async function seedServer(server: Server, seed: KubeObject[], definitions
   const all = place([...implied, ...seed], served);
   const rest = all.filter(({ object }) => object.kind !== CRDS.kind);
   for (const isFirst of [true, false]) {
-    const turn = rest.filter(({ object }) => PREREQUISITES.has(object.kind) === isFirst);
-    await inTurns(turn, (placed) => create(client, placed));
+    const batch = rest.filter(({ object }) => PREREQUISITES.has(object.kind) === isFirst);
+    await inBatches(batch, (placed) => create(client, placed));
   }
   // Last, since nothing can be created in a namespace or under a CRD that is being deleted.
-  const doomed = all.filter(({ object }) => object.metadata.deletionTimestamp);
-  await inTurns(doomed, (placed) => startDeleting(client, placed));
+  const terminating = all.filter(({ object }) => object.metadata.deletionTimestamp);
+  await inBatches(terminating, (placed) => startDeleting(client, placed));
   return all;
 }
 
-/** Of two objects with one address, the later stands. */
+/** Of two objects with one address, the later is kept. */
 function place(objects: KubeObject[], served: OfferedType[]): Placed[] {
   const byKind = new Map(served.map((type) => [`${apiVersionOf(type)} ${type.kind}`, type]));
   const placed = objects.map((object): [string, Placed] => {
@@ -64,7 +65,7 @@ async function create(client: Client, { type, namespace, object }: Placed): Prom
   const own = pathOf(type, namespace, metadata.name);
   let created = await client.send('POST', pathOf(type, namespace), body).catch((error: unknown) => {
     // One of the server's own, such as the namespace `default`.
-    if (error instanceof ApiError && error.reason === 'AlreadyExists') return client.send('PATCH', own, body);
+    if (hasReason(error, 'AlreadyExists')) return client.send('PATCH', own, body);
     throw error;
   });
   // Admission taints a new Node as not ready, and no controller is there to lift that.
@@ -84,16 +85,16 @@ async function startDeleting(client: Client, { type, namespace, object }: Placed
   if ((await client.read(own)).length === 0) throw refused(object, 'it is being deleted and no finalizer holds it');
 }
 
-async function inTurns(all: Placed[], work: (placed: Placed) => Promise<void>): Promise<void> {
-  for (let start = 0; start < all.length; start += AT_ONCE) {
-    const turn = all.slice(start, start + AT_ONCE).map((placed) =>
+async function inBatches(all: Placed[], work: (placed: Placed) => Promise<void>): Promise<void> {
+  for (let start = 0; start < all.length; start += BATCH_SIZE) {
+    const batch = all.slice(start, start + BATCH_SIZE).map((placed) =>
       work(placed).catch((error: unknown) => {
         throw error instanceof ApiError ? refused(placed.object, error.message) : error;
       }),
     );
     // No request may still be under way when a refusal ends the seeding and storage is wiped.
-    await Promise.allSettled(turn);
-    await Promise.all(turn);
+    await Promise.allSettled(batch);
+    await Promise.all(batch);
   }
 }
 

@@ -14,8 +14,6 @@ import { startStorage } from './storage.ts';
 export interface Server extends Daemon {
   client: Client;
   builtInTypes: OfferedType[];
-  /** Private, and removed when the server stops. */
-  folder: string;
   /** Self-signed, and good for any port on loopback. */
   tls: { cert: string; key: string };
   /** Puts storage back as it was when the server had just started. */
@@ -23,7 +21,7 @@ export interface Server extends Daemon {
 }
 
 /** What the server makes for itself shortly after it reports ready. */
-const LATECOMERS = [
+const LATE_OBJECTS = [
   '/api/v1/namespaces/default/services/kubernetes',
   '/api/v1/namespaces/kube-node-lease',
   '/api/v1/namespaces/kube-public',
@@ -54,17 +52,9 @@ export async function startServer(): Promise<Server> {
     const client = new Client(port, tls.cert, token);
     await daemon.until('it to be ready', () => client.send('GET', '/readyz').then(Boolean));
     const settling = Date.now() + 2000;
-    const isSettled = async () => (await Promise.all(LATECOMERS.map((at) => client.read(at)))).every(([one]) => one);
+    const isSettled = async () => (await Promise.all(LATE_OBJECTS.map((at) => client.read(at)))).every(([it]) => it);
     await daemon.until('its own objects', async () => Date.now() > settling || isSettled());
-    return {
-      ...daemon,
-      client,
-      builtInTypes: await discover(client),
-      folder,
-      tls,
-      wipe: await storage.checkpoint(),
-      stop,
-    };
+    return { ...daemon, client, builtInTypes: await discover(client), tls, wipe: await storage.checkpoint(), stop };
   } catch (error) {
     await stop();
     throw error;

@@ -7,7 +7,7 @@ import { type Daemon, startDaemon } from './daemon.ts';
 export interface Storage extends Daemon {
   /** Where kube-apiserver, started in the same folder, finds it. */
   url: string;
-  /** Notes what is stored now, and returns the way back to it. */
+  /** Saves what is stored now, and returns a function that restores it. */
   checkpoint(): Promise<() => Promise<void>>;
 }
 
@@ -18,7 +18,7 @@ interface Entry {
   mod_revision: string;
 }
 
-// etcd asks nobody who they are, so it listens on a socket in the private folder. Its URLs must have a port.
+// etcd does no authentication, so it listens on a socket in the private folder. Its URLs must have a port.
 const SOCKET = 'etcd:0';
 const PEER = 'unix://peer:0';
 const EVERYTHING = { key: btoa('\0'), range_end: btoa('\0') };
@@ -57,7 +57,7 @@ export function startStorage(program: string, folder: string): Storage {
   async function checkpoint() {
     const saved = await ask('range', EVERYTHING);
     let clean = new Map(saved.map(({ key, mod_revision }) => [key, mod_revision]));
-    // Going behind the API server's back is what gets past finalizers and terminating namespaces.
+    // Writing to etcd directly gets past finalizers and terminating namespaces.
     return async () => {
       const now = await revisions();
       const changed = saved.filter(({ key }) => now.get(key) !== clean.get(key));

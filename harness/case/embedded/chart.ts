@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { InputError } from '../../../fakes/values/errors.ts';
 import { parseYamlWithLines } from '../../../fakes/encoding/yaml-read.ts';
-import { renderChart } from '../../../fakes/helm/render.ts';
+import { renderChart } from '../../../fakes/helm/engine/real-helm.ts';
 import { findHelm } from '../../system/programs.ts';
 import { namingFile, shownPath } from '../../system/read-file.ts';
 import type { ChartSource, FoundScript, ScriptContext } from '../script-source.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { stringifyJson } from '../../../fakes/encoding/json.ts';
 import { helm } from '../../../fakes/helm/helm.ts';
-import { renderChart } from '../../../fakes/helm/render.ts';
+import { renderChart } from '../../../fakes/helm/engine/real-helm.ts';
 import { releaseObjects } from '../../../fakes/helm/seed.ts';
 import { needs, REAL } from '../../needs.ts';
 import { project } from '../../project.ts';

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { NotModelled } from '../../../fakes/values/errors.ts';
 import { objectPrinter } from '../../../fakes/printers/object-printer.ts';
-import { PrintError } from '../../../fakes/printers/print-error.ts';
+import { PrintError } from '../../../fakes/printers/printer.ts';
 import { SEEDED, value } from '../encoding/values.ts';
 
 async function print(options, ...objects) {

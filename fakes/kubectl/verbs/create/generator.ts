@@ -17,7 +17,7 @@ interface Generator extends Pick<Verb, 'summary' | 'aliases' | 'unmodelledFlags'
   failure?: string;
   /** The object's other fields, in the order of Go's struct. */
   fields(call: Call, name: string): JsonObject | Promise<JsonObject>;
-  /** Adds what can only be had from the cluster. */
+  /** Adds the fields that must be read from the cluster. */
   fromCluster?(call: Call, world: World): JsonObject | undefined;
 }
 

@@ -4,12 +4,11 @@ import { at, type JsonObject, type KubeObject } from '../../../values/json.ts';
 import { quote } from '../../../go/quote.ts';
 import { collect, Failure, prefixed, refuse, throwAll } from '../../failure.ts';
 import { printer } from '../../output.ts';
-import { readQuery } from '../../query.ts';
 import { checkTyped } from '../../typed.ts';
 import { FILES, KUSTOMIZE, PRINTING, SELECTOR, type Verb } from '../../verb.ts';
 import { gather } from '../../visit.ts';
 import { PROGRESS } from './progress.ts';
-import { requireResource } from './resource.ts';
+import { onWorkloads } from './verb.ts';
 
 const RESTARTED_AT = 'kubectl.kubernetes.io/restartedAt';
 
@@ -46,28 +45,21 @@ function rolloutEdit(
     unmodelledFlags: KUSTOMIZE,
     effect: 'write',
     manager: 'kubectl-rollout',
-    check: requireResource,
-    async plan(call) {
-      const query = await readQuery(call, call.args, true);
-      return {
-        ...query.meaning,
-        async run(world) {
-          const { api, clock } = world;
-          const { found, errors } = await gather(call, api, query.locate(api.types), { fetch: 'all' });
-          if (found.length + errors.length === 0) world.stderr(`No resources found in ${call.namespace} namespace.\n`);
-          for (const each of found) {
-            await collect(errors, async () => {
-              checkTyped(each.type);
-              const patch = edit(each.object, typeName(each.type), clock.now());
-              if (typeof patch === 'string')
-                throw new Failure(`error: ${typeName(each.type)} ${quote(each.name)} ${patch}`);
-              const { object } = prefixed('failed to patch: ', () => api.patch(each, 'strategic', patch, call.write));
-              (await printer(call, world, { typed: true }))(object, operation);
-            });
-          }
-          throwAll(errors);
-        },
-      };
-    },
+    ...onWorkloads(async (call, world, located) => {
+      const { api, clock } = world;
+      const { found, errors } = await gather(call, api, located, { fetch: 'all' });
+      if (found.length + errors.length === 0) world.stderr(`No resources found in ${call.namespace} namespace.\n`);
+      for (const each of found) {
+        await collect(errors, async () => {
+          checkTyped(each.type);
+          const patch = edit(each.object, typeName(each.type), clock.now());
+          if (typeof patch === 'string')
+            throw new Failure(`error: ${typeName(each.type)} ${quote(each.name)} ${patch}`);
+          const { object } = prefixed('failed to patch: ', () => api.patch(each, 'strategic', patch, call.write));
+          (await printer(call, world, { typed: true }))(object, operation);
+        });
+      }
+      throwAll(errors);
+    }),
   };
 }

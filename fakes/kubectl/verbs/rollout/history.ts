@@ -4,13 +4,12 @@ import { objectsAt, valueAt } from '../../../values/paths.ts';
 import { at, type KubeObject } from '../../../values/json.ts';
 import { Failure } from '../../failure.ts';
 import { kindOf } from '../../output.ts';
-import { readQuery } from '../../query.ts';
 import { resolveType } from '../../type-args.ts';
 import { checkTyped } from '../../typed.ts';
 import { FILES, KUSTOMIZE, PRINTING, SELECTOR, type Verb } from '../../verb.ts';
 import { visit, type Found } from '../../visit.ts';
 import { PROGRESS } from './progress.ts';
-import { requireResource } from './resource.ts';
+import { onWorkloads } from './verb.ts';
 
 const REVISION = 'deployment.kubernetes.io/revision';
 
@@ -19,18 +18,12 @@ export const history: Verb = {
   flags: `${FILES} ${SELECTOR}`,
   unmodelledFlags: `${KUSTOMIZE} ${PRINTING} --revision=int`,
   effect: 'read',
-  check: requireResource,
-  async plan(call) {
-    const query = await readQuery(call, call.args, true);
-    return {
-      ...query.meaning,
-      run: (world) =>
-        visit(call, world.api, query.locate(world.api.types), { fetch: 'all' }, (found) => {
-          checkTyped(found.type);
-          world.stdout(`${kindOf(found.object)}/${found.name} \n${table(revisionsOf(world.api, found))}\n`);
-        }),
-    };
-  },
+  ...onWorkloads((call, world, located) =>
+    visit(call, world.api, located, { fetch: 'all' }, (found) => {
+      checkTyped(found.type);
+      world.stdout(`${kindOf(found.object)}/${found.name} \n${table(revisionsOf(world.api, found))}\n`);
+    }),
+  ),
 };
 
 function revisionsOf(api: Api, { type, namespace, object }: Found): [number, KubeObject][] {

@@ -1,34 +1,25 @@
-import { typeName } from '../../../cluster/api.ts';
+import { find, typeName } from '../../../cluster/api.ts';
 import type { World } from '../../../tool.ts';
-import { find } from '../../client.ts';
 import { Failure, refuse } from '../../failure.ts';
-import { readQuery } from '../../query.ts';
 import { checkTyped } from '../../typed.ts';
 import { type Call, FILES, KUSTOMIZE, SELECTOR, type Verb } from '../../verb.ts';
 import { type Found, visit } from '../../visit.ts';
 import { PROGRESS } from './progress.ts';
-import { requireResource } from './resource.ts';
+import { onWorkloads } from './verb.ts';
 
 export const status: Verb = {
   summary: 'Waits on the virtual clock for a Deployment, DaemonSet or StatefulSet',
   flags: `${FILES} ${SELECTOR} --timeout=duration -w,--watch`,
   unmodelledFlags: `${KUSTOMIZE} --revision=int`,
   effect: 'read',
-  check: requireResource,
-  async plan(call) {
-    const query = await readQuery(call, call.args, true);
-    return {
-      ...query.meaning,
-      async run(world) {
-        let count = 0;
-        await visit(call, world.api, query.locate(world.api.types), { fetch: 'all' }, (found) => {
-          count++;
-          return follow(call, world, found);
-        });
-        if (count === 0) world.stderr(`No resources found in ${call.namespace} namespace.\n`);
-      },
-    };
-  },
+  ...onWorkloads(async (call, world, located) => {
+    let count = 0;
+    await visit(call, world.api, located, { fetch: 'all' }, (found) => {
+      count++;
+      return follow(call, world, found);
+    });
+    if (count === 0) world.stderr(`No resources found in ${call.namespace} namespace.\n`);
+  }),
 };
 
 async function follow({ flags }: Call, world: World, found: Found): Promise<void> {

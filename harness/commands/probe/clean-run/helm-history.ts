@@ -1,5 +1,5 @@
 import { equal, type Json, type KubeObject } from '../../../../fakes/values/json.ts';
-import { chartName, fromSecret } from '../../../../fakes/helm/release.ts';
+import { chartName, fromSecret } from '../../../../fakes/helm/engine/release.ts';
 import type { Change } from '../../../objects/compare.ts';
 
 /** Every `helm upgrade` adds a revision. So a release's Secrets count as changed only if its last revision differs. */

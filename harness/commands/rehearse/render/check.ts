@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Json, KubeObject } from '../../../../fakes/values/json.ts';
 import { DocumentError, parseDocuments } from '../../../../fakes/encoding/documents.ts';
 import { goJson } from '../../../../fakes/go/json.ts';
-import { renderChart } from '../../../../fakes/helm/render.ts';
+import { renderChart } from '../../../../fakes/helm/engine/real-helm.ts';
 import { inParallel } from '../../../system/jobs.ts';
 import { objectName } from '../../../objects/reference.ts';
 import { groupBy } from '../../../../fakes/values/groups.ts';

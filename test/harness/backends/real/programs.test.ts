@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
-import { realHelm, realProgram } from '../../../../harness/backends/real/programs.ts';
+import { realProgram, requireHelm } from '../../../../harness/backends/real/programs.ts';
+import { findHelm } from '../../../../harness/system/programs.ts';
 import { needs, REAL } from '../../../needs.ts';
 import { project } from '../../../project.ts';
 
@@ -24,11 +25,12 @@ test('KUBEBUILDER_ASSETS comes before PATH, and a missing program says how to ge
 
 test('helm is chosen by its major version', () => {
   const folder = installed({ 'a/helm': says('v4.2.0+g1'), 'b/helm': says('v3.15.1+g2') });
-  expect([realHelm(3), realHelm(4)]).toEqual([`${folder}/b/helm`, `${folder}/a/helm`]);
+  expect([requireHelm(3), requireHelm(4)]).toEqual([`${folder}/b/helm`, `${folder}/a/helm`]);
   vi.stubEnv('SEATRIAL_HELM3', `${folder}/a/helm`);
-  expect(() => realHelm(3)).toThrow(/SEATRIAL_HELM3 .* does not run as helm 3/);
+  expect(() => requireHelm(3)).toThrow(/SEATRIAL_HELM3 .* does not run as helm 3/);
   fs.rmSync(`${folder}/a/helm`);
-  expect(() => realHelm(4)).toThrow(/needs helm 4.*SEATRIAL_HELM4/);
+  expect(() => requireHelm(4)).toThrow(/needs helm 4.*SEATRIAL_HELM4/);
+  expect(findHelm(4), 'the fakes render with the other major version').toBe(`${folder}/b/helm`);
 });
 
 test('a server that does not start is quoted', async () => {

@@ -1,6 +1,6 @@
-import type { Clock } from '../tool.ts';
+import type { Clock } from '../../tool.ts';
 
-// Helm shows a time in the zone that it was stored with, so these work on the text.
+// Helm shows a time in the zone that it was stored with, so these functions work on the text.
 const PARTS = /^(\d+-\d+-\d+)T([\d:]+)(\.\d+)?(.*)/;
 
 /** The time as a release holds it. */

@@ -1,11 +1,12 @@
-import { at, entries, isObject, put, type Json, type JsonObject } from '../values/json.ts';
-import { parseYaml } from '../encoding/yaml-read.ts';
+import { at, entries, isObject, put, type Json, type JsonObject } from '../../values/json.ts';
+import { parseYaml } from '../../encoding/yaml-read.ts';
 import type { Chart } from './release.ts';
 
-/** `.Chart` and `.Values` as the templates saw them. */
-export interface Seen {
+/** `.Chart` and `.Values` as the templates saw them, and the rendered notes. */
+export interface Reported {
   chart: JsonObject;
   values: JsonObject;
+  notes: string;
 }
 
 const FIELD_ORDER =
@@ -13,12 +14,17 @@ const FIELD_ORDER =
   import-values alias appVersion deprecated annotations kubeVersion dependencies type email url`.split(/\s+/);
 
 /** The chart as a release stores it. `defaults` stand in for its own values. */
-export function chartRecord(files: Map<string, Buffer>, seen: Seen, config: JsonObject, defaults?: JsonObject): Chart {
-  const metadata = asStored(seen.chart) as NonNullable<Chart['metadata']>;
+export function chartRecord(
+  files: Map<string, Buffer>,
+  data: Reported,
+  config: JsonObject,
+  defaults?: JsonObject,
+): Chart {
+  const metadata = asStored(data.chart) as NonNullable<Chart['metadata']>;
   const own = defaults ?? parseYaml(files.get('values.yaml')?.toString() ?? '');
   const templates = [...files].filter(([name]) => name.startsWith('templates/'));
   // Helm folds the values of declared subcharts into the chart's own, but not the user's globals.
-  const values = metadata.dependencies ? { ...seen.values } : isObject(own) ? own : null;
+  const values = metadata.dependencies ? { ...data.values } : isObject(own) ? own : null;
   for (const { name } of metadata.dependencies ?? []) {
     const subchart = at(values, name as string);
     if (!values || !isObject(subchart) || !isObject(subchart.global)) continue;

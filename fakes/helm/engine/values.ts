@@ -1,4 +1,4 @@
-import { at, entries, isObject, put, type Json, type JsonObject } from '../values/json.ts';
+import { at, entries, isObject, put, type Json, type JsonObject } from '../../values/json.ts';
 import type { Release } from './release.ts';
 
 /** The user's values over the chart's. Helm 4 also drops the chart's own nulls. */

@@ -1,13 +1,14 @@
-import { NotModelled } from '../values/errors.ts';
-import { byBytes } from '../go/order.ts';
-import { prefixed, type Call } from './call.ts';
+import { NotModelled } from '../../values/errors.ts';
+import { byBytes } from '../../go/order.ts';
+import type { Action } from './action.ts';
+import { prefixed } from './errors.ts';
 import type { Hook, Release } from './release.ts';
 import { manifestObjects, resourcesOf } from './resources.ts';
 import { create, remove } from './sync.ts';
 import { timestamp } from './times.ts';
 
 /** The hook that a rendered document is, if it is one. */
-export function hookOf(call: Call, path: string, manifest: string): Hook[] {
+export function hookOf(action: Action, path: string, manifest: string): Hook[] {
   return manifestObjects(manifest).map(({ kind, metadata }) => {
     const words = (key: string) =>
       metadata.annotations?.[`helm.sh/${key}`]?.split(',').map((word) => word.trim().toLowerCase());
@@ -17,7 +18,7 @@ export function hookOf(call: Call, path: string, manifest: string): Hook[] {
       path,
       manifest,
       events: words('hook')?.map((event) => (event === 'test-success' ? 'test' : event)),
-      last_run: call.major === 3 ? { started_at: '', completed_at: '', phase: '' } : { phase: '' },
+      last_run: action.major === 3 ? { started_at: '', completed_at: '', phase: '' } : { phase: '' },
       weight: Number(words('hook-weight')?.[0]) || undefined,
       delete_policies: words('hook-delete-policy'),
     };
@@ -25,30 +26,30 @@ export function hookOf(call: Call, path: string, manifest: string): Hook[] {
 }
 
 /** Nothing runs a Job or a Pod here, so an action with such a hook is refused before it changes anything. */
-export function checkHooks(call: Call, release: Release, action: string): void {
-  const hook = [`pre-${action}`, `post-${action}`]
-    .flatMap((event) => hooksFor(call, release, event))
+export function checkHooks(action: Action, release: Release, name: string): void {
+  const hook = [`pre-${name}`, `post-${name}`]
+    .flatMap((event) => hooksFor(action, release, event))
     .find(({ kind }) => kind === 'Job' || kind === 'Pod');
   if (hook) throw new NotModelled(`running the ${hook.kind} ${hook.name}, a hook of the release ${release.name}`);
 }
 
 /** Creates the objects of an event's hooks, and returns the release with their runs recorded. */
-export function runHooks(call: Call, release: Release, event: string): Release {
-  const hooks = hooksFor(call, release, event);
-  const resources = (hook: Hook) => resourcesOf(call, manifestObjects(hook.manifest));
+export function runHooks(action: Action, release: Release, event: string): Release {
+  const hooks = hooksFor(action, release, event);
+  const resources = (hook: Hook) => resourcesOf(action, manifestObjects(hook.manifest));
   const clear = (hook: Hook, policy: string) => {
     const applies = hook.kind !== 'CustomResourceDefinition' && policiesOf(hook).includes(policy);
-    if (applies) for (const resource of resources(hook)) remove(call, resource);
+    if (applies) for (const resource of resources(hook)) remove(action, resource);
   };
-  const isServerSide = event.endsWith('-delete') ? call.major === 4 : release.apply_method === 'ssa';
+  const isServerSide = event.endsWith('-delete') ? action.major === 4 : release.apply_method === 'ssa';
   for (const hook of hooks) {
     clear(hook, 'before-hook-creation');
     prefixed(`warning: Hook ${event} ${hook.path} failed`, () =>
-      resources(hook).forEach((each) => create(call, each, isServerSide)),
+      resources(hook).forEach((each) => create(action, each, isServerSide)),
     );
   }
   for (const hook of hooks) clear(hook, 'hook-succeeded');
-  const last_run = { started_at: timestamp(call.clock), completed_at: timestamp(call.clock), phase: 'Succeeded' };
+  const last_run = { started_at: timestamp(action.clock), completed_at: timestamp(action.clock), phase: 'Succeeded' };
   return {
     ...release,
     hooks: release.hooks?.map((hook) =>
@@ -61,8 +62,8 @@ function policiesOf(hook: Hook): string[] {
   return hook.delete_policies ?? ['before-hook-creation'];
 }
 
-function hooksFor({ flags }: Call, { hooks = [] }: Release, event: string): Hook[] {
+function hooksFor({ noHooks }: Action, { hooks = [] }: Release, event: string): Hook[] {
   return hooks
-    .filter(({ events }) => !flags.bool('no-hooks') && events?.includes(event))
+    .filter(({ events }) => !noHooks && events?.includes(event))
     .sort((a, b) => (a.weight ?? 0) - (b.weight ?? 0) || byBytes(a.name, b.name));
 }

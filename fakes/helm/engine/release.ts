@@ -1,6 +1,6 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { at, isObject, type Json, type JsonObject, type KubeObject } from '../values/json.ts';
-import { stringifyJson } from '../encoding/json.ts';
+import { at, isObject, type Json, type JsonObject, type KubeObject } from '../../values/json.ts';
+import { stringifyJson } from '../../encoding/json.ts';
 
 export type Hook = {
   name: string;
@@ -51,7 +51,7 @@ const GZIP_OS_BYTE = 9;
 export const secretName = ({ name, version }: Pick<Release, 'name' | 'version'>) =>
   `sh.helm.release.v1.${name}.v${version}`;
 
-export function toSecret({ labels, ...record }: Release): KubeObject {
+export function toSecret({ labels, ...record }: Release, namespace = record.namespace): KubeObject {
   const packed = gzipSync(stringifyJson(record));
   // Go writes "unknown" here, where zlib names the machine's system.
   packed[GZIP_OS_BYTE] = 0xff;
@@ -59,7 +59,7 @@ export function toSecret({ labels, ...record }: Release): KubeObject {
   return {
     apiVersion: 'v1',
     kind: 'Secret',
-    metadata: { name: secretName(record), namespace: record.namespace, labels: { ...labels, ...own } },
+    metadata: { name: secretName(record), namespace, labels: { ...labels, ...own } },
     type: 'helm.sh/release.v1',
     data: { release: Buffer.from(packed.toString('base64')).toString('base64') },
   };

@@ -1,3 +1,8 @@
+import type { JsonObject } from '../values/json.ts';
+
+/** Prints one object, or one `List`. Throws a PrintError. */
+export type Printer = (object: JsonObject, out: (text: string | Buffer) => void) => void;
+
 /** A template or column that kubectl cannot parse or run. The message is what follows `error: `. */
 export class PrintError extends Error {}
 

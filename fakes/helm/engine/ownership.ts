@@ -1,5 +1,5 @@
-import { at, type JsonObject, type KubeObject, type Metadata } from '../values/json.ts';
-import { quote } from '../go/quote.ts';
+import { at, type JsonObject, type KubeObject, type Metadata } from '../../values/json.ts';
+import { quote } from '../../go/quote.ts';
 import type { Release } from './release.ts';
 
 type Owner = Pick<Release, 'name' | 'namespace'>;

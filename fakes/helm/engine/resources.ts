@@ -1,9 +1,10 @@
-import { typeName, type Address } from '../cluster/api.ts';
-import { NotModelled, unless } from '../values/errors.ts';
-import { aggregate } from '../cluster/refusals.ts';
-import { isObject, type JsonObject, type KubeObject } from '../values/json.ts';
-import { DocumentError, parseDocuments } from '../encoding/documents.ts';
-import { HelmError, type Call } from './call.ts';
+import { typeName, type Address } from '../../cluster/api.ts';
+import { NotModelled } from '../../values/errors.ts';
+import { aggregate } from '../../cluster/refusals.ts';
+import { isObject, type JsonObject, type KubeObject } from '../../values/json.ts';
+import { DocumentError, parseDocuments } from '../../encoding/documents.ts';
+import type { Context } from './action.ts';
+import { HelmError } from './errors.ts';
 
 /** An object of a manifest, and where it goes. */
 export interface Resource extends Address {
@@ -25,7 +26,7 @@ export function manifestObjects(manifest = ''): KubeObject[] {
   }
 }
 
-export function resourcesOf({ api, namespace: fallback }: Call, objects: KubeObject[]): Resource[] {
+export function resourcesOf({ api, namespace: fallback }: Context, objects: KubeObject[]): Resource[] {
   const problems: string[] = [];
   const resources = objects.flatMap((object) => {
     const { apiVersion, kind, metadata } = object as Partial<KubeObject>;
@@ -47,6 +48,3 @@ export function resourcesOf({ api, namespace: fallback }: Call, objects: KubeObj
 }
 
 export const keyOf = ({ type, namespace, name }: Address): string => `${typeName(type)}/${namespace}/${name}`;
-
-export const live = ({ api }: Call, address: Address): KubeObject | undefined =>
-  unless('NotFound', () => api.get(address));

@@ -1,0 +1,49 @@
+import type { Api } from '../../cluster/api.ts';
+import { quote } from '../../go/quote.ts';
+import type { Clock } from '../../tool.ts';
+
+/** Where helm works, and which helm it is. */
+export interface Context {
+  api: Api;
+  clock: Clock;
+  major: 3 | 4;
+  /** The release's namespace, which is also that of its objects that name none. */
+  namespace: string;
+  /** Where the release's Secrets are. */
+  storageNamespace: string;
+  fieldManager: string;
+  /** Takes the warnings of helm and of the server, as whole lines. */
+  warn: (text: string) => void;
+  /** The path of the real helm to render with, if there is one. */
+  realHelm(): string | undefined;
+}
+
+/** The options that install, upgrade, rollback and uninstall share. Most are named after helm's flag. */
+export interface ActionOptions {
+  dryRun?: 'client' | 'server';
+  description?: string;
+  noHooks?: boolean;
+  /** Absent for no wait. */
+  wait?: 'watcher' | 'legacy';
+  waitForJobs?: boolean;
+  timeoutMs?: number;
+  /** Absent to keep every revision. */
+  maxHistory?: number;
+  takeOwnership?: boolean;
+  serverSide?: 'auto' | 'true' | 'false';
+  forceConflicts?: boolean;
+  forceReplace?: boolean;
+  /** The setting that asks helm to undo a failure, such as `--atomic`. With one, a failure is not modelled. */
+  undoSetting?: string;
+}
+
+/** One install, upgrade, rollback or uninstall, as its steps see it. */
+export type Action = Context & ActionOptions;
+
+/** Helm 4 logs warnings and some failures. Helm 3 logs them only with --debug. */
+export function log({ major, warn }: Context, level: 'WARN' | 'ERROR', msg: string, fields = {}): void {
+  const pairs = Object.entries<string>({ level, msg, ...fields }).map(
+    ([key, text]) => `${key}=${/^[^\s"=]+$/.test(text) ? text : quote(text)}`,
+  );
+  if (major === 4) warn(`${pairs.join(' ')}\n`);
+}

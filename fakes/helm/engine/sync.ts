@@ -1,0 +1,134 @@
+import { describeKind, find, type DeleteOptions, type Written } from '../../cluster/api.ts';
+import { ApiError, NotModelled, unless } from '../../values/errors.ts';
+import { threeWayPatch } from '../../cluster/patch/three-way.ts';
+import { at, entries, equal, isObject, type Json, type JsonObject, type KubeObject } from '../../values/json.ts';
+import { log, type Action } from './action.ts';
+import { HelmError, isFailure, prefixed } from './errors.ts';
+import { owned, ownershipProblems } from './ownership.ts';
+import type { Release } from './release.ts';
+import { KEEP_POLICY, keyOf, manifestObjects, resourcesOf, type Resource } from './resources.ts';
+
+/** The objects that a release wants, marked as its own. */
+export function targetsOf(action: Action, release: Release): Resource[] {
+  const objects = manifestObjects(release.manifest).map((object) => owned(object, release));
+  return resourcesOf(action, objects);
+}
+
+/** The new objects of a release that already exist. Throws for one that the release may not take over. */
+export function adoptable(action: Action, release: Release, fresh: Resource[]): Resource[] {
+  return fresh.filter((resource) => {
+    const existing = find(action.api, resource);
+    const problems = existing && !action.takeOwnership ? ownershipProblems(existing, release) : [];
+    if (problems.length === 0) return existing !== undefined;
+    throw new HelmError(
+      `${resource.type.kind} "${resource.name}" in namespace "${resource.namespace ?? ''}" exists and cannot be imported ` +
+        `into the current release: invalid ownership metadata; ${problems.join('; ')}`,
+    );
+  });
+}
+
+export function create(action: Action, resource: Resource, isServerSide: boolean): void {
+  const [{ api, fieldManager }, { type, namespace, object }] = [action, resource];
+  passWarnings(action, isServerSide ? apply(action, resource) : api.create(type, namespace, object, { fieldManager }));
+}
+
+/** Helm tries every object of a first install, and reports the failures together. */
+export function createAll(action: Action, resources: Resource[], isServerSide: boolean): void {
+  const failures = resources.flatMap((resource) => failureOf(() => create(action, resource, isServerSide)));
+  if (failures.length === 0) return;
+  if (action.major === 4) throw new HelmError(failures.join('\n'));
+  const count = failures.length === 1 ? '1 error' : `${failures.length} errors`;
+  throw new HelmError(`${count} occurred:\n${failures.map((failure) => `\t* ${failure}\n`).join('')}\n`);
+}
+
+/** Takes the cluster from the objects of one revision to those of the next. */
+export function sync(action: Action, originals: Resource[], targets: Resource[], isServerSide: boolean): void {
+  const before = new Map(originals.map((resource) => [keyOf(resource), resource]));
+  const failures: string[] = [];
+  for (const target of targets) {
+    const [existing, original] = [find(action.api, target), before.get(keyOf(target))];
+    if (existing === undefined) {
+      prefixed('failed to create resource', () => create(action, target, isServerSide));
+      continue;
+    }
+    if (original === undefined && action.major === 3)
+      throw new HelmError(`no ${target.type.kind} with the name "${target.name}" found`);
+    if (original === undefined) {
+      const message = 'resource exists on cluster but not in original release, using cluster state as baseline';
+      log(action, 'WARN', message, { namespace: target.namespace ?? '', name: target.name, kind: target.type.kind });
+    }
+    const write = () =>
+      isServerSide ? apply(action, target) : update(action, original?.object ?? existing, target, existing);
+    failures.push(...failureOf(() => passWarnings(action, write())));
+  }
+  if (failures.length > 0) throw new HelmError(failures.join(' && '));
+  for (const target of targets) before.delete(keyOf(target));
+  // Here the policy of the live object counts, where uninstall reads that of the manifest.
+  for (const dropped of before.values()) {
+    if (at(find(action.api, dropped), 'metadata', 'annotations', KEEP_POLICY) !== 'keep') remove(action, dropped);
+  }
+}
+
+export function remove({ api }: Action, resource: Resource, { propagation = 'Background' }: DeleteOptions = {}): void {
+  unless('NotFound', () => api.delete(resource, { propagation }));
+}
+
+function failureOf(write: () => void): string[] {
+  try {
+    write();
+    return [];
+  } catch (error) {
+    if (isFailure(error)) return [error.message];
+    throw error;
+  }
+}
+
+function update(
+  { api, fieldManager, forceReplace, takeOwnership }: Action,
+  original: KubeObject,
+  target: Resource,
+  existing: KubeObject,
+): Written | undefined {
+  const { type, object } = target;
+  if (forceReplace) {
+    const body = { ...object, metadata: { ...object.metadata, resourceVersion: existing.metadata.resourceVersion } };
+    return prefixed('failed to replace object', () => api.update(target, body, { fieldManager }));
+  }
+  // Helm compares only its own two manifests of a custom resource, so it does not undo what others changed there.
+  const isAdopted = original === object && takeOwnership;
+  const patch =
+    type.custom && !isAdopted ? twoWayPatch(original, object) : threeWayPatch(type, original, object, existing).body;
+  if (entries(patch).length === 0) return undefined;
+  const request = () => api.patch(target, type.custom ? 'merge' : 'strategic', patch, { fieldManager });
+  return prefixed(`cannot patch "${target.name}" with kind ${type.kind}`, request);
+}
+
+function twoWayPatch(from: JsonObject, to: JsonObject): JsonObject {
+  const removed = entries(from).filter(([key]) => at(to, key) === undefined);
+  const changed = entries(to).filter(([key, value]) => !equal(at(from, key), value));
+  return Object.fromEntries([
+    ...removed.map(([key]): [string, Json] => [key, null]),
+    ...changed.map(([key, value]): [string, Json] => {
+      const old = at(from, key);
+      return [key, isObject(old) && isObject(value) ? twoWayPatch(old, value) : value];
+    }),
+  ]);
+}
+
+function apply({ api, fieldManager, forceConflicts }: Action, resource: Resource): Written {
+  const { type, namespace = '', name, object } = resource;
+  try {
+    return api.patch(resource, 'apply', object, { fieldManager, force: forceConflicts, fieldValidation: 'Strict' });
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    if (error.message.replaceAll('conflicts with', 'conflict with').includes(`conflict with "${fieldManager}"`))
+      throw new NotModelled("helm's change from client-side to server-side apply");
+    const what = error.reason === 'Conflict' ? 'conflict occurred while applying' : 'server-side apply failed for';
+    throw new HelmError(`${what} object ${namespace}/${name} ${describeKind(type)}: ${error.message}`);
+  }
+}
+
+function passWarnings({ warn, major }: Action, written: Written | undefined): void {
+  for (const warning of written?.warnings ?? [])
+    warn(major === 3 ? `${warning}\n` : `${JSON.stringify(`Warning: ${warning}`)}\n`);
+}

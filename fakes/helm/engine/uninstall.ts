@@ -1,0 +1,73 @@
+import type { DeleteOptions } from '../../cluster/api.ts';
+import type { KubeObject } from '../../values/json.ts';
+import { byBytes } from '../../go/order.ts';
+import type { ActionOptions, Context } from './action.ts';
+import { HelmError, isFailure } from './errors.ts';
+import { checkHooks, runHooks } from './hooks.ts';
+import { withStatus, type Release } from './release.ts';
+import { KEEP_POLICY, manifestObjects, resourcesOf } from './resources.ts';
+import { deleteRevision, isValidName, NOT_FOUND, revisionsOf, saveRevision } from './storage.ts';
+import { remove } from './sync.ts';
+import { timestamp } from './times.ts';
+import { waitUntil } from './wait.ts';
+
+/** The order of deletion. Other kinds come after these, by name. */
+const ORDER =
+  `APIService Ingress IngressClass Service CronJob Job StatefulSet HorizontalPodAutoscaler Deployment ReplicaSet
+  ReplicationController Pod DaemonSet RoleBinding Role ClusterRoleBinding ClusterRole CustomResourceDefinition
+  PersistentVolumeClaim PersistentVolume StorageClass ConfigMap Secret ServiceAccount PodDisruptionBudget
+  PodSecurityPolicy LimitRange ResourceQuota NetworkPolicy Namespace PriorityClass`.split(/\s+/);
+
+interface UninstallOptions extends ActionOptions, Pick<DeleteOptions, 'propagation'> {
+  name: string;
+  keepHistory?: boolean;
+  ignoreNotFound?: boolean;
+}
+
+/** Returns the objects that the manifest says to keep. */
+export async function uninstallRelease(context: Context, options: UninstallOptions): Promise<KubeObject[]> {
+  const action = { ...context, ...options };
+  const { name, dryRun, keepHistory, ignoreNotFound } = options;
+  if (!isValidName(name))
+    throw new HelmError(`${dryRun ? 'releaseContent' : 'uninstall'}: Release name is invalid: ${name}`);
+  const revisions = revisionsOf(action, name);
+  const last = revisions.at(-1);
+  if (last === undefined) {
+    if (ignoreNotFound && !(dryRun && action.major === 3)) return [];
+    throw new HelmError(dryRun ? NOT_FOUND : `uninstall: Release not loaded: ${name}: ${NOT_FOUND}`);
+  }
+  if (dryRun) return [];
+  const isUninstalled = last.info.status === 'uninstalled';
+  if (isUninstalled && keepHistory) throw new HelmError(`the release named "${name}" is already deleted`);
+  const kept = isUninstalled ? [] : await deleteObjects(action, last);
+  for (const revision of revisions) {
+    if (!keepHistory) deleteRevision(action, revision);
+    else if (action.major === 4 && revision !== last && revision.info.status === 'deployed')
+      saveRevision(action, withStatus(revision, 'superseded'));
+  }
+  return kept;
+}
+
+async function deleteObjects(action: Context & UninstallOptions, last: Release): Promise<KubeObject[]> {
+  checkHooks(action, last, 'delete');
+  const release = runHooks(action, { ...last, info: { ...last.info, deleted: timestamp(action.clock) } }, 'pre-delete');
+  saveRevision(action, withStatus(release, 'uninstalling', 'Deletion in progress (or silently failed)'));
+  const objects = manifestObjects(release.manifest).sort((a, b) => rank(a) - rank(b) || byBytes(a.kind, b.kind));
+  // Helm leaves an object with any policy alone, and names it only if the policy is `keep`.
+  const policy = ({ metadata }: KubeObject) => metadata.annotations?.[KEEP_POLICY]?.trim().toLowerCase();
+  const withoutPolicy = objects.filter((object) => policy(object) === undefined);
+  try {
+    const resources = resourcesOf(action, withoutPolicy);
+    for (const resource of resources) remove(action, resource, { propagation: action.propagation });
+    await waitUntil(action, resources, 'gone');
+  } catch (error) {
+    throw isFailure(error) ? new HelmError(`failed to delete release: ${release.name}`) : error;
+  }
+  const description = action.description || 'Uninstallation complete';
+  saveRevision(action, withStatus(runHooks(action, release, 'post-delete'), 'uninstalled', description));
+  return objects.filter((object) => policy(object) === 'keep');
+}
+
+function rank({ kind }: KubeObject): number {
+  return ORDER.includes(kind) ? ORDER.indexOf(kind) : ORDER.length;
+}
