@@ -1,8 +1,8 @@
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { build } from 'esbuild';
+import { execaSync } from 'execa';
 
-// These are on the path of every run, and their hundreds of modules take longer to load than Node takes to start.
+// Every run needs these libraries. Unbundled, their hundreds of modules load more slowly than Node starts.
 const BUNDLED = ['commander', 'execa', 'jsonpath-plus', 'tmp', 'tmp-promise', 'zod'];
 const { dependencies, peerDependencies } = JSON.parse(fs.readFileSync('package.json', 'utf8'));
 const shared = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' };
@@ -31,18 +31,14 @@ const [{ metafile }] = await Promise.all([
   }),
 ]);
 fs.writeFileSync('dist/cli.js', "#!/usr/bin/env node\nimport './cli.cjs';\n", { mode: 0o755 });
-fs.writeFileSync('dist/program.cjs.bytecode', '');
+// Each run adds the functions that it uses to the saved bytecode.
 
 const seatrial = (...args) =>
-  execFileSync(process.execPath, ['dist/cli.cjs', ...args], { env: { ...process.env, SEATRIAL_SAVE_BYTECODE: '1' } });
-fs.writeFileSync('dist/case.schema.json', seatrial('schema'));
+  execaSync(process.execPath, ['dist/cli.cjs', ...args], { env: { SEATRIAL_SAVE_BYTECODE: '1' } }).stdout;
+fs.writeFileSync('dist/case.schema.json', `${seatrial('schema')}\n`);
 seatrial('run', '--count', 'cases/2-chart-source.case.yaml');
-seatrial(
-  'exec',
-  'sh',
-  '-c',
-  'kubectl create cm c --dry-run=client -o yaml | kubectl apply -f -; kubectl get cm -o json',
-);
+const script = 'kubectl create cm c --dry-run=client -o yaml | kubectl apply -f -; kubectl get cm -o json';
+seatrial('exec', 'sh', '-c', script);
 
 const folders = Object.keys(metafile.inputs).flatMap(
   (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],

@@ -1,7 +1,7 @@
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
+import { execaSync } from 'execa';
 import { InputError } from '../values/errors.ts';
 import { type SlotFiles, ShimCall } from './shim-call.ts';
 
@@ -22,17 +22,14 @@ export class Channel {
   #listener: Listener | undefined;
   #unread = '';
   readonly #requests: net.Socket;
-  readonly #lines = new Map<string, SlotFiles>();
+  readonly #slots = new Map<string, SlotFiles>();
   readonly #calls = new Map<string, ShimCall>();
 
   constructor(folder: string) {
     this.#folder = folder;
     const wakes = Array.from({ length: READY_SLOTS }, (_, slot) => `${slot}.wake`);
     fs.mkdirSync(folder);
-    execFileSync('/bin/sh', ['-c', 'command -p mkfifo "$@"', 'sh', 'requests', 'stdout', 'stderr', ...wakes], {
-      cwd: folder,
-      stdio: 'pipe',
-    });
+    execaSync('/bin/sh', ['-c', `command -p mkfifo requests stdout stderr ${wakes.join(' ')}`], { cwd: folder });
     this.#requests = new net.Socket({ fd: this.#open('requests', fs.constants.O_RDWR), writable: false }).unref();
     this.#requests.on('data', (chunk) => {
       const lines = (this.#unread + chunk.toString()).split('\n');
@@ -45,7 +42,7 @@ export class Channel {
     });
   }
 
-  /** Whether no call was left half way, so that another attempt can have the channel. */
+  /** Whether every call has finished, so that another attempt can use the channel. */
   get isIdle(): boolean {
     return fs.readdirSync(this.#folder).every((name) => !name.endsWith('.call'));
   }
@@ -63,16 +60,16 @@ export class Channel {
     return { reader: new net.Socket({ fd, writable: false }), writeFd };
   }
 
-  /** A shim that still waits reads the end of its FIFO and exits. */
+  /** A shim that is still waiting then reads the end of its FIFO, and exits. */
   close(): void {
     this.#listener = undefined;
     this.#requests.destroy();
     for (const call of this.#calls.values()) call.abandon();
-    // One that is still opening its FIFO needs a writer to come and go first.
+    // A shim that is blocked in opening its FIFO is released by opening and closing the other end.
     const wakes = fs.readdirSync(this.#folder).filter((name) => name.endsWith('.wake'));
     const fds = wakes.map((name) => this.#open(name, fs.constants.O_RDWR));
-    const lines = [...this.#lines.values()].flatMap(({ wake, answer }) => [wake, answer]);
-    for (const fd of [...fds, ...lines]) fs.closeSync(fd);
+    const slotFds = [...this.#slots.values()].flatMap(({ wake, answer }) => [wake, answer]);
+    for (const fd of [...fds, ...slotFds]) fs.closeSync(fd);
   }
 
   #open(name: string, flags: number): number {
@@ -90,12 +87,12 @@ export class Channel {
 
   #start(slot: string): void {
     const { O_RDWR, O_CREAT } = fs.constants;
-    const line = this.#lines.get(slot) ?? {
+    const files = this.#slots.get(slot) ?? {
       wake: this.#open(`${slot}.wake`, O_RDWR),
       answer: this.#open(`${slot}.answer`, O_RDWR | O_CREAT),
     };
-    this.#lines.set(slot, line);
-    const call = new ShimCall(path.join(this.#folder, slot), line);
+    this.#slots.set(slot, files);
+    const call = new ShimCall(path.join(this.#folder, slot), files);
     this.#calls.set(slot, call);
     this.#listener?.called(call);
   }

@@ -13,7 +13,7 @@ eval "flags=($3)"
 
 show_oldest() {
   local pid=${pids[++shown]}
-  # Ctrl-C ends a wait at once, but the file has its teardowns to run.
+  # Ctrl-C interrupts `wait`, but the test file must still run its teardowns, so wait again.
   until wait "$pid"; do
     status=1
     kill -0 "$pid" 2>/dev/null || break
@@ -21,7 +21,7 @@ show_oldest() {
   cat "$BATS_RUN_TMPDIR/file-$shown.stream"
 }
 
-# Without job control, bash would have the files ignore Ctrl-C; in a subshell, the trap gives it back.
+# Without job control, background jobs ignore Ctrl-C. `trap - INT` in the subshell below restores it.
 trap : INT
 while IFS= read -r file; do
   ((started - shown < jobs)) || show_oldest

@@ -28,13 +28,13 @@ export class ShimCall {
   readonly #slot: string;
   readonly #written = new Set<string>();
   readonly #reads = new Map<string, Promise<FileContent>>();
-  #line: SlotFiles | undefined;
-  #turn: Promise<unknown> = Promise.resolve();
+  #files: SlotFiles | undefined;
+  #lastRead: Promise<unknown> = Promise.resolve();
   #resume: ((status: string) => void) | undefined;
 
-  constructor(slot: string, line: SlotFiles) {
+  constructor(slot: string, files: SlotFiles) {
     this.#slot = slot;
-    this.#line = line;
+    this.#files = files;
     const fields = splitAtNul(fs.readFileSync(`${slot}.call`));
     const [command = '', cwd = '', ...rest] = fields.map(String);
     this.command = command;
@@ -45,9 +45,9 @@ export class ShimCall {
   }
 
   read(path: string): Promise<FileContent> {
-    const content = this.#reads.get(path) ?? this.#turn.then(() => this.#fetch(path));
+    const content = this.#reads.get(path) ?? this.#lastRead.then(() => this.#fetch(path));
     this.#reads.set(path, content);
-    this.#turn = content;
+    this.#lastRead = content;
     return content;
   }
 
@@ -57,7 +57,7 @@ export class ShimCall {
   }
 
   finish(output: Output[], exit: number): void {
-    const parts = joinNeighbours(output);
+    const parts = groupByStream(output);
     const isPrintable = parts.every(
       ({ pieces }) => pieces.every((piece) => typeof piece === 'string') && PRINTABLE.test(pieces.join('')),
     );
@@ -65,20 +65,20 @@ export class ShimCall {
       if (!isPrintable) this.#write(`out${i}`, pieces);
       return `${isPrintable ? `printf %s ${quote(pieces.join(''))}` : `_emit out${i}`}${stream === 'stderr' ? ' >&2' : ''}`;
     });
-    // A closed pipe kills the shim in `printf`, so the slot is given up first.
+    // If the script has closed the pipe, `printf` kills the shim. So the shim frees its slot before it prints.
     const lines = isPrintable ? ['_tell finished', ...steps] : [...steps, '_tell finished'];
     this.#send(`{\n${lines.join('\n')}\nexit ${exit}\n}`);
   }
 
-  /** Takes the shim's next line. */
+  /** Handles the status that the shim sends after it has run an answer. */
   resume(status: string): void {
     if (status !== 'finished') return this.#resume?.(status);
-    // The call file goes last: without it, the slot is free.
+    // Removing the call file frees the slot, so it is removed last.
     for (const name of [...this.#written, 'call']) fs.unlinkSync(`${this.#slot}.${name}`);
   }
 
   abandon(): void {
-    this.#line = undefined;
+    this.#files = undefined;
     this.#resume?.('unreadable');
   }
 
@@ -99,23 +99,23 @@ export class ShimCall {
 
   #ask(code: string): Promise<string> {
     return new Promise((resolve) => {
-      if (this.#line === undefined) return resolve('unreadable');
+      if (this.#files === undefined) return resolve('unreadable');
       this.#resume = resolve;
       this.#send(code);
     });
   }
 
   #send(code: string): void {
-    if (this.#line === undefined) return;
-    // Writing over the last answer is cheaper than a new file, and `return` keeps the shell from what is left of it.
+    if (this.#files === undefined) return;
+    // Overwriting the last answer is cheaper than a new file. `return` stops the shell before any old text.
     const bytes = Buffer.from(`${code}\nreturn 0\n`);
-    // A full disk cuts a write short, and fails the next one.
-    for (let done = 0; done < bytes.length;) done += fs.writeSync(this.#line.answer, bytes, done, undefined, done);
-    fs.writeSync(this.#line.wake, '\n');
+    // On a full disk, one write is cut short and the next one throws.
+    for (let done = 0; done < bytes.length;) done += fs.writeSync(this.#files.answer, bytes, done, undefined, done);
+    fs.writeSync(this.#files.wake, '\n');
   }
 
   #write(name: string, pieces: Output['data'][]): void {
-    if (this.#line === undefined) return;
+    if (this.#files === undefined) return;
     this.#written.add(name);
     const fd = fs.openSync(`${this.#slot}.${name}`, 'w');
     try {
@@ -133,9 +133,9 @@ function splitAtNul(bytes: Buffer): Buffer[] {
   return fields;
 }
 
-/** The pieces stay apart, since joining them would copy a fleet's whole listing. */
-function joinNeighbours(output: Output[]): { stream: Output['stream']; pieces: Output['data'][] }[] {
-  const runs: { stream: Output['stream']; pieces: Output['data'][] }[] = [];
+/** Groups consecutive output to one stream. The pieces are not joined, to avoid copying a very large output. */
+function groupByStream(output: Output[]): { stream: Output['stream']; pieces: Output['data'][] }[] {
+  const runs: ReturnType<typeof groupByStream> = [];
   for (const { stream, data } of output.filter((part) => part.data.length > 0)) {
     const last = runs.at(-1);
     if (last?.stream === stream) last.pieces.push(data);

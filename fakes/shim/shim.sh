@@ -1,6 +1,6 @@
 #!/bin/sh
-# Stands on PATH as kubectl, helm and each stubbed command, and hands the call to the harness (see channel.ts).
-# The harness answers with shell code, so files and descriptors are read here, where they mean what the caller meant.
+# Is on PATH as kubectl, helm and each stubbed command, and passes the call to the harness (see channel.ts).
+# The harness answers with shell code. So files and descriptors are read here, in the caller's own environment.
 # shellcheck disable=SC2317,SC2329 # the answer calls these functions
 set +aeux -C
 _channel=${0%/*/*}/channel

@@ -1,5 +1,5 @@
-import { spawnSync } from 'node:child_process';
 import { Writable } from 'node:stream';
+import { execaSync } from 'execa';
 import { Cluster } from '../../fakes/cluster/cluster.ts';
 import type { KubeObject } from '../../fakes/values/json.ts';
 import type { ShimCall } from '../../fakes/shim/shim-call.ts';
@@ -34,7 +34,7 @@ export interface Attempt {
   problems: Problem[];
   /** What the user should know about how it ran. */
   notes: string[];
-  /** Knows the types that the cluster had before or after. */
+  /** Resolves the name of any type that the cluster had before or after the run. */
   types: TypeNames;
   durationMs: number;
 }
@@ -44,20 +44,16 @@ export interface AttemptOptions {
   streams?: Streams;
   /** Leave the attempt's folders behind, and note where. */
   keepFolder?: boolean;
-  /** Is told of each call before it is answered. */
+  /** Called for each call, before it is answered. */
   onCall?: (call: Pick<Call, 'command' | 'args'>) => void;
 }
 
-/** Runs a script once, as a new pod, against a trial's cluster. Everything else in seatrial is built on this. */
+/** Runs a script once, in a new workspace, against a trial's cluster. Every command is built on this. */
 export async function attempt(trial: Trial, spec: AttemptSpec, options: AttemptOptions = {}): Promise<Attempt> {
   const startedAt = performance.now();
   const before = await trial.cluster.objects();
-  const {
-    timeout = DEFAULT_TIMEOUT,
-    maxCalls = 10_000 + 10 * before.length,
-    helmVersion = 4,
-    namespace = 'default',
-  } = spec;
+  const { timeout = DEFAULT_TIMEOUT, helmVersion = 4, namespace = 'default' } = spec;
+  const maxCalls = spec.maxCalls ?? 10_000 + 10 * before.length;
   const stop = new AbortController();
   const failures: unknown[] = [];
   let callCount = 0;
@@ -75,7 +71,7 @@ export async function attempt(trial: Trial, spec: AttemptSpec, options: AttemptO
     options.onCall?.(call);
     if (++callCount > maxCalls)
       giveUp('call-budget', `stopped after ${maxCalls} calls (raise maxCalls if it is no endless loop)`);
-    // A pod ends with its script, so a call from a child that it left behind never arrives.
+    // In a real pod, children die with the script. So a call that a child makes after that is not answered.
     if (stop.signal.aborted) call.finish([], 137);
     else router.answer(call, launch.hostPath).catch(failed);
   }
@@ -92,21 +88,17 @@ export async function attempt(trial: Trial, spec: AttemptSpec, options: AttemptO
   const router = new CallRouter(spec, trial, setting, stop);
   const overflow = () => giveUp('output-limit', `stopped after ${MAX_OUTPUT_BYTES >> 20} MiB of output`);
   const [stdout, stderr] = [capture(overflow), capture(overflow)];
-  const timer = setTimeout(
-    giveUp,
-    Math.min(timeout * 1000, 2 ** 31 - 1),
-    'timeout',
-    `stopped at the time limit of ${timeout} s`,
-  );
+  const timeUp = () => giveUp('timeout', `stopped at the time limit of ${timeout} s`);
+  const timer = setTimeout(timeUp, Math.min(timeout * 1000, 2 ** 31 - 1));
   let isClean = false;
   try {
     launch = planLaunch(spec, workspace, trial.volume);
     const streams = options.streams ?? { stdin: 'ignore', stdout: stdout.sink, stderr: stderr.sink };
-    const ending = await runProcess(launch, workspace.channel, streams, stop);
-    isClean = ending.isClean;
+    const ended = await runProcess(launch, workspace.channel, streams, stop);
+    isClean = ended.isClean;
     if (failures.length > 0) throw failures[0];
     return {
-      exit: ending.exit,
+      exit: ended.exit,
       stdout: stdout.text(),
       stderr: stderr.text(),
       calls: router.calls,
@@ -116,7 +108,7 @@ export async function attempt(trial: Trial, spec: AttemptSpec, options: AttemptO
       problems: [...router.problems, ...router.unfired()],
       notes: [
         ...launch.notes,
-        ...pipefailNote(launch, ending.exit, stderr.text()),
+        ...pipefailNote(launch, ended.exit, stderr.text()),
         ...(options.keepFolder ? [`its folders are kept in ${workspace.folder}`] : []),
       ],
       types: withFormerTypes(types, before),
@@ -141,16 +133,16 @@ function capture(overflow: () => void): { sink: Writable; text(): string } {
   return { sink, text: () => Buffer.concat(chunks).toString() };
 }
 
-/** Output that is passed on is not seen here, but dash dies of a bad option with exit code 2. */
+/** stderr is empty here when it is passed on to the user. Then exit code 2, dash's for a bad option, is the clue. */
 function pipefailNote({ wantsPipefail, env }: Launch, exit: number, stderr: string): string[] {
   const isSuspect = wantsPipefail && exit === 2 && stderr === '';
   const hasDied = isSuspect
-    ? spawnSync('sh', ['-o', 'pipefail', '-c', ':'], { env }).status !== 0
+    ? execaSync('sh', ['-o', 'pipefail', '-c', ':'], { env, extendEnv: false, reject: false }).failed
     : /Illegal option -o pipefail/.test(stderr);
   return hasDied ? [PIPEFAIL_NOTE] : [];
 }
 
-/** A script may delete a CRD, and its objects must still have a name. */
+/** Also resolves the types from before the run, since a script may delete a CRD whose objects a check names. */
 function withFormerTypes(types: TypeNames, before: KubeObject[]): TypeNames {
   let former: TypeNames | undefined;
   return {

@@ -4,7 +4,7 @@ import type { Caller, Invocation, Setting, Target, World } from '../../fakes/too
 
 /** Where clusters come from: memory, or a real API server. */
 export interface Backend {
-  /** Waits its turn if the backend holds one cluster at a time. A seed that is refused is an InputError. */
+  /** Waits for the last cluster to close, if the backend holds only one. Throws an InputError for a refused seed. */
   open(seed: KubeObject[], now: () => number): Promise<LiveCluster>;
   stop(): Promise<void>;
 }
@@ -12,7 +12,7 @@ export interface Backend {
 export interface LiveCluster {
   /** Always current, also after a call that adds or removes a CRD. */
   readonly types: Discovery;
-  /** Every object, but for those that a server makes for itself. */
+  /** Every object, except those that the server creates for itself. */
   objects(): Promise<KubeObject[]>;
   /** Runs one kubectl or helm call. Resolves to its exit code, or rejects with NotModelled. */
   answer(request: ClusterCall): Promise<number>;
@@ -27,7 +27,7 @@ export interface ClusterCall extends Omit<World, 'api'> {
   invocation: Invocation;
   /** Aborts when the attempt ends. */
   signal: AbortSignal;
-  /** To be told of each request that the call makes of the server, dry runs aside. */
+  /** Called for each request that the call sends to the server, except dry runs. */
   accessed(access: Access): void;
 }
 

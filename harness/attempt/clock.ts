@@ -41,7 +41,7 @@ export class VirtualClock {
     return true;
   }
 
-  /** Runs every timer that is set, for a wait that does not go by this clock. */
+  /** Runs every pending timer. A real kubectl needs this, since it waits in real time. */
   async drain(): Promise<void> {
     await this.advance(Math.max((this.#timers.at(-1)?.due ?? 0) - this.#now, 0));
   }

@@ -1,4 +1,4 @@
-/** Why an attempt proves nothing, whatever the script made of it. */
+/** Why an attempt cannot count as a pass, even if the script succeeded. */
 export interface Problem {
   kind: 'not-modelled' | 'missing-tool' | 'timeout' | 'call-budget' | 'output-limit' | 'unfired' | 'reaction';
   message: string;

@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from '../../fakes/values/json.ts';
 
-/** What to run once, and what to do to it. Paths are absolute. */
+/** A script to run once, with its surroundings, faults, stubs and reactions. Paths are absolute. */
 export interface AttemptSpec {
   script: Script;
   args?: string[];
@@ -45,10 +45,12 @@ export interface CallPattern {
   dryRun?: boolean;
 }
 
-/** Which of the matching calls set something off: the first, unless told. */
+/** On which of the matching calls a fault or reaction fires. The default is the first. */
 export interface Occurrence {
   nth?: number;
   always?: boolean;
+  /** It is not an error if it never fires. */
+  optional?: boolean;
 }
 
 export const FAULT_ERRORS = ['unavailable', 'timeout', 'forbidden', 'conflict', 'not-found', 'reply-lost'] as const;
@@ -64,8 +66,6 @@ export interface Fault extends Occurrence {
   /** Succeed, with this text on stderr first. */
   warning?: string;
   kill?: 'before' | 'after';
-  /** It is no error if no call sets it off. */
-  optional?: boolean;
 }
 
 export interface Stub {
@@ -96,6 +96,4 @@ export interface Reaction extends Occurrence {
   patch?: JsonObject | Json[];
   delete?: boolean;
   create?: JsonObject;
-  /** It is no error if no call sets it off. */
-  optional?: boolean;
 }

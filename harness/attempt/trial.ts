@@ -4,8 +4,9 @@ import type { KubeObject } from '../../fakes/values/json.ts';
 import type { Backend, LiveCluster } from './backend.ts';
 import { VirtualClock } from './clock.ts';
 import { removeFolder, temporaryFolder } from '../system/cleanup.ts';
+import { isFile } from '../system/files.ts';
 
-/** What outlives an attempt: the cluster, the time and the volume. */
+/** What the attempts of one case share: the cluster, the clock and the volume. */
 export interface Trial {
   cluster: LiveCluster;
   clock: VirtualClock;
@@ -40,8 +41,8 @@ export function currentSecond(): number {
 /** The text of every file in the volume. */
 export function readVolume({ volume }: Trial): Map<string, string> {
   if (volume === undefined) return new Map();
-  const isFile = (name: string) => fs.statSync(path.join(volume, name), { throwIfNoEntry: false })?.isFile();
-  const names = fs.readdirSync(volume, { recursive: true, encoding: 'utf8' }).filter(isFile).sort();
+  const isVolumeFile = (name: string) => isFile(path.join(volume, name));
+  const names = fs.readdirSync(volume, { recursive: true, encoding: 'utf8' }).filter(isVolumeFile).sort();
   return new Map(names.map((name) => [name, fs.readFileSync(path.join(volume, name), 'utf8')]));
 }
 

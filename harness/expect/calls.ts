@@ -5,7 +5,7 @@ import { matchesCall } from '../attempt/calls/match.ts';
 import type { CallPattern } from '../attempt/spec.ts';
 import type { Expectation, ExpectedCall } from '../case/schema-expect.ts';
 import { neverExisted } from './existence.ts';
-import { cannotFail, type Evidence, type Failure } from './failure.ts';
+import { cannotFail, type Evidence, type Failure, mismatch } from './failure.ts';
 import { isVerb } from './verbs.ts';
 
 const NEAREST = 5;
@@ -35,28 +35,19 @@ function checkCall(expected: ExpectedCall, path: Path, evidence: Evidence): Fail
   if (found.length < min || found.length > max) {
     const count = min === max ? min : max === Infinity ? `at least ${min}` : `${min} to ${max}`;
     const calls = found.length > max ? found.slice(0, NEAREST) : nearest(pattern, evidence);
-    return [
-      {
-        path,
-        message: `calls like ${stringifyJson({ ...pattern, exit })}`,
-        expected: String(count),
-        actual: String(found.length),
-        calls,
-      },
-    ];
+    return [mismatch(path, `calls like ${stringifyJson({ ...pattern, exit })}`, `${count}`, `${found.length}`, calls)];
   }
   const position = (call: Call) => evidence.attempt.calls.indexOf(call);
   return Object.entries({ before, after }).flatMap(([side, other]) => {
     if (other === undefined) return [];
     const others = matching(other, evidence);
-    const landmark = side === 'before' ? others[0] : others.at(-1);
+    const boundary = side === 'before' ? others[0] : others.at(-1);
     const message = `calls like ${stringifyJson(pattern)} must come ${side} ${stringifyJson(other)}`;
-    if (landmark === undefined)
-      return [{ path, message, expected: 'such a call', actual: 'none', calls: nearest(other, evidence) }];
-    const stray = found.find((call) =>
-      side === 'before' ? position(call) >= position(landmark) : position(call) <= position(landmark),
+    if (boundary === undefined) return [mismatch(path, message, 'such a call', 'none', nearest(other, evidence))];
+    const misplaced = found.find((call) =>
+      side === 'before' ? position(call) >= position(boundary) : position(call) <= position(boundary),
     );
-    return stray ? [{ path, message, expected: side, actual: `not ${side}`, calls: [stray, landmark] }] : [];
+    return misplaced ? [mismatch(path, message, side, `not ${side}`, [misplaced, boundary])] : [];
   });
 }
 
@@ -68,35 +59,21 @@ function checkOrder(patterns: CallPattern[], evidence: Evidence): Failure[] {
     last = calls.findIndex((call, position) => position > from && matchesCall(pattern, call, types));
     if (last >= 0) continue;
     const expected = `${stringifyJson(pattern)}${i > 0 ? ` after call ${from + 1}` : ''}`;
-    return [
-      {
-        path: ['inOrder', i],
-        message: 'the calls are not in this order',
-        expected,
-        actual: 'no such call',
-        calls: nearest(pattern, evidence),
-      },
-    ];
+    const similar = nearest(pattern, evidence);
+    return [mismatch(['inOrder', i], 'the calls are not in this order', expected, 'no such call', similar)];
   }
   return [];
 }
 
-/** The whole log, in order, but for `sleep`, `date` and calls of kubectl and helm that never reach the server. */
+/** Checks the whole log in order, ignoring `sleep`, `date`, and kubectl or helm calls that never reach the server. */
 function checkExactly(patterns: CallPattern[], { attempt }: Evidence): Failure[] {
   const calls = attempt.calls.filter((call) => call.stubbed || call.effect !== 'none');
   const wrong = calls.findIndex((call, i) => !(patterns[i] && matchesCall(patterns[i], call, attempt.types)));
   if (wrong < 0 && calls.length === patterns.length) return [];
   const i = wrong < 0 ? calls.length : wrong;
   const expected = patterns[i] ? stringifyJson(patterns[i]) : 'no more calls';
-  return [
-    {
-      path: ['exactly', i],
-      message: `the log differs after ${i} calls`,
-      expected,
-      actual: wrong < 0 ? 'no more calls' : 'another call',
-      calls: calls.slice(i, i + NEAREST),
-    },
-  ];
+  const actual = wrong < 0 ? 'no more calls' : 'another call';
+  return [mismatch(['exactly', i], `the log differs after ${i} calls`, expected, actual, calls.slice(i, i + NEAREST))];
 }
 
 function matching(pattern: CallPattern, { attempt }: Evidence): Call[] {

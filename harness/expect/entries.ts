@@ -1,7 +1,7 @@
 import type { ListCheck } from '../case/schema-expect.ts';
-import { type Failure, shown } from './failure.ts';
+import { type Failure, mismatch, shown } from './failure.ts';
 
-export interface Entries<T> {
+interface Entries<T> {
   /** As in "no warning has ...". */
   noun: string;
   items: T[];
@@ -17,38 +17,29 @@ export function checkEntries<T>(
   const { noun, items } = list;
   const actual = items.length === 0 ? 'none' : items.map((item) => list.show(item)).join('\n');
   const isPresent = (wanted: string) => items.some((item) => list.matches(item, wanted));
-  const failures: Failure[] = [
+  const failures = [
     ...includes
       .filter((wanted) => !isPresent(wanted))
-      .map((wanted) => ({ path: [], message: `no ${noun} has ${shown(wanted)}`, expected: wanted, actual })),
-    ...excludes.filter(isPresent).map((wanted) => ({
-      path: [],
-      message: `a ${noun} has ${shown(wanted)}`,
-      expected: `none with ${wanted}`,
-      actual,
-    })),
+      .map((wanted) => mismatch([], `no ${noun} has ${shown(wanted)}`, wanted, actual)),
+    ...excludes
+      .filter(isPresent)
+      .map((wanted) => mismatch([], `a ${noun} has ${shown(wanted)}`, `none with ${wanted}`, actual)),
   ];
-  if (exactly && !matchOneToOne(items, exactly, (item, wanted) => list.matches(item, wanted))) {
-    failures.push({
-      path: [],
-      message: `not exactly one ${noun} for each expected`,
-      expected: exactly.join('\n') || 'none',
-      actual,
-    });
-  }
+  if (exactly && !matchOneToOne(items, exactly, (item, wanted) => list.matches(item, wanted)))
+    failures.push(mismatch([], `not exactly one ${noun} for each expected`, exactly.join('\n') || 'none', actual));
   return failures;
 }
 
-/** Whether each item can have a wish of its own, with none left over. */
-function matchOneToOne<T>(items: T[], wishes: string[], matches: (item: T, wish: string) => boolean): boolean {
-  const holders = new Map<number, T>();
+/** Whether items and phrases can be paired so that each item matches its own phrase, with none left over. */
+function matchOneToOne<T>(items: T[], phrases: string[], matches: (item: T, phrase: string) => boolean): boolean {
+  const paired = new Map<number, T>();
   const place = (item: T, tried: Set<number>): boolean =>
-    wishes.some((wish, i) => {
-      if (tried.has(i) || !matches(item, wish)) return false;
+    phrases.some((phrase, i) => {
+      if (tried.has(i) || !matches(item, phrase)) return false;
       tried.add(i);
-      if (holders.has(i) && !place(holders.get(i) as T, tried)) return false;
-      holders.set(i, item);
+      if (paired.has(i) && !place(paired.get(i) as T, tried)) return false;
+      paired.set(i, item);
       return true;
     });
-  return items.length === wishes.length && items.every((item) => place(item, new Set()));
+  return items.length === phrases.length && items.every((item) => place(item, new Set()));
 }

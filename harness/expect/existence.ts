@@ -2,7 +2,7 @@ import { namesObject, namesTarget, parseReference } from '../objects/reference.t
 import { HELM_RELEASE } from '../../fakes/tool.ts';
 import type { Evidence } from './failure.ts';
 
-/** Why a negative check on an object is empty, if it is: a misspelt name would pass every time. */
+/** Why a negative check on this object cannot fail, or undefined if it can. This catches a misspelt name. */
 export function neverExisted(object: string, { attempt, earlier }: Evidence): string | undefined {
   const reference = parseReference(object, attempt.types);
   const isHelm = reference.type === HELM_RELEASE;

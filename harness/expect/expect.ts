@@ -4,7 +4,7 @@ import type { Expectation, ListCheck } from '../case/schema-expect.ts';
 import { checkCalls, matchesExit } from './calls.ts';
 import { checkEntries } from './entries.ts';
 import { neverExisted } from './existence.ts';
-import { cannotFail, type Evidence, type Failure, shown } from './failure.ts';
+import { cannotFail, type Evidence, type Failure, mismatch, shown } from './failure.ts';
 import { checkNamed } from './named.ts';
 import { checkChanged, checkCount, checkObjects, checkUntouched } from './objects.ts';
 import { checkText } from './text.ts';
@@ -17,14 +17,7 @@ const CHECKS: Checks = {
   exit: (exit, { attempt }) =>
     exit === 'any' || matchesExit(exit, attempt.exit)
       ? []
-      : [
-          {
-            path: [],
-            message: 'the exit code is not as expected',
-            expected: String(exit),
-            actual: String(attempt.exit),
-          },
-        ],
+      : [mismatch([], 'the exit code is not as expected', String(exit), String(attempt.exit))],
   stdout: (check, { attempt }) => checkText(check, attempt.stdout, 'stdout'),
   stderr: (check, { attempt }) => checkText(check, attempt.stderr, 'stderr'),
   output: (check, { attempt }) => checkText(check, attempt.stdout + attempt.stderr, 'the output'),
@@ -64,7 +57,7 @@ function check<Key extends keyof Expectation>(
   }
 }
 
-/** A check that cannot fail is refused even in an outcome that is not needed. */
+/** One outcome must hold. A check that cannot fail is reported even if another outcome holds. */
 function checkAnyOf(outcomes: Expectation[], evidence: Evidence): Failure[] {
   const unmet = outcomes.map((outcome, i) =>
     checkExpectation(outcome, evidence).map((failure) => ({
@@ -81,9 +74,7 @@ function checkStamp(expected: string, { attempt, stamp }: Evidence): Failure[] {
   if (stamp === undefined) throw new InputError('say where the stamp is, with `stamp: configmap/NAMESPACE/NAME`');
   const actual = stampedVersion(attempt.after, stamp);
   const wanted = expected === 'none' ? undefined : expected;
-  return actual === wanted
-    ? []
-    : [{ path: [], message: 'the stamp is not as expected', expected: shown(wanted), actual: shown(actual) }];
+  return actual === wanted ? [] : [mismatch([], 'the stamp is not as expected', shown(wanted), shown(actual))];
 }
 
 function checkAttention(check: ListCheck<string>, evidence: Evidence): Failure[] {
@@ -122,8 +113,7 @@ function checkFiles(expected: NonNullable<Expectation['files']>, { attempt }: Ev
     const text = attempt.files.get(name.replace(/^\.\//, ''));
     const [wanted, actual] = [check === 'absent' ? check : 'present', text === undefined ? 'absent' : 'present'];
     if (/^(\/|\.\.\/|\$)/.test(name)) return [cannotFail([name], 'a file is named by its path inside $SEATRIAL_FILES')];
-    if (wanted !== actual)
-      return [{ path: [name], message: `the file ${name} is ${actual}`, expected: wanted, actual }];
+    if (wanted !== actual) return [mismatch([name], `the file ${name} is ${actual}`, wanted, actual)];
     return typeof check === 'string'
       ? []
       : checkText(check, text ?? '', name).map((failure) => ({ ...failure, path: [name] }));

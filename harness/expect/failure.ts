@@ -14,7 +14,7 @@ export interface Failure {
   actual?: string;
   /** The calls that come nearest to what was expected. */
   calls?: Call[];
-  /** The check or the attempt is at fault, so this says nothing about the script. */
+  /** The check is invalid or the attempt had a problem, so this failure says nothing about the script. */
   isInconclusive?: boolean;
 }
 
@@ -30,11 +30,16 @@ export interface Evidence {
   stubbed: string[];
 }
 
+/** A failure that shows what was expected beside what was found. */
+export function mismatch(path: Path, message: string, expected: string, actual: string, calls?: Call[]): Failure {
+  return { path, message, expected, actual, calls };
+}
+
 export function cannotFail(path: Path, why: string): Failure {
   return { path, message: `this check cannot fail: ${why}`, isInconclusive: true };
 }
 
-/** A value with its type plain to see: `7.1`, `"7.1"`, `null`, `absent`. */
+/** A value written so that its type is clear: `7.1`, `"7.1"`, `null`, `absent`. */
 export function shown(value: Json | undefined): string {
   return value === undefined ? 'absent' : stringifyJson(value);
 }

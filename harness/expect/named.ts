@@ -17,7 +17,7 @@ export function checkNamed(names: string[], { attempt }: Evidence): Failure[] {
   });
 }
 
-/** What a script tells an operator: its output, and what it records. */
+/** The lines that an operator can read: the script's output, and the text that it records in the cluster. */
 export function toldLines(attempt: Attempt): string[] {
   return [...`${attempt.stdout}\n${attempt.stderr}`.split('\n'), ...recordedLines(attempt)];
 }
@@ -32,15 +32,15 @@ export function recordedLines({ before, after }: Attempt): string[] {
   );
 }
 
-/** A name alone says which object is meant only if no other of its kind has it. */
+/** The lines that name an object. If another object of its kind has that name, a line needs the namespace too. */
 export function linesNaming(object: KubeObject, lines: string[], cluster: KubeObject[]): string[] {
   const { name, namespace = '' } = object.metadata;
   const candidates = lines.filter((line) => line.includes(name));
   if (candidates.length === 0) return [];
-  const hasNamesake = cluster.some(
+  const isAmbiguous = cluster.some(
     ({ kind, metadata }) => kind === object.kind && metadata.name === name && (metadata.namespace ?? '') !== namespace,
   );
-  if (!hasNamesake) return candidates.filter((line) => mentions(line, name));
+  if (!isAmbiguous) return candidates.filter((line) => mentions(line, name));
   // One line may list several, and `a/db, b/cache` does not name b/db.
   const isAnother = (pair: string) => pair.split('/')[0] !== namespace && pair.split('/')[1] === name;
   const isElsewhere = (pair: string) =>

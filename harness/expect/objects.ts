@@ -1,5 +1,3 @@
-import { JSONPath } from 'jsonpath-plus';
-import { InputError } from '../../fakes/values/errors.ts';
 import { entries, equal, isObject, type Json, type KubeObject } from '../../fakes/values/json.ts';
 import { compareClusters } from '../objects/compare.ts';
 import { contains } from '../attempt/calls/match.ts';
@@ -7,7 +5,8 @@ import { identity, namesObject, objectName, parseReference } from '../objects/re
 import type { Expectation, ListCheck } from '../case/schema-expect.ts';
 import { checkEntries } from './entries.ts';
 import { neverExisted } from './existence.ts';
-import { cannotFail, type Evidence, type Failure, shown } from './failure.ts';
+import { cannotFail, type Evidence, type Failure, mismatch, shown } from './failure.ts';
+import { locateAll } from '../objects/json-path.ts';
 
 /** A map with just one of these keys is a test of the value rather than the value itself. */
 const TESTS = new Map<string, (actual: Json | undefined, operand: Json) => boolean>([
@@ -35,15 +34,10 @@ export function checkObjects(expected: NonNullable<Expectation['objects']>, evid
     if (check === 'absent') {
       const why = neverExisted(name, evidence);
       if (why) return [cannotFail([name], why)];
-      return found.map((object) => ({
-        path: [name],
-        message: `${objectName(object)} still exists`,
-        expected: 'absent',
-        actual: object.metadata.deletionTimestamp ? 'held by a finalizer' : 'present',
-      }));
+      const state = ({ metadata }: KubeObject) => (metadata.deletionTimestamp ? 'held by a finalizer' : 'present');
+      return found.map((object) => mismatch([name], `${objectName(object)} still exists`, 'absent', state(object)));
     }
-    if (found.length === 0)
-      return [{ path: [name], message: `${name} does not exist`, expected: 'present', actual: 'absent' }];
+    if (found.length === 0) return [mismatch([name], `${name} does not exist`, 'present', 'absent')];
     if (check === 'present') return [];
     return found.flatMap((object) =>
       Object.entries(check).flatMap(([path, wanted]) =>
@@ -53,7 +47,7 @@ export function checkObjects(expected: NonNullable<Expectation['objects']>, evid
   });
 }
 
-/** Untouched means not written at all: a change that was undone, or a copy in its place, still counts. */
+/** Untouched means never written. An object that was changed back, or deleted and created again, is touched. */
 export function checkUntouched(names: 'all' | string[], evidence: Evidence): Failure[] {
   const { before, after, types } = evidence.attempt;
   const versions = (objects: KubeObject[]) => new Set(objects.map(version));
@@ -63,24 +57,17 @@ export function checkUntouched(names: 'all' | string[], evidence: Evidence): Fai
     ...after.filter((object) => !former.has(version(object))),
   ];
   const report = (path: Failure['path'], objects: KubeObject[]) =>
-    [...new Set(objects.map(objectName))].map((name) => ({
-      path,
-      message: `${name} was written to`,
-      expected: 'untouched',
-      actual: 'touched',
-    }));
+    [...new Set(objects.map(objectName))].map((name) =>
+      mismatch(path, `${name} was written to`, 'untouched', 'touched'),
+    );
   if (names === 'all') return report([], touched);
   return names.flatMap((name, i) => {
     const why = neverExisted(name, evidence);
     const reference = parseReference(name, types);
-    if (!reference.resource)
-      return [cannotFail([i], why ?? `${name} is no object; name its Secrets, or check its calls`)];
-    return why
-      ? [cannotFail([i], why)]
-      : report(
-          [i],
-          touched.filter((object) => namesObject(reference, object)),
-        );
+    if (why) return [cannotFail([i], why)];
+    if (!reference.resource) return [cannotFail([i], `${name} is no object; name its Secrets, or check its calls`)];
+    const named = touched.filter((object) => namesObject(reference, object));
+    return report([i], named);
   });
 }
 
@@ -107,37 +94,20 @@ export function checkCount(expected: NonNullable<Expectation['count']>, evidence
     if (why) return [cannotFail([name], why)];
     const actual = after.filter((object) => namesObject(reference, object)).length;
     const message = `the number of ${name} is not as expected`;
-    return actual === count ? [] : [{ path: [name], message, expected: String(count), actual: String(actual) }];
+    return actual === count ? [] : [mismatch([name], message, String(count), String(actual))];
   });
 }
 
 function checkField(object: KubeObject, path: string, wanted: Json): Failure[] {
   const [[key, operand] = ['', null], ...others] = isObject(wanted) ? entries(wanted) : [];
   const test = others.length === 0 ? TESTS.get(key) : undefined;
-  const found = findValues(object, path);
+  const found = locateAll(object, path).map(({ value }) => value);
   const actual = found.length > 1 ? found : found[0];
-  // A wildcard or filter that happens to find one value is still a list to whoever expects one.
+  // A wildcard or filter may find just one value. That still matches an expected list of one.
   const isList = found.length === 1 && /\*|\.\.|\[\?|:-?\d*\]/.test(path) && Array.isArray(wanted);
   if (test ? test(actual, operand) : equal(actual, wanted) || (isList && equal(found, wanted))) return [];
   const hint = wanted === 'absent' && actual === undefined ? ' (for a missing field, write {absent: true})' : '';
-  return [
-    {
-      path: [],
-      message: `${objectName(object)} ${path} is not as expected${hint}`,
-      expected: shown(wanted),
-      actual: shown(actual),
-    },
-  ];
-}
-
-function findValues(object: KubeObject, path: string): Json[] {
-  try {
-    return JSONPath<Json[]>({ path, json: object, wrap: true, eval: 'safe', ignoreEvalErrors: false }).filter(
-      (value) => value !== undefined,
-    );
-  } catch (error) {
-    throw new InputError(`${path} cannot be evaluated: ${(error as Error).message}`);
-  }
+  return [mismatch([], `${objectName(object)} ${path} is not as expected${hint}`, shown(wanted), shown(actual))];
 }
 
 function version(object: KubeObject): string {

@@ -1,5 +1,5 @@
 import type { TextCheck } from '../case/schema-expect.ts';
-import { type Failure, shown } from './failure.ts';
+import { type Failure, mismatch, shown } from './failure.ts';
 
 export function checkText(
   { includes = [], excludes = [], exactly, matches }: TextCheck,
@@ -12,5 +12,5 @@ export function checkText(
     ...(exactly === undefined || exactly === text ? [] : [shown(exactly)]),
     ...(matches === undefined || new RegExp(matches, 'm').test(text) ? [] : [`to match /${matches}/`]),
   ];
-  return unmet.map((expected) => ({ path: [], message: `${what} is not as expected`, expected, actual: shown(text) }));
+  return unmet.map((expected) => mismatch([], `${what} is not as expected`, expected, shown(text)));
 }

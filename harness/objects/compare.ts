@@ -3,7 +3,7 @@ import { at, entries, equal, isObject, type Json, type KubeObject } from '../../
 import type { Path } from '../../fakes/values/paths.ts';
 import { identity } from './reference.ts';
 
-export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** An absent side is undefined; null is a value. */
 export interface FieldChange {
@@ -20,7 +20,7 @@ export interface Change {
   fields: FieldChange[];
 }
 
-/** The one comparison of clusters. What the server keeps for itself does not count. */
+/** Compares two clusters, ignoring the fields that the server maintains, such as resourceVersion. */
 export function compareClusters(before: KubeObject[], after: KubeObject[]): Change[] {
   const unmatched = new Map(before.map((object) => [identity(object), object]));
   const changes: Change[] = [];
@@ -33,7 +33,7 @@ export function compareClusters(before: KubeObject[], after: KubeObject[]): Chan
     if (!former || fields.length > 0) changes.push({ change: former ? 'changed' : 'created', object, fields });
   }
   for (const object of unmatched.values()) changes.push({ change: 'deleted', object, fields: [] });
-  // A type whose last object is gone is kept alive by a stand-in CRD, which no script made.
+  // The fake adds an implied CRD when a type's last object is deleted. That is not a change by the script.
   return changes.filter(({ object }) => !isImplied(object));
 }
 
@@ -49,7 +49,7 @@ export function compareValues(before: Json | undefined, after: Json | undefined,
   return [...new Set(keys)].sort().flatMap((key) => compareValues(at(before, key), at(after, key), [...path, key]));
 }
 
-/** An object without the server's bookkeeping. That it is being deleted counts; since when does not. */
+/** An object without the fields that the server maintains. A deletionTimestamp stays, but with a fixed time. */
 export function comparable(object: KubeObject): KubeObject {
   const { uid, resourceVersion, generation, managedFields, creationTimestamp, annotations, ...metadata } =
     object.metadata;

@@ -6,7 +6,7 @@ import { HELM_RELEASE, type Target } from '../../fakes/tool.ts';
 export type TypeNames = Pick<Discovery, 'resolve'>;
 
 /** Objects as a user names them: `hr`, `hr/NAMESPACE/NAME`, `ns/NAME`. `*` stands for any text. */
-export interface Reference extends Target {
+interface Reference extends Target {
   /** Absent for a helm release, and for a type that the cluster lacks. */
   resource?: ResourceType;
 }
@@ -40,7 +40,7 @@ export function targetName({ type, namespace, name }: Target): string {
   return name === undefined ? type : [type, namespace, name].filter(Boolean).join('/');
 }
 
-/** What makes two objects the same one, in any version. */
+/** A key that is equal for the same object in any API version. */
 export function identity(object: KubeObject): string {
   return `${groupOf(object)}/${objectName(object)}`;
 }

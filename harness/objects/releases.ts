@@ -7,7 +7,7 @@ export function isHelmRelease({ kind }: { kind: string }): boolean {
   return kind === 'HelmRelease';
 }
 
-/** Finds the objects that a line names as `NAMESPACE/NAME`. Of several with one name, a release is the one meant. */
+/** Finds the objects that a line names as `NAMESPACE/NAME`. If several share that name, the HelmRelease wins. */
 export function mentionFinder(objects: KubeObject[]): (line: string) => string[] {
   const releasesLast = objects.toSorted((a, b) => Number(isHelmRelease(a)) - Number(isHelmRelease(b)));
   const byPlace = new Map(

@@ -2,7 +2,7 @@ import { InputError } from '../../fakes/values/errors.ts';
 import { at, type Json, type KubeObject } from '../../fakes/values/json.ts';
 import { escapeRegExp } from './reference.ts';
 
-export const DEFAULT_WARNING = '\\bWARN(ING)?\\b';
+const DEFAULT_WARNING = '\\bWARN(ING)?\\b';
 
 /** The ConfigMap whose `data.version` says which migration runs next. */
 export interface Stamp {
@@ -26,7 +26,7 @@ export function stampedVersion(objects: KubeObject[], stamp: Stamp): Json | unde
   return at(findStamp(objects, stamp), 'data', 'version');
 }
 
-/** The needs-attention annotation's entries: a JSON list, one a line, or on a single line, parted by commas or spaces. */
+/** The needs-attention annotation's entries: a JSON list, one per line, or one line split at commas or spaces. */
 export function attentionEntries(objects: KubeObject[], stamp: Stamp, annotation: string): string[] {
   const text = at(findStamp(objects, stamp), 'metadata', 'annotations', annotation);
   if (typeof text !== 'string') return [];
@@ -49,7 +49,7 @@ export function warningLines(
   return `${stdout}\n${stderr}`.split('\n').filter((line) => warning.test(line));
 }
 
-/** Whether text has a phrase whole: `a/db` is not mentioned by `a/db-2`, nor `7.4.1` by `7.4.10`. */
+/** Whether text contains a phrase as whole words: `a/db-2` does not mention `a/db`, nor `7.4.10` `7.4.1`. */
 export function mentions(text: string, phrase: string): boolean {
   if (!text.includes(phrase)) return false;
   const start = /^\w/.test(phrase) ? '(?<!\\w[.-]?)' : '';

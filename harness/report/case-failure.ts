@@ -9,7 +9,7 @@ import type { Failure } from '../expect/failure.ts';
 import { changeLines } from './changes.ts';
 import { clip, firstLines, indent, plainText, section } from '../../fakes/values/text.ts';
 
-/** Why a case failed, with what it takes to see the cause and to run the case alone. */
+/** Explains why a case failed: the unmet checks, the last calls, the changes, and how to run it alone. */
 export function explainFailure(
   testCase: Case,
   { failures, attempts }: { failures: Failure[]; attempts: Attempt[] },
@@ -23,20 +23,15 @@ export function explainFailure(
     12,
   );
   if (last) {
+    const lastCalls = failures.some(({ calls }) => calls) ? [] : last.calls.slice(-5);
+    const stderr = last.stderr.split('\n').filter(Boolean).slice(-20);
     lines.push(
       ...last.notes.map((note) => `note: ${note}`),
-      ...section(
-        'last calls',
-        failures.some(({ calls }) => calls) ? [] : last.calls.slice(-5).map((call) => callLine(call, last)),
-      ),
+      ...section('last calls', callLines(lastCalls, last)),
       ...section('state', firstLines(changeLines(compareClusters(last.before, last.after)), 30), 'unchanged'),
       ...section(
         'stderr',
-        last.stderr
-          .split('\n')
-          .filter(Boolean)
-          .slice(-20)
-          .map((line) => clip(line)),
+        stderr.map((line) => clip(line)),
         'empty',
       ),
     );
@@ -53,28 +48,23 @@ export function failureLines(
   prefix: string,
   attempt?: Attempt,
 ): string[] {
-  const side = (label: string, text?: string) =>
-    text === undefined
-      ? []
-      : [
-          `  ${label} ${firstLines(text.split('\n'), 15)
-            .map((line) => clip(line, 600))
-            .join('\n            ')}`,
-        ];
+  function side(label: string, text?: string): string[] {
+    if (text === undefined) return [];
+    const lines = firstLines(text.split('\n'), 15).map((line) => clip(line, 600));
+    return [`  ${label} ${lines.join('\n            ')}`];
+  }
   return [
     prefix + message,
     ...side('expected:', expected),
     ...side('actual:  ', actual),
-    ...section('nearest calls', attempt ? calls.map((call) => callLine(call, attempt)) : []).map((line) =>
-      indent(line),
-    ),
+    ...section('nearest calls', attempt ? callLines(calls, attempt) : []).map((line) => indent(line)),
   ];
 }
 
-function callLine(call: Call, { calls }: Attempt): string {
-  const outcome =
-    call.exit === 0
-      ? ''
-      : `  (${call.exit === undefined ? 'killed' : `exit ${call.exit}`}${call.fault === undefined ? '' : ', by a fault'})`;
-  return `${calls.indexOf(call) + 1}. ${commandLine(call).replace(/\s*\n\s*/g, ' ')}${outcome}`;
+function callLines(calls: Call[], attempt: Attempt): string[] {
+  return calls.map((call) => {
+    const ending = call.exit === undefined ? 'killed' : `exit ${call.exit}`;
+    const outcome = call.exit === 0 ? '' : `  (${ending}${call.fault === undefined ? '' : ', by a fault'})`;
+    return `${attempt.calls.indexOf(call) + 1}. ${commandLine(call).replace(/\s*\n\s*/g, ' ')}${outcome}`;
+  });
 }

@@ -26,7 +26,7 @@ export interface RunReport {
   cases: TestResult[];
   /** Why the run fails, apart from its cases. */
   errors: string[];
-  /** `suite` is a digest of what all shards divide between them, and `positions` places each case in that whole. */
+  /** `suite` is a digest of the tests of all shards. `positions` gives each case's place among those tests. */
   shard?: Shard & { suite: string; positions: number[] };
 }
 

@@ -7,18 +7,18 @@ import { parseFile, shownPath } from '../system/read-file.ts';
 export interface Merger<Part = unknown> {
   /** What `merge` relies on in each document. */
   schema: z.ZodType<Part>;
-  /** Is given every shard once, in order. */
+  /** Receives each shard's document once, in shard order. */
   merge(parts: Part[]): Merged;
 }
 
-export interface Merged {
+interface Merged {
   /** What the command would have exited with, had it done all the work. */
   exitCode: number;
   /** The report in each `-F` format, `json` among them. The first is the default. */
   formats: Record<string, () => string>;
 }
 
-export interface ShardResults {
+interface ShardResults {
   command: string;
   documents: { file: string; document: unknown }[];
 }
@@ -41,8 +41,9 @@ export function readShardResults(files: string[]): ShardResults {
     const { file, document } = result;
     if (origin(result) !== origin(first))
       throw new InputError(`${file} is from ${origin(result)}, but ${first.file} is from ${origin(first)}`);
-    const twin = fileOfShard.get(document.shard.index);
-    if (twin !== undefined) throw new InputError(`${twin} and ${file} are both shard ${document.shard.index}`);
+    const duplicate = fileOfShard.get(document.shard.index);
+    if (duplicate !== undefined)
+      throw new InputError(`${duplicate} and ${file} are both shard ${document.shard.index}`);
     fileOfShard.set(document.shard.index, file);
   }
   const { command, shard } = first.document;

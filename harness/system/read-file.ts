@@ -6,7 +6,7 @@ import { DocumentError } from '../../fakes/encoding/documents.ts';
 /** Just under the longest string that Node can hold. */
 const MAX_FILE_BYTES = 500 * 1024 * 1024;
 
-/** What people type or paste, and a parser's own words do not name. */
+/** Common mistakes in typed or pasted files, which a parser's own message does not explain. */
 const HINTS: [RegExp, string][] = [
   [/^ *\t/m, 'indent with spaces, not tabs'],
   [/\u00a0/, 'there is a no-break space here'],
@@ -40,8 +40,8 @@ export function namingFile<T>(name: string, parse: () => T, text = ''): T {
   } catch (error) {
     if (!(error instanceof DocumentError)) throw error;
     const nearby = text.split('\n', error.line).slice(-3).join('\n');
-    const slip = HINTS.find(([pattern]) => pattern.test(nearby));
-    throw new InputError(`${name}:${error.line}: ${error.reason}${slip ? ` (${slip[1]})` : ''}`);
+    const hint = HINTS.find(([pattern]) => pattern.test(nearby));
+    throw new InputError(`${name}:${error.line}: ${error.reason}${hint ? ` (${hint[1]})` : ''}`);
   }
 }
 

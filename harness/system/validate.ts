@@ -35,7 +35,7 @@ function explain(issue: Issue, prefix: Path): { path: Path; text: string }[] {
   return [{ path, text: `must be ${wanted.join(' or ')}, not ${got}${needsQuotes ? '; put it in quotes' : ''}` }];
 }
 
-/** Whether the value is of another sort altogether, rather than wrong somewhere inside. */
+/** Whether the value itself has the wrong type, rather than a mistake somewhere inside it. */
 function isWrongShape(issue: Issue): boolean {
   if (issue.code === 'invalid_union')
     return issue.errors.every((issues) => issues.some((inner) => inner.path.length === 0 && isWrongShape(inner)));

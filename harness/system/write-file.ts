@@ -4,16 +4,16 @@ import { InputError } from '../../fakes/values/errors.ts';
 
 /** Writes a file whole or not at all, making its folder if need be. */
 export function writeFile(file: string, text: string, mode = 0o666): void {
-  const draft = path.join(path.dirname(file), `.${path.basename(file)}.${process.pid}.tmp`);
+  const partial = path.join(path.dirname(file), `.${path.basename(file)}.${process.pid}.tmp`);
   try {
     // Renaming would replace a device or a pipe, such as /dev/stdout.
     if (fs.lstatSync(file, { throwIfNoEntry: false })?.isFile() === false)
       return fs.writeFileSync(file, text, { mode });
     fs.mkdirSync(path.dirname(file), { recursive: true });
-    fs.writeFileSync(draft, text, { mode });
-    fs.renameSync(draft, file);
+    fs.writeFileSync(partial, text, { mode });
+    fs.renameSync(partial, file);
   } catch (error) {
-    if (fs.existsSync(draft)) fs.unlinkSync(draft);
+    if (fs.existsSync(partial)) fs.unlinkSync(partial);
     throw new InputError(`cannot write ${file}: ${(error as Error).message}`);
   }
 }

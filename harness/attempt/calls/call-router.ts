@@ -16,12 +16,12 @@ import { replyAsStub } from './stubs.ts';
 import { answerDate, answerSleep } from './time-commands.ts';
 import type { Trial } from '../trial.ts';
 
-/** Each call takes this long on the virtual clock, so that time is never seen to stand still. */
+/** Each call moves the virtual clock by this much, so that a script never sees time stand still. */
 const CALL_MS = 10;
 /** A real kubectl that has reached the server and is still running after this long is taken to be waiting. */
 const REAL_WAIT_MS = 700;
 
-/** Logs one attempt's calls, and routes each past the faults and reactions to a stub, the clock or the cluster. */
+/** Logs an attempt's calls, applies faults and reactions, and sends each call to a stub, the clock or the cluster. */
 export class CallRouter {
   readonly calls: Call[] = [];
   readonly problems: Problem[] = [];
@@ -29,8 +29,8 @@ export class CallRouter {
   readonly #setting: Setting;
   readonly #stop: AbortController;
   readonly #tools: string[] | undefined;
-  readonly #faults: { fault: Fault; trigger: Trigger }[];
-  readonly #reactions: { reaction: Reaction; trigger: Trigger }[];
+  readonly #faults: Trigger<Fault>[];
+  readonly #reactions: Trigger<Reaction>[];
   readonly #stubs: { stub: Stub; used: number }[];
 
   constructor(spec: AttemptSpec, trial: Trial, setting: Setting, stop: AbortController) {
@@ -38,11 +38,8 @@ export class CallRouter {
     this.#setting = setting;
     this.#stop = stop;
     this.#tools = spec.tools;
-    this.#faults = (spec.faults ?? []).map((fault) => ({ fault, trigger: new Trigger(fault.call, fault) }));
-    this.#reactions = (spec.reactions ?? []).map((reaction) => ({
-      reaction,
-      trigger: new Trigger(reaction.after ?? reaction.before ?? {}, reaction),
-    }));
+    this.#faults = (spec.faults ?? []).map((fault) => new Trigger(fault.call, fault));
+    this.#reactions = (spec.reactions ?? []).map((each) => new Trigger(each.after ?? each.before ?? {}, each));
     this.#stubs = (spec.stubs ?? []).map((stub) => ({ stub, used: 0 }));
   }
 
@@ -53,7 +50,7 @@ export class CallRouter {
     this.calls.push(call);
     try {
       await this.#trial.clock.advance(CALL_MS);
-      call.exit = await this.#pastFaults(pending);
+      call.exit = await this.#applyFaults(pending);
     } catch (error) {
       if (!(error instanceof NotModelled)) throw error;
       call.notModelled = error.message;
@@ -65,44 +62,42 @@ export class CallRouter {
     if (call.exit !== undefined) shim.finish(output, call.exit);
   }
 
-  /** The faults and reactions that no call set off: the case did not test what it says. */
+  /** A problem for each fault or reaction that never fired, since the case then did not test what it says. */
   unfired(): Problem[] {
-    const triggers = [
-      ...this.#faults.flatMap(({ fault, trigger }) => (fault.optional ? [] : [{ what: 'fault', trigger }])),
-      ...this.#reactions.flatMap(({ reaction, trigger }) => (reaction.optional ? [] : [{ what: 'reaction', trigger }])),
-    ];
-    return triggers
-      .filter(({ trigger }) => trigger.fired === 0)
-      .map(({ what, trigger: { pattern, seen } }) => ({
-        kind: 'unfired',
-        message: `the ${what} on ${stringifyJson(pattern)} never fired: ${seen} of the calls matched it`,
-      }));
+    return Object.entries({ fault: this.#faults, reaction: this.#reactions }).flatMap(([what, triggers]) =>
+      triggers
+        .filter(({ rule, fired }) => !rule.optional && fired === 0)
+        .map(({ pattern, seen }) => ({
+          kind: 'unfired',
+          message: `the ${what} on ${stringifyJson(pattern)} never fired: ${seen} of the calls matched it`,
+        })),
+    );
   }
 
   /** Resolves to undefined when the call is never to return. */
-  async #pastFaults(pending: PendingCall): Promise<number | undefined> {
+  async #applyFaults(pending: PendingCall): Promise<number | undefined> {
     const { call, output } = pending;
-    const due = this.#faults.filter(({ trigger }) => trigger.isDue(call, this.#setting.types));
-    const warnings = due.filter(({ fault }) => fault.warning !== undefined);
-    const struck = due.find(({ fault }) => fault.warning === undefined);
-    for (const entry of struck ? [...warnings, struck] : warnings) {
-      entry.trigger.fired += 1;
-      call.fault = this.#faults.indexOf(entry);
-      if (entry.fault.warning !== undefined) output.push({ stream: 'stderr', data: asLine(entry.fault.warning) });
+    const due = this.#faults.filter((trigger) => trigger.isDue(call, this.#setting.types));
+    const warnings = due.filter(({ rule }) => rule.warning !== undefined);
+    const failure = due.find(({ rule }) => rule.warning === undefined);
+    for (const trigger of failure ? [...warnings, failure] : warnings) {
+      trigger.fired += 1;
+      call.fault = this.#faults.indexOf(trigger);
+      if (trigger.rule.warning !== undefined) output.push({ stream: 'stderr', data: asLine(trigger.rule.warning) });
     }
-    if (struck === undefined) return this.#pastReactions(pending);
+    if (failure === undefined) return this.#applyReactions(pending);
 
-    const { fault } = struck;
-    if (fault.kill === 'after' || fault.error === 'reply-lost') await this.#pastReactions({ ...pending, output: [] });
+    const fault = failure.rule;
+    if (fault.kill === 'after' || fault.error === 'reply-lost') await this.#applyReactions({ ...pending, output: [] });
     if (fault.kill) return void this.#stop.abort();
     if (isIgnored(fault, call)) return 0;
     output.push({ stream: 'stderr', data: faultText(fault, call) ?? '' });
     return fault.exit ?? 1;
   }
 
-  async #pastReactions(pending: PendingCall): Promise<number | undefined> {
+  async #applyReactions(pending: PendingCall): Promise<number | undefined> {
     await this.#react('before', pending.call);
-    // A call that waits has made its request, and what it waits for may be the reaction.
+    // An `after` reaction fires as soon as the call starts to wait, since the call may be waiting for it.
     let reacted: Promise<void> | undefined;
     const reactOnce = () => (reacted ??= this.#react('after', pending.call));
     const exit = await this.#reply(pending, reactOnce);
@@ -111,16 +106,15 @@ export class CallRouter {
   }
 
   async #react(moment: 'before' | 'after', call: Call): Promise<void> {
-    for (const { reaction, trigger } of this.#reactions) {
+    for (const trigger of this.#reactions) {
+      const reaction = trigger.rule;
       if (reaction[moment] === undefined || !trigger.isDue(call, this.#setting.types)) continue;
       trigger.fired += 1;
       const act = () =>
         react(reaction, call, this.#trial, this.#setting).catch((error: unknown) => {
           if (!(error instanceof InputError)) throw error;
-          this.problems.push({
-            kind: 'reaction',
-            message: `the reaction to ${commandLine(call)} failed: ${error.message}`,
-          });
+          const message = `the reaction to ${commandLine(call)} failed: ${error.message}`;
+          this.problems.push({ kind: 'reaction', message });
         });
       if (reaction.delay) this.#trial.clock.after(reaction.delay * 1000, act);
       else await act();

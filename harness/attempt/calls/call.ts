@@ -12,7 +12,7 @@ export interface Call extends Meaning {
   /** Absent if the script was killed first. */
   exit?: number;
   stderr: string;
-  /** The index of the fault that struck it. */
+  /** The index of the fault that was applied to it. */
   fault?: number;
   stubbed?: boolean;
   /** It waited for something that never happened. */
@@ -36,7 +36,11 @@ export interface LogEntry extends Omit<Call, 'accesses'> {
   wrote: Target[];
 }
 
+export function isWrite({ action }: Access): boolean {
+  return action === 'write' || action === 'delete';
+}
+
 export function logEntry({ accesses, ...call }: Call): LogEntry {
-  const changed = accesses.filter(({ action, objects }) => ['write', 'delete'].includes(action) && objects.length > 0);
+  const changed = accesses.filter((access) => isWrite(access) && access.objects.length > 0);
   return { ...call, wrote: changed.map(({ type, namespace, name }) => ({ type, namespace, name })) };
 }

@@ -1,12 +1,13 @@
 import type { Tool } from '../../../fakes/tool.ts';
+import { cached } from '../../system/cached.ts';
 
-/** Each is loaded by its first call: a script that never runs helm does not pay for it. */
-export const TOOLS: Record<'kubectl' | 'helm', () => Promise<Tool>> = {
-  kubectl: once(async () => (await import('../../../fakes/kubectl/kubectl.ts')).kubectl),
-  helm: once(async () => (await import('../../../fakes/helm/helm.ts')).helm),
+const LOADERS = {
+  kubectl: async () => (await import('../../../fakes/kubectl/kubectl.ts')).kubectl,
+  helm: async () => (await import('../../../fakes/helm/helm.ts')).helm,
 };
+const loaded = new Map<string, Promise<Tool>>();
 
-function once(load: () => Promise<Tool>): () => Promise<Tool> {
-  let tool: Promise<Tool> | undefined;
-  return () => (tool ??= load());
+/** Loads a fake on its first call, so that a script that never runs helm does not wait for helm's code. */
+export function fakeClient(command: 'kubectl' | 'helm'): Promise<Tool> {
+  return cached(loaded, command, LOADERS[command]);
 }

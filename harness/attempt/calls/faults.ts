@@ -29,7 +29,7 @@ const ERRORS: Record<NonNullable<Fault['error']>, Wording> = {
   'reply-lost': () => ['', 'http2: client connection lost'],
 };
 
-/** What a call that a fault fails prints on stderr, in its tool's manner. Undefined if the fault fails no call. */
+/** What kubectl or helm prints on stderr when this fault fails a call. Undefined for a warning or a kill. */
 export function faultText({ error, message }: Fault, call: Call): string | undefined {
   if (error === undefined) return message === undefined ? undefined : asLine(message);
   const { type = 'resources', name = '', namespace } = call.targets[0] ?? {};
@@ -39,7 +39,7 @@ export function faultText({ error, message }: Fault, call: Call): string | undef
   return reason ? `Error from server (${reason}): ${text}\n` : `Unable to connect to the server: ${text}\n`;
 }
 
-/** kubectl takes a NotFound as success when told to, whoever sent it. */
+/** With --ignore-not-found, kubectl treats any NotFound as success, even one from a fault. */
 export function isIgnored({ error }: Fault, { args }: Call): boolean {
   return error === 'not-found' && args.some((arg) => /^--ignore-not-found(=true)?$/.test(arg));
 }

@@ -1,5 +1,5 @@
 import { at, entries, equal, isObject, type Json } from '../../../fakes/values/json.ts';
-import { type Call, isClusterCommand } from './call.ts';
+import { type Call, isClusterCommand, isWrite } from './call.ts';
 import { matchesGlob, namesTarget, parseReference, type TypeNames } from '../../objects/reference.ts';
 import type { CallPattern, Occurrence } from '../spec.ts';
 
@@ -18,27 +18,27 @@ export function matchesCall(pattern: CallPattern, call: Call, types: TypeNames):
   );
 }
 
-/** Counts the calls that match a pattern, and says which of them set it off. */
-export class Trigger {
+/** Counts the calls that match a pattern, and says on which of them its rule (a fault or a reaction) fires. */
+export class Trigger<Rule extends Occurrence> {
   seen = 0;
   fired = 0;
   readonly pattern: CallPattern;
-  readonly #occurrence: Occurrence;
+  readonly rule: Rule;
 
-  constructor(pattern: CallPattern, occurrence: Occurrence) {
+  constructor(pattern: CallPattern, rule: Rule) {
     this.pattern = pattern;
-    this.#occurrence = occurrence;
+    this.rule = rule;
   }
 
   /** With both `nth` and `always`, it is due from the nth on. */
   isDue(call: Call, types: TypeNames): boolean {
     if (!matchesCall(this.pattern, call, types)) return false;
-    const { nth = 1, always } = this.#occurrence;
+    const { nth = 1, always } = this.rule;
     return ++this.seen === nth || (always === true && this.seen > nth);
   }
 }
 
-/** Whether a value has all of `part`: its keys, and for each item of a list, an item that has it. */
+/** Whether a value contains `part`: every key of a map, and a matching item for every item of a list. */
 export function contains(value: Json | undefined, part: Json): boolean {
   if (Array.isArray(part) && part.length > 0) {
     return Array.isArray(value) && part.every((wanted) => value.some((item) => contains(item, wanted)));
@@ -55,8 +55,7 @@ function containsPayload(payload: Json | undefined, part: Json): boolean {
 /** A call concerns the objects that it names, and those that it writes to by way of a selector or a release. */
 function concerns(call: Call, object: string, types: TypeNames): boolean {
   const reference = parseReference(object, types);
-  const written = call.accesses.filter(({ action }) => action === 'write' || action === 'delete');
-  return [...call.targets, ...written].some((target) => namesTarget(reference, target));
+  return [...call.targets, ...call.accesses.filter(isWrite)].some((target) => namesTarget(reference, target));
 }
 
 function hasWords(args: string[], wanted: string | string[]): boolean {

@@ -2,9 +2,9 @@ import type { Output, ShimCall } from '../../../fakes/shim/shim-call.ts';
 import type { Caller, Invocation, Meaning, Setting } from '../../../fakes/tool.ts';
 import { type Call, isClusterCommand } from './call.ts';
 import { NOT_FOUND_HOOK } from '../process/workspace.ts';
-import { TOOLS } from './fake-clients.ts';
+import { fakeClient } from './fake-clients.ts';
 
-/** A call on its way to an answer. */
+/** A call that has not been answered yet. */
 export interface PendingCall {
   shim: ShimCall;
   call: Call;
@@ -19,17 +19,12 @@ export async function readCall(shim: ShimCall, setting: Setting, hostPath: Calle
   const { cwd, env, rawArgs } = shim;
   const [command = '', ...args] = shim.command === NOT_FOUND_HOOK ? shim.args : [shim.command, ...shim.args];
   const caller = { cwd, env, rawArgs, hostPath, read: (path: string) => shim.read(path) };
-  const tool = isClusterCommand(command) ? await TOOLS[command]() : undefined;
+  const tool = isClusterCommand(command) ? await fakeClient(command) : undefined;
   const invocation = await tool?.(args, caller, setting);
   const verb = args.find((arg) => !arg.startsWith('-')) ?? '';
   const meaning: Meaning = invocation?.meaning ?? { verb, targets: [], effect: 'none' };
   const ownArgs = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
   const dryRun = tool !== undefined && ownArgs.some((arg) => /^--(dry-run|local)(=(?!none|false)|$)/.test(arg));
-  return {
-    shim,
-    caller,
-    invocation,
-    output: [],
-    call: { command, args, ...meaning, dryRun, accesses: [], stderr: '' },
-  };
+  const call = { command, args, ...meaning, dryRun, accesses: [], stderr: '' };
+  return { shim, caller, invocation, output: [], call };
 }

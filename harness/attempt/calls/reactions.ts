@@ -2,10 +2,10 @@ import { InputError } from '../../../fakes/values/errors.ts';
 import { entries, type Json } from '../../../fakes/values/json.ts';
 import { stringifyJson } from '../../../fakes/encoding/json.ts';
 import type { Caller, Setting, Target } from '../../../fakes/tool.ts';
-import type { Call } from './call.ts';
+import { type Call, isWrite } from './call.ts';
 import { parseReference } from '../../objects/reference.ts';
 import type { Reaction } from '../spec.ts';
-import { TOOLS } from './fake-clients.ts';
+import { fakeClient } from './fake-clients.ts';
 import type { Trial } from '../trial.ts';
 
 /** Makes a reaction's change, as unlogged kubectl calls, so that it works alike on both backends. */
@@ -15,11 +15,8 @@ export async function react(reaction: Reaction, call: Call, trial: Trial, settin
     const { apiVersion, kind, metadata, status } = reaction.create;
     await kubectl(['create', '-f', '-'], reaction.create);
     if (status === undefined || !hasStatus(setting.types.forKind(apiVersion as string, kind as string))) return;
-    return kubectl(['patch', '-f', '-', '--subresource=status', ...merging({ status })], {
-      apiVersion,
-      kind,
-      metadata,
-    });
+    const object = { apiVersion, kind, metadata };
+    return kubectl(['patch', '-f', '-', '--subresource=status', ...mergePatch({ status })], object);
   }
   const targets = reaction.object === undefined ? namedBy(call) : [parseReference(reaction.object, setting.types)];
   if (targets.length === 0) throw new InputError('the call names no object: give the reaction an `object`');
@@ -27,8 +24,8 @@ export async function react(reaction: Reaction, call: Call, trial: Trial, settin
     const object = [type, name, ...(namespace === undefined ? [] : ['-n', namespace])];
     const { patch } = reaction;
     if (patch === undefined) {
-      // A controller that deletes an object also lets go of it.
-      await kubectl(['patch', ...object, ...merging({ metadata: { finalizers: null } })]);
+      // A controller that deletes an object also removes its finalizers.
+      await kubectl(['patch', ...object, ...mergePatch({ metadata: { finalizers: null } })]);
       await kubectl(['delete', ...object, '--wait=false', '--ignore-not-found']);
     } else if (Array.isArray(patch)) {
       await kubectl(['patch', ...object, '--type=json', '--patch-file=/dev/stdin'], patch);
@@ -44,10 +41,10 @@ export async function react(reaction: Reaction, call: Call, trial: Trial, settin
 
 function namedBy({ targets, accesses }: Call): Target[] {
   const named = targets.filter(({ name }) => name !== undefined);
-  return named.length > 0 ? named : accesses.filter(({ action }) => action === 'write' || action === 'delete');
+  return named.length > 0 ? named : accesses.filter(isWrite);
 }
 
-function merging(patch: Json): string[] {
+function mergePatch(patch: Json): string[] {
   return ['--type=merge', '-p', stringifyJson(patch)];
 }
 
@@ -64,7 +61,7 @@ async function runKubectl(args: string[], input: Json | undefined, trial: Trial,
     args,
     caller,
     setting,
-    invocation: await (await TOOLS.kubectl())(args, caller, setting),
+    invocation: await (await fakeClient('kubectl'))(args, caller, setting),
     clock: trial.clock,
     signal: new AbortController().signal,
     stdout: () => {},

@@ -34,7 +34,7 @@ function sleepTime(args: string[]): number | undefined {
   return times.length === 0 || Number.isNaN(total) ? undefined : total;
 }
 
-/** Shell code that has the real `date` answer as it would at another time. */
+/** Shell code that runs the real `date` as if the time were `now`. */
 function dateAt(now: number, args: string[]): string {
   if (args.some((arg) => /^(-u?s|--set)/.test(arg))) throw new NotModelled('setting the clock');
   const date = findProgram('date') ?? '/bin/date';

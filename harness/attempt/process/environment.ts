@@ -9,7 +9,7 @@ import { findProgram } from '../../system/programs.ts';
 import type { AttemptSpec } from '../spec.ts';
 import { withVolume } from './mounts.ts';
 
-/** A script's variables. As in a pod, none is inherited but PATH: no list of credentials to leave out could be complete. */
+/** A script's variables. Only PATH is inherited, since any other variable could hold the user's credentials. */
 export function environment(
   spec: AttemptSpec,
   workspace: Workspace,
@@ -25,7 +25,7 @@ export function environment(
     TMPDIR: workspace.path('tmp'),
     KUBECONFIG: workspace.path('kubeconfig'),
     TZ: 'UTC',
-    // A first shell whose stdin is a socket takes itself for a remote login, and reads its rc files.
+    // Without this, bash takes a socket on stdin for a remote login, and reads its rc files.
     SHLVL: '1',
     ...(volume && { SEATRIAL_FILES: volume }),
     ...(spec.tools && { 'BASH_FUNC_command_not_found_handle%%': `() { ${NOT_FOUND_HOOK} "$@"; }` }),
@@ -54,11 +54,9 @@ function imagePath(tools: string[], { script, mounts = {}, cwd = '/' }: AttemptS
   const words = 'command' in script ? script.command : 'path' in script ? [script.path] : [];
   const files = words.map((word) => path.resolve(cwd, word)).filter((file) => isOwnScript(file));
   const sources = [...files.flatMap((file) => [file, path.dirname(file)]), ...Object.values(mounts)];
-  // A shim finds its channel from the path that it was called by, so the shared folder needs a name in the pod.
-  fs.symlinkSync(
-    toolFolder(tools, sources, 'inline' in script ? script.inline : words.join('\n')),
-    workspace.path('tools'),
-  );
+  // A shim finds its channel from the path that it was called by, so link the shared folder into the workspace.
+  const text = 'inline' in script ? script.inline : words.join('\n');
+  fs.symlinkSync(toolFolder(tools, sources, text), workspace.path('tools'));
   return workspace.path('tools');
 }
 

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { shimScript } from '../../../fakes/shim/scripts.ts';
 import { temporaryFolder } from '../../system/cleanup.ts';
 import { findProgram } from '../../system/programs.ts';
+import { cached } from '../../system/cached.ts';
 
 /** What Alpine and Debian's slim image both have before anything is installed, and kubectl. */
 const BASE_TOOLS =
@@ -21,24 +22,22 @@ export function imageHas(tools: string[] | undefined, name: string): boolean {
 }
 
 /**
- * The one folder that stands for an image's PATH. Only bash has a hook for a command that is not found, so every other
- * word of the scripts leads to the shim as well, which reports the call even if the script hides its failure.
+ * A folder that acts as the image's whole PATH. Only bash has a hook for a missing command. So every other word in the
+ * scripts is linked to the shim, which reports the call even if the script hides the failure.
  */
 export function toolFolder(tools: string[], sources: string[], inline = ''): string {
-  const key = JSON.stringify([tools, sources, inline]);
-  const known = folders.get(key);
-  if (known) return known;
-  const folder = temporaryFolder();
-  const words = commandWords([inline, ...sources.flatMap((source) => scriptTexts(source))].join('\n'));
-  for (const name of new Set([...BASE_TOOLS, ...tools, ...words])) {
-    const program = imageHas(tools, name) ? findProgram(name) : undefined;
-    fs.symlinkSync(program ?? shimScript('shim.sh'), path.join(folder, name));
-  }
-  folders.set(key, folder);
-  return folder;
+  return cached(folders, JSON.stringify([tools, sources, inline]), () => {
+    const folder = temporaryFolder();
+    const words = commandWords([inline, ...sources.flatMap((source) => scriptTexts(source))].join('\n'));
+    for (const name of new Set([...BASE_TOOLS, ...tools, ...words])) {
+      const program = imageHas(tools, name) ? findProgram(name) : undefined;
+      fs.symlinkSync(program ?? shimScript('shim.sh'), path.join(folder, name));
+    }
+    return folder;
+  });
 }
 
-/** A script that asks whether a program is installed must hear that it is not, so such names are left out. */
+/** The words that may be commands. Those tested with `command -v` or the like are left out, so that the test fails. */
 function commandWords(text: string): string[] {
   const lines = text.split('\n').filter((line) => !/^\s*#/.test(line));
   const asksByVariable = lines.some((line) => new RegExp(`${GUARD.source}\\s*"?\\$`).test(line));

@@ -1,9 +1,10 @@
-import { spawnSync } from 'node:child_process';
 import path from 'node:path';
+import { execaSync } from 'execa';
 import { InputError } from '../../../fakes/values/errors.ts';
 import { findProgram } from '../../system/programs.ts';
+import { cached } from '../../system/cached.ts';
 
-const jqVersions = new Map<string, string>();
+const versionOutputs = new Map<string, string>();
 
 export function findShell(name: string): string {
   const shell = findProgram(name);
@@ -30,10 +31,6 @@ export function findJq(wanted: string): string {
 }
 
 function versionOf(jq: string): string {
-  const version =
-    jqVersions.get(jq) ??
-    /\d+(\.\d+)+/.exec(spawnSync(jq, ['--version'], { encoding: 'utf8' }).stdout)?.[0] ??
-    'unknown';
-  jqVersions.set(jq, version);
-  return version;
+  const output = cached(versionOutputs, jq, () => execaSync(jq, ['--version'], { reject: false }).stdout);
+  return /\d+(\.\d+)+/.exec(output)?.[0] ?? 'unknown';
 }

@@ -41,19 +41,16 @@ export function planLaunch(spec: AttemptSpec, workspace: Workspace, volume: stri
   const text = readProgram(hostPath(program), program);
   const shebang =
     text === undefined || program.startsWith(workspace.path('bin/')) ? undefined : shebangOf(program, text);
-  if (shebang) requireInterpreter(shebang.interpreter, program, spec.tools, env.PATH, hostPath);
+  if (shebang && !imageHas(spec.tools, path.basename(shebang.interpreter)))
+    throw new InputError(`${program} needs ${shebang.interpreter}, which is not among the image's tools`);
+  if (shebang && findProgram(hostPath(shebang.interpreter), env.PATH) === undefined)
+    throw new InputError(`${program} needs ${shebang.interpreter}, which is not installed`);
   const interpreter = path.basename(shebang?.interpreter ?? program);
   const source = SHELLS.includes(interpreter)
     ? (text ?? readOperand(args, (file) => hostPath(path.resolve(cwd, file))))
     : undefined;
-  const launch = {
-    argv: [program, ...args],
-    cwd,
-    env,
-    notes: [],
-    hostPath,
-    wantsPipefail: interpreter === 'sh' && /\bpipefail\b/.test(source ?? ''),
-  };
+  const wantsPipefail = interpreter === 'sh' && /\bpipefail\b/.test(source ?? '');
+  const launch = { argv: [program, ...args], cwd, env, notes: [], hostPath, wantsPipefail };
 
   const hasMounts = Object.keys(mounts).length > 0;
   if (spec.shell === undefined && !hasMounts) return launch;
@@ -61,28 +58,25 @@ export function planLaunch(spec: AttemptSpec, workspace: Workspace, volume: stri
     spec.shell === undefined || interpreter === 'sh'
       ? []
       : [`${name} runs under ${interpreter}: shell ${spec.shell} is only what sh means to its children`];
-  const trouble = whyNoSandbox();
-  if (trouble === null) {
+  const noSandbox = whyNoSandbox();
+  if (noSandbox === null) {
     const view = { ...mounts, ...(spec.shell !== undefined && { '/bin/sh': findShell(spec.shell) }) };
     return { ...launch, notes, cwd: hostPath(cwd), argv: [...sandboxCommand(view, cwd), ...launch.argv] };
   }
-  if (hasMounts) throw new InputError(`mounts need bubblewrap, but ${trouble}`);
-  if (interpreter !== 'sh') return { ...launch, notes: [`no #!/bin/sh script ran under ${spec.shell}: ${trouble}`] };
+  if (hasMounts) throw new InputError(`mounts need bubblewrap, but ${noSandbox}`);
+  if (interpreter !== 'sh') return { ...launch, notes: [`no #!/bin/sh script ran under ${spec.shell}: ${noSandbox}`] };
   return {
     ...launch,
     argv: [workspace.path('bin/sh'), ...(shebang ? [...shebang.flags, program] : []), ...args],
-    notes: [`only the top script ran under ${spec.shell}, not the #!/bin/sh scripts that it starts: ${trouble}`],
+    notes: [`only the top script ran under ${spec.shell}, not the #!/bin/sh scripts that it starts: ${noSandbox}`],
   };
 }
 
 function commandOf(script: Script, workspace: Workspace): string[] {
   if ('command' in script) return script.command;
   if ('path' in script) return [script.path];
-  fs.writeFileSync(
-    workspace.path('script'),
-    `${script.inline.startsWith('#!') ? '' : '#!/usr/bin/env bash\n'}${script.inline}`,
-    { mode: 0o755 },
-  );
+  const shebang = script.inline.startsWith('#!') ? '' : '#!/usr/bin/env bash\n';
+  fs.writeFileSync(workspace.path('script'), shebang + script.inline, { mode: 0o755 });
   return [workspace.path('script')];
 }
 
@@ -91,19 +85,6 @@ function readProgram(file: string, name: string): string | undefined {
   if (fs.statSync(file).isDirectory()) throw new InputError(`${name} is a folder, not a script`);
   if (findProgram(file) === undefined) throw new InputError(`${name} has no run bit: chmod +x it`);
   return readScript(file);
-}
-
-function requireInterpreter(
-  interpreter: string,
-  script: string,
-  tools: string[] | undefined,
-  searchPath: string,
-  hostPath: Launch['hostPath'],
-): void {
-  if (!imageHas(tools, path.basename(interpreter)))
-    throw new InputError(`${script} needs ${interpreter}, which is not among the image's tools`);
-  if (findProgram(hostPath(interpreter), searchPath) === undefined)
-    throw new InputError(`${script} needs ${interpreter}, which is not installed`);
 }
 
 /** The script in `bash [FLAGS] SCRIPT` or `bash -c SCRIPT`. */

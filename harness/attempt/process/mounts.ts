@@ -8,7 +8,7 @@ export function withVolume(text: string, volume: string | undefined): string {
   return volume ? text.replace(/\$\{SEATRIAL_FILES\}|\$SEATRIAL_FILES\b/g, () => volume) : text;
 }
 
-/** What each mount shows: the volume itself, or else a copy, so that a script can change it as it can its image. */
+/** The host path behind each mount: the volume itself, or a copy, so that a script cannot change the user's files. */
 export function prepareMounts(
   mounts: Record<string, string>,
   workspace: Workspace,
@@ -26,7 +26,7 @@ export function prepareMounts(
   return Object.fromEntries(prepared);
 }
 
-/** Where the harness finds what a script knows by an absolute path. */
+/** Turns an absolute path, as the script sees it, into the path on this machine. */
 export function hostPathOf(file: string, mounts: Record<string, string>): string {
   const [target] = Object.keys(mounts)
     .filter((mount) => `${file}/`.startsWith(`${mount}/`))

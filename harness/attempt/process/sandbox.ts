@@ -1,22 +1,22 @@
-import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { execaSync } from 'execa';
 import { temporaryFolder } from '../../system/cleanup.ts';
 import { findProgram } from '../../system/programs.ts';
+import { cached } from '../../system/cached.ts';
 
 /** Where the machine's own root is, seen from inside. */
 const HOST = '/.host';
 const roots = new Map<string, string[]>();
-let trouble: string | null | undefined;
+let reason: string | null | undefined;
 
 /** Why bubblewrap cannot be used here, or null if it can. */
 export function whyNoSandbox(): string | null {
-  if (trouble !== undefined) return trouble;
-  if (findProgram('bwrap') === undefined) return (trouble = 'bubblewrap (bwrap) is not installed');
-  const { status, stderr } = spawnSync('bwrap', ['--dev-bind', '/', '/', '--unshare-net', '/bin/sh', '-c', ':'], {
-    encoding: 'utf8',
-  });
-  return (trouble = status === 0 ? null : `bubblewrap does not work here (${stderr.trim()})`);
+  if (reason !== undefined) return reason;
+  if (findProgram('bwrap') === undefined) return (reason = 'bubblewrap (bwrap) is not installed');
+  const args = ['--dev-bind', '/', '/', '--unshare-net', '/bin/sh', '-c', ':'];
+  const { failed, stderr = '' } = execaSync('bwrap', args, { reject: false });
+  return (reason = failed ? `bubblewrap does not work here (${stderr.trim()})` : null);
 }
 
 /** The words that run a command with no network, and with files and folders at other absolute paths. */
@@ -29,21 +29,19 @@ export function sandboxCommand(mounts: Record<string, string>, cwd: string): str
     }))
     .sort((a, b) => a.target.length - b.target.length);
   const targets = new Map(binds.map(({ target, isFolder }) => [target, isFolder]));
-  const key = JSON.stringify([...targets]);
-  const root = roots.get(key) ?? makeRoot(targets);
-  roots.set(key, root);
+  const root = cached(roots, JSON.stringify([...targets]), () => makeRoot(targets));
   const mounted = binds.flatMap(({ source, target }) => ['--bind', source, target]);
   return [findProgram('bwrap') ?? 'bwrap', ...root, ...mounted, '--unshare-net', '--chdir', cwd, '--'];
 }
 
 /**
- * Left to itself, bubblewrap would create missing mount points on the machine. So the folders that lead to them are
- * made anew in a root of our own, and everything beside those is the machine's.
+ * bubblewrap would create missing mount points on the real file system. To avoid that, the folders that lead to them
+ * are made in a temporary root, and everything else in that root is bound or linked to the real one.
  */
 function makeRoot(targets: Map<string, boolean>): string[] {
   const root = temporaryFolder();
   const words = ['--ro-bind', root, '/', '--dev-bind', '/', HOST];
-  function lay(folder: string): void {
+  function mirror(folder: string): void {
     for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
       const real = path.join(folder, entry.name);
       if (targets.has(real) || real === HOST) continue;
@@ -52,11 +50,11 @@ function makeRoot(targets: Map<string, boolean>): string[] {
         continue;
       }
       fs.mkdirSync(root + real);
-      if ([...targets.keys()].some((target) => target.startsWith(`${real}/`))) lay(real);
+      if ([...targets.keys()].some((target) => target.startsWith(`${real}/`))) mirror(real);
       else words.push('--dev-bind-try', real, real);
     }
   }
-  lay('/');
+  mirror('/');
   for (const [target, isFolder] of [[HOST, true] as const, ...targets]) {
     fs.mkdirSync(root + (isFolder ? target : path.dirname(target)), { recursive: true });
     if (!isFolder) fs.writeFileSync(root + target, '');

@@ -18,10 +18,10 @@ export interface Streams {
   stderr?: Writable;
 }
 
-export interface ProcessExit {
+interface ProcessExit {
   /** 128 + N after signal N, as a shell reports it. */
   exit: number;
-  /** Whether everything that held its output has ended. */
+  /** Whether every process that had its stdout or stderr open has ended. */
   isClean: boolean;
 }
 
@@ -58,7 +58,7 @@ export async function runProcess(
   const drained = Promise.all(pipes.map(({ closed }) => closed));
   const isClean = await within(GRACE_MS, drained);
   (isClean ? killGroup : killSession)(pid);
-  // Output may be held up by a slow reader of ours, or by a daemon that has left the session.
+  // Keep waiting while our own reader is slow, but not for a daemon that has left the session.
   while (!(await within(GRACE_MS, drained)) && pipes.some(({ reader }) => reader.isPaused()));
   for (const { reader } of pipes) reader.destroy();
   release();
@@ -71,7 +71,7 @@ function connect(
   sink: Writable,
 ): { reader: Socket; writeFd: number; closed: Promise<unknown> } {
   const { reader, writeFd } = channel.pipe(name);
-  // When nobody reads our output any more, the script learns so as it would without us: by SIGPIPE.
+  // If our own output is closed, close the script's too, so that it gets SIGPIPE as it normally would.
   const hangUp = () => reader.destroy();
   reader.pipe(sink.once('error', hangUp), { end: false });
   const closed = new Promise((resolve) => reader.once('close', resolve)).then(() => sink.off('error', hangUp));
@@ -80,7 +80,7 @@ function connect(
 
 function within(ms: number, work: Promise<unknown>): Promise<boolean> {
   return new Promise((resolve) => {
-    // After a stall, what is waiting in the pipes is read before time is called.
+    // If the event loop was blocked, setImmediate lets it read the pipes before the timeout counts.
     const timer = setTimeout(() => setImmediate(resolve, false), ms);
     void work.then(() => {
       clearTimeout(timer);

@@ -4,13 +4,13 @@ import { InputError } from '../../../fakes/values/errors.ts';
 
 const HEAD_BYTES = 64 * 1024;
 
-export interface Shebang {
+interface Shebang {
   /** A path, or a name that `env` looks for on PATH. */
   interpreter: string;
   flags: string[];
 }
 
-/** The start of a script, or undefined for a compiled program. Refuses text that a shell would choke on obscurely. */
+/** The start of a script, or undefined for a binary. Refuses a BOM or CRLF, since a shell's own error is unclear. */
 export function readScript(file: string): string | undefined {
   const buffer = Buffer.allocUnsafe(HEAD_BYTES);
   const fd = fs.openSync(file, 'r');

@@ -6,7 +6,7 @@ import { CONTEXT } from '../../../fakes/tool.ts';
 import { removeFolder, temporaryFolder, temporaryPath } from '../../system/cleanup.ts';
 import type { AttemptSpec } from '../spec.ts';
 
-/** The kubeconfig's credential plugin. Only a real client runs it, and so gives itself away. */
+/** The kubeconfig's credential plugin. Only a real client runs it, so a call of it shows that one was started. */
 export const CREDENTIAL_PLUGIN = 'seatrial-credentials';
 /** What bash calls, under `tools`, in place of a command that it cannot find. */
 export const NOT_FOUND_HOOK = 'seatrial-not-found';
@@ -31,16 +31,16 @@ export class Workspace {
     return path.join(this.folder, name);
   }
 
-  /** Only a channel that no process can still reach is used again. */
+  /** Removes the folders. The channel is kept for reuse only if no process can still reach it. */
   remove(allProcessesEnded: boolean): void {
     // Once the channel has moved, no further call can begin to wait on it.
-    const parked = temporaryPath();
-    this.channel.moveTo(parked);
+    const idlePath = temporaryPath();
+    this.channel.moveTo(idlePath);
     if (allProcessesEnded && this.channel.isIdle) {
       idleChannels.push(this.channel);
     } else {
       this.channel.close();
-      removeFolder(parked);
+      removeFolder(idlePath);
     }
     if (!this.#isKept) removeFolder(this.folder);
   }

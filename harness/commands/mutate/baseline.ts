@@ -9,14 +9,14 @@ import { explainFailure } from '../../report/case-failure.ts';
 import type { CaseScripts } from '../../edits/shell/find-scripts.ts';
 import type { MutateResult } from './result.ts';
 
-/** A case that passes on a copy, with the limits at which a mutant counts as endless, and the commands that it runs. */
+/** A case that passes on a copy, with tighter limits to stop endless mutants, and the commands that it runs. */
 export interface PassingCase extends Pick<Trace, 'ran'> {
   testCase: Case;
 }
 
-export type Baseline = Partial<Pick<MutateResult, 'failing' | 'unused' | 'notes'>> & { witness?: PassingCase };
+type Baseline = Partial<Pick<MutateResult, 'failing' | 'unused' | 'notes'>> & { passing?: PassingCase };
 
-/** A case that fails with no edit would seem to notice every mutant. */
+/** Runs a case with no edit. One that already fails cannot be used, since it would seem to notice every mutant. */
 export async function baselineOf(
   testCase: Case,
   find: (testCase: Case) => Promise<CaseScripts>,
@@ -29,19 +29,19 @@ export async function baselineOf(
   if (plain.isBadInput) throw new InputError(explainFailure(testCase, plain));
   if (plain.failures.length > 0) return { failing: about(plain) };
 
-  const sources = await find(testCase);
-  const { notes } = sources;
-  const { outcome, ran } = await trace(testCase, sources, run);
-  if (outcome.failures.length === 0) return { notes, witness: { testCase: limited(testCase, outcome), ran } };
+  const scripts = await find(testCase);
+  const { notes } = scripts;
+  const { outcome, ran } = await trace(testCase, scripts, run);
+  if (outcome.failures.length === 0) return { notes, passing: { testCase: withLimits(testCase, outcome), ran } };
   const copied = await withCopy(testCase, noEdits(), run);
   if (copied.failures.length > 0) return { unused: about(copied) };
-  // The marks disturbed it, so it may run any command.
-  const everything = new Map([...ran.keys()].map((source) => [source, commandsOf(source.tree)]));
-  return { notes, witness: { testCase: limited(testCase, copied), ran: everything } };
+  // The case fails only when traced, so assume that it runs every command.
+  const everything = new Map([...ran.keys()].map((script) => [script, commandsOf(script.tree)]));
+  return { notes, passing: { testCase: withLimits(testCase, copied), ran: everything } };
 }
 
-/** Generous, since a mutant that is stopped counts as noticed, and a busy machine must not raise the score. */
-function limited(testCase: Case, { attempts }: CaseRun): Case {
+/** The limits are generous: a stopped mutant counts as noticed, and a busy machine must not raise the score. */
+function withLimits(testCase: Case, { attempts }: CaseRun): Case {
   const seconds = Math.ceil(Math.max(...attempts.map(({ durationMs }) => durationMs)) / 1000);
   const calls = Math.max(...attempts.map((attempt) => attempt.calls.length));
   const { timeout = DEFAULT_TIMEOUT, maxCalls = Infinity } = testCase.spec;

@@ -10,7 +10,7 @@ const READING_VERBS = words(
 );
 const FILE_WRITERS = words('chmod chown cp install ln mkdir mv rm rmdir tee touch');
 
-export type Effect = 'cluster' | 'write' | 'exit';
+type Effect = 'cluster' | 'write' | 'exit';
 
 /** What is known of the cases and scripts as a whole. */
 export interface ScriptContext {
@@ -19,15 +19,15 @@ export interface ScriptContext {
   hasStamp: boolean;
 }
 
-/** Tells what commands do, through the functions that they call. */
+/** Works out what a command does, including what the shell functions that it calls do. */
 export class Effects {
-  readonly setting: ScriptContext;
+  readonly context: ScriptContext;
   readonly #functions = new Map<string, { tree: Tree; body: Span }[]>();
   readonly #known = new Map<string, Effect[]>();
 
-  constructor(setting: ScriptContext) {
-    this.setting = setting;
-    for (const tree of setting.trees) {
+  constructor(context: ScriptContext) {
+    this.context = context;
+    for (const tree of context.trees) {
       for (const { name, body } of tree.all('Function'))
         this.#functions.set(name.value, [...(this.#functions.get(name.value) ?? []), { tree, body }]);
     }
@@ -43,7 +43,7 @@ export class Effects {
     const verb = args.find((word) => WRITING_VERBS.has(word) || READING_VERBS.has(word)) ?? '';
     const isWrite = isCluster
       ? WRITING_VERBS.has(verb) && !args.some((word) => /^--dry-run(?!=none)/.test(word))
-      : FILE_WRITERS.has(name) || (this.setting.stubbed.has(name) && !isRead(command, tree)) || writesFile(command);
+      : FILE_WRITERS.has(name) || (this.context.stubbed.has(name) && !isRead(command, tree)) || writesFile(command);
     const status = ['exit', 'return'].includes(name) && /^[1-9]/.test(args[0] ?? '');
     const own: [Effect, boolean][] = [
       ['cluster', isCluster],
@@ -74,7 +74,7 @@ export class Effects {
   }
 }
 
-/** Whether a command is there for its output. */
+/** Whether a command's output is used, in a substitution or a pipeline. */
 function isRead(command: Command, tree: Tree): boolean {
   return tree
     .ancestorsOf(command)

@@ -8,7 +8,7 @@ const CLOSERS = [')', ']', '}', 'end'];
 /** What binds less tightly than `//`. */
 const LOOSER = ['|', ',', ';', 'then', 'elif', 'else', 'as'];
 
-/** Is given a token and those after it. */
+/** The edit to make at a token, if any. `rest` holds the tokens after it. */
 type Rule = (token: Token, rest: Token[], previous?: Token) => Mutation | undefined;
 
 export const JQ_MUTATORS: Record<string, Mutator> = {
@@ -40,7 +40,7 @@ function inPrograms(rule: Rule): Mutator {
     );
 }
 
-/** How many tokens come before a bracket around them closes, or before one of `stops` outside any bracket of theirs. */
+/** The number of tokens before the enclosing bracket closes, or before the first of `stops` at this depth. */
 function lengthUpTo(stops: string[], tokens: Token[]): number {
   let depth = 0;
   const index = tokens.findIndex(({ text }, i) => {

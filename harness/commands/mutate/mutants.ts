@@ -9,15 +9,15 @@ import type { MutantResult } from './result.ts';
 import { SHELL_MUTATORS } from './shell-mutators.ts';
 
 export interface Mutant extends Mutation {
-  source: ShellScript;
+  script: ShellScript;
   /** The whole script, edited. */
   text: string;
   described: Omit<MutantResult, 'status'>;
 }
 
 /** Every edit that the mutators make of a script, in the script's order. */
-export function mutantsOf(source: ShellScript, effects: Effects): Mutant[] {
-  const { tree, name: file } = source;
+export function mutantsOf(script: ShellScript, effects: Effects): Mutant[] {
+  const { tree, name: file } = script;
   const mutants = new Map<string, Mutant>();
   for (const [mutator, mutate] of Object.entries({ ...SHELL_MUTATORS, ...JQ_MUTATORS })) {
     for (const mutation of mutate(tree, effects)) {
@@ -25,17 +25,10 @@ export function mutantsOf(source: ShellScript, effects: Effects): Mutant[] {
       const text = splice(tree.text, mutation, replacement);
       if (mutants.has(text)) continue;
       const id = digest(`${file}\0${text}`, 12);
-      const location = { start: positionOf(source, pos), end: positionOf(source, end) };
-      const described = {
-        id,
-        file,
-        line: location.start.line,
-        mutator,
-        location,
-        replacement,
-        diff: diffOf(tree.text, text),
-      };
-      mutants.set(text, { ...mutation, source, text, described });
+      const location = { start: positionOf(script, pos), end: positionOf(script, end) };
+      const diff = diffOf(tree.text, text);
+      const described = { id, file, line: location.start.line, mutator, location, replacement, diff };
+      mutants.set(text, { ...mutation, script, text, described });
     }
   }
   return [...mutants.values()].sort((a, b) => a.pos - b.pos);

@@ -40,13 +40,13 @@ export async function mutate(
     const result = { shard, minScore, failing, unused, notes };
     if (failing.length > 0) return { ...result, mutants: [], sources: [] };
 
-    // A case that runs little is both quick and to the point.
+    // Cases that run fewer commands go first: they are quicker, and their failures are easier to read.
     const size = ({ ran }: PassingCase) => [...ran.values()].flat().length;
-    const witnesses = baselines.flatMap(({ witness }) => witness ?? []).sort((a, b) => size(a) - size(b));
-    const found = [...new Set(witnesses.flatMap(({ ran }) => [...ran.keys()]))];
+    const passing = baselines.flatMap((baseline) => baseline.passing ?? []).sort((a, b) => size(a) - size(b));
+    const found = [...new Set(passing.flatMap(({ ran }) => [...ran.keys()]))];
     const effects = new Effects(contextOf(cases, found));
     const chosen = found.filter(isChosen);
-    const generated = chosen.flatMap((source) => mutantsOf(source, effects));
+    const generated = chosen.flatMap((script) => mutantsOf(script, effects));
     if (generated.length === 0 && unused.length === 0) {
       const why =
         chosen.length > 0
@@ -59,16 +59,16 @@ export async function mutate(
     bar.grow(mine.length);
     const mutants = await inParallel(mine, jobs, async (mutant) => ({
       ...mutant.described,
-      ...(await runMutant(mutant, witnesses, run).finally(() => bar.tick())),
+      ...(await runMutant(mutant, passing, run).finally(() => bar.tick())),
     }));
-    const texts = new Map(chosen.map(({ name, host }) => [name, host]));
+    const texts = new Map(chosen.map(({ name, fileText }) => [name, fileText]));
     return { ...result, mutants, sources: [...texts].map(([file, text]) => ({ file, text })) };
   } finally {
     bar.done();
   }
 }
 
-function pathFilter(only: string[] | undefined): (source: ShellScript) => boolean {
+function pathFilter(only: string[] | undefined): (script: ShellScript) => boolean {
   const roots = only?.map((given) => {
     if (!fs.existsSync(given)) throw new InputError(`${given}: no such file or folder`);
     return fs.realpathSync(given);
@@ -76,10 +76,10 @@ function pathFilter(only: string[] | undefined): (source: ShellScript) => boolea
   return ({ name }) => roots?.some((root) => `${path.resolve(name)}/`.startsWith(`${root}/`)) ?? true;
 }
 
-function contextOf(cases: Case[], sources: ShellScript[]): ScriptContext {
+function contextOf(cases: Case[], scripts: ShellScript[]): ScriptContext {
   const stubs = cases.flatMap(({ spec }) => [spec, ...(spec.attempts ?? [])]).flatMap((keys) => keys.stubs ?? []);
   return {
-    trees: sources.map(({ tree }) => tree),
+    trees: scripts.map(({ tree }) => tree),
     stubbed: new Set(stubs.flatMap(({ call }) => call.command ?? [])),
     hasStamp: cases.some(({ stamp }) => stamp),
   };

@@ -6,6 +6,6 @@ export type Mutator = (tree: Tree, effects: Effects) => Mutation[];
 /** One edit to a script. */
 export interface Mutation extends Span {
   replacement: string;
-  /** The commands that must run for it to matter, where those are not the ones that it touches. */
+  /** The commands that must run for the edit to have an effect. The default is the commands that it overlaps. */
   usedBy?: Span[];
 }

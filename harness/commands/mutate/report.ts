@@ -10,6 +10,7 @@ import {
   scoreOf,
   type MutantStatus,
 } from './result.ts';
+import { distinct } from '../../../fakes/values/groups.ts';
 
 /** How each status is counted in the summary, and what the standard report calls it. */
 const STATUSES: Record<MutantStatus, [counted: string, standard: string]> = {
@@ -42,7 +43,7 @@ export function formatsOf(found: MutateResult): Record<(typeof FORMATS)[number],
 export const merger: Merger<MutateResult> = {
   schema: resultSchema,
   merge(parts) {
-    const once = <T>(items: T[]) => [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
+    const once = <T>(items: T[]) => distinct(items, (item) => JSON.stringify(item));
     const minimums = parts.flatMap(({ minScore }) => minScore ?? []);
     const result = {
       minScore: minimums.length > 0 ? Math.max(...minimums) : undefined,

@@ -12,7 +12,7 @@ const mutantResult = z.object({
   replacement: z.string(),
   diff: z.string(),
   status: z.enum(['killed', 'timeout', 'survived', 'uncovered', 'invalid', 'inconclusive']),
-  /** The case that noticed it, or why there is no verdict. */
+  /** The case that noticed it, or why it is invalid or inconclusive. */
   reason: z.string().optional(),
 });
 
@@ -37,14 +37,14 @@ export function countOf({ mutants }: MutateResult, ...statuses: MutantStatus[]):
   return mutants.filter(({ status }) => statuses.includes(status)).length;
 }
 
-/** The percentage of the mutants with a verdict that some case noticed, or null if none has a verdict. */
+/** The percentage of mutants that a case noticed, not counting invalid or inconclusive ones. Null if none count. */
 export function scoreOf(result: MutateResult): number | null {
   const noticed = countOf(result, 'killed', 'timeout');
   const total = noticed + countOf(result, 'survived', 'uncovered');
   return total === 0 ? null : Math.floor((10_000 * noticed) / total) / 100;
 }
 
-/** A shard's score is a sample, so the minimum waits for the merge. */
+/** A shard has only some of the mutants, so the minimum is checked by `seatrial merge` instead. */
 export function isBelowMinimum(result: MutateResult): boolean {
   return result.shard === undefined && result.minScore !== undefined && (scoreOf(result) ?? 0) < result.minScore;
 }

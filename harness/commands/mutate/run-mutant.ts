@@ -9,22 +9,22 @@ import type { MutantResult } from './result.ts';
 type MutantRun = Pick<MutantResult, 'status' | 'reason'>;
 
 /** Runs the cases that reach a mutant, up to the first that notices it. */
-export async function runMutant(mutant: Mutant, witnesses: PassingCase[], run: CaseRunner): Promise<MutantRun> {
-  const { source, text } = mutant;
-  const error = await newSyntaxError(source.tree, text);
+export async function runMutant(mutant: Mutant, cases: PassingCase[], run: CaseRunner): Promise<MutantRun> {
+  const { script, text } = mutant;
+  const error = await newSyntaxError(script.tree, text);
   if (error) return { status: 'invalid', reason: error };
   const edits = noEdits();
-  source.edit(edits, text);
+  script.edit(edits, text);
 
-  const reaching = witnesses.filter(({ ran }) => ran.get(source)?.some((command) => reaches(command, mutant)));
-  let doubt: MutantRun | undefined;
+  const reaching = cases.filter(({ ran }) => ran.get(script)?.some((command) => reaches(command, mutant)));
+  let inconclusive: MutantRun | undefined;
   for (const { testCase } of reaching) {
     const { kind, failures } = editResultOf(await withCopy(testCase, edits, run));
     const reason = `${testCase.name}: ${failures[0]?.message}`;
-    if (kind === 'inconclusive') doubt ??= { status: 'inconclusive', reason };
+    if (kind === 'inconclusive') inconclusive ??= { status: 'inconclusive', reason };
     else if (kind !== 'green') return { status: kind === 'endless' ? 'timeout' : 'killed', reason };
   }
-  return doubt ?? { status: reaching.length > 0 ? 'survived' : 'uncovered' };
+  return inconclusive ?? { status: reaching.length > 0 ? 'survived' : 'uncovered' };
 }
 
 function reaches(command: Span, mutant: Mutant): boolean {

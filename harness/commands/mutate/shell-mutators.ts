@@ -3,7 +3,7 @@ import { type Span, type Tree, wordsOf } from '../../edits/shell/syntax.ts';
 import type { Effects } from './effects.ts';
 import type { Mutation, Mutator } from './mutation.ts';
 
-/** No case can be expected to make these fail. */
+/** Commands that a case cannot make fail, so adding `|| true` to them changes nothing. */
 const INFALLIBLE = new Set(
   ': . basename break continue date declare dirname echo exec exit export local printf readonly return set shift shopt sleep source trap true umask unset'.split(
     ' ',
@@ -53,7 +53,7 @@ function ignoreFailure(tree: Tree, effects: Effects): Mutation[] {
     .map(({ command }) => ({ pos: command.end, end: command.end, replacement: ' || true', usedBy: [command] }));
 }
 
-/** A pipeline goes whole: a `:` in it would close the pipe early, and be noticed for that alone. */
+/** Replaces commands with `:`. A pipeline is replaced whole, since a `:` in it would fail by closing the pipe. */
 function deleteWhere(tree: Tree, isChosen: (command: Command) => boolean): Mutation[] {
   return tree
     .all('Command')
@@ -102,13 +102,13 @@ function isCondition(statement: SyntaxNode, tree: Tree): boolean {
   return owner !== undefined && 'clause' in owner && owner.clause.commands.at(-1) === statement;
 }
 
-/** A migration's last write is its stamp. It moves ahead of the first thing that calls the cluster. */
+/** Moves a migration's last write, which is its stamp, ahead of the first statement that calls the cluster. */
 function stampFirst(tree: Tree, effects: Effects): Mutation[] {
   const statements = (tree.all('Script')[0]?.commands ?? []).filter(({ command }) => command.type !== 'Function');
   const first = statements.find((statement) => effects.within(statement, tree).includes('cluster'));
   const stamp = statements.findLast((statement) => effects.within(statement, tree).includes('write'));
   if (!first || !stamp || first.pos >= stamp.pos || !['Command', 'Pipeline'].includes(stamp.command.type)) return [];
-  if (!effects.setting.hasStamp && !/stamp/i.test(tree.textOf(stamp))) return [];
+  if (!effects.context.hasStamp && !/stamp/i.test(tree.textOf(stamp))) return [];
   const end = Math.max(stamp.end, ...tree.all('HereDoc', stamp).map(({ closing }) => closing?.end ?? 0));
   const between: Span = { pos: first.pos, end: stamp.pos };
   const replacement = `${tree.textOf({ pos: stamp.pos, end })}\n${tree.textOf(between).replace(/\n$/, '')}`;

@@ -1,4 +1,5 @@
-import { spawnSync } from 'node:child_process';
+import { execaSync } from 'execa';
+
 import { InputError } from '../../../fakes/values/errors.ts';
 import type { Case } from '../../case/case.ts';
 
@@ -8,7 +9,7 @@ export interface Filters {
   filterTags?: string[];
 }
 
-// bats matches with bash's =~, so bash is asked: JavaScript's dialect has \d but no [[:digit:]].
+// bats matches names with bash's =~, so this does too. JavaScript's syntax differs: it has \d but no [[:digit:]].
 const MATCH_NAMES = `
 [[ '' =~ $1 ]]; (($? < 2)) || exit 2
 while IFS= read -rd '' name; do [[ $name =~ $1 ]]; printf %d $?; done`;
@@ -26,10 +27,11 @@ export function filterCases(cases: Case[], { filter, negativeFilter, filterTags 
 
 function matches(flag: string, pattern: string, names: string[]): boolean[] {
   const input = names.map((name) => `${name.replaceAll('\0', '')}\0`).join('');
-  const { error, status, stdout } = spawnSync('bash', ['-c', MATCH_NAMES, 'bash', pattern], { input });
-  if (status === 2) throw new InputError(`${flag}: ${pattern} is no valid POSIX extended regular expression`);
-  if (status !== 0) throw new InputError(`${flag} needs bash: ${error?.message ?? `it exited with ${status}`}`);
-  return [...stdout.toString()].map((digit) => digit === '0');
+  const run = execaSync('bash', ['-c', MATCH_NAMES, 'bash', pattern], { input, reject: false });
+  if (run.exitCode === 2) throw new InputError(`${flag}: ${pattern} is no valid POSIX extended regular expression`);
+  if (run.failed)
+    throw new InputError(`${flag} needs bash: ${run.originalMessage || `it exited with ${run.exitCode}`}`);
+  return [...run.stdout].map((digit) => digit === '0');
 }
 
 /** An empty list asks for the cases that have no tags. */

@@ -13,7 +13,7 @@ export interface Coverage {
   notes: string[];
 }
 
-/** Runs cases once more, on marked copies, so that measuring has no part in whether they pass. */
+/** Runs the cases a second time, on marked copies, so that measuring cannot change whether they pass. */
 export async function measureCoverage(cases: Case[], run: CaseRunner, jobs: number): Promise<Coverage> {
   const measured = cases.filter((testCase) => isScriptCase(testCase) && testCase.spec.skip === undefined);
   const find = scriptFinder();
@@ -21,19 +21,19 @@ export async function measureCoverage(cases: Case[], run: CaseRunner, jobs: numb
   const bar = progress(measured.length, 'coverage');
 
   async function measure(testCase: Case): Promise<string[]> {
-    const sources = await find(testCase);
-    const { outcome, ran } = await trace(testCase, sources, run);
+    const scripts = await find(testCase);
+    const { outcome, ran } = await trace(testCase, scripts, run);
     if (outcome.isBadInput) return [`"${testCase.name}" is left out, since it cannot be run`];
-    for (const [source, commands] of ran) {
-      const lines = files.get(source.name) ?? new Map<number, number>();
-      const reached = new Set(commands.map(({ pos }) => positionOf(source, pos).line));
-      for (const line of new Set(commandsOf(source.tree).map(({ pos }) => positionOf(source, pos).line)))
+    for (const [script, commands] of ran) {
+      const lines = files.get(script.name) ?? new Map<number, number>();
+      const reached = new Set(commands.map(({ pos }) => positionOf(script, pos).line));
+      for (const line of new Set(commandsOf(script.tree).map(({ pos }) => positionOf(script, pos).line)))
         lines.set(line, (lines.get(line) ?? 0) + Number(reached.has(line)));
-      files.set(source.name, lines);
+      files.set(script.name, lines);
     }
     const isDisturbed = outcome.failures.length > 0 && (await run(testCase)).failures.length === 0;
     return [
-      ...sources.notes,
+      ...scripts.notes,
       ...(isDisturbed ? [`"${testCase.name}" fails on a marked copy, so it may have run other lines`] : []),
     ];
   }

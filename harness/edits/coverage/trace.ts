@@ -15,13 +15,13 @@ const DESCRIPTORS = [7, 6, 8, 5, 4, 9, 3];
 
 export interface Trace {
   outcome: CaseRun;
-  /** The commands that ran, in each script that is the case's own or ran at all. */
+  /** The commands that ran, for each of the case's own scripts and each other script that ran. */
   ran: Map<ShellScript, Span[]>;
 }
 
 /**
- * Runs a case on copies in which each command also opens, and at once closes, a file of its own. A redirection prints
- * nothing, leaves `$?`, traps and options alone, and works in every POSIX shell, none of which holds for tracing.
+ * Runs a case on copies of its scripts, in which a redirection on each command creates a marker file. Unlike `set -x`,
+ * a redirection prints nothing, does not change `$?`, traps or options, and works the same in every POSIX shell.
  */
 export async function trace(testCase: Case, { own, all }: CaseScripts, run: CaseRunner): Promise<Trace> {
   const isFree = (fd: number) => !all.some(({ tree }) => tree.all('FileDescriptor').some(({ value }) => value === fd));
@@ -34,27 +34,22 @@ export async function trace(testCase: Case, { own, all }: CaseScripts, run: Case
     for (const [index, { tree, edit }] of all.entries()) {
       const mark = (text: string, command: Span) =>
         splice(text, { pos: command.end, end: command.end }, ` ${fd}>>${quote(markOf(index, command))} ${fd}>&-`);
-      edit(
-        edits,
-        commandsOf(tree)
-          .sort((a, b) => b.end - a.end)
-          .reduce(mark, tree.text),
-      );
+      const lastFirst = commandsOf(tree).sort((a, b) => b.end - a.end);
+      edit(edits, lastFirst.reduce(mark, tree.text));
     }
     const outcome = await withCopy(testCase, edits, run);
-    const ran = all
-      .map(
-        (source, index) =>
-          [source, commandsOf(source.tree).filter((each) => fs.existsSync(markOf(index, each)))] as const,
-      )
-      .filter(([source, commands]) => own.includes(source) || commands.length > 0);
-    return { outcome, ran: new Map(ran) };
+    const ran: Trace['ran'] = new Map();
+    for (const [index, script] of all.entries()) {
+      const commands = commandsOf(script.tree).filter((command) => fs.existsSync(markOf(index, command)));
+      if (own.includes(script) || commands.length > 0) ran.set(script, commands);
+    }
+    return { outcome, ran };
   } finally {
     removeFolder(folder);
   }
 }
 
-/** What coverage counts. `$(<file)` is no command, and would stop working if it had another redirection. */
+/** The commands that coverage counts. `$(<file)` is left out, since a second redirection would break it. */
 export function commandsOf(tree: Tree): Span[] {
   const simple = tree.all('Command').filter((command) => command.name ?? !/^<[^<]/.test(tree.textOf(command)));
   return [...simple, ...tree.all('TestCommand'), ...tree.all('ArithmeticCommand')];

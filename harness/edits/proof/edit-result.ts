@@ -12,13 +12,13 @@ export interface CaseRun {
 /** Runs a case without its red proofs. */
 export type CaseRunner = (testCase: Case) => Promise<CaseRun>;
 
-/** What a run of a case under an edit says about the case. */
-export interface EditResult {
+/** Whether a case noticed an edit to its script. */
+interface EditResult {
   /**
    * - red: an expectation noticed the edit.
-   * - unfired: the script no longer makes a call that a fault or a reaction waits for, and nothing else is amiss.
+   * - unfired: the script no longer makes a call that a fault or a reaction waits for, and nothing else fails.
    * - endless: the script had to be stopped.
-   * - inconclusive: the run went wrong in a way that any case would, or that seatrial cannot judge.
+   * - inconclusive: the run failed for a reason other than the case's checks, such as a call that is not modelled.
    */
   kind: 'green' | 'red' | 'unfired' | 'endless' | 'inconclusive';
   failures: Failure[];
@@ -43,5 +43,5 @@ export function editResultOf({ failures, attempts }: CaseRun): EditResult {
     { kind: 'red', failures: failures.filter(({ isInconclusive }) => !isInconclusive) },
     { kind: 'unfired', failures: problems('unfired') },
   ];
-  return inOrder.find((verdict) => verdict.failures.length > 0) ?? { kind: 'inconclusive', failures };
+  return inOrder.find((result) => result.failures.length > 0) ?? { kind: 'inconclusive', failures };
 }

@@ -9,25 +9,25 @@ import { type Edits, noEdits, withCopy } from '../shell/copy.ts';
 import { editsOf } from './red-edits.ts';
 import { type CaseRun, type CaseRunner, editResultOf } from './edit-result.ts';
 
-/** What shells and jq say of an edit that breaks the script rather than changes it. */
+/** Errors from a shell or jq which show that an edit broke the script, rather than changed its behaviour. */
 const BROKEN = /^.*(: [Ss]yntax error|unexpected EOF while|: (command )?not found$|jq: error.* at <top-level>).*$/gm;
 
 type ProofFailure = Omit<Failure, 'path'>;
 
 /** Nothing if some row of the case turns red under the proof's edit; otherwise why the proof does not hold. */
 export async function checkProof(proof: Proof, run: CaseRunner): Promise<Failure[]> {
-  const doubts: ProofFailure[] = [];
+  const failures: ProofFailure[] = [];
   for (const row of proof.rows) {
-    const doubt = await checkRow(proof, row, run).catch((error: unknown) => {
+    const failure = await checkRow(proof, row, run).catch((error: unknown) => {
       if (error instanceof InputError) return { message: error.message };
       throw error;
     });
-    if (doubt === undefined) return [];
-    if (doubt !== 'green') doubts.push(doubt);
+    if (failure === undefined) return [];
+    if (failure !== 'green') failures.push(failure);
   }
   const subject = proof.rows.length > 1 ? `all ${proof.rows.length} rows stay` : 'the case stays';
-  const [doubt = { message: `${subject} green under this edit` }] = doubts;
-  return [{ ...doubt, path: ['red', proof.index], message: `red proof "${proof.spec.name}": ${doubt.message}` }];
+  const [failure = { message: `${subject} green under this edit` }] = failures;
+  return [{ ...failure, path: ['red', proof.index], message: `red proof "${proof.spec.name}": ${failure.message}` }];
 }
 
 async function checkRow({ spec }: Proof, row: Case, run: CaseRunner): Promise<ProofFailure | 'green' | undefined> {
@@ -38,7 +38,7 @@ async function checkRow({ spec }: Proof, row: Case, run: CaseRunner): Promise<Pr
   const actual = failures.map(describe).join('\n');
   if (kind === 'inconclusive') return { message: 'the edited case cannot be judged, which proves nothing', actual };
 
-  // Only the edit may make the difference, and not the copying.
+  // Run an unedited copy too, to be sure that the edit causes the failure and the copying does not.
   const control = await withCopy(row, noEdits(), run);
   if (control.failures.length > 0) {
     const message = `"${row.name}" also fails on a copy with no edit, which proves nothing`;
@@ -61,7 +61,7 @@ async function checkRow({ spec }: Proof, row: Case, run: CaseRunner): Promise<Pr
     : undefined;
 }
 
-/** A script may hide its stderr, and with it the complaint. */
+/** Checks the syntax directly, since a script may hide its stderr. */
 async function syntaxError({ files, embedded }: Edits): Promise<string | undefined> {
   const scripts = [...files].flatMap(([file, text]) => (isShell(file, text) ? [[readText(file), text] as const] : []));
   const errors = [...scripts, ...embedded].map(([before, after]) => newSyntaxError(new Tree(before), after));
@@ -81,7 +81,7 @@ function breakageLines({ attempts }: CaseRun): string[] {
   return attempts.flatMap(({ stdout, stderr }) => `${stdout}\n${stderr}`.match(BROKEN) ?? []);
 }
 
-/** A complaint without the path and line that it starts with. */
+/** An error line without the path and line number that it starts with. */
 function withoutLocation(line: string): string {
   return line.replace(/^.*?\d+: /, '');
 }

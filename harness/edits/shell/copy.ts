@@ -5,7 +5,7 @@ import { removeFolder, temporaryFolder } from '../../system/cleanup.ts';
 import { foldersOf } from '../../case/case-paths.ts';
 import type { Case } from '../../case/case.ts';
 
-/** What is copied of the folders that a case uses, nearest first. The rest is linked. */
+/** How much of a case's folders is copied, nearest files first. The rest is linked. */
 const BUDGET = { entries: 1000, bytes: 16 << 20 };
 const NEVER_COPIED = ['.git', 'node_modules'];
 
@@ -20,8 +20,8 @@ export function noEdits(): Edits {
 }
 
 /**
- * Gives `work` a case that sees edited copies of the user's files. The copies lie in a mirror of the whole file
- * system, in which everything else is a link, so every relative path leads where it did.
+ * Calls `work` with a case that sees edited copies of the user's files. The copies are in a mirror of the whole file
+ * system, where everything else is a link to the original, so relative paths still work.
  */
 export async function withCopy<T>(testCase: Case, edits: Edits, work: (copy: Case) => Promise<T>): Promise<T> {
   const root = temporaryFolder();
@@ -59,7 +59,7 @@ export function contentsOf(roots: string[]): string[] {
 
 function mirror(folder: string, root: string, copied: Set<string>, texts: Map<string, string>): void {
   const entries = entriesOf(folder);
-  // A folder such as /tmp may be too crowded to mirror, and one such as /home may not let itself be listed.
+  // A folder such as /tmp may have too many entries to mirror, and one such as /home may not be readable.
   for (const entry of entries.length > BUDGET.entries * 2 ? [] : entries) {
     const file = path.join(folder, entry.name);
     if (copied.has(file)) continue;

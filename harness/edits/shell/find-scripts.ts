@@ -11,6 +11,7 @@ import { contentsOf } from './copy.ts';
 import { embeddedScript, fileScript, positionOf, type ShellScript } from './shell-script.ts';
 import { sourcedFiles } from './sourced-files.ts';
 import { isShell, Tree } from './syntax.ts';
+import { cached } from '../../system/cached.ts';
 
 const UNFOLLOWED = 'what this sources counts only if it is a shell file near the script, reached by a relative path';
 
@@ -23,18 +24,16 @@ export interface CaseScripts {
   notes: string[];
 }
 
-/** Finds the shell code of cases. Cases that share a script get the same Source. */
+/** Finds the shell scripts of cases. Cases that share a script get the same ShellScript. */
 export function scriptFinder(): (testCase: Case) => Promise<CaseScripts> {
   const texts = new Map<string, string | undefined>();
-  const sources = new Map<string, ShellScript>();
-  const once = <T>(cache: Map<string, T>, key: string, make: () => T) =>
-    (cache.has(key) ? cache : cache.set(key, make())).get(key) as T;
+  const scripts = new Map<string, ShellScript>();
 
   function load(given: string, isKnownShell = false): ShellScript | undefined {
     const file = fs.realpathSync(given);
-    const text = once(texts, file, () => textOf(file));
+    const text = cached(texts, file, () => textOf(file));
     if (text === undefined || !(isKnownShell || isShell(file, text))) return undefined;
-    return once(sources, file, () => fileScript(file, text));
+    return cached(scripts, file, () => fileScript(file, text));
   }
 
   return async (testCase) => {
@@ -43,34 +42,34 @@ export function scriptFinder(): (testCase: Case) => Promise<CaseScripts> {
 
     function follow(tree: Tree, where: (offset: number) => string, folders: string[], spec: AttemptSpec): void {
       for (const { command, file } of sourcedFiles(tree, folders, spec)) {
-        const source = file && load(file, true);
-        if (source) add(source, [path.dirname(file), ...folders], spec);
+        const script = file && load(file, true);
+        if (script) add(script, [path.dirname(file), ...folders], spec);
         else notes.push(`${where(command.pos)}: ${UNFOLLOWED}`);
       }
     }
-    function add(source: ShellScript, folders: string[], spec: AttemptSpec): void {
-      if (own.has(source)) return;
-      const [error] = source.tree.errors;
-      if (error) return void notes.push(`${source.name} is left out, since it does not parse as bash: ${error}`);
-      own.add(source);
-      follow(source.tree, (offset) => `${source.name}:${positionOf(source, offset).line}`, folders, spec);
+    function add(script: ShellScript, folders: string[], spec: AttemptSpec): void {
+      if (own.has(script)) return;
+      const [error] = script.tree.errors;
+      if (error) return void notes.push(`${script.name} is left out, since it does not parse as bash: ${error}`);
+      own.add(script);
+      follow(script.tree, (offset) => `${script.name}:${positionOf(script, offset).line}`, folders, spec);
     }
 
     for (const { spec, embedded } of await stepsOf(testCase)) {
-      const { script, cwd = [], mounts = {} } = spec;
+      const { script: given, cwd = [], mounts = {} } = spec;
       const folders = [cwd].flat().map((folder) => hostPathOf(folder, mounts));
       if (embedded) {
-        const source = once(sources, `\0${embedded.text}`, () => embeddedScript(embedded));
-        if (!embedded.text.startsWith('#!') || isShell('', embedded.text)) add(source, folders, spec);
-      } else if ('inline' in script) {
+        const script = cached(scripts, `\0${embedded.text}`, () => embeddedScript(embedded));
+        if (!embedded.text.startsWith('#!') || isShell('', embedded.text)) add(script, folders, spec);
+      } else if ('inline' in given) {
         // An inline script is a part of the case, but what it sources is not.
-        follow(new Tree(script.inline), () => testCase.locate(['script']), folders, spec);
+        follow(new Tree(given.inline), () => testCase.locate(['script']), folders, spec);
       } else {
-        const file = hostPathOf('path' in script ? script.path : (script.command[0] ?? ''), mounts);
+        const file = hostPathOf('path' in given ? given.path : (given.command[0] ?? ''), mounts);
         if (!path.isAbsolute(file) || !isFile(file)) continue;
-        const source = load(file);
-        if (source) add(source, [path.dirname(file), ...folders], spec);
-        else if ('path' in script) notes.push(`${shownPath(file)} is left out, since it is no shell script in UTF-8`);
+        const script = load(file);
+        if (script) add(script, [path.dirname(file), ...folders], spec);
+        else if ('path' in given) notes.push(`${shownPath(file)} is left out, since it is no shell script in UTF-8`);
       }
     }
     const around = contentsOf(foldersOf(testCase))

@@ -13,11 +13,11 @@ const OPERANDS = new Map(
     '-L': 1,
   }),
 );
-/** What an expansion of the shell's is read as. It is a value, a field's name or a part of a string, as need be. */
+/** Replaces a shell expansion in a jq program. It is valid as a value, as a field name and inside a string. */
 const PLACEHOLDER = 'null';
 
 /** A program as jq gets it. */
-export interface JqProgram {
+interface JqProgram {
   text: string;
   /** Where each of its characters starts and ends in the shell script. */
   places: [pos: number, end: number][];

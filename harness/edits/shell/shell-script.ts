@@ -5,7 +5,7 @@ import type { Embedded } from '../../case/script-source.ts';
 import type { Edits } from './copy.ts';
 import { Tree } from './syntax.ts';
 
-/** How far ahead the next word of an embedded script is sought in its file. */
+/** How far ahead in the file to look for the next word of an embedded script. */
 const MAX_WORD_DISTANCE = 400;
 
 /** A shell script of the user's: a file, or a part of one. */
@@ -14,40 +14,40 @@ export interface ShellScript {
   name: string;
   tree: Tree;
   /** The text of the file. */
-  host: string;
+  fileText: string;
   /** Where an offset in the script lies in the file. */
-  hostOffset: (offset: number) => number;
-  /** Notes in `edits` that the script has another text. */
+  fileOffset: (offset: number) => number;
+  /** Records the script's new text in `edits`. */
   edit: (edits: Edits, text: string) => void;
 }
 
 export function fileScript(file: string, text: string): ShellScript {
   const edit = (edits: Edits, edited: string) => void edits.files.set(file, edited);
-  return { name: shownPath(file), tree: new Tree(text), host: text, hostOffset: (offset) => offset, edit };
+  return { name: shownPath(file), tree: new Tree(text), fileText: text, fileOffset: (offset) => offset, edit };
 }
 
-/** Indentation, continued lines and templates all lie between a file and its script, so their words are lined up. */
+/** A script inside another file. Indentation and templates change its text, so offsets are mapped word by word. */
 export function embeddedScript({ file, line, text }: Embedded): ShellScript {
   // A subchart's template may be inside an archive.
-  const host = fs.existsSync(file) ? readText(file) : text;
-  const start = host.split('\n', line - 1).reduce((length, each) => length + each.length + 1, 0);
-  let cursor = Math.max(start, host.indexOf(text.trim().split('\n')[0] ?? '', start));
+  const fileText = fs.existsSync(file) ? readText(file) : text;
+  const start = fileText.split('\n', line - 1).reduce((length, each) => length + each.length + 1, 0);
+  let cursor = Math.max(start, fileText.indexOf(text.trim().split('\n')[0] ?? '', start));
   const anchors = [...text.matchAll(/\S+/g)].map(({ 0: word, index }) => {
-    const found = host.indexOf(word, cursor);
+    const found = fileText.indexOf(word, cursor);
     if (found < 0 || found > cursor + MAX_WORD_DISTANCE) return { index, at: cursor, length: 0 };
     cursor = found + word.length;
     return { index, at: found, length: word.length };
   });
-  function hostOffset(offset: number): number {
+  function fileOffset(offset: number): number {
     const { index = 0, at = start, length = 0 } = anchors.findLast((anchor) => anchor.index <= offset) ?? {};
     return at + Math.min(offset - index, length);
   }
   const edit = (edits: Edits, edited: string) => void edits.embedded.set(text, edited);
-  return { name: shownPath(file), tree: new Tree(text), host, hostOffset, edit };
+  return { name: shownPath(file), tree: new Tree(text), fileText, fileOffset, edit };
 }
 
-/** Both count from 1. */
-export function positionOf({ host, hostOffset }: ShellScript, offset: number): { line: number; column: number } {
-  const at = hostOffset(offset);
-  return { line: lineAt(host, at), column: at - host.slice(0, at).lastIndexOf('\n') };
+/** The line and column in the file, both counted from 1. */
+export function positionOf({ fileText, fileOffset }: ShellScript, offset: number): { line: number; column: number } {
+  const at = fileOffset(offset);
+  return { line: lineAt(fileText, at), column: at - fileText.slice(0, at).lastIndexOf('\n') };
 }

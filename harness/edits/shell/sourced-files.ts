@@ -5,10 +5,10 @@ import type { AttemptSpec } from '../../attempt/spec.ts';
 import { hostPathOf } from '../../attempt/process/mounts.ts';
 import { type Tree, wordsOf } from './syntax.ts';
 
-/** Stands for a part of a path that only running the script would tell. */
+/** Marks a part of a path that is known only when the script runs. */
 const UNKNOWN = '\0';
 
-/** Each `.` or `source` command, with its file where the text tells. An unknown start is tried as each of `folders`. */
+/** Each `.` or `source` command, with its file if that can be found. A relative path is tried in each of `folders`. */
 export function sourcedFiles(tree: Tree, folders: string[], spec: AttemptSpec): { command: Command; file?: string }[] {
   function variable(name: string, seen: string[]): string | undefined {
     const assigned = tree.all('Assignment').find((assignment) => assignment.name === name)?.value;

@@ -1,11 +1,12 @@
 import { execa } from 'execa';
 import { jqPrograms } from './jq-programs.ts';
 import { Tree } from './syntax.ts';
+import { cached } from '../../system/cached.ts';
 
 const JQ_COMPILE_ERROR = 3;
-const verdicts = new Map<string, Promise<string | undefined>>();
+const compileErrors = new Map<string, Promise<string | undefined>>();
 
-/** What an edit broke in a script, or in a jq program inside it. What was broken before says nothing of the edit. */
+/** The syntax error that an edit adds to a script, or to a jq program in it. Earlier errors are ignored. */
 export async function newSyntaxError(before: Tree, text: string): Promise<string | undefined> {
   const after = new Tree(text);
   if (after.errors.length > before.errors.length) return after.errors[0];
@@ -18,11 +19,9 @@ export async function newSyntaxError(before: Tree, text: string): Promise<string
 
 function compileError(program: string): Promise<string | undefined> {
   const variables = [...new Set(program.match(/(?<=\$)[a-zA-Z]\w*/g))].flatMap((name) => ['--arg', name, '']);
-  const verdict =
-    verdicts.get(program) ??
-    execa('jq', ['--null-input', ...variables, `empty | (${program}\n)`], { reject: false, stdin: 'ignore' }).then(
-      ({ exitCode, stderr }) => (exitCode === JQ_COMPILE_ERROR ? stderr.split('\n')[0] : undefined),
-    );
-  verdicts.set(program, verdict);
-  return verdict;
+  const args = ['--null-input', ...variables, `empty | (${program}\n)`];
+  return cached(compileErrors, program, async () => {
+    const { exitCode, stderr } = await execa('jq', args, { reject: false, stdin: 'ignore' });
+    return exitCode === JQ_COMPILE_ERROR ? stderr.split('\n')[0] : undefined;
+  });
 }

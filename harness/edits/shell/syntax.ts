@@ -1,6 +1,6 @@
 import { type Command, forEachChild, parse, type SyntaxNode } from 'unbash';
 
-export type NodeOf<Type extends SyntaxNode['type']> = Extract<SyntaxNode, { type: Type }>;
+type NodeOf<Type extends SyntaxNode['type']> = Extract<SyntaxNode, { type: Type }>;
 
 export interface Span {
   pos: number;
@@ -18,7 +18,7 @@ export class Tree {
   constructor(text: string) {
     this.text = text;
     const visit = (node: SyntaxNode, parent?: SyntaxNode) => {
-      // Positions inside escaped backticks index another string.
+      // Inside escaped backticks, positions refer to the unescaped text rather than to this script.
       if (node.type === 'Script' && node.source !== undefined) return;
       if (node.type === 'Script') this.errors.push(...(node.errors ?? []).map(({ message }) => message));
       this.nodes.push(node);

@@ -3,7 +3,7 @@ import path from 'node:path';
 
 const inNumericOrder = new Intl.Collator('en', { numeric: true }).compare;
 
-/** The files that an absolute path with `*`, `?` and `[…]` names, with 9 before 10. */
+/** The files that match an absolute path with `*`, `?` and `[…]`, in numeric order (9 before 10). */
 export function glob(pattern: string): string[] {
   if (fs.existsSync(pattern) || !/[*?[]/.test(pattern)) return [pattern];
   const name = path

@@ -49,20 +49,22 @@ function read(side: Side, testCase: Case): ReadSide {
 }
 
 function whyCannotFail(sides: ReadSide[]): string | undefined {
-  const spots = sides.map(({ pins }) =>
+  const positions = sides.map(({ pins }) =>
     pins
-      .map(({ spot }) => spot)
+      .map(({ position }) => position)
       .sort()
       .join('\n'),
   );
-  const twin = sides.find((_, i) => spots.indexOf(spots[i] ?? '') < i);
-  if (twin) return `two sides read the same place, ${twin.pins[0]?.where}`;
+  const duplicate = sides.find((_, i) => positions.indexOf(positions[i] ?? '') < i);
+  if (duplicate) return `two sides read the same place, ${duplicate.pins[0]?.where}`;
   const keyed = sides.filter(({ isKeyed }) => isKeyed);
   const valued = sides.filter(({ pins }) => pins.some(({ value }) => value !== undefined));
   if (sides.some(({ isSubset }) => isSubset) && keyed.every(({ isSubset }) => isSubset))
     return 'a subset needs another keyed side that has every key';
-  const lone = sides.find((side) => ![keyed, valued].some((group) => group.includes(side) && group.length > 1));
-  return lone && `no other side has ${lone.isKeyed ? 'keys' : 'values'} to compare with those of ${lone.name}`;
+  const unmatched = sides.find((side) => ![keyed, valued].some((group) => group.includes(side) && group.length > 1));
+  return (
+    unmatched && `no other side has ${unmatched.isKeyed ? 'keys' : 'values'} to compare with those of ${unmatched.name}`
+  );
 }
 
 /** A side without keys gives one value, which every key must have. */

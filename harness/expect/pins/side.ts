@@ -12,8 +12,8 @@ export interface Pin {
   value?: string;
   /** `file:line` */
   where: string;
-  /** Tells two readings of one place from two places. */
-  spot: string;
+  /** The exact place in the file, to detect two sides that read the same value. */
+  position: string;
 }
 
 interface Reading extends Pick<Pin, 'key' | 'value'> {
@@ -22,7 +22,7 @@ interface Reading extends Pick<Pin, 'key' | 'value'> {
   inner?: number;
 }
 
-/** The file can be read, but does not hold what the side says. */
+/** The file is readable, but does not contain what the side describes. */
 export class Mismatch extends Error {}
 
 type Refuse = (offset: number, why: string) => never;
@@ -52,7 +52,7 @@ export function readSide(side: Side, file: string, name: string): Pin[] {
     const value = variable === undefined ? written : written?.replace(new RegExp(slot, 'g'), '$1');
     if (key?.trim() === '') refuse(offset, 'the key is empty');
     if (value?.trim() === '') refuse(offset, `${key ?? 'the value'} is empty, and empty values agree with each other`);
-    return { key, value, where: where(offset), spot: `${fs.realpathSync(file)} ${offset} ${inner}` };
+    return { key, value, where: where(offset), position: `${fs.realpathSync(file)} ${offset} ${inner}` };
   });
 }
 
@@ -77,7 +77,7 @@ function readItems(items: Located[], side: Side, { offsetOf }: PinDocument, refu
   });
 }
 
-/** An item that the pattern skipped would go unchecked, so each must match. */
+/** Applies `match` to a value. Every value must match, since one that was skipped would go unchecked. */
 function narrow(reading: Reading, pattern: string | undefined, refuse: Refuse): Reading[] {
   if (pattern === undefined) return [reading];
   const text = reading.value ?? reading.key ?? '';

@@ -1,23 +1,16 @@
 import { countOf, type Reporter, type TestResult } from '../run-report.ts';
 import { portableText } from '../text.ts';
+import { groupBy } from '../../../fakes/values/groups.ts';
 
 /** JUnit XML with a suite for each file, as bats writes it. */
 export function junit(): Reporter {
   return {
     end({ cases, errors }) {
-      // A dashboard sees only this file, so what fails the run must be a failure in it.
-      const faults = errors.map((message): TestResult => ({
-        name: 'seatrial run',
-        status: 'failed',
-        file: 'seatrial',
-        durationMs: 0,
-        message,
-      }));
-      const all = [...cases, ...faults];
-      const byFile = new Map(all.map(({ file }): [string, TestResult[]] => [file, []]));
-      for (const result of all) byFile.get(result.file)?.push(result);
-      const suites = [...byFile].map(([name, results]) =>
-        element('testsuite', { name, ...totals(results) }, `\n${results.map(testCase).join('')}`),
+      // A dashboard reads only this file, so an error of the whole run is written as a failed test.
+      const runFailure = { name: 'seatrial run', status: 'failed', file: 'seatrial', durationMs: 0 } as const;
+      const all: TestResult[] = [...cases, ...errors.map((message) => ({ ...runFailure, message }))];
+      const suites = groupBy(all, ({ file }) => file).map((results) =>
+        element('testsuite', { name: results[0].file, ...totals(results) }, `\n${results.map(testCase).join('')}`),
       );
       const { skipped, ...overall } = totals(all);
       return `<?xml version="1.0" encoding="UTF-8"?>\n${element('testsuites', overall, `\n${suites.join('')}`)}`;

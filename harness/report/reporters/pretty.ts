@@ -1,24 +1,23 @@
 import { counted } from '../../../fakes/values/text.ts';
 import { countOf, exitCodeOf, type Reporter, type ReporterOptions } from '../run-report.ts';
-import { details, oneLine, portableText, prefixed } from '../text.ts';
+import { details, oneLine, painter, portableText, prefixed } from '../text.ts';
 
-const [BOLD, DIM, RED, GREEN] = [1, 2, 31, 32];
-const MARKS = { passed: ['✓', GREEN], failed: ['✗', RED], skipped: ['-', DIM] } as const;
+const MARKS = { passed: ['✓', 'green'], failed: ['✗', 'red'], skipped: ['-', 'dim'] } as const;
 
 export function pretty({ timing, colour }: ReporterOptions): Reporter {
-  const paint = (code: number, text: string) => (colour ? `\x1b[${code}m${text}\x1b[0m` : text);
+  const paint = painter(colour);
   let lastFile: string | undefined;
   return {
     result(result) {
       const { name, status, file, reason, timeout, durationMs } = result;
-      const heading = file === lastFile ? '' : `${paint(BOLD, oneLine(file))}\n`;
+      const heading = file === lastFile ? '' : `${paint('bold', oneLine(file))}\n`;
       lastFile = file;
-      const [mark, code] = MARKS[status];
+      const [mark, style] = MARKS[status];
       const line = [
-        paint(code, `${mark} ${oneLine(name)}`),
+        paint(style, `${mark} ${oneLine(name)}`),
         status === 'skipped' && `(skipped${reason ? `: ${oneLine(reason)}` : ''})`,
         timeout !== undefined && `(timeout after ${timeout} s)`,
-        timing && paint(DIM, `[${durationMs} ms]`),
+        timing && paint('dim', `[${durationMs} ms]`),
       ];
       return `${heading} ${line.filter(Boolean).join(' ')}\n${prefixed('   ', details(result))}`;
     },
@@ -31,7 +30,7 @@ export function pretty({ timing, colour }: ReporterOptions): Reporter {
         skipped > 0 && `${skipped} skipped`,
         notRun > 0 && `${notRun} not run`,
       ];
-      const total = paint(exitCodeOf(report) === 0 ? GREEN : RED, summary.filter(Boolean).join(', '));
+      const total = paint(exitCodeOf(report) === 0 ? 'green' : 'red', summary.filter(Boolean).join(', '));
       return `\n${prefixed('', portableText(errors.join('\n')))}${total}\n`;
     },
   };

@@ -19,7 +19,7 @@ export const REPORTERS = {
 export type Format = keyof typeof REPORTERS;
 export const FORMATS = Object.keys(REPORTERS) as Format[];
 
-/** Pretty for a person, as bats decides it, and TAP otherwise. */
+/** The same choice as bats makes: pretty on a terminal outside CI, and TAP otherwise. */
 export function defaultFormat(): Format {
   if (process.stdout.isTTY && !process.env.CI) return 'pretty';
   return FORMATS.find((format) => format === process.env.BATS_FORMATTER) ?? 'tap';
@@ -29,7 +29,7 @@ export function hasColour(): boolean {
   return process.stdout.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
 }
 
-/** A finished run in one piece. */
+/** The whole report of a finished run. */
 export function render(format: Format, report: RunReport, style: ReporterOptions): string {
   const reporter = REPORTERS[format].create(style);
   const results = report.cases.map((result, index) => reporter.result?.(result, index + 1));

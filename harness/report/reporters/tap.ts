@@ -15,7 +15,7 @@ export function tap({ timing }: ReporterOptions): Reporter {
 }
 
 export function resultLine({ name, status }: TestResult, number: number, time: string, directive?: string): string {
-  // bats leaves every # as it is, and so a failing "x # TODO" passes. Only one that would mislead a parser is escaped.
+  // bats never escapes #, so a parser reads a failing "x # TODO" as a pass. Escape # only where it would mislead.
   const misleading = directive !== undefined || /#\s*(skip|todo|time=|duration_ms)/i.test(name);
   const description = phrase(name).replace(misleading ? /\\(?=[\\#])|#/g : /\\(?=[\\#])/g, '\\$&');
   const verdict = status === 'failed' ? 'not ok' : 'ok';

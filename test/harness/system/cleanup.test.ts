@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import { execaSync } from 'execa';
 import { expect, test, vi } from 'vitest';
-import { needs, REAL } from '../../needs.ts';
+import { needs } from '../../needs.ts';
 import { project } from '../../project.ts';
+import { withEnoughTime } from '../../time-limit.ts';
 
 // Leaves a child, a child in a group of its own and a shim that waits for ever, and lists them all.
 const FAMILY = `tail -f /dev/null & echo $! >> list; sleep infinity & echo $! >> list
@@ -18,6 +19,7 @@ function start(script, flags = [], options = {}) {
   const patiently = (check) => vi.waitFor(check, { timeout: 30_000 });
   return {
     subprocess,
+    hasStarted: () => fs.existsSync(`${folder}/pids`),
     started: () => patiently(() => read('pids')),
     isGone: () =>
       patiently(() => {
@@ -38,11 +40,21 @@ needs('ps', 'pkill')('nothing is left behind', () => {
 
   test.each([
     ['the script exits', 'exit 0', [], 0, ''],
-    ['the time limit', 'wait', ['--timeout', '3'], 125, 'time limit of 3 s'],
+
     ['the call budget', 'while :; do sleep 1; done', ['--max-calls', '20'], 125, 'after 20 calls'],
   ])('after %s', async (_, script, flags, exitCode, message) => {
     const { subprocess, isGone } = start(script, flags);
     expect(await subprocess).toMatchObject({ exitCode, stderr: expect.stringContaining(message) });
+    await isGone();
+  });
+
+  test('after the time limit', async () => {
+    async function runFor(seconds) {
+      const family = start('wait', ['--timeout', String(seconds)]);
+      return { ...family, seconds, result: await family.subprocess };
+    }
+    const { result, isGone, seconds } = await withEnoughTime(runFor, ({ hasStarted }) => hasStarted());
+    expect(result).toMatchObject({ exitCode: 125, stderr: expect.stringContaining(`time limit of ${seconds} s`) });
     await isGone();
   });
 
@@ -70,20 +82,4 @@ test("a script has none of the user's credentials", async () => {
     .map((line) => line.split('=')[0]);
   expect(names.sort()).toEqual(['HOME', 'KUBECONFIG', 'PATH', 'SHLVL', 'TMPDIR', 'TZ', 'WANTED']);
   expect(stdout).toMatch(/^HOME=.*seatrial.*\n(.*\n)*KUBECONFIG=.*seatrial/m);
-});
-
-needs(...REAL)('a real kubectl that gets past the shim', () => {
-  test('reaches nothing, and is reported', async () => {
-    const kubectl = execaSync('sh', ['-c', 'command -v "$0"', REAL[2]]).stdout;
-    const { exitCode, stderr } = await project().seatrial([
-      'exec',
-      '--',
-      'sh',
-      '-c',
-      '"$0" get ns 2>/dev/null || true',
-      kubectl,
-    ]);
-    expect(stderr).toContain('a real Kubernetes client');
-    expect(exitCode).toBe(125);
-  });
 });

@@ -5,11 +5,12 @@ import { PACKAGE_FOLDER } from '../../../../fakes/shim/scripts.ts';
 import { clip, grouped } from '../../../../fakes/values/text.ts';
 import type { ClusterReport } from '../document.ts';
 import { Markup, markup } from './markup.ts';
-import { changeSection, findingSections, type Line, lineText, oneLine, type Section } from './outline.ts';
+import { changeSection, findingSections, type Line, lineText, type Section } from './outline.ts';
 import { objectRows, type RowStatus, ROW_STATUSES, type Row } from './rows.ts';
 import * as summary from './summary.ts';
+import { oneLine } from '../../../report/text.ts';
 
-/** The rest of a list is one folded block of text, which costs a browser nothing until it is opened. */
+/** Lines beyond this many go into one folded block of text, which a browser does not lay out until it is opened. */
 const MOST_LINES = 12;
 const TILES: RowStatus[] = ['culprit', 'render', 'downgrade', 'attention', 'delete', 'created', 'changed', 'unchanged'];
 const OPEN_SECTIONS = ['attention', 'downgrade', 'delete'];
@@ -54,7 +55,7 @@ ${clusters.map((cluster) => clusterPanel(cluster, clusters.length === 1))}
 }
 
 function asset(name: string): string {
-  // A browser hashes the text after it has made every line end a line feed.
+  // A browser turns CRLF into LF before it checks the policy's hash, so the same is done here.
   return fs
     .readFileSync(path.join(PACKAGE_FOLDER, 'harness/commands/rehearse/report', name), 'utf8')
     .replaceAll('\r\n', '\n');

@@ -1,8 +1,9 @@
 import { clip, counted, firstLines, grouped } from '../../../../fakes/values/text.ts';
 import type { ClusterReport } from '../document.ts';
 import { type Verdict, VERDICTS } from '../verdict.ts';
-import { changeSection, findingSections, lineText, oneLine, type Section } from './outline.ts';
+import { changeSection, findingSections, lineText, type Section } from './outline.ts';
 import * as summary from './summary.ts';
+import { oneLine } from '../../../report/text.ts';
 
 const MARKS: Record<Verdict, string> = { pass: '✅', inconclusive: '⚠️', fail: '❌', error: '❌' };
 /** GitHub refuses a comment of more than 65,536 characters. */
@@ -10,7 +11,7 @@ const MOST_CHARACTERS = 60_000;
 const MOST_LINES = 20;
 const MOST_ROWS = 100;
 
-/** For a pull request. Cluster text stands only in code, where it makes no link, mention or markup. */
+/** The report for a pull request. Cluster text appears only as code, so it cannot become a link or a mention. */
 export function markdownReport(clusters: ClusterReport[]): string {
   const verdict = summary.overallVerdict(clusters);
   const worstFirst = clusters.toSorted((a, b) => VERDICTS.indexOf(b.verdict) - VERDICTS.indexOf(a.verdict));
@@ -50,12 +51,8 @@ function clusterBlocks(cluster: ClusterReport): string[] {
 }
 
 function folded({ title, lines }: Section, isOpen: boolean): string {
-  const body = fenced(
-    firstLines(
-      lines.map((line) => lineText(line).join('')),
-      MOST_LINES,
-    ),
-  );
+  const texts = lines.map((line) => lineText(line).join(''));
+  const body = fenced(firstLines(texts, MOST_LINES));
   return `<details${isOpen ? ' open' : ''}><summary><b>${title}</b> (${grouped(lines.length)})</summary>\n\n${body}\n\n</details>`;
 }
 
@@ -76,7 +73,7 @@ function code(text: string): string {
   return fence + space + oneLine(text) + space + fence;
 }
 
-/** More than any run of them in the text, which therefore cannot close it. */
+/** A fence that is longer than any run of backticks in the text, so that the text cannot close it. */
 function backticks(text: string, fewest: number): string {
   return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), fewest));
 }

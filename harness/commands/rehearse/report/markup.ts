@@ -9,7 +9,7 @@ export class Markup {
 
 type Part = Markup | string | number | false | undefined | Part[];
 
-/** A template in which every part is text, unless it is itself such a template. */
+/** A template tag that escapes every inserted value, except one that is already Markup. */
 export function markup(strings: TemplateStringsArray, ...parts: Part[]): Markup {
   return new Markup(strings.map((string, i) => string + sourceOf(parts[i])).join(''));
 }

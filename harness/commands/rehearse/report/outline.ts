@@ -2,9 +2,10 @@ import type { Json } from '../../../../fakes/values/json.ts';
 import { stringifyJson } from '../../../../fakes/encoding/json.ts';
 import { SIGNS, signOf } from '../../../report/changes.ts';
 import { groupBy } from '../../../../fakes/values/groups.ts';
-import { clip, counted, grouped, plainText } from '../../../../fakes/values/text.ts';
+import { clip, counted, grouped } from '../../../../fakes/values/text.ts';
 import type { ClusterReport, Field, Finding, Group } from '../document.ts';
 import type { FindingType } from '../verdict.ts';
+import { oneLine } from '../../../report/text.ts';
 
 const TITLES: Record<FindingType, string> = {
   input: 'Bad input',
@@ -22,12 +23,12 @@ const TITLES: Record<FindingType, string> = {
   retry: 'Retries',
   note: 'Notes',
 };
-/** The messages of these are worded for all their objects at once; the others name their own. */
+/** For these types, one message covers all the objects, so the line adds their count and some examples. */
 const GROUPED = new Set<FindingType>(['render', 'inconclusive', 'downgrade', 'removed', 'image', 'note']);
 /** A field with more different changes than this shows only the commonest ones. */
 const MOST_VARIANTS = 5;
 
-/** A list that every format shows, in its own way. */
+/** A titled list. Each format renders it in its own way. */
 export interface Section {
   title: string;
   severity: Finding['severity'];
@@ -83,14 +84,6 @@ export function fieldText(field: Field, length = 160): string {
   return `${signOf(field)} ${field.path} ${values.map((value) => clip(valueText(value), length)).join(' -> ')}`;
 }
 
-/** One line, which can neither move a cursor nor turn the text after it around. */
-export function oneLine(text: string): string {
-  const spelt = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return plainText(text)
-    .replaceAll('\n', '\\n')
-    .replace(/[\u2028-\u202e\u2066-\u2069]/g, spelt);
-}
-
 export function lineText({ subject, text, aside }: Line): [main: string, aside: string] {
   return [oneLine(`${subject ? `${subject}: ` : ''}${clip(text, 500)}`), aside ? `  (${oneLine(aside)})` : ''];
 }
@@ -99,7 +92,7 @@ function groupText({ change, path, before, after }: Group): string {
   return path === undefined ? `${SIGNS[change]} ${change}` : fieldText({ path, before, after });
 }
 
-/** Quotes only where they tell `"7.1"` from 7.1 and `"null"` from null. */
+/** Quotes a string only where it could be misread, as `"7.1"` and `"null"` could. */
 function valueText(value: Json): string {
   const isWord = typeof value === 'string' && /^\w[\w.:/@+-]*$/.test(value) && Number.isNaN(Number(value));
   return isWord && !/^(true|false|null)$/.test(value) ? value : stringifyJson(value);

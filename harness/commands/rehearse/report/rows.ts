@@ -1,9 +1,10 @@
 import { changeName } from '../changes.ts';
 import type { ClusterReport } from '../document.ts';
 import type { FindingType } from '../verdict.ts';
-import { fieldText, oneLine } from './outline.ts';
+import { fieldText } from './outline.ts';
+import { oneLine } from '../../../report/text.ts';
 
-/** What the page's list can be filtered by, the gravest first. */
+/** The statuses that the page's list can be filtered by, the most serious first. */
 export const ROW_STATUSES = {
   culprit: 'Aborts a migration',
   render: 'No longer renders',
@@ -29,7 +30,7 @@ export interface Row {
   namespace: string;
   name: string;
   outcomes: RowStatus[];
-  /** Indexes into the table of lines, which a fleet's releases mostly share. */
+  /** Indexes into one shared table of lines, since most releases of a fleet have the same lines. */
   lines: number[];
 }
 
@@ -42,14 +43,8 @@ export function objectRows(clusters: ClusterReport[]): { rows: Row[]; lines: [ty
     function add(object: string, outcome: RowStatus, ...texts: [type: string, text: string][]): void {
       const [kind = '', ...place] = oneLine(object).split('/');
       const namespace = (place.length > 1 && place.shift()) || '';
-      const row = byName.get(object) ?? {
-        cluster: oneLine(cluster),
-        kind,
-        namespace,
-        name: place.join('/'),
-        outcomes: [],
-        lines: [],
-      };
+      const name = place.join('/');
+      const row = byName.get(object) ?? { cluster: oneLine(cluster), kind, namespace, name, outcomes: [], lines: [] };
       byName.set(object, row);
       if (!row.outcomes.includes(outcome)) row.outcomes.push(outcome);
       for (const [type, text] of texts) {
@@ -71,9 +66,9 @@ export function objectRows(clusters: ClusterReport[]): { rows: Row[]; lines: [ty
     return [...byName.values()];
   });
   for (const { outcomes } of rows) outcomes.sort((a, b) => order.indexOf(a) - order.indexOf(b));
-  const gravity = ({ outcomes: [first = ''] }: { outcomes: string[] }) => order.indexOf(first);
+  const rank = ({ outcomes: [first = ''] }: { outcomes: string[] }) => order.indexOf(first);
   return {
-    rows: rows.sort((a, b) => gravity(a) - gravity(b)),
+    rows: rows.sort((a, b) => rank(a) - rank(b)),
     lines: [...lines.keys()].map((key) => key.split('\n') as [string, string]),
   };
 }

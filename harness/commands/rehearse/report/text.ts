@@ -1,13 +1,10 @@
-import { styleText } from 'node:util';
 import { clip, firstLines, grouped } from '../../../../fakes/values/text.ts';
 import type { ClusterReport } from '../document.ts';
-import { changeSection, findingSections, lineText, oneLine, type Section } from './outline.ts';
+import { changeSection, findingSections, lineText, type Section } from './outline.ts';
 import * as summary from './summary.ts';
+import { oneLine, type Paint, painter, type TextStyle } from '../../../report/text.ts';
 
-type Style = Parameters<typeof styleText>[0];
-type Paint = (style: Style, text: string) => string;
-
-const STYLES: Record<string, Style> = {
+const STYLES: Record<string, TextStyle> = {
   pass: ['bold', 'green'],
   inconclusive: ['bold', 'yellow'],
   fail: ['bold', 'red'],
@@ -20,9 +17,9 @@ const MOST_CHANGES = 30;
 const MOST_NOTICES = 10;
 const MOST_ERRORS = 100;
 
-/** What matters most comes last, next to the prompt. */
+/** The report for a terminal. The most important part comes last, next to the prompt. */
 export function textReport(clusters: ClusterReport[], hasColour: boolean): string {
-  const paint: Paint = (style, text) => (hasColour && text ? styleText(style, text, { validateStream: false }) : text);
+  const paint = painter(hasColour);
   const verdict = (word: string, text: string) => `${paint(STYLES[word] ?? 'bold', word.toUpperCase())}: ${text}`;
   const blocks = clusters.flatMap((cluster) => clusterBlocks(cluster, paint));
   const each = clusters.map((cluster) =>
@@ -37,7 +34,7 @@ function clusterBlocks(cluster: ClusterReport, paint: Paint): string[][] {
   const taken = cluster.takenAt ? `, as of ${oneLine(cluster.takenAt)}` : '';
   const findings = findingSections(cluster);
   const notices = findings.filter(({ severity }) => severity === 'notice');
-  const grave = findings.filter(({ severity }) => severity !== 'notice');
+  const errors = findings.filter(({ severity }) => severity !== 'notice');
   const output = summary.lastOutput(cluster).map((line) => `  ${paint('dim', '|')} ${oneLine(clip(line))}`);
   return [
     [paint(['bold', 'underline'], `Cluster ${oneLine(cluster.name)}${taken}`), summary.tallyText(cluster)],
@@ -45,7 +42,7 @@ function clusterBlocks(cluster: ClusterReport, paint: Paint): string[][] {
     sectionLines(changeSection(cluster), MOST_CHANGES, paint),
     ...notices.map((section) => sectionLines(section, MOST_NOTICES, paint)),
     output.length > 0 ? [paint('bold', 'Last output'), ...output] : [],
-    ...grave.map((section) => sectionLines(section, MOST_ERRORS, paint)),
+    ...errors.map((section) => sectionLines(section, MOST_ERRORS, paint)),
   ].filter((lines) => lines.length > 0);
 }
 
@@ -63,7 +60,7 @@ function migrationTable({ migrations }: ClusterReport, paint: Paint): string[] {
 
 function sectionLines({ title, severity, lines }: Section, most: number, paint: Paint): string[] {
   if (lines.length === 0) return [];
-  // The bullet also keeps a CI runner from taking cluster text for a command of its own.
+  // The bullet also stops a CI runner from reading cluster text, such as `::error`, as a command.
   const shown = lines.map(lineText).map(([main, aside]) => `• ${main}${paint('dim', aside)}`);
   return [
     paint(STYLES[severity] ?? 'bold', `${title} (${grouped(lines.length)})`),

@@ -30,7 +30,7 @@ describe('faults', () => {
     [{ nth: 2 }, '010'],
     [{ always: true }, '111'],
     [{ nth: 2, always: true }, '011'],
-  ])('%j strikes calls %s', async (when, exits) => {
+  ])('%j fails calls %s', async (when, exits) => {
     const run = 'for i in 1 2 3; do kubectl get hr -A >/dev/null; printf $?; done';
     const faults = [{ call: { verb: 'get' }, error: 'timeout', ...when }];
     expect(await passing({ run, faults, expect: { stdout: { exactly: exits } } })).toBe('passed');
@@ -112,7 +112,7 @@ test('a call that is not modelled fails the case however it is hidden', async ()
   expect(output).toMatch(/not modelled: .*, in: kubectl top nodes/);
 });
 
-test('each attempt is a new pod, and only the volume outlives it', async () => {
+test('each attempt has a new workspace, and only the volume outlives it', async () => {
   const run = 'ls -A ~ "$TMPDIR" . | grep left; touch ~/left "$TMPDIR/left" left; echo more >> "$LOG"';
   const attempts = [{}, { expect: { stdout: 'none', files: { 'a/log': { exactly: 'first\nmore\nmore\n' } } } }];
   const keys = { run, attempts, files: { 'a/log': 'first\n' }, env: { LOG: '${SEATRIAL_FILES}/a/log' } };
