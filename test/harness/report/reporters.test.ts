@@ -13,7 +13,7 @@ const NAMES = [
   ['x # skip it'],
   ['a \\# b \\\\ c \\d'],
   [`<a href="x">&amp; ]]> 'é' 🚢`],
-  ['two\nok 9 lines', { tap: 'two\\x0aok 9 lines' }],
+  ['two\nok 9 lines', { tap: 'two\\nok 9 lines' }],
   ['\x1b[31mred\x1b[0m \x07\r', { tap: '\\x1b[31mred\\x1b[0m \\x07\\x0d', xml: '\\x1b[31mred\\x1b[0m \\x07\\x0d' }],
   ['a\u2028b\uffff', { tap: 'a\\u2028b\\uffff', xml: 'a\\u2028b\\uffff' }],
   ['opens {', { tap: 'opens \\x7b' }],
@@ -129,7 +129,7 @@ describe('a small suite', () => {
 
     test('it is pretty and coloured, with a progress bar', async () => {
       const screen = await onTerminal({});
-      expect(screen).toContain('\x1b[32m✓ passes\x1b[0m');
+      expect(screen).toContain('\x1b[32m✓ passes\x1b[39m');
       expect(screen).toContain('] 1/3');
     });
 
