@@ -5,7 +5,10 @@ import { withBackend } from '../backends/open.ts';
 import { type LogEntry, logEntry } from '../attempt/calls/call.ts';
 import { namesObject, parseReference } from '../objects/reference.ts';
 import { attentionEntries, stampedVersion, warningLines } from '../objects/stamp.ts';
-import { expandCase, stepsOf } from '../case/case.ts';
+import { stepsOf } from '../case/steps.ts';
+import { expandCase } from '../case/expand.ts';
+import { readProject } from '../case/project.ts';
+import { attemptKeysOf } from '../case/surroundings.ts';
 import type { CaseSpec } from '../case/schema.ts';
 import type { Evidence } from '../expect/failure.ts';
 import { explainFailure } from '../report/case-failure.ts';
@@ -17,7 +20,7 @@ const FOR_FILES = ['each', 'skip', 'red', 'pins'] as const;
 export type RunSpec = Omit<CaseSpec, 'name' | (typeof FOR_FILES)[number]>;
 
 export interface RunOptions {
-  /** What paths are relative to: the working folder, unless given. */
+  /** What paths are relative to, and where the search for seatrial.yaml starts: the working folder, unless given. */
   folder?: string;
   backend?: 'fake' | 'real';
 }
@@ -44,7 +47,9 @@ export const evidenceFor = new WeakMap<object, Evidence>();
 /** Runs one case. Rejects if its `expect` does not hold, or if the run proves nothing, as after a call that is not modelled. */
 export async function run(spec: RunSpec, { folder = '.', backend }: RunOptions = {}): Promise<Run> {
   const origin = { folder: path.resolve(folder), lineOf: () => undefined, locate: () => 'run()' };
-  const [testCase, ...others] = expandCase({ name: 'run', ...spec }, origin);
+  const project = readProject(folder);
+  const { shell, jq } = attemptKeysOf(project);
+  const [testCase, ...others] = expandCase({ name: 'run', ...spec }, origin, { project: { ...project, shell, jq } });
   if (testCase === undefined || others.length > 0 || FOR_FILES.some((key) => key in spec)) {
     throw new InputError(`run() takes one case: put a matrix, or ${FOR_FILES.join(', ')}, in a case file`);
   }

@@ -2,12 +2,15 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { InputError } from '../../fakes/values/errors.ts';
-import { at, type Json, type JsonObject, type KubeObject } from '../../fakes/values/json.ts';
+import { at, type Json, type JsonObject } from '../../fakes/values/json.ts';
 import { parseYamlWithLines } from '../../fakes/encoding/yaml-read.ts';
 import type { Path } from '../../fakes/values/paths.ts';
-import { type Case, expandCase, withDefaults } from './case.ts';
+import { type Case, withDefaults } from './case.ts';
+import { expandCase, type Layers } from './expand.ts';
+import { readProject } from './project.ts';
+import type { Surroundings } from './surroundings.ts';
 import { parseFile, shownPath } from '../system/read-file.ts';
-import { jsonObject } from './schema-calls.ts';
+import { jsonObject } from '../system/schema-parts.ts';
 import { caseFileSchema } from './schema.ts';
 import { validate } from '../system/validate.ts';
 
@@ -36,13 +39,13 @@ export function findFiles(paths: string[], { recursive = true, names = CASE_FILE
   return [...new Set(files.map((file) => path.resolve(file)))];
 }
 
-export function loadCases(files: string[]): Case[] {
-  const fixtures = new Map<string, KubeObject[]>();
+export function loadCases(files: string[], commandLine?: Surroundings): Case[] {
+  const layers: Layers = { project: readProject(), commandLine, cache: new Map() };
   return files.flatMap((file) => {
     const documents = parseFile(file, parseYamlWithLines);
     if (documents.length === 0) throw new InputError(`${shownPath(file)}: the file has no cases`);
     const cases = documents.flatMap((document) =>
-      casesOf(file, document.value, (keys) => document.lineOf(keys), fixtures),
+      casesOf(file, document.value, (keys) => document.lineOf(keys), layers),
     );
     const names = new Set<string>();
     for (const { name, locate } of cases) {
@@ -53,12 +56,7 @@ export function loadCases(files: string[]): Case[] {
   });
 }
 
-function casesOf(
-  file: string,
-  document: Json,
-  lineInFile: (path: Path) => number,
-  fixtures: Map<string, KubeObject[]>,
-): Case[] {
+function casesOf(file: string, document: Json, lineInFile: (path: Path) => number, layers: Layers): Case[] {
   const { version, standalone, cases, ...defaults } = validate(
     outline,
     document,
@@ -76,6 +74,10 @@ function casesOf(
       lineOf,
       locate: (keys: Path) => `${shownPath(file)}:${lineOf(keys)}`,
     };
-    return expandCase(withDefaults(defaults as JsonObject, own), origin, fixtures);
+    return expandCase(
+      withDefaults(defaults as JsonObject, own),
+      origin,
+      standalone ? { ...layers, project: {} } : layers,
+    );
   });
 }

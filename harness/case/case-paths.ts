@@ -2,10 +2,7 @@ import path from 'node:path';
 import { hostPathOf } from '../attempt/process/mounts.ts';
 import type { Case } from './case.ts';
 import type { ScriptSource, View } from './script-source.ts';
-
-export function isInVolume(file: string): boolean {
-  return /^\$\{?SEATRIAL_FILES\b/.test(file);
-}
+import { isInVolume } from './surroundings.ts';
 
 /** Whether a path means something only once the script runs. */
 export function isInPod(file: string, { spec }: Case): boolean {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { caseFileSchema } from './schema.ts';
+import { projectSchema } from './surroundings.ts';
 
 type Schema = z.core.JSONSchema.BaseSchema;
 
@@ -7,9 +8,15 @@ const PLACEHOLDER = { type: 'string', pattern: '<[^<>]+>', description: 'filled 
 /** What is read before a table's rows are filled in. */
 const NEVER_FILLED = ['version', 'cases', 'each'];
 
+const OPTIONS = { target: 'draft-7', io: 'input', unrepresentable: 'any' } as const;
+
+export function projectJsonSchema(): Schema {
+  return { title: 'seatrial.yaml', ...z.toJSONSchema(projectSchema, OPTIONS) };
+}
+
 /** The validator as a JSON Schema, for editors. It lets through the few things that only code can refuse. */
 export function caseFileJsonSchema(): Schema {
-  const generated = z.toJSONSchema(caseFileSchema, { target: 'draft-7', io: 'input', unrepresentable: 'any' });
+  const generated = z.toJSONSchema(caseFileSchema, OPTIONS);
   // The generator shares nodes, and each must be changed once.
   const schema = JSON.parse(JSON.stringify(generated)) as Schema;
   allowPlaceholders(schema);

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { callPattern, callPatternKeys, exitCode, json, listOf, regExp, text, word } from './schema-calls.ts';
+import { json, regExp, text, word } from '../system/schema-parts.ts';
+import { callPattern, callPatternKeys, exitCode, listOf } from './schema-calls.ts';
 
 const NOTHING_CHECKED = 'is empty, which cannot fail';
 const hasKeys = (value: object) => Object.keys(value).length > 0;

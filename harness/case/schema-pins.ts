@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { regExp, text } from './schema-calls.ts';
+import { regExp, text } from '../system/schema-parts.ts';
 import { jsonPath } from './schema-expect.ts';
 
 const side = z

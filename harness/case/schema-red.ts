@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { listOf, text, word } from './schema-calls.ts';
+import { text, word } from '../system/schema-parts.ts';
+import { listOf } from './schema-calls.ts';
 
 const editKeys = {
   file: text.optional().describe("relative to the case file; the script's, unless given"),

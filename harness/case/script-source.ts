@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { KubeObject } from '../../fakes/values/json.ts';
 import type { AttemptSpec } from '../attempt/spec.ts';
-import { jsonObject, text, word } from './schema-calls.ts';
+import { jsonObject, text, word } from '../system/schema-parts.ts';
 import { jsonPath } from './schema-expect.ts';
 
 const selector = z
@@ -64,21 +64,6 @@ export interface Embedded {
   text: string;
   file: string;
   line: number;
-}
-
-export async function resolveScript(source: ScriptSource, around: ScriptContext): Promise<FoundScript> {
-  const { view } = around;
-  if (typeof source === 'string') return { script: { path: view.file(source) } };
-  if ('inline' in source) return { script: { inline: view.embedded(source.inline) } };
-  if ('command' in source) return { script: source };
-  if ('manifest' in source) return (await import('./embedded/manifest.ts')).fromManifest(source, around);
-  if ('chart' in source) return (await import('./embedded/chart.ts')).fromChart(source, around);
-  const { fromContainerfile } = await import('./embedded/containerfile.ts');
-  return fromContainerfile(
-    view.file('dockerfile' in source ? source.dockerfile : source.containerfile),
-    source,
-    around,
-  );
 }
 
 /** The one file that holds a script, as the case names it. */

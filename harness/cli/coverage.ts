@@ -10,12 +10,12 @@ import { runOnce } from '../commands/run/run-case.ts';
 /** `seatrial run --coverage`. The table goes to stderr, since stdout must stay in its one format. */
 export async function reportCoverage(
   { cases, bats }: RunPlan,
-  options: { backend: BackendName; jobs: number; output?: string },
+  options: { backend: BackendName; jobs: number; out?: string },
 ): Promise<void> {
   const coverage = await withBackend(options.backend, (backend) =>
     measureCoverage(cases, (each) => runOnce(each, { backend }), options.jobs),
   );
   if (bats) coverage.notes.push('what .bats files run is not measured');
   process.stderr.write(plainText(coverageTable(coverage)));
-  writeFile(path.join(options.output ?? 'coverage', 'lcov.info'), lcov(coverage));
+  writeFile(path.join(options.out ?? 'coverage', 'lcov.info'), lcov(coverage));
 }

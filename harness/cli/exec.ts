@@ -5,21 +5,25 @@ import { attempt } from '../attempt/attempt.ts';
 import { withBackend } from '../backends/open.ts';
 import { logEntry } from '../attempt/calls/call.ts';
 import { currentSecond, withTrial } from '../attempt/trial.ts';
-import { stateText } from '../state/read.ts';
+import { KnownTypes } from '../state/known-types.ts';
+import { readState } from '../state/read.ts';
+import { stateText } from '../state/snapshot.ts';
 import { plainText } from '../../fakes/values/text.ts';
 import { writeFile } from '../system/write-file.ts';
-import { addClusterOptions, type ClusterOptions, specOf, stateOf } from './options.ts';
+import { readProject } from '../case/project.ts';
+import { attemptKeysOf, layered } from '../case/surroundings.ts';
+import { addSurroundingsOptions, commandLineKeys, type SurroundingsOptions } from './surroundings.ts';
 
 const TIMEOUT = 3600;
 
-interface ExecOptions extends ClusterOptions {
+interface ExecOptions extends SurroundingsOptions {
   log?: string;
   saveState?: string;
   saveCase?: string;
 }
 
 export function define(command: Command): void {
-  addClusterOptions(command)
+  command
     .usage('[options] -- COMMAND...')
     .argument('<COMMAND...>', 'runs in the current folder; its streams and exit code are passed on')
     .option('--log <file>', 'write each call as a line of JSON')
@@ -28,34 +32,36 @@ export function define(command: Command): void {
     .passThroughOptions()
     .addHelpText('after', '\nExample:\n  seatrial exec --state fleet.json --log calls.jsonl -- bash migrations/3')
     .action(exec);
+  addSurroundingsOptions(command);
 }
 
 async function exec(command: string[], options: ExecOptions): Promise<void> {
-  const state = stateOf(options);
-  const spec = { script: { command }, cwd: process.cwd(), ...specOf(options) };
+  const keys = layered(readProject(), commandLineKeys(options));
+  const state = readState(keys);
+  const spec = { script: { command }, cwd: process.cwd(), ...attemptKeysOf(keys) };
   const streams = {
     stdin: 'inherit' as const,
     stdout: process.stdout,
     stderr: goToOnePlace() ? undefined : process.stderr,
   };
   const startAt = currentSecond();
-  const result = await withBackend(options.backend, (backend) =>
-    withTrial(backend, { state, startAt }, (trial) => attempt(trial, { timeout: TIMEOUT, ...spec }, { streams })),
+  const { result, header } = await withBackend(options.backend, (backend) =>
+    withTrial(backend, { state: state.objects, startAt }, async (trial) => ({
+      // A plain dump stays one, so that a state can be built up with exec.
+      header: state.headers[0] || state.complete ? new KnownTypes(state, trial.cluster.types).header : undefined,
+      result: await attempt(trial, { timeout: TIMEOUT, ...spec }, { streams }),
+    })),
   );
   for (const text of [...result.notes, ...new Set(result.problems.map(({ message }) => message))]) {
     process.stderr.write(`seatrial: ${plainText(text)}\n`);
   }
   if (options.log) writeFile(options.log, result.calls.map((call) => `${stringifyJson(logEntry(call))}\n`).join(''));
-  if (options.saveState) writeFile(options.saveState, stateText(result.after));
+  if (options.saveState) writeFile(options.saveState, stateText(result.after, header));
   if (options.saveCase) {
     const { saveRun } = await import('../repro/save-run.ts');
-    const { stamp, attention } = options;
-    saveRun(
-      options.saveCase,
-      spec,
-      { name: command.join(' '), stamp, attention, state, clock: new Date(startAt).toISOString() },
-      result,
-    );
+    const { stamp, attention, warningPattern, complete } = keys;
+    const own = { name: command.join(' '), stamp, attention, warningPattern, complete, state: state.objects };
+    saveRun(options.saveCase, spec, { ...own, clock: new Date(startAt).toISOString() }, result);
   }
   process.exitCode = result.problems.length > 0 ? 125 : result.exit;
 }

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { InputError } from '../../fakes/values/errors.ts';
-import { type BackendName, withBackend } from '../backends/open.ts';
+import { withBackend } from '../backends/open.ts';
 import { DEFAULT_JOBS } from '../system/jobs.ts';
 import { DEFAULT_PATHS, findFiles, loadCases } from '../case/case-file.ts';
 import { mutate, type MutateOptions } from '../commands/mutate/mutate.ts';
@@ -9,37 +9,39 @@ import { exitCodeOf } from '../commands/mutate/result.ts';
 import { writeFile } from '../system/write-file.ts';
 import { runOnce } from '../commands/run/run-case.ts';
 import { shardOption } from '../shard/shard.ts';
-import { backendOption, count, repeated } from './options.ts';
+import { count, olderSpelling, repeated } from './options.ts';
+import { addSurroundingsOptions, commandLineKeys, type SurroundingsOptions } from './surroundings.ts';
 
-interface Options extends MutateOptions {
-  backend: BackendName;
+interface Options extends MutateOptions, SurroundingsOptions {
+  script?: string[];
   formatter: (typeof FORMATS)[number];
-  report?: string;
+  report?: string[];
 }
 
 export function define(command: Command): void {
   command
     .argument('[PATH...]', 'case files, or folders of them', DEFAULT_PATHS)
     .option('--min-score <percent>', 'exit 1 if the cases notice fewer of the edits', percent)
-    .option('--only <path>', 'edit only the scripts in this file or folder (repeatable)', repeated)
+    .option('--script <path>', 'edit only the scripts in this file or folder (repeatable)', repeated)
+    .addOption(olderSpelling('--only <path>', 'script').argParser<string[]>(repeated))
     .addOption(new Option('-F, --formatter <name>', 'what to print').choices(FORMATS).default('text'))
-    .option('--report <file>', 'also write the standard mutation-testing report there')
+    .option('--report <file>', 'also write a report, as standard mutation-testing JSON (repeatable)', repeated)
     .option('-j, --jobs <n>', 'mutants at once', count, DEFAULT_JOBS)
     .addOption(shardOption())
-    .addOption(backendOption())
     .addHelpText('after', '\nExample:\n  seatrial mutate cases/ --min-score 90 --report reports/mutation.json')
     .action(run);
+  addSurroundingsOptions(command);
 }
 
 async function run(paths: string[], options: Options): Promise<void> {
-  const cases = loadCases(findFiles(paths));
+  const cases = loadCases(findFiles(paths), commandLineKeys(options));
   if (cases.length === 0) throw new InputError(`there is no *.case.yaml file in ${paths.join(', ')}`);
   const result = await withBackend(options.backend, (backend) =>
-    mutate(cases, (each) => runOnce(each, { backend }), options),
+    mutate(cases, (each) => runOnce(each, { backend }), { ...options, only: options.script }),
   );
   const formats = formatsOf(result);
   process.stdout.write(formats[options.formatter]());
-  if (options.report !== undefined) writeFile(options.report, formats['mutation-report']());
+  for (const file of options.report ?? []) writeFile(file, formats['mutation-report']());
   process.exitCode = exitCodeOf(result);
 }
 

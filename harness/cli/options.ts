@@ -1,56 +1,5 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { KubeObject } from '../../fakes/values/json.ts';
-import type { BackendName } from '../backends/open.ts';
-import type { AttemptSpec } from '../attempt/spec.ts';
-import { parseStamp } from '../objects/stamp.ts';
-import { mergeState, readState } from '../state/read.ts';
-
-/** The flags that describe a cluster and how scripts run on it. */
-export interface ClusterOptions extends Pick<
-  AttemptSpec,
-  'env' | 'shell' | 'jq' | 'tools' | 'namespace' | 'timeout' | 'maxCalls' | 'helmVersion'
-> {
-  state?: string[];
-  stamp?: string;
-  attention?: string;
-  mount?: Record<string, string>;
-  backend: BackendName;
-}
-
-export function addClusterOptions(command: Command): Command {
-  return command
-    .option('--state <file>', 'objects to start from: a file or folder of kubectl output (repeatable)', repeated)
-    .option(
-      '--stamp <configmap/NAMESPACE/NAME>',
-      'the ConfigMap that says which migration runs next',
-      (text) => (parseStamp(text), text),
-    )
-    .option('--attention <annotation>', "the stamp's needs-attention annotation")
-    .option(
-      '--env <K=V>',
-      'set a variable; a bare K passes on yours (repeatable)',
-      (text, env?: Record<string, string>) => ({
-        ...env,
-        ...pair(text.includes('=') ? text : `${text}=${process.env[text] ?? ''}`),
-      }),
-    )
-    .option('--namespace <name>', 'the namespace of calls that name none (default: default)')
-    .option('--shell <name>', 'what sh means: bash, dash, busybox or a path')
-    .option('--jq <version>', 'what jq means: a version or a path')
-    .option('--tools <a,b>', 'the only programs on PATH, beside the fakes', (text) => text.split(','))
-    .option(
-      '--mount <PATH=SOURCE>',
-      'show a file or folder at an absolute path (repeatable)',
-      (text, mounts?: Record<string, string>) => ({
-        ...mounts,
-        ...pair(text),
-      }),
-    )
-    .option('--helm-version <3|4>', 'which helm to be (default: 4)', helmVersion)
-    .option('--timeout <seconds>', 'the time limit of one run of a script', positive)
-    .option('--max-calls <n>', 'the call budget of one run of a script', count)
-    .addOption(backendOption());
-}
+import { InvalidArgumentError, Option } from 'commander';
+import { InputError } from '../../fakes/values/errors.ts';
 
 export function backendOption(): Option {
   return new Option('--backend <name>', 'a fake cluster, or a real API server on loopback')
@@ -58,15 +7,31 @@ export function backendOption(): Option {
     .default('fake');
 }
 
-export function stateOf({ state = [] }: ClusterOptions): KubeObject[] {
-  return mergeState(state.flatMap(readState));
+/** `--report FILE`. The file's extension chooses among a command's formats. */
+export function reportOption<Format extends string>(extensions: Partial<Record<Format, string>>): Option {
+  const known = Object.values(extensions).join(', ');
+  return new Option('--report <file>', `also write a report: ${known} (repeatable)`).argParser(
+    (file, previous: string[][] = []) => {
+      const [format] = Object.entries(extensions).find(([, end]) => file.toLowerCase().endsWith(end as string)) ?? [];
+      if (format === undefined) throw new InvalidArgumentError(`Expected a name that ends in ${known}.`);
+      return [...previous, [file, format]];
+    },
+  );
 }
 
-/** The part of an attempt's spec that the flags give. */
-export function specOf(options: ClusterOptions): Omit<AttemptSpec, 'script'> {
-  const { env, shell, jq, tools, mount: mounts, namespace, timeout, maxCalls, helmVersion } = options;
-  const spec = { env, shell, jq, tools, mounts, namespace, timeout, maxCalls, helmVersion };
-  return Object.fromEntries(Object.entries(spec).filter(([, value]) => value !== undefined));
+/** A spelling that an earlier release had for an option. It still works, and the help leaves it out. */
+export function olderSpelling(flags: string, option: string): Option {
+  return Object.assign(new Option(flags).hideHelp(), { attributeName: () => option });
+}
+
+/** The command after `--`, if there is one. commander drops the dashes, which are all that tells it from a path. */
+export function commandAfterDashes(operands: string[], other: string): string[] | undefined {
+  const dashes = process.argv.indexOf('--');
+  if (dashes < 0) return undefined;
+  const { length } = process.argv.slice(dashes + 1);
+  if (length === 0) throw new InputError('the command is missing after --');
+  if (operands.length > length) throw new InputError(`give ${other} or a command after --, not both`);
+  return operands;
 }
 
 export function repeated(value: string, previous: string[] = []): string[] {
@@ -78,18 +43,7 @@ export function count(text: string): number {
   return Number(text);
 }
 
-function positive(text: string): number {
-  if (!(Number(text) > 0)) throw new InvalidArgumentError('Expected a number above 0.');
-  return Number(text);
-}
-
 export function helmVersion(text: string): number {
   if (text !== '3' && text !== '4') throw new InvalidArgumentError('Expected 3 or 4.');
   return Number(text);
-}
-
-function pair(text: string): Record<string, string> {
-  const [, key, value = ''] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
-  if (key === undefined) throw new InvalidArgumentError('Expected a name, = and a value.');
-  return { [key]: value };
 }

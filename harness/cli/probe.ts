@@ -5,34 +5,41 @@ import { withBackend } from '../backends/open.ts';
 import { DEFAULT_JOBS, inParallel } from '../system/jobs.ts';
 import { parseStamp } from '../objects/stamp.ts';
 import { DEFAULT_PATHS, findFiles, loadCases } from '../case/case-file.ts';
-import { isScriptCase } from '../case/case.ts';
-import { subjectsOf } from '../commands/probe/case-subjects.ts';
+import { type Case, isScriptCase } from '../case/case.ts';
+import { forProbing, subjectsOf } from '../commands/probe/case-subjects.ts';
 import { exitCodeOf } from '../commands/probe/report/document.ts';
 import { FORMATS } from '../commands/probe/report/formats.ts';
 import { probe, type ProbeOptions } from '../commands/probe/probe.ts';
 import { isProbeName, PROBES, type ProbeName } from '../commands/probe/probes/table.ts';
 import type { Subject } from '../commands/probe/clean-run/subject.ts';
 import { shardOption } from '../shard/shard.ts';
-import { addClusterOptions, type ClusterOptions, count, specOf, stateOf } from './options.ts';
+import { readProject } from '../case/project.ts';
+import { attemptKeysOf, layered, type Surroundings } from '../case/surroundings.ts';
+import { readState } from '../state/read.ts';
+import { writeFile } from '../system/write-file.ts';
+import { commandAfterDashes, count, reportOption } from './options.ts';
+import { addSurroundingsOptions, commandLineKeys, type SurroundingsOptions } from './surroundings.ts';
 
 const ALL = Object.keys(PROBES) as ProbeName[];
 
-interface Options extends ClusterOptions, Omit<ProbeOptions, 'only'> {
+interface Options extends SurroundingsOptions, Omit<ProbeOptions, 'only'> {
   only?: ProbeName[];
   formatter: keyof typeof FORMATS;
+  report?: [file: string, format: keyof typeof FORMATS][];
 }
 
 export function define(command: Command): void {
-  addClusterOptions(command)
-    .usage('[options] [PATH...]\n       seatrial probe --state FILE [options] -- COMMAND...')
+  command
+    .usage('[options] [PATH...]\n       seatrial probe [options] -- COMMAND...')
     .argument('[PATH...]', 'case files, or folders of them (default: cases)')
     .option('--only <PROBE,...>', `some of ${ALL.join(', ')}`, probeNames)
-    .option('--out <dir>', 'write a case that reproduces each finding')
+    .option('-o, --out <folder>', 'write a case that reproduces each finding')
     .option('--budget <n>', 'the most experiments to try', count, 3000)
     .option('-j, --jobs <n>', 'how many runs at once', count, DEFAULT_JOBS)
     .addOption(
       new Option('-F, --formatter <name>', 'the format of the report').choices(Object.keys(FORMATS)).default('text'),
     )
+    .addOption(reportOption({ text: '.txt', json: '.json' }))
     .addOption(shardOption())
     .addHelpText(
       'after',
@@ -40,55 +47,45 @@ export function define(command: Command): void {
         '  seatrial probe --state fleet.yaml --stamp configmap/platform/schema-version -- bash migrations/3',
     )
     .action(run);
+  addSurroundingsOptions(command);
 }
 
 async function run(operands: string[], options: Options): Promise<void> {
   const only = ALL.filter((name) => options.only?.includes(name) ?? true);
+  const commandLine = commandLineKeys(options);
+  const command = commandAfterDashes(operands, 'case files');
   const document = await withBackend(options.backend, async (backend) => {
-    // commander drops the dashes, which are all that tells a command from a path.
-    const find = process.argv.includes('--') ? commandSubjects : caseSubjects;
-    return probe(await find(operands, options, backend), { ...options, only });
+    const subjects = command
+      ? [commandSubject(command, layered(readProject(), commandLine), backend)]
+      : await inParallel(casesToProbe(operands, commandLine), options.jobs, (each) => subjectsOf(each, backend));
+    return probe(subjects.flat(), { ...options, only });
   });
   process.stdout.write(FORMATS[options.formatter](document));
+  for (const [file, format] of options.report ?? []) writeFile(file, FORMATS[format](document));
   process.exitCode = exitCodeOf(document);
 }
 
-function commandSubjects(command: string[], options: Options, backend: Backend): Subject[] {
-  const afterDashes = process.argv.length - process.argv.indexOf('--') - 1;
-  if (command.length === 0) throw new InputError('the command to probe is missing after --');
-  if (command.length > afterDashes) throw new InputError('give case files or a command after --, not both');
-  const { stamp, attention } = options;
+function commandSubject(command: string[], keys: Surroundings, backend: Backend): Subject {
+  const { attention, warningPattern } = keys;
+  const stamp = keys.stamp === undefined ? undefined : parseStamp(keys.stamp);
   if (attention !== undefined && stamp === undefined) throw new InputError('--attention needs --stamp');
-  const spec = { script: { command }, cwd: process.cwd(), ...specOf(options) };
-  const script = command.join(' ');
-  return [
-    {
-      script,
-      spec,
-      state: stateOf(options),
-      stamp: stamp === undefined ? undefined : parseStamp(stamp),
-      attention,
-      accept: [],
-      backend,
-    },
-  ];
+  const spec = {
+    script: { command },
+    cwd: process.cwd(),
+    ...attemptKeysOf(keys),
+    reactions: keys.reactions?.map(forProbing),
+  };
+  const state = readState(keys).objects;
+  return { script: command.join(' '), spec, state, stamp, attention, warningPattern, accept: [], backend };
 }
 
-async function caseSubjects(paths: string[], options: Options, backend: Backend): Promise<Subject[]> {
-  const { state, stamp, attention, jobs } = options;
-  if (state ?? stamp ?? attention) {
-    throw new InputError('--state, --stamp and --attention go with `-- COMMAND`; a case file has its own');
-  }
+function casesToProbe(paths: string[], commandLine: Surroundings): Case[] {
   const given = paths.length > 0 ? paths : DEFAULT_PATHS;
-  const cases = loadCases(findFiles(given)).filter(
-    (testCase) => isScriptCase(testCase) && testCase.spec.skip === undefined,
+  const cases = loadCases(findFiles(given), commandLine).filter(
+    (each) => isScriptCase(each) && each.spec.skip === undefined,
   );
   if (cases.length === 0) throw new InputError(`there are no cases to probe in ${given.join(', ')}`);
-  const flags = specOf(options);
-  const subjects = await inParallel(cases, jobs, (testCase) => subjectsOf(testCase, backend));
-  return subjects
-    .flat()
-    .map(({ spec, ...rest }) => ({ ...rest, spec: { ...spec, ...flags, env: { ...spec.env, ...flags.env } } }));
+  return cases;
 }
 
 function probeNames(text: string, previous: ProbeName[] = []): ProbeName[] {

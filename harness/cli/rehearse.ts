@@ -11,25 +11,27 @@ import { rehearse, unrehearsed } from '../commands/rehearse/rehearse.ts';
 import { planRenders, type RenderOptions } from '../commands/rehearse/render/plan.ts';
 import { EXTENSIONS, type Format, formatsOf } from '../commands/rehearse/report/formats.ts';
 import { overallVerdict } from '../commands/rehearse/report/summary.ts';
-import { fileName, snapshotText, type ClusterFiles, sourcesOf } from '../commands/rehearse/source.ts';
+import { fileName, type ClusterFiles, sourcesOf } from '../commands/rehearse/source.ts';
 import { EXIT_CODES, type Gate, GATES } from '../commands/rehearse/verdict.ts';
 import { progress } from '../system/progress.ts';
 import { hasColour } from '../report/reporters/table.ts';
 import { writeFile } from '../system/write-file.ts';
 import { inShard, type Shard, shardOption } from '../shard/shard.ts';
-import { addClusterOptions, type ClusterOptions, count, repeated, specOf } from './options.ts';
+import { readProject } from '../case/project.ts';
+import { attemptKeysOf, layered } from '../case/surroundings.ts';
+import { stateText } from '../state/snapshot.ts';
+import { commandAfterDashes, count, repeated, reportOption } from './options.ts';
+import { addSurroundingsOptions, commandLineKeys, type SurroundingsOptions } from './surroundings.ts';
 
 const EXAMPLE = `
 Examples:
   seatrial rehearse migrations --state staging.json --stamp configmap/platform/schema-version --report staging.html
-  seatrial rehearse migrations --stamp configmap/platform/schema-version --fail-on delete --cluster snapshots/*.json`;
+  seatrial rehearse --fail-on delete --cluster snapshots/*.json
+  seatrial rehearse --state staging.json -- ./upgrade.sh`;
 
-type PlanOptions = Pick<
-  RehearsalPlan,
-  'from' | 'to' | 'retries' | 'runner' | 'warningPattern' | 'bisect' | 'out' | 'jobs'
->;
+type PlanOptions = Pick<RehearsalPlan, 'from' | 'to' | 'retries' | 'runner' | 'bisect' | 'out' | 'jobs'>;
 
-interface Options extends ClusterOptions, RenderOptions, PlanOptions {
+interface Options extends SurroundingsOptions, RenderOptions, PlanOptions {
   cluster?: string[];
   failOn?: Gate[];
   showSecrets?: boolean;
@@ -40,40 +42,46 @@ interface Options extends ClusterOptions, RenderOptions, PlanOptions {
 }
 
 export function define(command: Command): void {
-  addClusterOptions(command)
-    .argument('<DIR>', 'the folder of numbered migrations')
+  command
+    .usage('[options] [DIR | -- COMMAND...]')
+    .argument('[DIR...]', 'the folder of numbered migrations (default: `migrations` of seatrial.yaml)')
     .option('--cluster <[NAME=]FILE...>', 'several clusters, a snapshot each; --state is then added to every one')
     .option('--from <n>', 'start at this migration, whatever the stamp reads', wholeNumber)
     .option('--to <n>', 'stop when the stamp reads this (default: after the last migration)', wholeNumber)
     .option('--retries <n>', "retry a failed migration, as a Job's backoffLimit does", wholeNumber, 0)
     .option('--runner <script>', "run the project's own runner instead of each migration")
     .option('--fail-on <a,b>', `also fail on any of: ${GATES.join(', ')}`, gates)
-    .option('--warning-pattern <regex>', 'which lines of output are warnings (default: WARN or WARNING)', regExp)
     .option('--old-chart <path>', 'render check: the chart before the upgrade')
     .option('--new-chart <path>', 'render check: the chart after it')
     .option('-l, --selector <labels>', 'render check: releases with these labels (repeatable)', repeated)
     .option('--chart-name <name>', 'render check: releases of this chart or chartRef (repeatable)', repeated)
     .option('--no-bisect', 'do not search for the releases that make a migration abort')
-    .option('--out <folder>', 'where to write the cases that reproduce an abort', '.seatrial/rehearse')
+    .option('-o, --out <folder>', 'where to write the cases that reproduce an abort', '.seatrial/rehearse')
     .option('--show-secrets', 'leave the values of Secrets in reports and cases')
     .addOption(new Option('-F, --formatter <name>', 'what to print').choices(Object.keys(EXTENSIONS)).default('text'))
-    .option('--report <file>', 'also write a report: .html, .md, .json or .txt (repeatable)', reportFiles)
+    .addOption(reportOption(EXTENSIONS))
     .option('--save-state <file>', 'write the cluster afterwards, for --state; with --cluster, a folder of them')
     .option('-j, --jobs <n>', 'how many clusters, renders or runs of a search at once', count, DEFAULT_JOBS)
     .addOption(shardOption())
     .addHelpText('after', EXAMPLE)
     .action(run);
+  addSurroundingsOptions(command);
 }
 
-async function run(folder: string, options: Options): Promise<void> {
-  const { failOn: gates = [], showSecrets = false, shard } = options;
-  const chain = readChain(folder);
-  checkUsage(options);
-  const render = planRenders(options);
-  const sources = sourcesOf(options.cluster ?? [], options.state ?? []).filter(({ name }) => inShard(shard, name));
+async function run(operands: string[], options: Options): Promise<void> {
+  const { failOn: gates = [], showSecrets = false, shard, cluster = [] } = options;
+  const commandLine = commandLineKeys(options);
+  const keys = layered(readProject(), commandLine);
+  const chain = chainOf(operands, keys.migrations);
+  const render = planRenders({ ...options, helmVersion: keys.helmVersion });
+  const shared = (cluster.length > 0 ? commandLine : keys).state ?? [];
+  const { stamp, attention, warningPattern, complete } = keys;
+  const settings = { ...options, stamp, attention, warningPattern, complete, chain, render, gates, showSecrets };
+  checkUsage(settings);
+  const sources = sourcesOf(cluster, shared).filter(({ name }) => inShard(shard, name));
   const bar = progress(0, 'rehearse');
   const reports = await withBackend(options.backend, (backend) => {
-    const plan = { ...options, chain, render, gates, showSecrets, backend, spec: specOf(options), progress: bar };
+    const plan = { ...settings, backend, spec: attemptKeysOf(keys), progress: bar };
     return inParallel(sources, options.jobs, (source) => rehearseSource(source, plan, options));
   }).finally(() => bar.done());
 
@@ -91,7 +99,7 @@ async function rehearseSource(
   try {
     const { report, after, header } = await rehearse(source, plan);
     const file = saveState && cluster ? path.join(saveState, `${fileName(source.name)}.json`) : saveState;
-    if (file) writeFile(file, snapshotText(header, after), 0o600);
+    if (file) writeFile(file, stateText(after, header), 0o600);
     return report;
   } catch (error) {
     if (cluster === undefined) throw error;
@@ -99,12 +107,26 @@ async function rehearseSource(
   }
 }
 
-function checkUsage({ stamp, attention, from, to, runner, failOn = [], newChart }: Options): void {
+function chainOf(operands: string[], migrations: string | undefined): RehearsalPlan['chain'] {
+  const [folder = migrations, ...more] = operands;
+  const command = commandAfterDashes(operands, 'a folder');
+  const isFolder = more.length === 0 && fs.statSync(folder ?? '', { throwIfNoEntry: false })?.isDirectory();
+  if (command && !isFolder) return { command };
+  if (folder === undefined || more.length > 0)
+    throw new InputError('give one folder of migrations, a command after --, or `migrations` in seatrial.yaml');
+  return readChain(folder);
+}
+
+function checkUsage(options: Options & Pick<RehearsalPlan, 'chain'>): void {
+  const { chain, stamp, attention, from, to, runner, failOn = [], newChart } = options;
+  const isCommand = 'command' in chain;
   const faults: [unknown, string][] = [
     [
-      stamp === undefined && from === undefined,
+      !isCommand && !stamp && from === undefined,
       'say where to start, with --stamp configmap/NAMESPACE/NAME or --from N',
     ],
+    [isCommand && !stamp && (from ?? to) !== undefined, 'with a command, --from and --to need --stamp'],
+    [isCommand && runner, 'give --runner or a command after --, not both'],
     [(from ?? 0) > (to ?? Infinity), `--from ${from} is past --to ${to}`],
     [
       attention !== undefined && stamp === undefined,
@@ -130,19 +152,4 @@ function gates(text: string, previous: Gate[] = []): Gate[] {
   if (!named.every((gate) => gate !== undefined))
     throw new InvalidArgumentError(`Expected some of ${GATES.join(', ')}.`);
   return [...previous, ...named];
-}
-
-function regExp(text: string): string {
-  try {
-    return new RegExp(text).source;
-  } catch (error) {
-    throw new InvalidArgumentError(`${(error as Error).message}.`);
-  }
-}
-
-function reportFiles(file: string, previous: Options['report'] = []): Options['report'] {
-  const [format] = Object.entries(EXTENSIONS).find(([, extension]) => file.toLowerCase().endsWith(extension)) ?? [];
-  if (format === undefined)
-    throw new InvalidArgumentError(`Expected a name that ends in ${Object.values(EXTENSIONS).join(', ')}.`);
-  return [...previous, [file, format as Format]];
 }

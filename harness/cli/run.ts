@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { type Command, Option } from 'commander';
+import { Command, Option } from 'commander';
 import { DEFAULT_JOBS } from '../system/jobs.ts';
 import { defaultFormat, type Format, FORMATS, hasColour, REPORTERS } from '../report/reporters/table.ts';
 import { portableText } from '../report/text.ts';
@@ -10,15 +10,19 @@ import { type PlanOptions, planRun } from '../commands/run/plan.ts';
 import type { CaseOptions } from '../commands/run/run-cases.ts';
 import { type ReportOutput, runPlan } from '../commands/run/run-plan.ts';
 import { shardOption } from '../shard/shard.ts';
-import { backendOption, count, helmVersion, repeated } from './options.ts';
+import { isObject } from '../../fakes/values/json.ts';
+import { count, olderSpelling, repeated, reportOption } from './options.ts';
+import { addSurroundingsOptions, commandLineKeys, type SurroundingsOptions } from './surroundings.ts';
 
-interface Options extends Omit<PlanOptions & CaseOptions, 'jobs' | 'flags' | 'batsFlags'> {
+interface Options
+  extends Omit<PlanOptions & CaseOptions, 'jobs' | 'flags' | 'batsFlags' | 'commandLine'>, SurroundingsOptions {
   jobs?: number;
   count?: boolean;
   allowEmptySuite?: boolean;
   formatter?: Format;
   reportFormatter?: Format;
-  output?: string;
+  report?: [file: string, format: Format][];
+  out?: string;
   timing?: boolean;
   coverage?: boolean;
 }
@@ -37,7 +41,6 @@ const FOR_BATS = [
   ...['--jobs', '--abort', '--no-tempdir-cleanup', '--print-output-on-failure', '--show-output-of-passing-tests'],
   ...Object.keys(BATS_ONLY).map((flags) => new Option(flags).long),
 ];
-const OVERRIDES = ['--backend', '--shell', '--jq', '--helm-version'];
 
 export function define(command: Command): void {
   command
@@ -57,16 +60,14 @@ export function define(command: Command): void {
     .option('-j, --jobs <n>', 'tests at once (default: a case for each CPU, one bats test)', count)
     .option('--abort', 'stop at the first failure')
     .option('--no-tempdir-cleanup', 'keep the temporary folders, and say where')
-    .addOption(backendOption())
-    .option('--shell <name>', 'what sh means in every case: bash, dash, busybox or a path')
-    .option('--jq <version>', 'what jq means in every case: a version or a path')
-    .option('--helm-version <3|4>', 'which helm to be in every case', helmVersion)
     .optionsGroup('What is reported:')
     .addOption(new Option('-F, --formatter <name>', 'pretty on a terminal, or else tap').choices(FORMATS))
     .option('-p, --pretty', 'short for -F pretty')
     .option('-t, --tap', 'short for -F tap')
-    .addOption(new Option('--report-formatter <name>', 'also write a report file').choices(FORMATS))
-    .option('-o, --output <folder>', 'where the report file goes (default: .)')
+    .addOption(reportOption({ junit: '.xml', json: '.json', tap: '.tap', pretty: '.txt' }))
+    .addOption(new Option('--report-formatter <name>', "also write a report, under bats' name for it").choices(FORMATS))
+    .option('-o, --out <folder>', 'where that report goes (default: .)')
+    .addOption(olderSpelling('--output <folder>', 'out'))
     .option('--coverage', 'list the lines that no case runs, and write lcov.info (in coverage/, or -o)')
     .option('-T, --timing', "add each test's time")
     .option('--print-output-on-failure', 'add all that a failing test printed')
@@ -76,16 +77,19 @@ export function define(command: Command): void {
   for (const [flags, description] of Object.entries(BATS_ONLY)) command.option(flags, description);
   for (const format of ['pretty', 'tap'])
     command.on(`option:${format}`, () => command.setOptionValue('formatter', format));
-  command
-    .addHelpText('after', '\nExample:\n  seatrial run -r cases/ test/ --report-formatter junit -o reports/')
-    .action(run);
+  command.addHelpText('after', '\nExample:\n  seatrial run -r cases/ test/ --report junit.xml').action(run);
+  addSurroundingsOptions(command);
 }
 
 async function run(paths: string[], given: Options, command: Command): Promise<void> {
   const options = {
     ...given,
     jobs: given.jobs ?? DEFAULT_JOBS,
-    flags: asTyped(command, OVERRIDES),
+    commandLine: commandLineKeys(given),
+    flags: asTyped(
+      command,
+      addSurroundingsOptions(new Command()).options.map(({ long }) => long),
+    ),
     batsFlags: asTyped(command, FOR_BATS),
   };
   const plan = await planRun(paths, options);
@@ -101,16 +105,18 @@ async function run(paths: string[], given: Options, command: Command): Promise<v
   // The runner reads commands from either stream, and stdout must stay in its one format.
   if (process.env.GITHUB_ACTIONS === 'true' && formatter !== 'github')
     channels.push(channel('github', (text) => process.stderr.write(text)));
-  const saved: string[] = [];
-  if (reportFormatter) channels.push(channel(reportFormatter, (text) => saved.push(text)));
+  const { BATS_REPORT_OUTPUT_DIR: folder = '.', BATS_REPORT_FILENAME: name } = process.env;
+  const files = (options.report ?? []).map(([file, format]) => ({ file, format, text: '' }));
+  if (reportFormatter) {
+    const file = path.join(options.out ?? folder, name || REPORTERS[reportFormatter].file);
+    files.push({ file, format: reportFormatter, text: '' });
+  }
+  channels.push(...files.map((saved) => channel(saved.format, (text) => (saved.text += text))));
 
   const report = await runPlan(plan, options, channels);
   notesOf(report.cases).forEach(note);
   if (['json', 'junit'].includes(formatter)) report.errors.forEach(note);
-  if (reportFormatter) {
-    const { BATS_REPORT_OUTPUT_DIR: folder = '.', BATS_REPORT_FILENAME: name } = process.env;
-    writeFile(path.join(options.output ?? folder, name || REPORTERS[reportFormatter].file), saved.join(''));
-  }
+  for (const { file, text } of files) writeFile(file, text);
   if (options.coverage) await (await import('./coverage.ts')).reportCoverage(plan, options);
   process.exitCode = exitCodeOf(report);
 }
@@ -120,7 +126,10 @@ function asTyped(command: Command, names: (string | undefined)[]): string[] {
   return command.options.flatMap((option) => {
     const { long = '', required } = option;
     if (!names.includes(long) || command.getOptionValueSource(option.attributeName()) !== 'cli') return [];
-    return required ? [long, String(command.getOptionValue(option.attributeName()))] : [long];
+    const value = command.getOptionValue(option.attributeName()) as string | string[] | Record<string, string>;
+    const values = isObject(value) ? Object.entries(value).map((pair) => pair.join('=')) : [value].flat();
+    if (!required) return [long];
+    return long === '--tools' ? [long, values.join()] : values.flatMap((each) => [long, String(each)]);
   });
 }
 

@@ -1,8 +1,11 @@
 import type { Command } from 'commander';
-import { caseFileJsonSchema } from '../case/json-schema.ts';
+import { caseFileJsonSchema, projectJsonSchema } from '../case/json-schema.ts';
 
 export function define(command: Command): void {
   command
+    .option('--project', 'that of seatrial.yaml instead')
     .addHelpText('after', '\nExample:\n  seatrial schema > case.schema.json')
-    .action(() => void process.stdout.write(`${JSON.stringify(caseFileJsonSchema())}\n`));
+    .action(({ project }: { project?: boolean }) => {
+      process.stdout.write(`${JSON.stringify(project ? projectJsonSchema() : caseFileJsonSchema())}\n`);
+    });
 }

@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import { writeFile } from '../system/write-file.ts';
 import { takeSnapshot } from '../commands/snapshot/snapshot.ts';
+import { olderSpelling } from './options.ts';
 
 interface Options {
   context: string;
-  output?: string;
+  saveState?: string;
   showSecrets?: boolean;
 }
 
@@ -12,13 +13,14 @@ export function define(command: Command): void {
   command
     .argument('[TYPE...]', 'the types to take, instead of HelmReleases, CRDs, namespaces and ConfigMaps')
     .requiredOption('--context <name>', 'the context of your kubeconfig to read; the current one is never assumed')
-    .option('-o, --output <file>', 'write a file that only you can read, instead of to stdout')
+    .option('--save-state <file>', 'write a file that only you can read, instead of to stdout')
+    .addOption(olderSpelling('-o, --output <file>', 'saveState'))
     .option('--show-secrets', 'keep the values of Secrets')
-    .addHelpText('after', '\nExample:\n  seatrial snapshot --context staging -o staging.json')
+    .addHelpText('after', '\nExample:\n  seatrial snapshot --context staging --save-state staging.json')
     .action(snapshot);
 }
 
-async function snapshot(types: string[], { context, output, showSecrets }: Options): Promise<void> {
+async function snapshot(types: string[], { context, saveState: output, showSecrets }: Options): Promise<void> {
   const progress = (line: string) => void process.stderr.write(`${line}\n`);
   const text = await takeSnapshot({ context, types, showSecrets, progress });
   if (output === undefined || output === '-') process.stdout.write(text);

@@ -2,27 +2,31 @@ import { type Discovery, typeName } from '../../fakes/cluster/api.ts';
 import { BUILT_IN_TYPES } from '../../fakes/cluster/types/built-in.ts';
 import type { Target } from '../../fakes/tool.ts';
 import { RELEASES } from '../objects/releases.ts';
-import type { Snapshot } from '../commands/rehearse/source.ts';
+import type { State } from './read.ts';
+import type { SnapshotHeader } from './snapshot.ts';
 
-/** What a snapshot knows of its cluster. An answer from outside this is the fake's, not the cluster's. */
+/** The types that a state holds in full. For any other type, the real cluster may answer differently from the fake. */
 export class KnownTypes {
-  /** By `typeName`. */
-  readonly types: Set<string>;
+  /** The header of a state that is saved from this one: an object that a script creates makes no type known. */
+  readonly header: SnapshotHeader;
+  readonly #types: Set<string>;
   /** The types of the fake cluster. */
   readonly #defined: Set<string>;
   /** The types that only the real one has, by every name. Undefined if the snapshot does not say. */
   readonly #others: { type: string; group: string; names: string[] }[] | undefined;
   readonly #written = new Set<string>();
 
-  constructor({ headers, dumped }: Snapshot, discovery: Discovery) {
+  constructor({ headers, dumped, complete }: State, discovery: Discovery) {
     const present = dumped.flatMap(({ apiVersion, kind }) => discovery.forKind(apiVersion, kind) ?? []);
-    this.types = new Set([...headers.flatMap(({ types }) => types), ...present.map(typeName)]);
+    this.#types = new Set([...headers.flatMap(({ types }) => types), ...present.map(typeName)]);
     this.#defined = new Set([...BUILT_IN_TYPES, ...discovery.all()].map(typeName)).add(RELEASES);
-    const served = headers.find((header) => header.served)?.served;
+    const served = headers.find((header) => header.served)?.served ?? (complete ? {} : undefined);
+    const { context = '', takenAt = '' } = headers[0] ?? {};
+    this.header = { version: 1, context, takenAt, types: [...this.#types], served, ...(complete && { complete }) };
     this.#others =
       served &&
       Object.entries(served)
-        .filter(([type]) => !this.#defined.has(type))
+        .filter(([type]) => !complete && !this.#defined.has(type))
         .map(([type, names]) => {
           const [plural = '', ...group] = type.split('.');
           return { type, group: group.join('.'), names: [plural, ...names] };
@@ -46,7 +50,12 @@ export class KnownTypes {
   }
 
   knows(target: Target): boolean {
-    return this.types.has(target.type) || this.isAbsent(target.type) || this.#written.has(keyOf(target));
+    return (
+      this.header.complete ||
+      this.#types.has(target.type) ||
+      this.isAbsent(target.type) ||
+      this.#written.has(keyOf(target))
+    );
   }
 
   /** An object that a migration wrote whole is known, whatever its type. */

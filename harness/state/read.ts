@@ -1,26 +1,86 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { InputError } from '../../fakes/values/errors.ts';
-import { at, entries, isObject, type Json, type JsonObject, type KubeObject } from '../../fakes/values/json.ts';
 import { parseDocuments } from '../../fakes/encoding/documents.ts';
-import { stringifyJson } from '../../fakes/encoding/json.ts';
+import { InputError } from '../../fakes/values/errors.ts';
+import type { JsonObject, KubeObject } from '../../fakes/values/json.ts';
+import { withValue } from '../../fakes/values/paths.ts';
 import { identity } from '../objects/reference.ts';
+import { findStamp, parseStamp, type Stamp } from '../objects/stamp.ts';
 import { parseFile, shownPath } from '../system/read-file.ts';
+import { type StateItem, stateItems } from './items.ts';
+import { headerOf, type SnapshotHeader } from './snapshot.ts';
 
-const HELM_RELEASE_API = 'helm.toolkit.fluxcd.io/v2';
-
-/** The objects of a state file, or of every state file in a folder. */
-export function readState(file: string): KubeObject[] {
-  return stateFiles(file).flatMap((name) => {
-    const documents = parseFile(name, parseDocuments);
-    // A failed `kubectl get > file` leaves one, and a migration of nothing always succeeds.
-    if (documents.length === 0)
-      throw new InputError(`${shownPath(name)}: the file is empty; an empty state is {"items": []}`);
-    return documents.flatMap((document, i) => stateObjects(document, `${shownPath(name)}: document ${i + 1}`));
-  });
+/** One entry of `state`: the path of a file or folder, an object, a list or a short form. */
+export interface StateSource {
+  entry: string | JsonObject;
+  /** `file:line`, unless a flag gave it. */
+  where?: string;
 }
 
-export function stateFiles(file: string): string[] {
+/** A cluster to start from, and what its files say about how much of the real one they hold. */
+export interface State {
+  objects: KubeObject[];
+  headers: SnapshotHeader[];
+  /** The objects that came with no header. Only their presence says which types were taken. */
+  dumped: KubeObject[];
+  /** It is the whole cluster: a type that it lacks has no objects. */
+  complete: boolean;
+}
+
+type StateDocument = { header?: SnapshotHeader; items: StateItem[] };
+
+/** Lets several states read each of their files once. */
+export type StateCache = Map<string, StateDocument[]>;
+
+export function readState(
+  keys: { state?: StateSource[]; stamp?: string; complete?: boolean },
+  cache: StateCache = new Map(),
+): State {
+  const documents = (keys.state ?? []).flatMap((source) => documentsOf(source, cache));
+  const stamp = keys.stamp === undefined ? undefined : parseStamp(keys.stamp);
+  const objects: KubeObject[] = [];
+  const dumped: KubeObject[] = [];
+  for (const { header, items } of documents) {
+    for (const item of items) {
+      if (!item.metadata && !stamp)
+        throw new InputError(`${item.where}: a stamp in the state needs \`stamp: configmap/NAMESPACE/NAME\``);
+      const object = item.metadata ? item : stampAt(objects, stamp!, item.version);
+      objects.push(object);
+      if (!header) dumped.push(object);
+    }
+  }
+  // Without its namespace the stamp could never be written, and `stamp: none` would hold whatever the script did.
+  const namespaceOf = ({ kind, metadata }: KubeObject) => (kind === 'Namespace' ? metadata.name : metadata.namespace);
+  if (stamp && !objects.some((object) => namespaceOf(object) === stamp.namespace))
+    objects.push({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: stamp.namespace } });
+  const headers = documents.flatMap(({ header }) => header ?? []);
+  const complete = keys.complete ?? headers.some((header) => header.complete);
+  return { objects: mergeState(objects), headers, dumped, complete };
+}
+
+/** Of several copies of an object, the last counts, so that a case can override its fixture. */
+export function mergeState(objects: KubeObject[]): KubeObject[] {
+  return [...new Map(objects.map((object) => [identity(object), object])).values()];
+}
+
+/** The stamp at a version, with all else that it has among some objects. */
+export function stampAt(objects: KubeObject[], stamp: Stamp, version: string): KubeObject {
+  const blank = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { ...stamp } };
+  return withValue(findStamp(objects, stamp) ?? blank, 'data.version', version);
+}
+
+function documentsOf({ entry, where }: StateSource, cache: StateCache): StateDocument[] {
+  if (typeof entry !== 'string') return [{ items: stateItems(entry, where ?? 'state') }];
+  try {
+    const documents = cache.get(entry) ?? stateFiles(entry).flatMap(readStateFile);
+    cache.set(entry, documents);
+    return documents;
+  } catch (error) {
+    throw where && error instanceof InputError ? new InputError(`${where}: ${error.message}`) : error;
+  }
+}
+
+function stateFiles(file: string): string[] {
   if (!fs.statSync(file, { throwIfNoEntry: false })?.isDirectory()) return [file];
   const names = fs
     .readdirSync(file, { recursive: true, encoding: 'utf8' })
@@ -29,62 +89,13 @@ export function stateFiles(file: string): string[] {
   return names.sort().map((name) => path.join(file, name));
 }
 
-/** The objects of one document: itself, or the items of a list. */
-export function stateObjects(document: Json, where: string, list: JsonObject = {}): KubeObject[] {
-  const items = Array.isArray(document) ? document : isList(document) ? (at(document, 'items') ?? []) : undefined;
-  if (Array.isArray(items)) {
-    return items.flatMap((item, i) =>
-      stateObjects(item, `${where}, item ${i + 1}`, isObject(document) ? document : {}),
-    );
-  }
-  if (!isObject(document))
-    throw new InputError(`${where}: expected a Kubernetes object, got ${stringifyJson(document).slice(0, 60)}`);
-  // The API server's own lists give the type once, as in `ConfigMapList`.
-  const listed = typeof list.kind === 'string' ? /^(.+)List$/.exec(list.kind)?.[1] : undefined;
-  const kind = document.kind ?? listed ?? 'HelmRelease';
-  const apiVersion =
-    document.apiVersion ??
-    (listed ? list.apiVersion : undefined) ??
-    (kind === 'HelmRelease' ? HELM_RELEASE_API : undefined);
-  const texts = {
-    kind,
-    apiVersion,
-    'metadata.name': at(document, 'metadata', 'name'),
-    'metadata.namespace': at(document, 'metadata', 'namespace') ?? '-',
-  };
-  for (const [field, value] of Object.entries(texts)) {
-    if (value === undefined || value === null || value === '') throw new InputError(`${where}: ${field} is missing`);
-    if (typeof value !== 'string')
-      throw new InputError(`${where}: ${field} must be text, not ${stringifyJson(value)}; put it in quotes`);
-  }
-  // A misspelt kind would imply a type of its own, where no script would look.
-  if (!/^[A-Z][A-Za-z0-9]*$/.test(kind as string))
-    throw new InputError(`${where}: a kind is written like HelmRelease, not ${stringifyJson(kind)}`);
-  for (const field of ['labels', 'annotations'])
-    requireTextMap(at(document, 'metadata', field), `${where}: metadata.${field}`);
-  return [{ apiVersion, kind, ...document } as KubeObject];
-}
-
-/** Of several copies of an object, the last counts, so that a case can override its fixture. */
-export function mergeState(objects: KubeObject[]): KubeObject[] {
-  return [...new Map(objects.map((object) => [identity(object), object])).values()];
-}
-
-/** A List that `--state` reads back. */
-export function stateText(items: KubeObject[]): string {
-  return `${stringifyJson({ apiVersion: 'v1', kind: 'List', items }, 2)}\n`;
-}
-
-function isList(document: Json): boolean {
-  const items = at(document, 'items');
-  return (Array.isArray(items) || items === null) && at(document, 'metadata', 'name') === undefined;
-}
-
-/** No server holds a label of another type, and a selector would silently miss it. */
-function requireTextMap(map: Json | undefined, where: string): void {
-  if (map === undefined || map === null) return;
-  if (!isObject(map)) throw new InputError(`${where} must be a map`);
-  const [key, value] = entries(map).find((entry) => typeof entry[1] !== 'string') ?? [];
-  if (key !== undefined)
-    throw new InputError(`${where}: ${key} must be text, not ${stringifyJson(value)}; put it in quotes`);
+function readStateFile(file: string): StateDocument[] {
+  const documents = parseFile(file, parseDocuments);
+  // A failed `kubectl get > file` leaves an empty file, and a migration of nothing always succeeds.
+  if (documents.length === 0)
+    throw new InputError(`${shownPath(file)}: the file is empty; an empty state is {"items": []}`);
+  return documents.map((document, i) => ({
+    header: headerOf(document, shownPath(file)),
+    items: stateItems(document, `${shownPath(file)}: document ${i + 1}`),
+  }));
 }

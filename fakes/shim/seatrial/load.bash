@@ -20,9 +20,8 @@ seatrial_start() {
   unset KUBERNETES_SERVICE_HOST KUBERNETES_SERVICE_PORT HELM_NAMESPACE HELM_KUBECONTEXT HELM_DRIVER
 
   # Started from a subshell, the server is no job that a test's `wait` would wait for.
-  # shellcheck disable=SC2086 # the overrides are several words
   (PATH=${BATS_SAVED_PATH:-$PATH} "${SEATRIAL_NODE:-node}" "$_seatrial_shim/../../dist/cli.cjs" bats-lib \
-    --serve "$SEATRIAL_LOG" "$@" ${SEATRIAL_OVERRIDES-} <"$folder/in" >"$folder/out" 3>&- 4>&- &)
+    --serve "$SEATRIAL_LOG" "$@" <"$folder/in" >"$folder/out" 3>&- 4>&- &)
   exec 217>"$folder/in" 218<"$folder/out"
   _seatrial_is_running=1
   if ! { IFS= read -r kubectl && IFS= read -r KUBECONFIG; } <&218; then
@@ -30,6 +29,8 @@ seatrial_start() {
     return 1
   fi
   PATH=${kubectl%/*}:$PATH
+  # shellcheck source=/dev/null
+  . "$SEATRIAL_LOG.env"
 }
 
 # Fails unless the server says that every call was modelled and every fault struck.

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { InputError } from '../../../fakes/values/errors.ts';
-import { at, isObject, type KubeObject } from '../../../fakes/values/json.ts';
+import { at, type KubeObject } from '../../../fakes/values/json.ts';
 import { stringifyJson } from '../../../fakes/encoding/json.ts';
 import { findStamp, parseStamp } from '../../objects/stamp.ts';
-import { mergeState } from '../../state/read.ts';
+import { mergeState, stampAt } from '../../state/read.ts';
 
 /** `3`, `003`, `3.sh` and `3-move-version.sh`, but not `3.jq`, `3.orig` or `3~`. */
 const NUMBERED = /^(\d{1,15})(?:[-_][\w-]+)?(?:\.(?:ba)?sh)?$/;
@@ -47,11 +47,7 @@ export function startOf(state: KubeObject[], reference?: string, from?: number):
   if (reference === undefined) return { from: from ?? 0, seed: state };
   const place = parseStamp(reference);
   const stamp = findStamp(state, place);
-  if (from !== undefined) {
-    const data = { ...(isObject(stamp?.data) && stamp.data), version: String(from) };
-    const set = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { ...place }, ...stamp, data };
-    return { from, seed: mergeState([...state, set]) };
-  }
+  if (from !== undefined) return { from, seed: mergeState([...state, stampAt(state, place, String(from))]) };
   const version = versionOf(stamp);
   const number = numberOf(version);
   if (number !== undefined) return { from: number, seed: state };

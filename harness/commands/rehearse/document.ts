@@ -52,6 +52,8 @@ const cluster = z.object({
   name: z.string(),
   verdict: z.enum(VERDICTS),
   takenAt: z.string().optional(),
+  /** What ran in place of numbered migrations. There is then no `from`, `to` or `reached`. */
+  command: z.string().optional(),
   from: z.number().optional(),
   to: z.number().optional(),
   /** The migration that would run next. */

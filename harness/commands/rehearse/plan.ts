@@ -7,7 +7,9 @@ import type { Gate } from './verdict.ts';
 
 /** What is rehearsed, alike on every cluster. */
 export interface RehearsalPlan {
-  chain: Chain;
+  /** The numbered migrations, or one command in their place. */
+  chain: Chain | { command: string[] };
+  complete?: boolean;
   /** As `configmap/NAMESPACE/NAME`. */
   stamp?: string;
   attention?: string;

@@ -15,9 +15,11 @@ import { isHelmRelease } from '../../objects/releases.ts';
 import { checkRenders } from './render/check.ts';
 import { SecretMask } from '../../state/secrets/secret-mask.ts';
 import { SecretValues } from '../../state/secrets/values.ts';
-import { readSnapshot, type Snapshot, type ClusterFiles } from './source.ts';
+import { readState, type State } from '../../state/read.ts';
+import { maskedChange, maskedMigration, maskedObservation } from './masking.ts';
+import type { ClusterFiles } from './source.ts';
 import { upgrade } from './upgrade.ts';
-import { judge } from './verdict.ts';
+import { judge } from './judge.ts';
 
 export interface Rehearsal {
   report: ClusterReport;
@@ -28,8 +30,8 @@ export interface Rehearsal {
 
 /** Rehearses the upgrade of one cluster. */
 export async function rehearse(source: ClusterFiles, plan: RehearsalPlan): Promise<Rehearsal> {
-  const snapshot = readSnapshot(source);
-  const { from, to, reached, abort, before, after, knownTypes, journal, secrets } = await runChain(snapshot, plan);
+  const state = readState({ ...plan, state: source.state });
+  const { from, to, reached, abort, before, after, knownTypes, journal, secrets } = await runChain(state, plan);
   const mask = new SecretMask(plan.showSecrets ? undefined : secrets, before);
   const search = { cluster: source.name, plan, secrets, mask };
   const culprits = abort && plan.bisect ? await findCulprits(abort, search) : [];
@@ -39,29 +41,27 @@ export async function rehearse(source: ClusterFiles, plan: RehearsalPlan): Promi
 
   const observations = [...journal.observations(after), ...culprits, ...(rendered?.observations ?? []), ...diff.losses];
   const { verdict, findings } = judge(
-    observations.map((each) => mask.observation(each)),
+    observations.map((each) => maskedObservation(each, mask)),
     plan.gates,
   );
-  const changes = diff.changes.map((change) => mask.change(change));
+  const changes = diff.changes.map((change) => maskedChange(change, mask));
   const changed = new Set(diff.changes.map(changeName));
   const releases = before.filter(isHelmRelease).map(objectName);
-  const { context = '', takenAt = '', served } = snapshot.headers[0] ?? {};
+  const { header } = knownTypes;
   const report: ClusterReport = {
     name: source.name,
     verdict,
-    takenAt: takenAt || undefined,
-    from,
-    to,
-    reached,
+    takenAt: header.takenAt || undefined,
+    ...('command' in plan.chain ? { command: mask.text(plan.chain.command.join(' ')) } : { from, to, reached }),
     releases: releases.length,
-    migrations: journal.migrations.map((migration) => mask.migration(migration)),
+    migrations: journal.migrations.map((migration) => maskedMigration(migration, mask)),
     findings,
     groups: groupChanges(changes),
     changes,
     unchanged: releases.filter((name) => !changed.has(name)),
     render: rendered?.counts,
   };
-  return { report, after, header: { version: 1, context, takenAt, types: [...knownTypes.types], served } };
+  return { report, after, header };
 }
 
 /** One cluster that cannot be rehearsed does not cost the others their verdicts. */
@@ -71,20 +71,23 @@ export function unrehearsed({ name }: ClusterFiles, error: unknown): ClusterRepo
   return { name, ...judge([observation], []), releases: 0, migrations: [], groups: [], changes: [], unchanged: [] };
 }
 
-function runChain(snapshot: Snapshot, plan: RehearsalPlan) {
-  const { from, seed } = startOf(snapshot.objects, plan.stamp, plan.from);
-  const { stamp, chain, to = chain.end } = plan;
+function runChain(state: State, plan: RehearsalPlan) {
+  const { stamp, chain } = plan;
+  const isChain = !('command' in chain);
+  const { from, seed } = startOf(state.objects, isChain || plan.from !== undefined ? stamp : undefined, plan.from);
+  const to = isChain ? (plan.to ?? chain.end) : from + 1;
   plan.progress.grow(Math.max(to - from, 0));
   return withTrial(plan.backend, { state: seed }, async (trial) => {
-    const knownTypes = new KnownTypes(snapshot, trial.cluster.types);
+    const knownTypes = new KnownTypes(state, trial.cluster.types);
     if (stamp !== undefined) knownTypes.wrote({ type: 'configmaps', ...parseStamp(stamp) });
     const secrets = new SecretValues(seed);
     const journal = new Journal(plan, seed, knownTypes, secrets);
     const before = await trial.cluster.objects();
     const { reached, abort } = await upgrade(trial, from, to, plan, journal);
 
-    if (stamp === undefined) journal.add('note', 'with no --stamp, nothing checks that each migration stamps');
-    if (from > chain.end && plan.to === undefined)
+    if (isChain && stamp === undefined)
+      journal.add('note', 'with no --stamp, nothing checks that each migration stamps');
+    if (isChain && from > chain.end && plan.to === undefined)
       journal.add('inconclusive', `the stamp reads ${from}, past the last of these migrations, ${chain.end - 1}`);
     if (plan.render && reached < to) journal.add('note', 'the charts were not rendered, since the upgrade stopped');
     return { from, to, reached, abort, before, after: await trial.cluster.objects(), knownTypes, journal, secrets };

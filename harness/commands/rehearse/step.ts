@@ -13,19 +13,26 @@ import type { RehearsalPlan } from './plan.ts';
 
 const OUTPUT_LINES = 15;
 
-/** One script that the hook's Job runs: a migration, or the project's runner with all of them. */
+/** One script that the hook's Job runs: a migration, the project's runner with all of them, or a command. */
 export interface MigrationStep {
   name: string;
   /** `migration 3`, `the runner`. */
   title: string;
   from: number;
-  /** What it must stamp. */
   to: number;
+  /** What the stamp must read afterwards. */
+  stamp?: number;
   spec: AttemptSpec;
 }
 
 /** Undefined where the numbers have a gap. */
-export function stepAt(from: number, to: number, { chain, runner, spec }: RehearsalPlan): MigrationStep | undefined {
+export function stepAt(from: number, to: number, plan: RehearsalPlan): MigrationStep | undefined {
+  const { chain, runner, spec } = plan;
+  if ('command' in chain) {
+    const own = { ...spec, script: chain, cwd: process.cwd() };
+    return { name: 'command', title: 'the command', from, to, stamp: plan.to, spec: own };
+  }
+  const stamp = plan.stamp === undefined ? undefined : runner === undefined ? from + 1 : to;
   if (runner !== undefined) {
     const env = {
       CURRENT_VERSION: String(from),
@@ -34,7 +41,7 @@ export function stepAt(from: number, to: number, { chain, runner, spec }: Rehear
       ...spec.env,
     };
     const script = { path: path.resolve(runner) };
-    return { name: path.basename(runner), title: 'the runner', from, to, spec: { ...spec, env, script } };
+    return { name: path.basename(runner), title: 'the runner', from, to, stamp, spec: { ...spec, env, script } };
   }
   const script = chain.scripts.get(from);
   if (script === undefined) return undefined;
@@ -43,6 +50,7 @@ export function stepAt(from: number, to: number, { chain, runner, spec }: Rehear
     title: `migration ${from}`,
     from,
     to: from + 1,
+    stamp,
     spec: { ...spec, script: scriptOf(script) },
   };
 }
@@ -81,11 +89,11 @@ export function stepResult(
   const stamp = plan.stamp === undefined ? undefined : versionOf(findStamp(result.after, parseStamp(plan.stamp)));
   const missing = problems.find(({ kind }) => kind === 'missing-tool');
   const reads = stamp === undefined ? 'there is no stamp' : `the stamp reads ${stamp}`;
-  const isUnstamped = plan.stamp !== undefined && numberOf(stamp) !== step.to;
+  const isUnstamped = step.stamp !== undefined && numberOf(stamp) !== step.stamp;
   const failure = [
     missing && `failed: ${missing.message}`,
     exit !== 0 && `exited ${exit}`,
-    isUnstamped && `exited 0 without stamping ${step.to}: ${reads}`,
+    isUnstamped && `exited 0 without stamping ${step.stamp}: ${reads}`,
   ].find((text) => typeof text === 'string');
 
   const blind = new Set(spots.filter(({ isCreation }) => !isCreation).map(({ call }) => call));

@@ -33,7 +33,7 @@ export async function upgrade(
       gap(reached);
       return { reached };
     }
-    if ('command' in step.spec.script)
+    if ('command' in step.spec.script && step.spec.script !== plan.chain)
       journal.add('warning', `${step.title} has no run bit, so it fails unless the runner sets one`, step);
     const result = await attempt(trial, withLimits(step, await trial.cluster.objects()));
     const { report, failure } = journal.record(step, tries, result);
@@ -42,7 +42,7 @@ export async function upgrade(
       [reached, tries] = [step.to, 1];
       continue;
     }
-    const stamped = numberOf(report.stamp) ?? reached;
+    const stamped = ('command' in plan.chain ? undefined : numberOf(report.stamp)) ?? reached;
     if (report.status === 'inconclusive') {
       journal.add('inconclusive', `${failure}, perhaps only because of the above; nothing ran after it`, step);
       return { reached: plan.runner ? stamped : reached };
@@ -61,7 +61,7 @@ export async function upgrade(
     const abort = { step, before: result.before, listed: [...new Set(listed.flatMap(({ objects }) => objects))] };
     return { reached: plan.runner ? stamped : reached, abort: result.exit === 0 ? undefined : abort };
   }
-  if (plan.runner === undefined) return { reached };
+  if (plan.runner === undefined || 'command' in plan.chain) return { reached };
 
   // A runner that steps over a migration also ends at the right stamp.
   for (let number = from; number < to; number += 1) {

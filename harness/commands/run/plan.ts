@@ -5,10 +5,9 @@ import type { BatsOptions, BatsSuite } from './bats/bats-suite.ts';
 import { filterCases } from './filters.ts';
 import { findTests } from './find-tests.ts';
 import { settledTests, type Status, testKey } from './last-run.ts';
-import { type Overrides, withOverrides } from './overrides.ts';
 import { inShard, type Shard } from '../../shard/shard.ts';
 
-export interface PlanOptions extends BatsOptions, Overrides {
+export interface PlanOptions extends BatsOptions {
   recursive?: boolean;
   filterStatus?: Status;
   shard?: Shard;
@@ -32,7 +31,7 @@ export async function planRun(paths: string[], options: PlanOptions): Promise<Ru
   const found = paths.length > 0 ? findTests(paths, recursive) : findTests(DEFAULT_PATHS, true);
   const settled = filterStatus && settledTests(filterStatus);
   const keyOf = ({ file = '', name }: Case) => testKey(file, name);
-  const chosen = filterCases(withOverrides(loadCases(found.caseFiles), options), options).filter(
+  const chosen = filterCases(loadCases(found.caseFiles, options.commandLine), options).filter(
     (testCase) => !settled?.has(keyOf(testCase)),
   );
 
@@ -49,7 +48,7 @@ export async function planRun(paths: string[], options: PlanOptions): Promise<Ru
   const notes = [
     found.passedOver.length > 0 && `the tests in ${found.passedOver.join(', ')} run only with -r`,
     filterStatus && !settled && 'no earlier run is on record, so every test runs',
-    bats && (options.shell ?? options.jq) && '--shell and --jq do not reach .bats files',
+    bats && options.commandLine.shell && '--shell does not reach .bats files',
   ];
   return {
     cases,

@@ -3,7 +3,8 @@ import { type Attempt, attempt, type AttemptOptions } from '../../attempt/attemp
 import type { Backend } from '../../attempt/backend.ts';
 import type { Path } from '../../../fakes/values/paths.ts';
 import { withTrial } from '../../attempt/trial.ts';
-import { type Case, isScriptCase, type Step, stepsOf, trialOf } from '../../case/case.ts';
+import { type Step, stepsOf, trialOf } from '../../case/steps.ts';
+import { type Case, isScriptCase } from '../../case/case.ts';
 import { checkExpectation } from '../../expect/expect.ts';
 import type { Evidence, Failure } from '../../expect/failure.ts';
 

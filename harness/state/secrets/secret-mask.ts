@@ -1,6 +1,5 @@
 import { entries, isObject, type Json, type KubeObject } from '../../../fakes/values/json.ts';
 import { redact } from './redact.ts';
-import type { MigrationReport, ObjectChange, Observation } from '../../commands/rehearse/document.ts';
 import { MASK, masker } from './mask-text.ts';
 import { credentialsIn, escapings, spellingsOf } from './spellings.ts';
 import type { SecretValues } from './values.ts';
@@ -48,31 +47,9 @@ export class SecretMask {
     return { ...(this.value(redacted) as KubeObject), apiVersion, kind, ...(kind === 'Secret' && { data }) };
   }
 
-  change(change: ObjectChange): ObjectChange {
-    const fields = change.fields.map(({ path, before, after }) => {
-      const isSecret = this.#secrets && change.kind === 'Secret' && /^(data|stringData)\b/.test(path);
-      const shown = (value?: Json) => (value === undefined ? value : isSecret ? MASK : this.value(value));
-      return { path: this.text(path), before: shown(before), after: shown(after) };
-    });
-    return {
-      ...change,
-      name: this.text(change.name),
-      namespace: change.namespace && this.text(change.namespace),
-      fields,
-    };
-  }
-
-  observation(observation: Observation): Observation {
-    return { ...observation, message: this.text(observation.message), objects: observation.objects.map(this.text) };
-  }
-
-  migration(report: MigrationReport): MigrationReport {
-    const { warnings, output, stamp } = report;
-    return {
-      ...report,
-      warnings: warnings.map(this.text),
-      output: output.map(this.text),
-      stamp: stamp && this.text(stamp),
-    };
+  /** One field of an object. Under a Secret's `data`, every value is secret. */
+  field(kind: string, path: string, value: Json | undefined): Json | undefined {
+    if (value === undefined) return value;
+    return this.#secrets && kind === 'Secret' && /^(data|stringData)\b/.test(path) ? MASK : this.value(value);
   }
 }

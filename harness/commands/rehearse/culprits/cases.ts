@@ -77,7 +77,7 @@ async function writeCase(
   const spec: AttemptSpec = { ...step.spec, env };
   const file = path.join(plan.out, `${fileName(`${cluster}-${step.name}-${number}`)}.case.yaml`);
   const name = mask.text(`${step.title} gets past ${objects.slice(0, 4).map(objectName).join(' and ')}`);
-  const expect = { exit: 0, ...(plan.stamp && { stamp: String(step.to) }) };
+  const expect = { exit: 0, ...(step.stamp !== undefined && { stamp: String(step.stamp) }) };
   const caveat = failsWithoutSecrets
     ? ''
     : '\nIt needs a Secret value that was left out: rehearse with --show-secrets.';

@@ -41,26 +41,30 @@ export function tallyText(cluster: ClusterReport): string {
 }
 
 /** The answer to "can I upgrade?", in words of seatrial's own. */
-export function headline({ verdict, from, to, reached, findings }: ClusterReport): string {
-  if (from === undefined || to === undefined) return 'it could not be rehearsed';
-  const upgrade = `the upgrade from ${from} to ${to}`;
+export function headline(cluster: ClusterReport): string {
+  const { verdict, command, from, to, reached, findings } = cluster;
+  if (command === undefined && from === undefined) return 'it could not be rehearsed';
   const errors = findings.filter(({ severity }) => severity === 'error');
-  if (errors.some(({ type }) => type === 'failure'))
-    return reached === to ? `${upgrade} skips a migration` : `${upgrade} stops at ${reached}`;
+  const hasFailed = errors.some(({ type }) => type === 'failure');
+  if (hasFailed && command !== undefined) return 'the command fails';
+  const state = progressOf(cluster);
+  if (hasFailed) return reached === to ? `the upgrade from ${from} to ${to} skips a migration` : state;
   const broken = errors.flatMap(({ type, objects }) => (type === 'render' ? objects : [])).length;
   const gates = GATES.filter((gate) => errors.some(({ type }) => type === gate));
   const faults = [
     ...(broken > 0 ? [`${counted(broken, 'release no longer renders', 'releases no longer render')}`] : []),
     ...(gates.length > 0 ? [`--fail-on ${gates.join(',')} holds it back`] : []),
   ];
-  const state =
-    from >= to
-      ? `there is nothing to run at ${from}`
-      : `${upgrade} ${reached === to ? 'completes' : `stops at ${reached}`}`;
   if (faults.length > 0) return `${state}, but ${faults.join(' and ')}`;
   if (verdict === 'inconclusive') return `${state} here, but the real one may differ`;
   const entries = findings.filter(({ type }) => type === 'attention').length;
   return entries > 0 ? `${state}, and ${counted(entries, 'entry needs', 'entries need')} attention` : state;
+}
+
+function progressOf({ from, to, reached, migrations }: ClusterReport): string {
+  if (from === undefined || to === undefined) return `the command ${migrations.at(-1)?.exit ? 'stops' : 'completes'}`;
+  if (from >= to) return `there is nothing to run at ${from}`;
+  return `the upgrade from ${from} to ${to} ${reached === to ? 'completes' : `stops at ${reached}`}`;
 }
 
 export function overallHeadline(clusters: ClusterReport[]): string {

@@ -1,4 +1,6 @@
 import path from 'node:path';
+import { stringifyJson } from '../../../../fakes/encoding/json.ts';
+import type { Surroundings } from '../../../case/surroundings.ts';
 import { InputError } from '../../../../fakes/values/errors.ts';
 import { shimScript } from '../../../../fakes/shim/scripts.ts';
 import type { BackendName } from '../../../backends/open.ts';
@@ -14,7 +16,7 @@ import { readResults } from './result-stream.ts';
 
 export interface BatsOptions extends Filters {
   backend: BackendName;
-  helmVersion?: 3 | 4;
+  commandLine: Surroundings;
   tempdirCleanup: boolean;
   setupSuiteFile?: string;
   /** The flags that bats is given as they were typed. */
@@ -83,12 +85,10 @@ function settledNames(declared: Map<string, DeclaredTest[]>, settled?: Set<strin
   return tests.map(({ written }) => written).filter((written) => !open.has(written));
 }
 
-function environment({ backend, helmVersion, tempdirCleanup }: BatsOptions): Record<string, string> {
+function environment({ backend, commandLine, tempdirCleanup }: BatsOptions): Record<string, string> {
   return {
     SEATRIAL_NODE: process.execPath,
-    SEATRIAL_OVERRIDES: [backend === 'real' && '--backend=real', helmVersion && `--helm-version=${helmVersion}`]
-      .filter(Boolean)
-      .join(' '),
+    SEATRIAL_OVERRIDES: stringifyJson({ ...commandLine, ...(backend === 'real' && { backend }) }),
     ...(tempdirCleanup && { TMPDIR: temporaryFolder() }),
   };
 }

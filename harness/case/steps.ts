@@ -1,0 +1,79 @@
+import { InputError } from '../../fakes/values/errors.ts';
+import type { AttemptSpec } from '../attempt/spec.ts';
+import type { TrialSpec } from '../attempt/trial.ts';
+import { isInPod, viewOf } from './case-paths.ts';
+import { type Case, withDefaults } from './case.ts';
+import type { Expectation } from './schema-expect.ts';
+import type { Embedded, FoundScript, ScriptContext, ScriptSource } from './script-source.ts';
+import { attemptKeysOf, isInVolume } from './surroundings.ts';
+
+/** One attempt of a case, ready to run. */
+export interface Step {
+  spec: AttemptSpec;
+  expect?: Expectation;
+  embedded?: Embedded;
+}
+
+export function trialOf({ spec, state }: Case): TrialSpec {
+  const usesVolume = [spec, ...(spec.attempts ?? [])].some(
+    ({ expect, script, args, env, cwd, stubs }) =>
+      expect?.files ?? /\$\{?SEATRIAL_FILES\b/.test(JSON.stringify([script, args, env, cwd, stubs, spec.mounts])),
+  );
+  return {
+    state,
+    files: spec.files ?? (usesVolume ? {} : undefined),
+    startAt: spec.clock ? Date.parse(spec.clock) : undefined,
+  };
+}
+
+export async function stepsOf(testCase: Case): Promise<Step[]> {
+  const { spec, state, locate } = testCase;
+  const view = viewOf(testCase);
+  const local = (file: string) => (isInPod(file, testCase) ? file : view.file(file));
+  const program = (name?: string) => (name?.includes('/') ? local(name) : name);
+  const steps = (spec.attempts ?? [{}]).map(async (own) => {
+    const keys = withDefaults<Partial<Case['spec']>>(spec, own);
+    const { faults, namespace, helmVersion, mounts } = keys;
+    if (keys.script === undefined) throw new InputError(`${locate([])}: script is missing`);
+    const found = await resolveScript(keys.script, {
+      view: { ...view, file: local },
+      state,
+      env: keys.env ?? {},
+      namespace,
+      helmVersion,
+    });
+    const attemptSpec: AttemptSpec = {
+      ...attemptKeysOf(keys),
+      faults,
+      namespace: namespace ?? found.namespace,
+      script: found.script,
+      args: keys.args ?? [],
+      env: { ...found.env, ...keys.env },
+      cwd: keys.cwd && local(keys.cwd),
+      shell: program(keys.shell),
+      jq: program(keys.jq),
+      mounts:
+        mounts &&
+        Object.fromEntries(
+          Object.entries(mounts).map(([target, source]) => [target, isInVolume(source) ? source : view.file(source)]),
+        ),
+    };
+    return { spec: attemptSpec, expect: keys.expect, embedded: found.embedded };
+  });
+  return Promise.all(steps);
+}
+
+async function resolveScript(source: ScriptSource, around: ScriptContext): Promise<FoundScript> {
+  const { view } = around;
+  if (typeof source === 'string') return { script: { path: view.file(source) } };
+  if ('inline' in source) return { script: { inline: view.embedded(source.inline) } };
+  if ('command' in source) return { script: source };
+  if ('manifest' in source) return (await import('./embedded/manifest.ts')).fromManifest(source, around);
+  if ('chart' in source) return (await import('./embedded/chart.ts')).fromChart(source, around);
+  const { fromContainerfile } = await import('./embedded/containerfile.ts');
+  return fromContainerfile(
+    view.file('dockerfile' in source ? source.dockerfile : source.containerfile),
+    source,
+    around,
+  );
+}

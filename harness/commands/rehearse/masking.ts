@@ -1,0 +1,21 @@
+import type { SecretMask } from '../../state/secrets/secret-mask.ts';
+import type { MigrationReport, ObjectChange, Observation } from './document.ts';
+
+export function maskedChange(change: ObjectChange, mask: SecretMask): ObjectChange {
+  const { kind, name, namespace } = change;
+  const fields = change.fields.map(({ path, before, after }) => ({
+    path: mask.text(path),
+    before: mask.field(kind, path, before),
+    after: mask.field(kind, path, after),
+  }));
+  return { ...change, name: mask.text(name), namespace: namespace && mask.text(namespace), fields };
+}
+
+export function maskedObservation(observation: Observation, { text }: SecretMask): Observation {
+  return { ...observation, message: text(observation.message), objects: observation.objects.map(text) };
+}
+
+export function maskedMigration(report: MigrationReport, { text }: SecretMask): MigrationReport {
+  const { warnings, output, stamp } = report;
+  return { ...report, warnings: warnings.map(text), output: output.map(text), stamp: stamp && text(stamp) };
+}
