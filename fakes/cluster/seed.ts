@@ -21,16 +21,16 @@ export interface Seeded {
   /** The highest resourceVersion so far. */
   revision: number;
   /** The namespaces and CRDs that the seed only implies. */
-  unasked: Set<KubeObject>;
+  implicit: Set<KubeObject>;
 }
 
 /** Stores a seed as the server would have: with defaults and without unknown fields, but with its status and unchecked. */
 export function seedState(seed: KubeObject[], time: string): Seeded {
   const revision = seed.reduce((most, { metadata }) => Math.max(most, Number(metadata.resourceVersion) || 0), 0);
-  const state: Seeded = { store: new Store(), types: new Registry(), revision, unasked: new Set() };
+  const state: Seeded = { store: new Store(), types: new Registry(), revision, implicit: new Set() };
   const { given, implied } = crdsOf(seed);
   for (const crd of [...given, ...implied]) state.types.define(crd);
-  for (const crd of given) plant(state, CRDS, crd, time);
+  for (const crd of given) storeSeed(state, CRDS, crd, time);
 
   const namespaces = new Set<string>();
   // A claim takes its default from the StorageClasses, and a pod its priority from the PriorityClasses.
@@ -40,15 +40,15 @@ export function seedState(seed: KubeObject[], time: string): Seeded {
   ];
   for (const object of classesFirst) {
     if (isCrd(object)) continue;
-    const { namespace } = plant(state, typeOf(object, state.types, given), object, time).metadata;
+    const { namespace } = storeSeed(state, typeOf(object, state.types, given), object, time).metadata;
     if (namespace) namespaces.add(namespace);
   }
   for (const name of new Set([...namespaces, ...OWN_NAMESPACES])) {
     if (state.store.get(NAMESPACES, undefined, name)) continue;
     const [object, own] = [{ apiVersion: 'v1', kind: 'Namespace', metadata: { name } }, OWN_NAMESPACES.includes(name)];
-    plant(state, NAMESPACES, object, time, own);
+    storeSeed(state, NAMESPACES, object, time, own);
   }
-  for (const crd of implied) plant(state, CRDS, crd, time, true);
+  for (const crd of implied) storeSeed(state, CRDS, crd, time, true);
   return state;
 }
 
@@ -65,7 +65,7 @@ function typeOf(object: KubeObject, types: Registry, crds: KubeObject[]): Served
   );
 }
 
-function plant(state: Seeded, type: ServedType, given: KubeObject, time: string, unasked = false): KubeObject {
+function storeSeed(state: Seeded, type: ServedType, given: KubeObject, time: string, isImplicit = false): KubeObject {
   const { name, uid, resourceVersion } = given.metadata;
   const rules = rulesOf(type);
   const namespace = type.namespaced ? given.metadata.namespace || 'default' : undefined;
@@ -73,7 +73,7 @@ function plant(state: Seeded, type: ServedType, given: KubeObject, time: string,
   let object = withDefaultValues(decoded, {
     'metadata.uid': uid ?? uidFrom(`${typeName(type)}/${namespace}/${name}`),
     // An implied object uses up no resourceVersion, so a cluster seeded from another continues that one's numbers.
-    'metadata.resourceVersion': resourceVersion ?? (unasked ? '1' : String(++state.revision)),
+    'metadata.resourceVersion': resourceVersion ?? (isImplicit ? '1' : String(++state.revision)),
     'metadata.generation': rules.generation ? 1 : undefined,
     'metadata.creationTimestamp': time,
   });
@@ -83,7 +83,7 @@ function plant(state: Seeded, type: ServedType, given: KubeObject, time: string,
     object = rules.created(object, { type, manager: '', subresource: '', time, seed: true, store: state.store });
   }
   if (equal(object, given)) object = given;
-  if (unasked) state.unasked.add(object);
+  if (isImplicit) state.implicit.add(object);
   state.store.put(type, object);
   return object;
 }

@@ -19,7 +19,7 @@ export class State {
   readonly store: Store;
   readonly types: Registry;
   revision: number;
-  readonly #unasked: Seeded['unasked'];
+  readonly #implicit: Seeded['implicit'];
   readonly #seedRevision: number;
   readonly #now: () => number;
 
@@ -29,7 +29,7 @@ export class State {
       store: this.store,
       types: this.types,
       revision: this.revision,
-      unasked: this.#unasked,
+      implicit: this.#implicit,
     } = seedState(seed, timestamp(now())));
     this.#seedRevision = this.revision;
   }
@@ -38,7 +38,7 @@ export class State {
     // An implied type outlives its last object, and then only its CRD can say that it exists.
     const needed = (object: KubeObject) =>
       isImplied(object) && !this.#isBuiltIn(object) && this.store.count(namesOf(object)) === 0;
-    return this.store.all().filter((object) => !this.#unasked.has(object) || needed(object));
+    return this.store.all().filter((object) => !this.#implicit.has(object) || needed(object));
   }
 
   get(type: ServedType, namespace: string | undefined, name: string): KubeObject | undefined {
@@ -95,18 +95,12 @@ export class State {
     const finalizers = textsAt(crd, 'metadata.finalizers');
     if (!crd?.metadata.deletionTimestamp || !finalizers.includes(CRD_CLEANUP) || this.store.count(namesOf(crd)) > 0)
       return;
-    this.save(
-      CRDS,
-      withValue(
-        crd,
-        'metadata.finalizers',
-        finalizers.filter((name) => name !== CRD_CLEANUP),
-      ),
-    );
+    const others = finalizers.filter((name) => name !== CRD_CLEANUP);
+    this.save(CRDS, withValue(crd, 'metadata.finalizers', others));
   }
 
   #isBuiltIn(crd: KubeObject): boolean {
-    return this.#unasked.has(crd) && crd.metadata.name === HELM_RELEASE_CRD.metadata.name;
+    return this.#implicit.has(crd) && crd.metadata.name === HELM_RELEASE_CRD.metadata.name;
   }
 }
 

@@ -39,10 +39,8 @@ export async function deleteAll(call: Call, world: World, located: Located, dele
   const options = deleteOptions(call, gracePeriod);
   const deleted: [Address, uid: string | undefined][] = [];
   let { warnsOfScope } = deletion;
-  let count = 0;
-  await visit(call, world.api, located, { fetch: 'none', ignoreNotFound }, (found) => {
+  const count = await visit(call, world.api, located, { fetch: 'none', ignoreNotFound }, (found) => {
     const { name, namespace, object, source } = found;
-    count++;
     if (warnsOfScope && namespace === undefined) {
       world.stderr('Warning: deleting cluster-scoped resources, not scoped to the provided namespace\n');
       warnsOfScope = false;

@@ -2,13 +2,13 @@ import { splitApiVersion, typeName, type Discovery, type ResourceType } from '..
 import { labelMatcher } from '../cluster/selectors.ts';
 import type { KubeObject } from '../values/json.ts';
 import { quote } from '../go/quote.ts';
-import type { Meaning, Target } from '../tool.ts';
+import type { Meaning, Target, World } from '../tool.ts';
 import { BareFailure, Failure, refuse, unlessFailed } from './failure.ts';
 import { readManifestFiles } from './manifest-files.ts';
 import type { Manifest } from './manifest.ts';
 import { settled } from './settled.ts';
 import { readTypeArgs, resolveType, targetOf } from './type-args.ts';
-import type { Call } from './verb.ts';
+import type { Call, Verb, VerbAction } from './verb.ts';
 
 /** The objects that a call names by arguments, selectors or files. */
 export interface Query {
@@ -65,6 +65,17 @@ export async function readQuery(call: Call, args = call.args, listsBareType = ca
       const isKept = (place: Place | Error) => place instanceof Error || isSelected(place.manifest!, selector);
       return { places: places.filter(isKept), isSingle: isOneFile };
     },
+  };
+}
+
+/** The `plan` of a verb that acts on the objects that its arguments name. `details` adds to the call's meaning. */
+export function planQuery(
+  run: (call: Call, world: World, query: Query) => Promise<void>,
+  options: { details?(call: Call, query: Query): Partial<VerbAction>; listsBareType?(call: Call): boolean } = {},
+): Verb['plan'] {
+  return async (call) => {
+    const query = await readQuery(call, call.args, options.listsBareType?.(call));
+    return { ...query.meaning, ...options.details?.(call, query), run: (world) => run(call, world, query) };
   };
 }
 

@@ -28,14 +28,15 @@ interface VisitOptions {
   replied?(type: ResourceType): void;
 }
 
-/** Calls `each` on every object, going on past failures as kubectl does, and throws them together at the end. */
+/** Calls `each` on every object and counts them. As in kubectl, failures are thrown together at the end. */
 export async function visit(
   call: Call,
   api: Api,
   { places }: Located,
   options: VisitOptions,
   each: (found: Found) => unknown,
-): Promise<void> {
+): Promise<number> {
+  let count = 0;
   const errors: Error[] = [];
   // kubectl reports what it could not read or list after the rest, as one error.
   const unread: Error[] = [];
@@ -49,10 +50,12 @@ export async function visit(
       reply = place.name === undefined ? list(call, api, place) : [one(call, api, place, options)];
       options.replied?.(place.type);
     });
+    count += reply.length;
     for (const found of reply) await collect(errors, () => each(found));
   }
   const kept = (all: Error[]) => all.filter((error) => !(options.ignoreNotFound && hasReason(error, 'NotFound')));
   throwAll([...kept(errors), ...(kept(unread).length > 0 ? [new Failures(kept(unread))] : [])]);
+  return count;
 }
 
 /** Every object that could be fetched, and the errors for the others. */

@@ -63,7 +63,9 @@ function runOffline(helm: string, args: string[], files: InputFile[]) {
     const homes = { HOME: cwd, HELM_CACHE_HOME: cwd, HELM_CONFIG_HOME: cwd, HELM_DATA_HOME: cwd };
     const env = { ...homes, PATH: process.env.PATH, KUBECONFIG: path.join(cwd, 'kubeconfig') };
     const options = { cwd, env, extendEnv: false, timeout: TIMEOUT_MS, reject: false, stripFinalNewline: false };
-    const { exitCode = 1, stdout, stderr } = await execa(helm, args, { ...options, stdin: 'ignore' });
+    const child = execa(helm, args, { ...options, stdin: 'ignore' });
+    const { exitCode = 1, stdout, stderr, message } = await child;
+    if (child.pid === undefined) throw new Error(message);
     return { exit: exitCode, stdout, stderr };
   });
 }

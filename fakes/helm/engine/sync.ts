@@ -1,7 +1,7 @@
 import { describeKind, find, type DeleteOptions, type Written } from '../../cluster/api.ts';
 import { ApiError, NotModelled, unless } from '../../values/errors.ts';
 import { threeWayPatch } from '../../cluster/patch/three-way.ts';
-import { at, entries, equal, isObject, type Json, type JsonObject, type KubeObject } from '../../values/json.ts';
+import { at, entries, type KubeObject } from '../../values/json.ts';
 import { log, type Action } from './action.ts';
 import { HelmError, isFailure, prefixed } from './errors.ts';
 import { owned, ownershipProblems } from './ownership.ts';
@@ -96,23 +96,11 @@ function update(
   }
   // Helm compares only its own two manifests of a custom resource, so it does not undo what others changed there.
   const isAdopted = original === object && takeOwnership;
-  const patch =
-    type.custom && !isAdopted ? twoWayPatch(original, object) : threeWayPatch(type, original, object, existing).body;
+  const current = type.custom && !isAdopted ? original : existing;
+  const { patchType, body: patch } = threeWayPatch(type, original, object, current);
   if (entries(patch).length === 0) return undefined;
-  const request = () => api.patch(target, type.custom ? 'merge' : 'strategic', patch, { fieldManager });
+  const request = () => api.patch(target, patchType, patch, { fieldManager });
   return prefixed(`cannot patch "${target.name}" with kind ${type.kind}`, request);
-}
-
-function twoWayPatch(from: JsonObject, to: JsonObject): JsonObject {
-  const removed = entries(from).filter(([key]) => at(to, key) === undefined);
-  const changed = entries(to).filter(([key, value]) => !equal(at(from, key), value));
-  return Object.fromEntries([
-    ...removed.map(([key]): [string, Json] => [key, null]),
-    ...changed.map(([key, value]): [string, Json] => {
-      const old = at(from, key);
-      return [key, isObject(old) && isObject(value) ? twoWayPatch(old, value) : value];
-    }),
-  ]);
 }
 
 function apply({ api, fieldManager, forceConflicts }: Action, resource: Resource): Written {

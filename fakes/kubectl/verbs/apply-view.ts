@@ -5,9 +5,10 @@ import { toYaml } from '../../encoding/yaml-write.ts';
 import { goJsonError } from '../../go/json-syntax.ts';
 import { goJson } from '../../go/json.ts';
 import { quote } from '../../go/quote.ts';
+import type { World } from '../../tool.ts';
 import { refuse, usageFailure } from '../failure.ts';
-import { readQuery } from '../query.ts';
-import { FILES, KUSTOMIZE, SELECTOR, type Verb } from '../verb.ts';
+import { planQuery, type Query } from '../query.ts';
+import { FILES, KUSTOMIZE, SELECTOR, type Call, type Verb } from '../verb.ts';
 import { visit } from '../visit.ts';
 
 export const viewLastApplied: Verb = {
@@ -15,29 +16,25 @@ export const viewLastApplied: Verb = {
   flags: `${FILES} ${SELECTOR} --all -o,--output=string`,
   unmodelledFlags: KUSTOMIZE,
   effect: 'read',
-  async plan(call) {
-    const query = await readQuery(call, call.args, call.namesNamespace || call.flags.bool('all'));
-    return {
-      ...query.meaning,
-      async run(world) {
-        const records: string[] = [];
-        await visit(call, world.api, query.locate(world.api.types), { fetch: 'all' }, ({ name, object, source }) => {
-          const record = object.metadata.annotations?.[LAST_APPLIED];
-          // kubectl's complaint needs a file to name, so for an object named by arguments it says nothing.
-          const absent = `no last-applied-configuration annotation found on resource: ${name}\n`;
-          refuse([record === undefined && source !== '', `error when ${absent} ${quote(source)}: <nil>`]);
-          if (record === undefined) return;
-          if (goJsonError(record) !== undefined) throw new NotModelled(`a ${LAST_APPLIED} that is not JSON`);
-          records.push(record);
-        });
-        const output = call.flags.string('output', 'yaml');
-        if (output !== 'json' && output !== 'yaml') {
-          throw usageFailure(call, `Unexpected -o output mode: ${output}, the flag 'output' must be one of yaml|json`);
-        }
-        for (const value of records.map(parseJson)) {
-          world.stdout(output === 'yaml' ? toYaml(value) : `${goJson(value, { indent: 2, keepOrder: true })}\n`);
-        }
-      },
-    };
-  },
+  plan: planQuery(printRecords, { listsBareType: (call) => call.namesNamespace || call.flags.bool('all') }),
 };
+
+async function printRecords(call: Call, world: World, query: Query): Promise<void> {
+  const records: string[] = [];
+  await visit(call, world.api, query.locate(world.api.types), { fetch: 'all' }, ({ name, object, source }) => {
+    const record = object.metadata.annotations?.[LAST_APPLIED];
+    // kubectl's complaint needs a file to name, so for an object named by arguments it says nothing.
+    const absent = `no last-applied-configuration annotation found on resource: ${name}\n`;
+    refuse([record === undefined && source !== '', `error when ${absent} ${quote(source)}: <nil>`]);
+    if (record === undefined) return;
+    if (goJsonError(record) !== undefined) throw new NotModelled(`a ${LAST_APPLIED} that is not JSON`);
+    records.push(record);
+  });
+  const output = call.flags.string('output', 'yaml');
+  if (output !== 'json' && output !== 'yaml') {
+    throw usageFailure(call, `Unexpected -o output mode: ${output}, the flag 'output' must be one of yaml|json`);
+  }
+  for (const value of records.map(parseJson)) {
+    world.stdout(output === 'yaml' ? toYaml(value) : `${goJson(value, { indent: 2, keepOrder: true })}\n`);
+  }
+}

@@ -14,7 +14,7 @@ import { collect, Failure, fromSource, refuse, throwAll, usageFailure, withSourc
 import { withLastApplied, withoutVersion } from '../last-applied.ts';
 import { sendManifest } from '../list-validation.ts';
 import { formatOf, listOf, printer } from '../output.ts';
-import { readQuery } from '../query.ts';
+import { planQuery, type Query } from '../query.ts';
 import { FILES, KUSTOMIZE, SELECTOR, VALIDATE, WRITING, type Call, type Verb } from '../verb.ts';
 import { gather, type Found } from '../visit.ts';
 import { applyOnServer } from './apply-server-side.ts';
@@ -44,35 +44,30 @@ export const apply: Verb = {
       [call.write.subresource && !isServerSide, '--subresource can only be specified for --server-side'],
     );
   },
-  async plan(call) {
-    const query = await readQuery(call);
-    return {
-      ...query.meaning,
-      payload: query.payload,
-      async run(world) {
-        if (!call.flags.bool('overwrite', true)) throw new NotModelled('apply --overwrite=false');
-        warnOfCascade(call, world);
-        // Every kind is looked up before anything is applied, so a CRD does not serve objects in the same call.
-        const { found, errors } = await gather(call, world.api, query.locate(world.api.types));
-        refuse([found.length === 0 && errors.length === 0, 'no objects passed to apply']);
-        const printsAtEnd = !['', 'name'].includes(call.flags.string('output'));
-        const applied: KubeObject[] = [];
-        for (const each of found) {
-          await collect(errors, async () => {
-            const [object, operation] = await sendManifest(call, each, () => applyOne(call, world, each));
-            if (operation !== 'created' && call.dryRun !== 'client') warnIfDeleting(world, object);
-            if (printsAtEnd) applied.push(object);
-            else (await printer(call, world))(object, operation);
-          });
-        }
-        throwAll(errors);
-        if (!printsAtEnd) return;
-        const print = await printer(call, world, { typed: applied.length > 1 && formatOf(call) === 'json' });
-        print(applied.length > 1 ? listOf(applied, {}) : applied[0]!);
-      },
-    };
-  },
+  plan: planQuery(applyAll, { details: (_, { payload }) => ({ payload }) }),
 };
+
+async function applyAll(call: Call, world: World, query: Query): Promise<void> {
+  if (!call.flags.bool('overwrite', true)) throw new NotModelled('apply --overwrite=false');
+  warnOfCascade(call, world);
+  // Every kind is looked up before anything is applied, so a CRD does not serve objects in the same call.
+  const { found, errors } = await gather(call, world.api, query.locate(world.api.types));
+  refuse([found.length === 0 && errors.length === 0, 'no objects passed to apply']);
+  const printsAtEnd = !['', 'name'].includes(call.flags.string('output'));
+  const applied: KubeObject[] = [];
+  for (const each of found) {
+    await collect(errors, async () => {
+      const [object, operation] = await sendManifest(call, each, () => applyOne(call, world, each));
+      if (operation !== 'created' && call.dryRun !== 'client') warnIfDeleting(world, object);
+      if (printsAtEnd) applied.push(object);
+      else (await printer(call, world))(object, operation);
+    });
+  }
+  throwAll(errors);
+  if (!printsAtEnd) return;
+  const print = await printer(call, world, { typed: applied.length > 1 && formatOf(call) === 'json' });
+  print(applied.length > 1 ? listOf(applied, {}) : applied[0]!);
+}
 
 async function applyOne(call: Call, world: World, found: Found): Promise<[KubeObject, operation: string]> {
   const { type, namespace, name, source } = found;

@@ -1,9 +1,10 @@
+import type { World } from '../../tool.ts';
 import { fromSource, refuse, usageFailure } from '../failure.ts';
 import { withoutVersion, withSavedConfig } from '../last-applied.ts';
 import { sendManifest } from '../list-validation.ts';
 import { printer } from '../output.ts';
-import { readQuery } from '../query.ts';
-import { FILES, KUSTOMIZE, SELECTOR, VALIDATE, type Verb, WRITING } from '../verb.ts';
+import { planQuery, type Query } from '../query.ts';
+import { FILES, KUSTOMIZE, SELECTOR, VALIDATE, type Call, type Verb, WRITING } from '../verb.ts';
 import { visit } from '../visit.ts';
 
 export const create: Verb = {
@@ -16,29 +17,21 @@ export const create: Verb = {
     if (call.args.length > 0) throw usageFailure(call, `Unexpected args: [${call.args.join(' ')}]`);
     refuse([call.flags.list('filename').length === 0, 'must specify one of -f and -k']);
   },
-  async plan(call) {
-    const query = await readQuery(call);
-    return {
-      ...query.meaning,
-      payload: query.payload,
-      effect: call.dryRun === 'client' ? 'none' : undefined,
-      async run(world) {
-        const print = await printer(call, world);
-        let count = 0;
-        await visit(call, world.api, query.locate(world.api.types), {}, async (found) => {
-          const { type, namespace, object, source } = found;
-          const body = withSavedConfig(call, object);
-          const send = () => world.api.create(type, namespace, withoutVersion(body), call.write).object;
-          count++;
-          print(
-            call.dryRun === 'client'
-              ? body
-              : await sendManifest(call, found, () => fromSource('creating', source, send)),
-            'created',
-          );
-        });
-        refuse([count === 0, 'no objects passed to create']);
-      },
-    };
-  },
+  plan: planQuery(createAll, {
+    details: ({ dryRun }, { payload }) => ({ payload, effect: dryRun === 'client' ? 'none' : undefined }),
+  }),
 };
+
+async function createAll(call: Call, world: World, query: Query): Promise<void> {
+  const print = await printer(call, world);
+  const count = await visit(call, world.api, query.locate(world.api.types), {}, async (found) => {
+    const { type, namespace, object, source } = found;
+    const body = withSavedConfig(call, object);
+    const send = () => world.api.create(type, namespace, withoutVersion(body), call.write).object;
+    print(
+      call.dryRun === 'client' ? body : await sendManifest(call, found, () => fromSource('creating', source, send)),
+      'created',
+    );
+  });
+  refuse([count === 0, 'no objects passed to create']);
+}

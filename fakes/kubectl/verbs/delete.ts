@@ -1,6 +1,7 @@
+import type { World } from '../../tool.ts';
 import { deleteAll, DELETING, propagationOf, warnOfCascade } from '../deletion.ts';
 import { refuse } from '../failure.ts';
-import { readQuery, selectorsOf } from '../query.ts';
+import { planQuery, type Query, selectorsOf } from '../query.ts';
 import { type Call, DRY_RUN, FILES, KUSTOMIZE, SELECTING, type Verb } from '../verb.ts';
 
 export const remove: Verb = {
@@ -22,37 +23,30 @@ export const remove: Verb = {
       ],
     );
   },
-  async plan(call) {
-    const { flags } = call;
-    const query = await readQuery(call);
-    return {
-      ...query.meaning,
-      async run(world) {
-        warnOfCascade(call, world);
-        const located = query.locate(world.api.types);
-        const [output, gracePeriod] = [flags.string('output'), gracePeriodOf(call)];
-        refuse(
-          [output !== '' && output !== 'name', `unexpected -o output mode: ${output}. We only support '-o name'`],
-          [
-            gracePeriod > 0 && flags.bool('force'),
-            '--force and --grace-period greater than 0 cannot be specified together',
-          ],
-        );
-        if (gracePeriod === 0) {
-          world.stderr(
-            'Warning: Immediate deletion does not wait for confirmation that the running resource has been terminated. The resource may continue to run on the cluster indefinitely.\n',
-          );
-        }
-        await deleteAll(call, world, located, {
-          gracePeriod,
-          ignoreNotFound: flags.bool('ignore-not-found', flags.bool('all') || selectorsOf(call).some(Boolean)),
-          warnsOfScope: call.namesNamespace && !flags.bool('all-namespaces'),
-          waits: flags.bool('wait', true),
-        });
-      },
-    };
-  },
+  plan: planQuery(deleteObjects),
 };
+
+async function deleteObjects(call: Call, world: World, query: Query): Promise<void> {
+  const { flags } = call;
+  warnOfCascade(call, world);
+  const located = query.locate(world.api.types);
+  const [output, gracePeriod] = [flags.string('output'), gracePeriodOf(call)];
+  refuse(
+    [output !== '' && output !== 'name', `unexpected -o output mode: ${output}. We only support '-o name'`],
+    [gracePeriod > 0 && flags.bool('force'), '--force and --grace-period greater than 0 cannot be specified together'],
+  );
+  if (gracePeriod === 0) {
+    world.stderr(
+      'Warning: Immediate deletion does not wait for confirmation that the running resource has been terminated. The resource may continue to run on the cluster indefinitely.\n',
+    );
+  }
+  await deleteAll(call, world, located, {
+    gracePeriod,
+    ignoreNotFound: flags.bool('ignore-not-found', flags.bool('all') || selectorsOf(call).some(Boolean)),
+    warnsOfScope: call.namesNamespace && !flags.bool('all-namespaces'),
+    waits: flags.bool('wait', true),
+  });
+}
 
 /** A grace period of zero needs `--force`, and `--force` alone means zero. */
 function gracePeriodOf({ flags }: Call): number {

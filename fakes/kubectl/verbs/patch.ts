@@ -41,9 +41,7 @@ export const patch: Verb = {
       payload: body.value?.json,
       async run(world) {
         const taken = body.take();
-        let count = 0;
-        await visit(call, world.api, query.locate(world.api.types), {}, async (found) => {
-          count++;
+        const count = await visit(call, world.api, query.locate(world.api.types), {}, async (found) => {
           const isLocal = call.flags.bool('local') || call.dryRun === 'client';
           const object = isLocal ? patchLocally(call, found, taken) : send(call, world, found, taken);
           // patch does not say that a dry run was one.

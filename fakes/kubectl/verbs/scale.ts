@@ -3,7 +3,7 @@ import { quote } from '../../go/quote.ts';
 import type { World } from '../../tool.ts';
 import { refuse, throwAll } from '../failure.ts';
 import { printer } from '../output.ts';
-import { readQuery } from '../query.ts';
+import { planQuery, type Query } from '../query.ts';
 import { DRY_RUN, FILES, KUSTOMIZE, PRINTING, SELECTOR, type Call, type Verb } from '../verb.ts';
 import { gather, type Found } from '../visit.ts';
 
@@ -22,30 +22,27 @@ export const scale: Verb = {
       ],
       [flags.int('current-replicas') < -1, 'The --current-replicas must specify an integer of -1 or greater'],
     ),
-  async plan(call) {
-    const query = await readQuery(call);
-    return {
-      ...query.meaning,
-      payload: call.flags.has('replicas') ? { spec: { replicas: call.flags.int('replicas') } } : undefined,
-      async run(world) {
-        const print = await printer(call, world);
-        const { found, errors } = await gather(call, world.api, query.locate(world.api.types));
-        refuse(
-          [
-            call.flags.string('resource-version') && found.length > 1,
-            'cannot use --resource-version with multiple resources',
-          ],
-          [found.length === 0, ['no objects passed to scale', ...errors.map(({ message }) => message)].join(' ')],
-        );
-        for (const each of found) {
-          if (call.dryRun !== 'client') await scaleOne(call, world, each);
-          print(each.object, 'scaled');
-        }
-        throwAll(errors);
-      },
-    };
-  },
+  plan: planQuery(scaleAll, {
+    details: ({ flags }) => (flags.has('replicas') ? { payload: { spec: { replicas: flags.int('replicas') } } } : {}),
+  }),
 };
+
+async function scaleAll(call: Call, world: World, query: Query): Promise<void> {
+  const print = await printer(call, world);
+  const { found, errors } = await gather(call, world.api, query.locate(world.api.types));
+  refuse(
+    [
+      call.flags.string('resource-version') && found.length > 1,
+      'cannot use --resource-version with multiple resources',
+    ],
+    [found.length === 0, ['no objects passed to scale', ...errors.map(({ message }) => message)].join(' ')],
+  );
+  for (const each of found) {
+    if (call.dryRun !== 'client') await scaleOne(call, world, each);
+    print(each.object, 'scaled');
+  }
+  throwAll(errors);
+}
 
 async function scaleOne({ flags, write, dryRun }: Call, { api, clock }: World, found: Found): Promise<void> {
   const replicas = flags.int('replicas');

@@ -51,8 +51,8 @@ export const taint: Verb = {
     return {
       ...query.meaning,
       payload: changes,
-      run: (world) =>
-        visit(call, world.api, query.locate(world.api.types), {}, async (found) => {
+      async run(world) {
+        await visit(call, world.api, query.locate(world.api.types), {}, async (found) => {
           const [taints, operation] = retaint(call, found.object);
           // taint does not say that a dry run was one.
           const print = await printer({ ...call, dryRun: 'none' }, world, { typed: true });
@@ -60,7 +60,8 @@ export const taint: Verb = {
           if (call.dryRun === 'client') return print({ ...found.object, spec }, operation);
           const patch = { spec: { taints: spec.taints ?? null } };
           print(world.api.patch(found, 'strategic', patch, call.write).object, operation);
-        }),
+        });
+      },
     };
   },
 };

@@ -1,4 +1,5 @@
-import { at, isObject, type KubeObject } from '../../values/json.ts';
+import { objectsAt } from '../../values/paths.ts';
+import { at, type KubeObject } from '../../values/json.ts';
 import { quote } from '../../go/quote.ts';
 import { plain, show } from '../../go/value.ts';
 import { Failure, refuse } from '../failure.ts';
@@ -20,10 +21,8 @@ export function readCondition(text: string): Condition | undefined {
 function hasCondition(object: KubeObject, type: string, status: string): boolean {
   const same = (value: unknown, text: string) =>
     typeof value === 'string' && value.toLowerCase() === text.toLowerCase();
-  const conditions = at(object, 'status', 'conditions');
-  const condition = (Array.isArray(conditions) ? conditions : [])
-    .filter(isObject)
-    .find((each) => same(each.type, type) && typeof each.status === 'string');
+  const conditions = objectsAt(object, 'status.conditions');
+  const condition = conditions.find((each) => same(each.type, type) && typeof each.status === 'string');
   const observed = condition?.observedGeneration ?? at(object, 'status', 'observedGeneration');
   const isStale = typeof observed === 'number' && observed < (object.metadata.generation ?? observed);
   return !isStale && same(condition?.status, status);

@@ -3,7 +3,7 @@ import type { World } from '../../tool.ts';
 import { timedOut, waitUntilGone } from '../deletion.ts';
 import { Failure, refuse, unlessFailed } from '../failure.ts';
 import { printer } from '../output.ts';
-import { type Located, readQuery, selectorsOf } from '../query.ts';
+import { type Located, planQuery, type Query, selectorsOf } from '../query.ts';
 import { type Call, FILES, PRINTING, SELECTING, type Verb } from '../verb.ts';
 import { type Found, visit } from '../visit.ts';
 import { readCondition } from './wait-condition.ts';
@@ -14,28 +14,28 @@ export const wait: Verb = {
   unmodelledFlags: '--local',
   effect: 'read',
   check: ({ flags }) => void readCondition(flags.string('for')),
-  async plan(call) {
-    const query = await readQuery(call);
-    return {
-      ...query.meaning,
-      async run(world) {
-        const print = await printer(call, world);
-        const goal = call.flags.string('for').toLowerCase();
-        const located = query.locate(world.api.types);
-        // All the objects share one timeout.
-        const deadline = world.clock.now() + timeoutOf(call);
-        if (goal === 'create') await waitForAny(call, world, located);
-        let count = 0;
-        await visit(call, world.api, located, { fetch: 'all', ignoreNotFound: goal === 'delete' }, async (found) => {
-          count++;
-          if (goal !== 'create') await waitForOne(call, world, found, deadline);
-          print((goal !== 'delete' && find(world.api, found)) || found.object, 'condition met');
-        });
-        refuse([count === 0 && goal !== 'delete', 'no matching resources found']);
-      },
-    };
-  },
+  plan: planQuery(waitForAll),
 };
+
+async function waitForAll(call: Call, world: World, query: Query): Promise<void> {
+  const print = await printer(call, world);
+  const goal = call.flags.string('for').toLowerCase();
+  const located = query.locate(world.api.types);
+  // All the objects share one timeout.
+  const deadline = world.clock.now() + timeoutOf(call);
+  if (goal === 'create') await waitForAny(call, world, located);
+  const count = await visit(
+    call,
+    world.api,
+    located,
+    { fetch: 'all', ignoreNotFound: goal === 'delete' },
+    async (found) => {
+      if (goal !== 'create') await waitForOne(call, world, found, deadline);
+      print((goal !== 'delete' && find(world.api, found)) || found.object, 'condition met');
+    },
+  );
+  refuse([count === 0 && goal !== 'delete', 'no matching resources found']);
+}
 
 function timeoutOf({ flags }: Call): number {
   const timeout = flags.duration('timeout', 30_000);

@@ -18,12 +18,12 @@ export const history: Verb = {
   flags: `${FILES} ${SELECTOR}`,
   unmodelledFlags: `${KUSTOMIZE} ${PRINTING} --revision=int`,
   effect: 'read',
-  ...onWorkloads((call, world, located) =>
-    visit(call, world.api, located, { fetch: 'all' }, (found) => {
+  ...onWorkloads(async (call, world, located) => {
+    await visit(call, world.api, located, { fetch: 'all' }, (found) => {
       checkTyped(found.type);
       world.stdout(`${kindOf(found.object)}/${found.name} \n${table(revisionsOf(world.api, found))}\n`);
-    }),
-  ),
+    });
+  }),
 };
 
 function revisionsOf(api: Api, { type, namespace, object }: Found): [number, KubeObject][] {

@@ -1,5 +1,6 @@
 import { at, type KubeObject } from '../../../values/json.ts';
 import { quote } from '../../../go/quote.ts';
+import { condition } from '../../../printers/tables/cells.ts';
 import { refuse } from '../../failure.ts';
 
 /** The line that `rollout status` prints for each type. It starts with "waiting" until the rollout is done. */
@@ -12,8 +13,7 @@ export const PROGRESS = new Map([
 function deployment(object: KubeObject): string {
   if (!isObserved(object)) return 'Waiting for deployment spec update to be observed...';
   const name = `deployment ${quote(object.metadata.name)}`;
-  const conditions = at(object, 'status', 'conditions');
-  const progressing = Array.isArray(conditions) ? conditions.find((each) => at(each, 'type') === 'Progressing') : {};
+  const progressing = condition(object, 'Progressing');
   refuse([at(progressing, 'reason') === 'ProgressDeadlineExceeded', `${name} exceeded its progress deadline`]);
   const waiting = `Waiting for ${name} rollout to finish:`;
   const wanted = replicas(object);

@@ -13,11 +13,7 @@ export const status: Verb = {
   unmodelledFlags: `${KUSTOMIZE} --revision=int`,
   effect: 'read',
   ...onWorkloads(async (call, world, located) => {
-    let count = 0;
-    await visit(call, world.api, located, { fetch: 'all' }, (found) => {
-      count++;
-      return follow(call, world, found);
-    });
+    const count = await visit(call, world.api, located, { fetch: 'all' }, (found) => follow(call, world, found));
     if (count === 0) world.stderr(`No resources found in ${call.namespace} namespace.\n`);
   }),
 };

@@ -6,6 +6,7 @@ import { fakeBackend } from '../../../../harness/backends/fake/backend.ts';
 import { withTrial } from '../../../../harness/attempt/trial.ts';
 import { realBackend } from '../../../../harness/backends/real/backend.ts';
 import { needs, REAL } from '../../../needs.ts';
+import { withEnoughTime } from '../../../time-limit.ts';
 
 const object = (apiVersion, kind, name, metadata = {}, rest = {}) => ({
   apiVersion,
@@ -133,8 +134,11 @@ needs(...REAL)('the real backend', () => {
 
   test('ends a call that is still waiting at the time limit', async () => {
     const script = 'kubectl delete cm held -n shop';
-    const { problems, after } = await run(script, [configMap('held', HELD)], { timeout: 2 });
+    const isDeleted = ({ after }) => after.find(({ kind }) => kind === 'ConfigMap').metadata.deletionTimestamp;
+    const { problems } = await withEnoughTime(
+      (timeout) => run(script, [configMap('held', HELD)], { timeout }),
+      isDeleted,
+    );
     expect(problems.map(({ kind }) => kind)).toEqual(['timeout']);
-    expect(after.find(({ kind }) => kind === 'ConfigMap').metadata.deletionTimestamp).toBeDefined();
   });
 });

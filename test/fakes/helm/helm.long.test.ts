@@ -1,0 +1,46 @@
+import { expect, test } from 'vitest';
+import { renderChart } from '../../../fakes/helm/engine/real-helm.ts';
+import { needs, REAL } from '../../needs.ts';
+import { project } from '../../project.ts';
+import { run, SEED_OUTPUT, SEED_SCRIPT } from './seeded-release.ts';
+
+const configMap = (name, rest = '') => `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: ${name}}\n${rest}`;
+
+needs(...REAL, process.env.SEATRIAL_HELM3)('the real helm', () => {
+  test.each([3, 4])('%i reads and uninstalls a seeded release', async (major) => {
+    const { stdout } = await run(SEED_SCRIPT, { options: ['--backend=real', `--helm-version=${major}`] });
+    expect(stdout.trim()).toBe(SEED_OUTPUT);
+  });
+});
+
+needs('helm')('with a real helm', () => {
+  const job = 'apiVersion: batch/v1\nkind: Job\nmetadata: {name: j, annotations: {helm.sh/hook: post-install}}\n';
+  const pod = 'apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: {containers: [{name: c, image: i}]}\n';
+  const lookup = '{{ if .Values.look }}{{ lookup "v1" "Secret" "a" "b" }}{{ end }}{{ $_ := "}} lookup " }}';
+
+  test.each([
+    ['lookup', lookup, '--set look=1', '', 'a chart that calls lookup'],
+    ['a Job hook', job, '', '--no-hooks', 'running the Job j'],
+    ['a wait that nothing ends', pod, '--wait', '', '--wait for pod/p to be ready'],
+  ])('%s is not modelled, but only when it is reached', async (_, template, reaching, avoiding, what) => {
+    const script = `helm install a c ${avoiding}; kubectl delete pod --all; helm install b c ${reaching}`;
+    const { exitCode, stdout, stderr } = await run(script, { templates: { 'a.yaml': template } });
+    expect([exitCode, stderr, stdout.match(/^NAME: .*/gm)]).toEqual([125, expect.stringContaining(what), ['NAME: a']]);
+  });
+
+  test('a seeded release is upgraded, and loses the objects that the chart lacks', async () => {
+    const templates = { 'a.yaml': configMap('settings', 'data: {v: "{{ .Values.size }} {{ .Release.Revision }}"}') };
+    const script = `helm upgrade cart c -n shop >&2; kubectl get cm/settings clusterrole/cart -n shop --ignore-not-found -o jsonpath={..v}{..kind}`;
+    expect((await run(script, { templates })).stdout).toMatch(/^2 4(List )?ConfigMap$/);
+  });
+
+  test('renderChart gives the manifest, or what helm said', async () => {
+    const { folder } = project({
+      'Chart.yaml': 'apiVersion: v2\nname: c\nversion: 1.0.0\n',
+      'templates/a.yaml': configMap('{{ .Release.Namespace }}-{{ required "no size" .Values.size }}'),
+    });
+    const render = (values) => renderChart({ helm: 'helm', chart: folder, name: 'a', namespace: 'shop', values });
+    expect(await render({ size: 2 })).toMatchObject({ exit: 0, stdout: expect.stringContaining('name: shop-2') });
+    expect(await render({})).toMatchObject({ exit: 1, stderr: expect.stringContaining('no size') });
+  });
+});
