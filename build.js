@@ -36,6 +36,7 @@ fs.writeFileSync('dist/cli.js', "#!/usr/bin/env node\nimport './cli.cjs';\n", { 
 const seatrial = (...args) =>
   execaSync(process.execPath, ['dist/cli.cjs', ...args], { env: { SEATRIAL_SAVE_BYTECODE: '1' } }).stdout;
 fs.writeFileSync('dist/case.schema.json', `${seatrial('schema')}\n`);
+fs.writeFileSync('dist/project.schema.json', `${seatrial('schema', '--project')}\n`);
 seatrial('run', '--count', 'cases/2-chart-source.case.yaml');
 const script = 'kubectl create cm c --dry-run=client -o yaml | kubectl apply -f -; kubectl get cm -o json';
 seatrial('exec', 'sh', '-c', script);

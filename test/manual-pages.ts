@@ -16,7 +16,7 @@ export async function runExamples(page) {
     'bin/seatrial': `#!/bin/sh\nexec '${process.execPath}' '${CLI}' "$@"`,
     'bin/npx': '#!/bin/sh\nexec "$@"',
   });
-  for (const name of ['migrations', 'cases'])
+  for (const name of ['migrations', 'cases', 'seatrial.yaml'])
     fs.cpSync(path.join(ROOT, name), path.join(folder, name), { recursive: true });
   fs.mkdirSync(`${folder}/node_modules`);
   fs.symlinkSync(ROOT, `${folder}/node_modules/seatrial`);

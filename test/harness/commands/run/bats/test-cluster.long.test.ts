@@ -22,9 +22,9 @@ test.each([
     'stopped after 1 calls',
   ],
   ['a missing state', 'seatrial_start --state nowhere.yaml', 'nowhere.yaml: no such file'],
-  ['a key that only a case has', `seatrial_start --with 'expect: {exit: 1}'`, 'not expect'],
+  ['a key that only a case has', `seatrial_start --with 'expect: {exit: 1}'`, 'expect is an unknown key'],
   ['a kill fault', `seatrial_start --with 'faults: [{call: {}, kill: before}]'`, 'needs a case'],
-  ['broken YAML', `seatrial_start --with 'faults: ['`, 'Line 1'],
+  ['broken YAML', `seatrial_start --with 'faults: ['`, '--with:1'],
   ['a start in a subshell', '(seatrial_start)', 'belongs in setup or in a test'],
 ])('a test fails on %s', async (_, body, message) => {
   const run = await suite(`@test "t" {\n${body}\n}`).seatrial(['run', '.']);
