@@ -12,3 +12,7 @@ export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): [T, 
 export function distinct<T>(items: Iterable<T>, keyOf: (item: T) => string): T[] {
   return groupBy(items, keyOf).map(([first]) => first);
 }
+
+export function mapValues<T, R>(map: Record<string, T>, change: (value: T) => R): Record<string, R> {
+  return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value)]));
+}

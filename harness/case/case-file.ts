@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { InputError } from '../../fakes/values/errors.ts';
-import { at, type Json, type JsonObject } from '../../fakes/values/json.ts';
-import { parseYamlWithLines } from '../../fakes/encoding/yaml-read.ts';
+import { at, type JsonObject } from '../../fakes/values/json.ts';
+import { type LocatedDocument, parseYamlWithLines } from '../../fakes/encoding/yaml-read.ts';
 import type { Path } from '../../fakes/values/paths.ts';
 import { type Case, withDefaults } from './case.ts';
 import { expandCase, type Layers } from './expand.ts';
@@ -44,9 +44,7 @@ export function loadCases(files: string[], commandLine?: Surroundings): Case[] {
   return files.flatMap((file) => {
     const documents = parseFile(file, parseYamlWithLines);
     if (documents.length === 0) throw new InputError(`${shownPath(file)}: the file has no cases`);
-    const cases = documents.flatMap((document) =>
-      casesOf(file, document.value, (keys) => document.lineOf(keys), layers),
-    );
+    const cases = documents.flatMap((document) => casesOf(file, document, layers));
     const names = new Set<string>();
     for (const { name, locate } of cases) {
       if (names.has(name)) throw new InputError(`${locate([])}: another case in this file is also named "${name}"`);
@@ -56,24 +54,16 @@ export function loadCases(files: string[], commandLine?: Surroundings): Case[] {
   });
 }
 
-function casesOf(file: string, document: Json, lineInFile: (path: Path) => number, layers: Layers): Case[] {
-  const { version, standalone, cases, ...defaults } = validate(
-    outline,
-    document,
-    (keys) => `${shownPath(file)}:${lineInFile(keys)}`,
-  );
+function casesOf(file: string, located: LocatedDocument, layers: Layers): Case[] {
+  const [document, place] = [located.value, (line: number) => `${shownPath(file)}:${line}`];
+  const { version, standalone, cases, ...defaults } = validate(outline, document, (key) => place(located.lineOf(key)));
   return cases.flatMap((own, index) => {
     function lineOf(keys: Path): number {
       const top = keys.slice(0, keys[0] === 'expect' || keys[0] === 'env' ? 2 : 1).map(String);
       const isDefault = at(own, ...top) === undefined && at(document, ...top) !== undefined;
-      return lineInFile(isDefault ? keys : ['cases', index, ...keys]);
+      return located.lineOf(isDefault ? keys : ['cases', index, ...keys]);
     }
-    const origin = {
-      file,
-      folder: path.dirname(file),
-      lineOf,
-      locate: (keys: Path) => `${shownPath(file)}:${lineOf(keys)}`,
-    };
+    const origin = { file, folder: path.dirname(file), lineOf, locate: (keys: Path) => place(lineOf(keys)) };
     return expandCase(
       withDefaults(defaults as JsonObject, own),
       origin,

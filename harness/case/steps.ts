@@ -1,4 +1,5 @@
 import { InputError } from '../../fakes/values/errors.ts';
+import { mapValues } from '../../fakes/values/groups.ts';
 import type { AttemptSpec } from '../attempt/spec.ts';
 import type { TrialSpec } from '../attempt/trial.ts';
 import { isInPod, viewOf } from './case-paths.ts';
@@ -35,13 +36,8 @@ export async function stepsOf(testCase: Case): Promise<Step[]> {
     const keys = withDefaults<Partial<Case['spec']>>(spec, own);
     const { faults, namespace, helmVersion, mounts } = keys;
     if (keys.script === undefined) throw new InputError(`${locate([])}: script is missing`);
-    const found = await resolveScript(keys.script, {
-      view: { ...view, file: local },
-      state,
-      env: keys.env ?? {},
-      namespace,
-      helmVersion,
-    });
+    const context = { view: { ...view, file: local }, state, env: keys.env ?? {}, namespace, helmVersion };
+    const found = await resolveScript(keys.script, context);
     const attemptSpec: AttemptSpec = {
       ...attemptKeysOf(keys),
       faults,
@@ -52,11 +48,7 @@ export async function stepsOf(testCase: Case): Promise<Step[]> {
       cwd: keys.cwd && local(keys.cwd),
       shell: program(keys.shell),
       jq: program(keys.jq),
-      mounts:
-        mounts &&
-        Object.fromEntries(
-          Object.entries(mounts).map(([target, source]) => [target, isInVolume(source) ? source : view.file(source)]),
-        ),
+      mounts: mounts && mapValues(mounts, (source) => (isInVolume(source) ? source : view.file(source))),
     };
     return { spec: attemptSpec, expect: keys.expect, embedded: found.embedded };
   });
@@ -70,10 +62,6 @@ async function resolveScript(source: ScriptSource, around: ScriptContext): Promi
   if ('command' in source) return { script: source };
   if ('manifest' in source) return (await import('./embedded/manifest.ts')).fromManifest(source, around);
   if ('chart' in source) return (await import('./embedded/chart.ts')).fromChart(source, around);
-  const { fromContainerfile } = await import('./embedded/containerfile.ts');
-  return fromContainerfile(
-    view.file('dockerfile' in source ? source.dockerfile : source.containerfile),
-    source,
-    around,
-  );
+  const file = view.file('dockerfile' in source ? source.dockerfile : source.containerfile);
+  return (await import('./embedded/containerfile.ts')).fromContainerfile(file, source, around);
 }

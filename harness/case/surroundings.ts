@@ -1,5 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod';
+import { mapValues } from '../../fakes/values/groups.ts';
 import type { JsonObject } from '../../fakes/values/json.ts';
 import type { Path } from '../../fakes/values/paths.ts';
 import type { AttemptSpec } from '../attempt/spec.ts';
@@ -82,7 +83,7 @@ export function withAbsolutePaths<T extends Written>(
     })),
     shell: programs(keys.shell),
     jq: programs(keys.jq),
-    mounts: mounts && Object.fromEntries(Object.entries(mounts).map(([target, source]) => [target, file(source)])),
+    mounts: mounts && mapValues(mounts, file),
     migrations: migrations && file(migrations),
   };
 }
@@ -107,19 +108,8 @@ export function layered<T extends Surroundings>(...layers: (T | Surroundings)[])
 export function attemptKeysOf(surroundings: Surroundings): Omit<AttemptSpec, 'script'> {
   const { env, namespace, helmVersion, tools, mounts, stubs, reactions, timeout, maxCalls } = surroundings;
   const [shell, jq] = [surroundings.shell, surroundings.jq].map((choices) => [choices].flat()[0]);
-  return withoutUndefined({
-    env,
-    namespace,
-    helmVersion,
-    shell,
-    jq,
-    tools,
-    mounts,
-    stubs,
-    reactions,
-    timeout,
-    maxCalls,
-  });
+  const keys = { env, namespace, helmVersion, shell, jq, tools, mounts, stubs, reactions, timeout, maxCalls };
+  return withoutUndefined(keys);
 }
 
 function withoutUndefined<T extends object>(keys: T): T {

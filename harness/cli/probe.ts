@@ -16,6 +16,7 @@ import { shardOption } from '../shard/shard.ts';
 import { readProject } from '../case/project.ts';
 import { attemptKeysOf, layered, type Surroundings } from '../case/surroundings.ts';
 import { readState } from '../state/read.ts';
+import { isFile } from '../system/files.ts';
 import { writeFile } from '../system/write-file.ts';
 import { commandAfterDashes, count, reportOption } from './options.ts';
 import { addSurroundingsOptions, commandLineKeys, type SurroundingsOptions } from './surroundings.ts';
@@ -80,6 +81,8 @@ function commandSubject(command: string[], keys: Surroundings, backend: Backend)
 }
 
 function casesToProbe(paths: string[], commandLine: Surroundings): Case[] {
+  if (commandLine.state && paths.some((file) => isFile(file) && !/\.(ya?ml|json)$/.test(file)))
+    throw new InputError('to probe a script, put `--` before it: seatrial probe [options] -- COMMAND');
   const given = paths.length > 0 ? paths : DEFAULT_PATHS;
   const cases = loadCases(findFiles(given), commandLine).filter(
     (each) => isScriptCase(each) && each.spec.skip === undefined,

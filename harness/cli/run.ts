@@ -41,6 +41,7 @@ const FOR_BATS = [
   ...['--jobs', '--abort', '--no-tempdir-cleanup', '--print-output-on-failure', '--show-output-of-passing-tests'],
   ...Object.keys(BATS_ONLY).map((flags) => new Option(flags).long),
 ];
+const FOR_CASES = addSurroundingsOptions(new Command()).options.map(({ long }) => long);
 
 export function define(command: Command): void {
   command
@@ -86,10 +87,7 @@ async function run(paths: string[], given: Options, command: Command): Promise<v
     ...given,
     jobs: given.jobs ?? DEFAULT_JOBS,
     commandLine: commandLineKeys(given),
-    flags: asTyped(
-      command,
-      addSurroundingsOptions(new Command()).options.map(({ long }) => long),
-    ),
+    flags: asTyped(command, FOR_CASES),
     batsFlags: asTyped(command, FOR_BATS),
   };
   const plan = await planRun(paths, options);

@@ -29,7 +29,7 @@ export interface State {
 
 type StateDocument = { header?: SnapshotHeader; items: StateItem[] };
 
-/** Lets several states read each of their files once. */
+/** Lets several states read each file once. */
 export type StateCache = Map<string, StateDocument[]>;
 
 export function readState(

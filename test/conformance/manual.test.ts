@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import prettier from 'prettier';
 import { expect, test } from 'vitest';
 import { apiVersionOf, typeName } from '../../fakes/cluster/api.ts';
-import { isLooselyModelled } from '../../fakes/cluster/schema/of-type.ts';
+import { schemaOf } from '../../fakes/cluster/schema/of-type.ts';
 import { BUILT_IN_TYPES } from '../../fakes/cluster/types/built-in.ts';
 import { flagTable } from '../../fakes/flags.ts';
 import { GLOBAL_FLAGS } from '../../fakes/kubectl/connection.ts';
@@ -57,6 +57,7 @@ function helmSection() {
 
 function typesSection() {
   const stored = BUILT_IN_TYPES.filter(({ verbs }) => verbs.includes('watch'));
+  const isLooselyModelled = (type) => !type.custom && schemaOf(type)['x-kubernetes-preserve-unknown-fields'];
   const marked = (type) => `${type.kind}${isLooselyModelled(type) ? '†' : ''}${TABLES.has(typeName(type)) ? '' : '‡'}`;
   const rows = [...new Set(stored.map(apiVersionOf))].map((version) => [
     code(version),

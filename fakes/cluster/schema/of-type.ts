@@ -22,8 +22,3 @@ export function schemaOf({ custom, kind, schema }: ServedType): Schema {
   customSchemas.set(schema, whole);
   return whole;
 }
-
-/** Whether a built-in type takes any field outside its metadata, and lacks some of the server's defaults and checks. */
-export function isLooselyModelled(type: ServedType): boolean {
-  return !type.custom && schemaOf(type)['x-kubernetes-preserve-unknown-fields'] === true;
-}

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { mapValues } from '../../../fakes/values/groups.ts';
 import { shimScript } from '../../../fakes/shim/scripts.ts';
 import { isFile } from '../../system/files.ts';
 import { imageHas, toolFolder } from './image-tools.ts';
@@ -15,9 +16,7 @@ export function environment(
   workspace: Workspace,
   volume: string | undefined,
 ): Record<string, string> & { PATH: string } {
-  const given = Object.fromEntries(
-    Object.entries(spec.env ?? {}).map(([name, value]) => [name, withVolume(value, volume)]),
-  );
+  const given = mapValues(spec.env ?? {}, (value) => withVolume(value, volume));
   const searchPath = spec.tools ? imagePath(spec.tools, spec, workspace) : (given.PATH ?? process.env.PATH ?? '');
   for (const [name, program] of ownPrograms(spec, searchPath)) fs.symlinkSync(program, workspace.path(`bin/${name}`));
   return {

@@ -44,11 +44,7 @@ function watched(api: Api, report: (access: Access) => void): Api {
     list(type, options = {}) {
       const { namespace, labelSelector: selector, fieldSelector } = options;
       const access = { action: 'list' as const, ...place({ type, namespace }), selector, fieldSelector };
-      return request(
-        access,
-        () => api.list(type, options),
-        (objects) => objects,
-      );
+      return request(access, () => api.list(type, options), Array.from<KubeObject>);
     },
     create(type, namespace, body, options) {
       const name = at(body, 'metadata', 'name') as string | undefined;

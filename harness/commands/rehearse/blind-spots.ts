@@ -25,6 +25,7 @@ export interface BlindSpot {
 export function findBlindSpots(calls: Call[], knownTypes: KnownTypes): BlindSpot[] {
   return calls
     .filter(({ command, effect, verb }) => isClusterCommand(command) && effect !== 'none' && !verb.startsWith('auth'))
+    .filter(({ stubbed }) => !stubbed)
     .flatMap((call) => [
       ...creations(call, knownTypes),
       ...unknownTypes(call, knownTypes),

@@ -30,13 +30,8 @@ export async function takeSnapshot(options: SnapshotOptions): Promise<string> {
   for (const [name, { plural, version, group }] of types) {
     const exact = group === '' ? plural : `${plural}.${version}.${group}`;
     // Who manages a field decides whether a server-side apply conflicts.
-    const { stdout: text } = await kubectl(context, [
-      'get',
-      exact,
-      '--all-namespaces',
-      '--show-managed-fields',
-      '--output=json',
-    ]);
+    const flags = ['--all-namespaces', '--show-managed-fields', '--output=json'];
+    const { stdout: text } = await kubectl(context, ['get', exact, ...flags]);
     const { items } = parseJson(text) as { items: KubeObject[] };
     lines.push(items.map((item) => `\n${stringifyJson(showSecrets ? item : redact(item))}`));
     options.progress(`${name}: ${items.length}`);
@@ -65,9 +60,7 @@ function chooseTypes(served: ResourceType[], options: SnapshotOptions): Map<stri
 /** Built-in types first, as they come first when kubectl reads a name. */
 async function discover(context: string): Promise<{ listable: ResourceType[]; isComplete: boolean }> {
   // With one aggregated API down, kubectl prints all the others and fails.
-  const { stdout: table, failed } = await kubectl(context, ['api-resources', '--verbs=list', '--output=wide'], {
-    mayBePartial: true,
-  });
+  const { stdout: table, failed } = await kubectl(context, ['api-resources', '--verbs=list', '--output=wide']);
   const [head = '', ...rows] = table.split('\n').filter(Boolean);
   const columns = [...head.matchAll(/(\S+) */g)];
   const types = rows.map((row) => {
@@ -93,11 +86,11 @@ async function discover(context: string): Promise<{ listable: ResourceType[]; is
   return { listable: types.sort((a, b) => Number(a.custom) - Number(b.custom)), isComplete: !failed };
 }
 
-async function kubectl(context: string, args: string[], { mayBePartial = false } = {}) {
+async function kubectl(context: string, args: string[]) {
   // A login plugin may prompt, and says where to log in on stderr.
   const streams = { stdin: 'inherit', stderr: 'inherit', maxBuffer: Infinity, reject: false } as const;
   const { failed, code, stdout } = await execa('kubectl', [`--context=${context}`, ...args], streams);
   if (code === 'ENOENT') throw new InputError('snapshot reads the cluster through kubectl, which is not on PATH');
-  if (!failed || (mayBePartial && stdout.includes('\n'))) return { stdout, failed };
+  if (!failed || (args[0] === 'api-resources' && stdout.includes('\n'))) return { stdout, failed };
   throw new InputError(`no snapshot was taken: kubectl --context=${context} ${args.slice(0, 2).join(' ')} failed`);
 }

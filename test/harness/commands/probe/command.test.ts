@@ -53,9 +53,9 @@ test('a case file is probed, and may accept a finding', async () => {
 
 test.each([
   [['--only', 'shape', '--', './migrate'], 'The probes are rerun, fault'],
-  [['--state', 'state.json', './migrate'], 'go with `-- COMMAND`'],
+  [['--state', 'state.json', './migrate'], 'put `--` before it'],
   [['cases', '--', './migrate'], 'not both'],
-  [['--state', 'state.json', '--'], 'the command to probe is missing'],
+  [['--state', 'state.json', '--'], 'the command is missing'],
   [['--', './migrate'], 'needs a state on which the script works, but it exits 1'],
   [['--', './missing'], 'missing: no such file'],
   [[], 'cases: no such file or folder'],

@@ -108,7 +108,7 @@ describe('bad usage and input', () => {
     [chain({ 1: ':' }), [stamp(1)], ['--fail-on', 'attention'], 'could never fail'],
     [chain({ 1: ':' }), [stamp(1)], ['--fail-on', 'deletes'], 'Expected some of'],
     [chain({ 1: ':' }), [stamp(1)], ['--old-chart', 'x'], 'needs --old-chart, --new-chart'],
-    [chain({ 1: ':' }), { seatrial: { version: 2 }, items: [] }, [], 'must have version 1'],
+    [chain({ 1: ':' }), { seatrial: { version: 2 }, items: [] }, [], 'seatrial.version must be 1'],
   ])('is exit 2, with the cause (%#)', async (files, state, flags, message) => {
     const { exitCode, stderr } = await rehearse(files, state, flags);
     expect([exitCode, stderr]).toEqual([2, expect.stringContaining(message)]);
