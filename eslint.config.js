@@ -12,6 +12,7 @@ export const LAYERS = [
   ['fakes/encoding', 'fakes/cluster'],
   ['fakes/tool.ts', 'fakes/flags.ts', 'fakes/rest', 'fakes/printers'],
   ['fakes/kubectl', 'fakes/helm', 'fakes/shim'],
+  ['fakes/controllers'],
   ['harness/system'],
   ['harness/objects'],
   ['harness/attempt'],

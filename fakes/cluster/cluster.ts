@@ -31,6 +31,7 @@ import { rulesOf } from './rules/of-type.ts';
 import { timestamp } from './schema/scalars.ts';
 import { labelMatcher } from './selectors.ts';
 import { State } from './state.ts';
+import type { Change } from './store.ts';
 import type { Registry } from './types/registry.ts';
 import type { Json, JsonObject, KubeObject } from '../values/json.ts';
 
@@ -55,6 +56,12 @@ export class Cluster implements Api {
   /** What a new cluster must be seeded with to equal this one. */
   objects(): KubeObject[] {
     return this.#state.objects();
+  }
+
+  /** Tells a listener of every stored object, and from then on of every change. */
+  watch(listener: (change: Change) => void): void {
+    this.#state.store.onChange = listener;
+    for (const after of this.#state.store.all()) listener({ after });
   }
 
   get({ type: asked, namespace, name }: Address, subresource?: string): KubeObject {

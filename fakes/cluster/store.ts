@@ -3,9 +3,14 @@ import type { KubeObject } from '../values/json.ts';
 
 type Named = Pick<ResourceType, 'group' | 'plural'>;
 
+/** One write to the store. A new object has no `before`, and a removed one no `after`. */
+export type Change = { before?: KubeObject; after: KubeObject } | { before: KubeObject; after?: undefined };
+
 /** Objects by type and key, as etcd holds them. All versions of a type are stored together. */
 export class Store {
   readonly #byType = new Map<string, Map<string, KubeObject>>();
+  /** Is told of each change while its request is still under way. */
+  onChange?: (change: Change) => void;
 
   get(type: Named, namespace: string | undefined, name: string): KubeObject | undefined {
     return this.#byType.get(typeName(type))?.get(keyOf({ namespace, name }));
@@ -13,11 +18,15 @@ export class Store {
 
   put(type: Named, object: KubeObject): void {
     const objects = this.#byType.get(typeName(type)) ?? new Map<string, KubeObject>();
+    const before = objects.get(keyOf(object.metadata));
     this.#byType.set(typeName(type), objects.set(keyOf(object.metadata), object));
+    this.onChange?.({ before, after: object });
   }
 
   remove(type: Named, object: KubeObject): void {
+    const before = this.get(type, object.metadata.namespace, object.metadata.name);
     this.#byType.get(typeName(type))?.delete(keyOf(object.metadata));
+    if (before) this.onChange?.({ before });
   }
 
   count(type: Named): number {

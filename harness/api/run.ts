@@ -73,7 +73,7 @@ export async function run(spec: RunSpec, { folder = '.', backend }: RunOptions =
 
 function summarise({ attempt, stamp, attention, warningPattern }: Evidence): Run {
   // The cluster shares these with the spec that was passed in.
-  const objects = structuredClone(attempt.after);
+  const objects = structuredClone(attempt.whole.after);
   return {
     exit: attempt.exit,
     stdout: attempt.stdout,

@@ -1,10 +1,12 @@
-import { Writable } from 'node:stream';
 import { execaSync } from 'execa';
 import { Cluster } from '../../fakes/cluster/cluster.ts';
 import type { KubeObject } from '../../fakes/values/json.ts';
 import type { ShimCall } from '../../fakes/shim/shim-call.ts';
 import type { Call } from './calls/call.ts';
 import { type Launch, planLaunch } from './process/launch.ts';
+import { capture, MAX_OUTPUT_BYTES } from './process/capture.ts';
+import { settle, steer } from './control.ts';
+import type { ControllerGroup, Effect } from '../../fakes/controllers/controller.ts';
 import { Workspace } from './process/workspace.ts';
 import { findHelm } from '../system/programs.ts';
 import type { TypeNames } from '../objects/reference.ts';
@@ -15,7 +17,6 @@ import { CallRouter } from './calls/call-router.ts';
 import { readVolume, type Trial } from './trial.ts';
 
 export const DEFAULT_TIMEOUT = 60;
-const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 const PIPEFAIL_NOTE =
   "sh is dash here, which has no pipefail; Alpine's sh is busybox, which has. " +
   "Set `shell: busybox` (or --shell busybox) if that is production's, or else use #!/bin/bash";
@@ -26,8 +27,14 @@ export interface Attempt {
   stdout: string;
   stderr: string;
   calls: Call[];
+  /** The cluster as it is compared: settled, and without the controllers' bookkeeping. */
   before: KubeObject[];
   after: KubeObject[];
+  /** The cluster with that bookkeeping, as kubectl would show it. */
+  whole: { before: KubeObject[]; after: KubeObject[] };
+  /** The controllers that ran, and each change that a call or one of them made, with its cause. */
+  controllers: ControllerGroup[];
+  effects: Effect[];
   /** The volume's files afterwards. */
   files: Map<string, string>;
   /** An attempt with problems is never a pass. */
@@ -51,7 +58,10 @@ export interface AttemptOptions {
 /** Runs a script once, in a new workspace, against a trial's cluster. Every command is built on this. */
 export async function attempt(trial: Trial, spec: AttemptSpec, options: AttemptOptions = {}): Promise<Attempt> {
   const startedAt = performance.now();
-  const before = await trial.cluster.objects();
+  const { controllers } = trial.cluster;
+  const whole = await trial.cluster.objects();
+  const before = controllers?.withoutBookkeeping(whole) ?? whole;
+  const firstEffect = controllers?.effects.length;
   const { timeout = DEFAULT_TIMEOUT, helmVersion = 4, namespace = 'default' } = spec;
   const maxCalls = spec.maxCalls ?? 10_000 + 10 * before.length;
   const stop = new AbortController();
@@ -92,20 +102,27 @@ export async function attempt(trial: Trial, spec: AttemptSpec, options: AttemptO
   const timer = setTimeout(timeUp, Math.min(timeout * 1000, 2 ** 31 - 1));
   let isClean = false;
   try {
+    steer(trial, spec);
     launch = planLaunch(spec, workspace, trial.volume);
     const streams = options.streams ?? { stdin: 'ignore', stdout: stdout.sink, stderr: stderr.sink };
     const ended = await runProcess(launch, workspace.channel, streams, stop);
     isClean = ended.isClean;
     if (failures.length > 0) throw failures[0];
+    clearTimeout(timer);
+    const unsettled = await settle(trial);
+    const after = await trial.cluster.objects();
     return {
       exit: ended.exit,
       stdout: stdout.text(),
       stderr: stderr.text(),
       calls: router.calls,
       before,
-      after: await trial.cluster.objects(),
+      after: controllers?.withoutBookkeeping(after) ?? after,
+      whole: { before: whole, after },
+      controllers: controllers?.groups ?? [],
+      effects: controllers?.effects.slice(firstEffect) ?? [],
       files: readVolume(trial),
-      problems: [...router.problems, ...router.unfired()],
+      problems: [...router.problems, ...unsettled, ...router.unfired()],
       notes: [
         ...launch.notes,
         ...pipefailNote(launch, ended.exit, stderr.text()),
@@ -118,19 +135,6 @@ export async function attempt(trial: Trial, spec: AttemptSpec, options: AttemptO
     clearTimeout(timer);
     workspace.remove(isClean);
   }
-}
-
-function capture(overflow: () => void): { sink: Writable; text(): string } {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  const sink = new Writable({
-    write(chunk: Buffer, _, done) {
-      if ((size += chunk.length) > MAX_OUTPUT_BYTES) overflow();
-      else chunks.push(chunk);
-      done();
-    },
-  });
-  return { sink, text: () => Buffer.concat(chunks).toString() };
 }
 
 /** stderr is empty here when it is passed on to the user. Then exit code 2, dash's for a bad option, is the clue. */

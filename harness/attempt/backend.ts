@@ -1,15 +1,39 @@
 import type { Discovery } from '../../fakes/cluster/api.ts';
+import type { ControllerGroup, Effect, Steering } from '../../fakes/controllers/controller.ts';
 import type { KubeObject } from '../../fakes/values/json.ts';
-import type { Caller, Invocation, Setting, Target, World } from '../../fakes/tool.ts';
+import type { ClusterCall } from './cluster-call.ts';
+import type { VirtualClock } from './clock.ts';
 
 /** Where clusters come from: memory, or a real API server. */
 export interface Backend {
   /** Waits for the last cluster to close, if the backend holds only one. Throws an InputError for a refused seed. */
-  open(seed: KubeObject[], now: () => number): Promise<LiveCluster>;
+  open(seed: KubeObject[], clock: VirtualClock, control?: ControlSpec): Promise<LiveCluster>;
   stop(): Promise<void>;
 }
 
+/** Which controllers a cluster runs. */
+export interface ControlSpec {
+  groups: ControllerGroup[];
+  /** Gives the test of whether the state holds all objects of a type, by `typeName`. */
+  knownTypes(types: Discovery): (type: string) => boolean;
+  helmVersion?: 3 | 4;
+}
+
+export interface RunningControllers {
+  /** Those that really run: the real backend has only some. */
+  groups: ControllerGroup[];
+  /** Every change since the seed settled, in order. Empty on the real backend, which cannot tell the causes. */
+  effects: Effect[];
+  steer(steering: Steering): void;
+  /** Resolves once they have nothing left to do. Rejects with NotModelled if that never happens. */
+  settle(): Promise<void>;
+  /** The objects as they would be without the controllers' statuses, ReplicaSets, pods and bindings. */
+  withoutBookkeeping(objects: KubeObject[]): KubeObject[];
+}
+
 export interface LiveCluster {
+  /** Absent when none run. The seed has settled by the time that the cluster is open. */
+  readonly controllers?: RunningControllers;
   /** Always current, also after a call that adds or removes a CRD. */
   readonly types: Discovery;
   /** Every object, except those that the server creates for itself. */
@@ -17,25 +41,4 @@ export interface LiveCluster {
   /** Runs one kubectl or helm call. Resolves to its exit code, or rejects with NotModelled. */
   answer(request: ClusterCall): Promise<number>;
   close(): Promise<void>;
-}
-
-export interface ClusterCall extends Omit<World, 'api'> {
-  command: 'kubectl' | 'helm';
-  args: string[];
-  caller: Caller;
-  setting: Setting;
-  invocation: Invocation;
-  /** Aborts when the attempt ends. */
-  signal: AbortSignal;
-  /** Called for each request that the call sends to the server, except dry runs. */
-  accessed(access: Access): void;
-}
-
-/** One request to the API server. */
-export interface Access extends Target {
-  action: 'get' | 'list' | 'write' | 'delete';
-  selector?: string;
-  fieldSelector?: string;
-  /** What a read returned or a write left: empty when the request was refused or matched nothing. */
-  objects: KubeObject[];
 }

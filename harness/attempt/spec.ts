@@ -21,6 +21,15 @@ export interface AttemptSpec {
   faults?: Fault[];
   stubs?: Stub[];
   reactions?: Reaction[];
+  /** Objects that no controller acts on: they never become ready, and their deletion never ends. */
+  stalled?: string[];
+  /** Jobs and HelmReleases that fail, and workloads whose pods crash. */
+  failing?: string[];
+  /** `NAMESPACE/NAME`: the script has only the rights that the state's roles give this account. */
+  serviceAccount?: string;
+  /** Other kubeconfig paths and context names that mean the same cluster. */
+  kubeconfigs?: string[];
+  contexts?: string[];
   /** Seconds of real time. */
   timeout?: number;
   maxCalls?: number;
@@ -74,6 +83,8 @@ export interface Stub {
   replies: Reply[];
   /** Read stdin to its end, and log it as the payload. */
   stdin?: boolean;
+  /** It is no error if no call reaches it. */
+  optional?: boolean;
 }
 
 export interface Reply {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { KubeObject } from '../../fakes/values/json.ts';
-import type { Backend, LiveCluster } from './backend.ts';
+import type { Backend, ControlSpec, LiveCluster } from './backend.ts';
 import { VirtualClock } from './clock.ts';
 import { removeFolder, temporaryFolder } from '../system/cleanup.ts';
 import { isFile } from '../system/files.ts';
@@ -16,6 +16,8 @@ export interface Trial {
 
 export interface TrialSpec {
   state: KubeObject[];
+  /** No controller runs unless this is given. */
+  control?: ControlSpec;
   /** Relative path -> text. There is a volume only if this is given. */
   files?: Record<string, string>;
   /** Where the clock starts, in milliseconds since 1970: the current second, unless given. */
@@ -25,7 +27,7 @@ export interface TrialSpec {
 export async function withTrial<T>(backend: Backend, spec: TrialSpec, work: (trial: Trial) => Promise<T>): Promise<T> {
   const clock = new VirtualClock(spec.startAt ?? currentSecond());
   const volume = spec.files && seedVolume(spec.files);
-  const cluster = await backend.open(spec.state, clock.now);
+  const cluster = await backend.open(spec.state, clock, spec.control);
   try {
     return await work({ cluster, clock, volume });
   } finally {

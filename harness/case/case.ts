@@ -1,5 +1,6 @@
 import { at, isObject, type JsonObject, type KubeObject } from '../../fakes/values/json.ts';
 import type { Path } from '../../fakes/values/paths.ts';
+import type { ControlSpec } from '../attempt/backend.ts';
 import type { AttemptSpec } from '../attempt/spec.ts';
 import type { Stamp } from '../objects/stamp.ts';
 import type { ValidCase } from './schema.ts';
@@ -16,6 +17,7 @@ export interface Case extends Origin {
   spec: Omit<ValidCase, 'state' | 'shell' | 'jq'> & Pick<AttemptSpec, 'shell' | 'jq'>;
   stamp?: Stamp;
   state: KubeObject[];
+  control: ControlSpec;
   /** The red proofs that this row answers for. */
   proofs?: Proof[];
   /** Present while the case runs on edited copies. Takes absolute paths. */

@@ -5,6 +5,7 @@ import { parseStamp } from '../objects/stamp.ts';
 import { readState, type StateCache } from '../state/read.ts';
 import { validate } from '../system/validate.ts';
 import { type Case, type Origin, PINS_KEYS, type Proof, withDefaults } from './case.ts';
+import { controlOf } from './control.ts';
 import { caseKeys, caseSchema, type ValidCase } from './schema.ts';
 import { layered, type Surroundings, withAbsolutePaths } from './surroundings.ts';
 import { fillTable } from './table.ts';
@@ -33,8 +34,9 @@ export function expandCase(written: JsonObject, origin: Origin, layers: Layers):
     .map((row) => {
       requireStamp(row, origin);
       const stamp = row.stamp === undefined ? undefined : parseStamp(row.stamp);
-      const state = readState(row, layers.cache).objects;
-      return { ...origin, name: row.name, spec: row as Case['spec'], stamp, state };
+      const state = readState(row, layers.cache);
+      const control = controlOf(row, state, 'none');
+      return { ...origin, name: row.name, spec: row as Case['spec'], stamp, state: state.objects, control };
     });
   return withProofs(rows);
 }

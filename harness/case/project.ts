@@ -36,7 +36,8 @@ export function readKeys(fileOrText: string, schema = projectSchema): Surroundin
   return withAbsolutePaths(keys, { folder: isFile ? path.dirname(fileOrText) : '.', locate });
 }
 
-/** Surroundings that serve many scripts. Not every one of them sets each reaction off. */
+/** Surroundings that serve many scripts. Not every one of them sets each reaction off, or reaches each stub. */
 export function shared(keys: Surroundings): Surroundings {
-  return { ...keys, reactions: keys.reactions?.map((reaction) => ({ optional: true, ...reaction })) };
+  const optional = <T>(rule: T) => ({ optional: true, ...rule });
+  return { ...keys, reactions: keys.reactions?.map(optional), stubs: keys.stubs?.map(optional) };
 }

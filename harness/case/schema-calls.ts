@@ -58,6 +58,7 @@ export const stub = z
     reply: reply.optional(),
     replies: z.array(reply).min(1).optional().describe('in sequence; the last one repeats'),
     stdin: z.boolean().optional().describe('read stdin, and log it as the payload'),
+    optional: z.boolean().optional().describe('it is no error if no call reaches it'),
   })
   .refine(({ reply, replies }) => !(reply && replies), 'has both reply and replies')
   .transform(({ reply = {}, replies = [reply], ...rest }) => ({ ...rest, replies }));

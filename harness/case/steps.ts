@@ -15,13 +15,14 @@ export interface Step {
   embedded?: Embedded;
 }
 
-export function trialOf({ spec, state }: Case): TrialSpec {
+export function trialOf({ spec, state, control }: Case): TrialSpec {
   const usesVolume = [spec, ...(spec.attempts ?? [])].some(
     ({ expect, script, args, env, cwd, stubs }) =>
       expect?.files ?? /\$\{?SEATRIAL_FILES\b/.test(JSON.stringify([script, args, env, cwd, stubs, spec.mounts])),
   );
   return {
     state,
+    control,
     files: spec.files ?? (usesVolume ? {} : undefined),
     startAt: spec.clock ? Date.parse(spec.clock) : undefined,
   };

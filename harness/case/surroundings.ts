@@ -1,5 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod';
+import { CONTROLLER_GROUPS } from '../../fakes/controllers/controller.ts';
 import { mapValues } from '../../fakes/values/groups.ts';
 import type { JsonObject } from '../../fakes/values/json.ts';
 import type { Path } from '../../fakes/values/paths.ts';
@@ -30,6 +31,11 @@ export const surroundingsKeys = z
     warningPattern: regExp.describe('which lines of output are warnings'),
     stubs: z.array(stub),
     reactions: z.array(reaction),
+    controllers: z
+      .union([z.enum(['all', 'none']), z.array(z.enum(CONTROLLER_GROUPS))])
+      .describe('which controllers run'),
+    stalled: z.array(text).describe('objects that no controller acts on, so they never become ready'),
+    failing: z.array(text).describe('Jobs and HelmReleases that fail, and workloads whose pods crash'),
     env: z.record(z.string().regex(/^[^=\0]+$/), word),
     namespace: text.describe('the namespace of calls that name none'),
     helmVersion: z.literal([3, 4]),
@@ -109,7 +115,7 @@ export function attemptKeysOf(surroundings: Surroundings): Omit<AttemptSpec, 'sc
   const { env, namespace, helmVersion, tools, mounts, stubs, reactions, timeout, maxCalls } = surroundings;
   const [shell, jq] = [surroundings.shell, surroundings.jq].map((choices) => [choices].flat()[0]);
   const keys = { env, namespace, helmVersion, shell, jq, tools, mounts, stubs, reactions, timeout, maxCalls };
-  return withoutUndefined(keys);
+  return withoutUndefined({ ...keys, stalled: surroundings.stalled, failing: surroundings.failing });
 }
 
 function withoutUndefined<T extends object>(keys: T): T {

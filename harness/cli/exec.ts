@@ -10,6 +10,7 @@ import { readState } from '../state/read.ts';
 import { stateText } from '../state/snapshot.ts';
 import { plainText } from '../../fakes/values/text.ts';
 import { writeFile } from '../system/write-file.ts';
+import { controlOf } from '../case/control.ts';
 import { readProject } from '../case/project.ts';
 import { attemptKeysOf, layered } from '../case/surroundings.ts';
 import { addSurroundingsOptions, commandLineKeys, type SurroundingsOptions } from './surroundings.ts';
@@ -44,9 +45,10 @@ async function exec(command: string[], options: ExecOptions): Promise<void> {
     stdout: process.stdout,
     stderr: goToOnePlace() ? undefined : process.stderr,
   };
+  const control = controlOf(keys, state, 'none');
   const startAt = currentSecond();
   const { result, header } = await withBackend(options.backend, (backend) =>
-    withTrial(backend, { state: state.objects, startAt }, async (trial) => ({
+    withTrial(backend, { state: state.objects, control, startAt }, async (trial) => ({
       // A plain dump stays one, so that a state can be built up with exec.
       header: state.headers[0] || state.complete ? new KnownTypes(state, trial.cluster.types).header : undefined,
       result: await attempt(trial, { timeout: TIMEOUT, ...spec }, { streams }),
@@ -56,11 +58,19 @@ async function exec(command: string[], options: ExecOptions): Promise<void> {
     process.stderr.write(`seatrial: ${plainText(text)}\n`);
   }
   if (options.log) writeFile(options.log, result.calls.map((call) => `${stringifyJson(logEntry(call))}\n`).join(''));
-  if (options.saveState) writeFile(options.saveState, stateText(result.after, header));
+  if (options.saveState) writeFile(options.saveState, stateText(result.whole.after, header));
   if (options.saveCase) {
     const { saveRun } = await import('../repro/save-run.ts');
-    const { stamp, attention, warningPattern, complete } = keys;
-    const own = { name: command.join(' '), stamp, attention, warningPattern, complete, state: state.objects };
+    const { stamp, attention, warningPattern, complete, controllers } = keys;
+    const own = {
+      name: command.join(' '),
+      stamp,
+      attention,
+      warningPattern,
+      complete,
+      controllers,
+      state: state.objects,
+    };
     saveRun(options.saveCase, spec, { ...own, clock: new Date(startAt).toISOString() }, result);
   }
   process.exitCode = result.problems.length > 0 ? 125 : result.exit;

@@ -13,6 +13,7 @@ import { probe, type ProbeOptions } from '../commands/probe/probe.ts';
 import { isProbeName, PROBES, type ProbeName } from '../commands/probe/probes/table.ts';
 import type { Subject } from '../commands/probe/clean-run/subject.ts';
 import { shardOption } from '../shard/shard.ts';
+import { controlOf } from '../case/control.ts';
 import { readProject } from '../case/project.ts';
 import { attemptKeysOf, layered, type Surroundings } from '../case/surroundings.ts';
 import { readState } from '../state/read.ts';
@@ -76,8 +77,9 @@ function commandSubject(command: string[], keys: Surroundings, backend: Backend)
     ...attemptKeysOf(keys),
     reactions: keys.reactions?.map(forProbing),
   };
-  const state = readState(keys).objects;
-  return { script: command.join(' '), spec, state, stamp, attention, warningPattern, accept: [], backend };
+  const read = readState(keys);
+  const start = { state: read.objects, control: controlOf(keys, read, 'all') };
+  return { script: command.join(' '), spec, ...start, stamp, attention, warningPattern, accept: [], backend };
 }
 
 function casesToProbe(paths: string[], commandLine: Surroundings): Case[] {

@@ -127,7 +127,9 @@ function asTyped(command: Command, names: (string | undefined)[]): string[] {
     const value = command.getOptionValue(option.attributeName()) as string | string[] | Record<string, string>;
     const values = isObject(value) ? Object.entries(value).map((pair) => pair.join('=')) : [value].flat();
     if (!required) return [long];
-    return long === '--tools' ? [long, values.join()] : values.flatMap((each) => [long, String(each)]);
+    return ['--tools', '--controllers'].includes(long)
+      ? [long, values.join()]
+      : values.flatMap((each) => [long, String(each)]);
   });
 }
 

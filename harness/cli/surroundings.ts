@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type * as z from 'zod';
+import { CONTROLLER_GROUPS } from '../../fakes/controllers/controller.ts';
 import type { BackendName } from '../backends/open.ts';
 import { readKeys, shared } from '../case/project.ts';
 import { layered, type Surroundings, surroundingsKeys, withAbsolutePaths } from '../case/surroundings.ts';
@@ -22,6 +23,7 @@ export function addSurroundingsOptions(command: Command): Command {
     .option('--attention <annotation>', "the stamp's needs-attention annotation")
     .option('--warning-pattern <regex>', 'which lines of output are warnings (default: WARN or WARNING)', regExp)
     .option('--env <K=V>', 'set a variable; a bare K passes on yours (repeatable)', variables)
+    .option('--controllers <a,b>', `all, none, or some of ${CONTROLLER_GROUPS.join(', ')}`, controllers)
     .option('--namespace <name>', 'the namespace of calls that name none (default: default)')
     .option('--shell <name>', 'what sh means: bash, dash, busybox or a path')
     .option('--jq <version>', 'what jq means: a version or a path')
@@ -40,6 +42,13 @@ export function commandLineKeys(options: SurroundingsOptions): Surroundings {
     ...(options.with ?? []).map((keys) => shared(readKeys(keys))),
     withAbsolutePaths(Object.fromEntries(flags), { folder: '.' }),
   );
+}
+
+function controllers(text: string): Surroundings['controllers'] {
+  const { data } = surroundingsKeys.shape.controllers.safeParse(/^(all|none)$/.test(text) ? text : text.split(','));
+  if (data === undefined)
+    throw new InvalidArgumentError(`Expected all, none, or some of ${CONTROLLER_GROUPS.join(', ')}.`);
+  return data;
 }
 
 function stamp(text: string): string {

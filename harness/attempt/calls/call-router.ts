@@ -1,18 +1,17 @@
 import path from 'node:path';
-import { InputError, NotModelled } from '../../../fakes/values/errors.ts';
-import { stringifyJson } from '../../../fakes/encoding/json.ts';
+import { NotModelled } from '../../../fakes/values/errors.ts';
 import type { ShimCall } from '../../../fakes/shim/shim-call.ts';
 import type { Invocation, Setting } from '../../../fakes/tool.ts';
 import { type Call, commandLine } from './call.ts';
 import { type PendingCall, readCall } from './pending-call.ts';
 import { asLine, faultText, isIgnored } from './faults.ts';
 import { imageHas } from '../process/image-tools.ts';
-import { matchesCall, Trigger } from './match.ts';
+import { neverFired, Trigger } from './match.ts';
 import { CREDENTIAL_PLUGIN } from '../process/workspace.ts';
 import type { Problem } from '../problem.ts';
-import { react } from './reactions.ts';
-import type { AttemptSpec, Fault, Reaction, Stub } from '../spec.ts';
-import { replyAsStub } from './stubs.ts';
+import { Reactions } from './reactions.ts';
+import type { AttemptSpec, Fault } from '../spec.ts';
+import { Stubs } from './stubs.ts';
 import { answerDate, answerSleep } from './time-commands.ts';
 import type { Trial } from '../trial.ts';
 
@@ -30,8 +29,8 @@ export class CallRouter {
   readonly #stop: AbortController;
   readonly #tools: string[] | undefined;
   readonly #faults: Trigger<Fault>[];
-  readonly #reactions: Trigger<Reaction>[];
-  readonly #stubs: { stub: Stub; used: number }[];
+  readonly #reactions: Reactions;
+  readonly #stubs: Stubs;
 
   constructor(spec: AttemptSpec, trial: Trial, setting: Setting, stop: AbortController) {
     this.#trial = trial;
@@ -39,8 +38,8 @@ export class CallRouter {
     this.#stop = stop;
     this.#tools = spec.tools;
     this.#faults = (spec.faults ?? []).map((fault) => new Trigger(fault.call, fault));
-    this.#reactions = (spec.reactions ?? []).map((each) => new Trigger(each.after ?? each.before ?? {}, each));
-    this.#stubs = (spec.stubs ?? []).map((stub) => ({ stub, used: 0 }));
+    this.#reactions = new Reactions(spec, trial, setting, this.problems);
+    this.#stubs = new Stubs(spec.stubs ?? [], setting.types);
   }
 
   async answer(shim: ShimCall, hostPath: (file: string) => string): Promise<void> {
@@ -64,14 +63,7 @@ export class CallRouter {
 
   /** A problem for each fault or reaction that never fired, since the case then did not test what it says. */
   unfired(): Problem[] {
-    return Object.entries({ fault: this.#faults, reaction: this.#reactions }).flatMap(([what, triggers]) =>
-      triggers
-        .filter(({ rule, fired }) => !rule.optional && fired === 0)
-        .map(({ pattern, seen }) => ({
-          kind: 'unfired',
-          message: `the ${what} on ${stringifyJson(pattern)} never fired: ${seen} of the calls matched it`,
-        })),
-    );
+    return [...neverFired('fault', this.#faults), ...this.#reactions.unfired(), ...this.#stubs.unused()];
   }
 
   /** Resolves to undefined when the call is never to return. */
@@ -96,29 +88,13 @@ export class CallRouter {
   }
 
   async #applyReactions(pending: PendingCall): Promise<number | undefined> {
-    await this.#react('before', pending.call);
+    await this.#reactions.fire('before', pending.call);
     // An `after` reaction fires as soon as the call starts to wait, since the call may be waiting for it.
     let reacted: Promise<void> | undefined;
-    const reactOnce = () => (reacted ??= this.#react('after', pending.call));
+    const reactOnce = () => (reacted ??= this.#reactions.fire('after', pending.call));
     const exit = await this.#reply(pending, reactOnce);
     await (exit === 0 ? reactOnce() : reacted);
     return exit;
-  }
-
-  async #react(moment: 'before' | 'after', call: Call): Promise<void> {
-    for (const trigger of this.#reactions) {
-      const reaction = trigger.rule;
-      if (reaction[moment] === undefined || !trigger.isDue(call, this.#setting.types)) continue;
-      trigger.fired += 1;
-      const act = () =>
-        react(reaction, call, this.#trial, this.#setting).catch((error: unknown) => {
-          if (!(error instanceof InputError)) throw error;
-          const message = `the reaction to ${commandLine(call)} failed: ${error.message}`;
-          this.problems.push({ kind: 'reaction', message });
-        });
-      if (reaction.delay) this.#trial.clock.after(reaction.delay * 1000, act);
-      else await act();
-    }
   }
 
   async #reply(pending: PendingCall, beforeWaiting: () => Promise<void>): Promise<number | undefined> {
@@ -130,13 +106,12 @@ export class CallRouter {
       );
     }
     if (!imageHas(this.#tools, command)) return this.#notFound(pending, "is not among the image's tools");
-    const stubbed = this.#stubs.find(({ stub }) => matchesCall(stub.call, call, this.#setting.types));
-    if (stubbed) return replyAsStub(pending, stubbed.stub, stubbed.used++);
+    const stubbed = this.#stubs.answer(pending);
+    if (stubbed) return stubbed;
     if (invocation) return this.#askCluster(pending, invocation, beforeWaiting);
     if (command === 'date') return answerDate(pending, this.#trial.clock);
     if (command === 'sleep') return answerSleep(pending, this.#trial.clock);
-    if (this.#stubs.some(({ stub }) => stub.call.command === command))
-      throw new NotModelled(`a call of ${command} that no stub matches`);
+    if (this.#stubs.has(command)) throw new NotModelled(`a call of ${command} that no stub matches`);
     return this.#notFound(pending, 'is not installed on this machine');
   }
 
@@ -165,7 +140,7 @@ export class CallRouter {
         stderr: (data) => output.push({ stream: 'stderr', data }),
         accessed: (access) => {
           call.accesses.push(access);
-          if (this.#reactions.length === 0) return;
+          if (this.#reactions.isEmpty) return;
           realWait ??= setTimeout(() => void beforeWaiting().then(() => clock.drain()), REAL_WAIT_MS);
         },
         clock: {

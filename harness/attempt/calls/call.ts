@@ -1,6 +1,6 @@
 import { quote } from '../../../fakes/shim/scripts.ts';
 import type { Meaning, Target } from '../../../fakes/tool.ts';
-import type { Access } from '../backend.ts';
+import type { Access } from '../cluster-call.ts';
 
 /** One line of the command log. For a stubbed command, the verb is its first argument that is no flag. */
 export interface Call extends Meaning {

@@ -1,7 +1,9 @@
 import { at, entries, equal, isObject, type Json } from '../../../fakes/values/json.ts';
 import { type Call, isClusterCommand, isWrite } from './call.ts';
 import { matchesGlob, namesTarget, parseReference, type TypeNames } from '../../objects/reference.ts';
-import type { CallPattern, Occurrence } from '../spec.ts';
+import { stringifyJson } from '../../../fakes/encoding/json.ts';
+import type { Problem } from '../problem.ts';
+import type { CallPattern, Fault, Reaction, Occurrence } from '../spec.ts';
 
 /** The one matcher of calls, for expectations, faults, stubs, reactions and accepted findings. */
 export function matchesCall(pattern: CallPattern, call: Call, types: TypeNames): boolean {
@@ -75,4 +77,14 @@ function sameSelector(a: string, b = ''): boolean {
       .split(/,(?![^(]*\))/)
       .sort();
   return equal(terms(a), terms(b));
+}
+
+/** A problem for each rule that never fired, since the case then did not test what it says. */
+export function neverFired(what: string, triggers: Trigger<Fault | Reaction>[]): Problem[] {
+  return triggers
+    .filter(({ rule, fired }) => !rule.optional && fired === 0)
+    .map(({ pattern, seen }) => ({
+      kind: 'unfired',
+      message: `the ${what} on ${stringifyJson(pattern)} never fired: ${seen} of the calls matched it`,
+    }));
 }

@@ -1,72 +1,47 @@
+import type { Setting } from '../../../fakes/tool.ts';
 import { InputError } from '../../../fakes/values/errors.ts';
-import { entries, type Json } from '../../../fakes/values/json.ts';
-import { stringifyJson } from '../../../fakes/encoding/json.ts';
-import type { Caller, Setting, Target } from '../../../fakes/tool.ts';
-import { type Call, isWrite } from './call.ts';
-import { parseReference } from '../../objects/reference.ts';
-import type { Reaction } from '../spec.ts';
-import { fakeClient } from './fake-clients.ts';
+import type { Problem } from '../problem.ts';
+import type { AttemptSpec, Reaction } from '../spec.ts';
 import type { Trial } from '../trial.ts';
+import { type Call, commandLine } from './call.ts';
+import { neverFired, Trigger } from './match.ts';
+import { react } from './react.ts';
 
-/** Makes a reaction's change, as unlogged kubectl calls, so that it works alike on both backends. */
-export async function react(reaction: Reaction, call: Call, trial: Trial, setting: Setting): Promise<void> {
-  const kubectl = (args: string[], input?: Json) => runKubectl(args, input, trial, setting);
-  if (reaction.create) {
-    const { apiVersion, kind, metadata, status } = reaction.create;
-    await kubectl(['create', '-f', '-'], reaction.create);
-    if (status === undefined || !hasStatus(setting.types.forKind(apiVersion as string, kind as string))) return;
-    const object = { apiVersion, kind, metadata };
-    return kubectl(['patch', '-f', '-', '--subresource=status', ...mergePatch({ status })], object);
+/** The reactions of one attempt. */
+export class Reactions {
+  readonly #triggers: Trigger<Reaction>[];
+  readonly #trial: Trial;
+  readonly #setting: Setting;
+  readonly #problems: Problem[];
+
+  constructor(spec: AttemptSpec, trial: Trial, setting: Setting, problems: Problem[]) {
+    this.#triggers = (spec.reactions ?? []).map((each) => new Trigger(each.after ?? each.before ?? {}, each));
+    this.#trial = trial;
+    this.#setting = setting;
+    this.#problems = problems;
   }
-  const targets = reaction.object === undefined ? namedBy(call) : [parseReference(reaction.object, setting.types)];
-  if (targets.length === 0) throw new InputError('the call names no object: give the reaction an `object`');
-  for (const { type, namespace, name = '' } of targets) {
-    const object = [type, name, ...(namespace === undefined ? [] : ['-n', namespace])];
-    const { patch } = reaction;
-    if (patch === undefined) {
-      // A controller that deletes an object also removes its finalizers.
-      await kubectl(['patch', ...object, ...mergePatch({ metadata: { finalizers: null } })]);
-      await kubectl(['delete', ...object, '--wait=false', '--ignore-not-found']);
-    } else if (Array.isArray(patch)) {
-      await kubectl(['patch', ...object, '--type=json', '--patch-file=/dev/stdin'], patch);
-    } else {
-      const { status, ...rest } = patch;
-      const isSplit = status !== undefined && hasStatus(setting.types.resolve(type));
-      const send = ['patch', ...object, '--type=merge', '--patch-file=/dev/stdin'];
-      if (isSplit) await kubectl([...send, '--subresource=status'], { status });
-      if (!isSplit || entries(rest).length > 0) await kubectl(send, isSplit ? rest : patch);
+
+  get isEmpty(): boolean {
+    return this.#triggers.length === 0;
+  }
+
+  async fire(moment: 'before' | 'after', call: Call): Promise<void> {
+    for (const trigger of this.#triggers) {
+      const reaction = trigger.rule;
+      if (reaction[moment] === undefined || !trigger.isDue(call, this.#setting.types)) continue;
+      trigger.fired += 1;
+      const act = () =>
+        react(reaction, call, this.#trial, this.#setting).catch((error: unknown) => {
+          if (!(error instanceof InputError)) throw error;
+          const message = `the reaction to ${commandLine(call)} failed: ${error.message}`;
+          this.#problems.push({ kind: 'reaction', message });
+        });
+      if (reaction.delay) this.#trial.clock.after(reaction.delay * 1000, act);
+      else await act();
     }
   }
-}
 
-function namedBy({ targets, accesses }: Call): Target[] {
-  const named = targets.filter(({ name }) => name !== undefined);
-  return named.length > 0 ? named : accesses.filter(isWrite);
-}
-
-function mergePatch(patch: Json): string[] {
-  return ['--type=merge', '-p', stringifyJson(patch)];
-}
-
-function hasStatus(type: { subresources: string[] } | undefined): boolean {
-  return type?.subresources.includes('status') ?? false;
-}
-
-async function runKubectl(args: string[], input: Json | undefined, trial: Trial, setting: Setting): Promise<void> {
-  const bytes = Buffer.from(stringifyJson(input ?? null));
-  const caller: Caller = { cwd: '/', env: {}, read: () => Promise.resolve({ kind: 'file', bytes }), hostPath: String };
-  let stderr = '';
-  const exit = await trial.cluster.answer({
-    command: 'kubectl',
-    args,
-    caller,
-    setting,
-    invocation: await (await fakeClient('kubectl'))(args, caller, setting),
-    clock: trial.clock,
-    signal: new AbortController().signal,
-    stdout: () => {},
-    stderr: (data) => (stderr += String(data)),
-    accessed: () => {},
-  });
-  if (exit !== 0) throw new InputError(stderr.trim());
+  unfired(): Problem[] {
+    return neverFired('reaction', this.#triggers);
+  }
 }

@@ -1,9 +1,37 @@
 import { quote } from '../../../fakes/shim/scripts.ts';
 import type { PendingCall } from './pending-call.ts';
+import type { TypeNames } from '../../objects/reference.ts';
+import type { Problem } from '../problem.ts';
+import { matchesCall } from './match.ts';
 import type { Stub } from '../spec.ts';
 
+/** The stubs of one attempt. */
+export class Stubs {
+  readonly #stubs: { stub: Stub; used: number }[];
+  readonly #types: TypeNames;
+
+  constructor(stubs: Stub[], types: TypeNames) {
+    this.#stubs = stubs.map((stub) => ({ stub, used: 0 }));
+    this.#types = types;
+  }
+
+  /** The exit code of the first stub that matches, or undefined if none does. */
+  answer(pending: PendingCall): Promise<number> | undefined {
+    const found = this.#stubs.find(({ stub }) => matchesCall(stub.call, pending.call, this.#types));
+    return found && replyAsStub(pending, found.stub, found.used++);
+  }
+
+  has(command: string): boolean {
+    return this.#stubs.some(({ stub }) => stub.call.command === command);
+  }
+
+  unused(): Problem[] {
+    return [];
+  }
+}
+
 /** Gives a stub's reply to its `turn`th call, counted from 0. Resolves to the exit code. */
-export async function replyAsStub(
+async function replyAsStub(
   { shim, call, output }: PendingCall,
   { replies, stdin }: Stub,
   turn: number,

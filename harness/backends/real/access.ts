@@ -1,7 +1,7 @@
 import { typeName } from '../../../fakes/cluster/api.ts';
 import { type ApiPath, parsePath, pathOf } from '../../../fakes/rest/paths.ts';
 import { at, type JsonObject, type KubeObject } from '../../../fakes/values/json.ts';
-import type { Access } from '../../attempt/backend.ts';
+import type { Access } from '../../attempt/cluster-call.ts';
 import { type Client, objectsIn } from './client.ts';
 
 /** A request for objects, as its URL puts it. */

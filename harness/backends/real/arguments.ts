@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import path from 'node:path';
 import { NotModelled } from '../../../fakes/values/errors.ts';
 import { CONTEXT } from '../../../fakes/tool.ts';
-import type { ClusterCall } from '../../attempt/backend.ts';
+import type { ClusterCall } from '../../attempt/cluster-call.ts';
 
 // The real programs get calls that the fakes cannot parse, so these few flags are looked for on their own.
 const FLAGS = {

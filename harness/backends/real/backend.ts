@@ -10,7 +10,7 @@ export function realBackend(): Backend {
   let isStopped = false;
 
   return {
-    async open(seed, now) {
+    async open(seed, { now }) {
       const kubectl = realProgram('kubectl');
       const previous = turn;
       let close = () => {};

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { NotModelled } from '../../../fakes/values/errors.ts';
 import { CONTEXT } from '../../../fakes/tool.ts';
-import type { ClusterCall } from '../../attempt/backend.ts';
+import type { ClusterCall } from '../../attempt/cluster-call.ts';
 import { temporaryFolder, trackProcessGroup } from '../../system/cleanup.ts';
 import type { Exchange } from './access.ts';
 import { translate } from './arguments.ts';

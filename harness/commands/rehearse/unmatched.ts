@@ -1,5 +1,5 @@
 import type { Target } from '../../../fakes/tool.ts';
-import type { Access } from '../../attempt/backend.ts';
+import type { Access } from '../../attempt/cluster-call.ts';
 import { type Call, commandLine } from '../../attempt/calls/call.ts';
 import { targetName } from '../../objects/reference.ts';
 import { groupBy } from '../../../fakes/values/groups.ts';

@@ -5,6 +5,7 @@ import { InputError } from '../../../../fakes/values/errors.ts';
 import { type Attempt, attempt } from '../../../attempt/attempt.ts';
 import { withTrial } from '../../../attempt/trial.ts';
 import { type BackendName, withBackend } from '../../../backends/open.ts';
+import { controlOf } from '../../../case/control.ts';
 import { readKeys, readProject } from '../../../case/project.ts';
 import { caseKeys, type ValidCase } from '../../../case/schema.ts';
 import { attemptKeysOf, layered, projectSchema, type Surroundings } from '../../../case/surroundings.ts';
@@ -34,7 +35,12 @@ export async function serveTest(options: TestCluster, log: string): Promise<Atte
   // The test starts the script, so the keys that say how to start one do not apply.
   const { shell, tools, mounts, env = {}, ...rest } = attemptKeysOf(keys);
   const spec = { ...rest, faults, script: { command: STAND_IN }, timeout: A_DAY };
-  const start = { state: readState(keys).objects, startAt: clock ? Date.parse(clock) : undefined };
+  const state = readState(keys);
+  const start = {
+    state: state.objects,
+    control: controlOf(keys, state, 'none'),
+    startAt: clock ? Date.parse(clock) : undefined,
+  };
 
   const variables = Object.entries(env).filter(([name]) => name !== 'PATH' && name !== 'KUBECONFIG');
   fs.writeFileSync(`${log}.env`, variables.map((pair) => `export ${quote(pair.join('='))}\n`).join(''));

@@ -1,0 +1,122 @@
+import { type Address, type Api, splitApiVersion } from '../cluster/api.ts';
+import type { Cluster } from '../cluster/cluster.ts';
+import type { Change } from '../cluster/store.ts';
+import type { KubeObject } from '../values/json.ts';
+import {
+  type Cause,
+  type Controller,
+  type ControllerContext,
+  type ControllerGroup,
+  type Effect,
+  isDeletion,
+  type Origin,
+  type Steering,
+} from './controller.ts';
+import { keyOf, ObjectIndex } from './object-index.ts';
+import { type Timers, WorkQueue } from './work-queue.ts';
+
+type Author = { origin: Origin; cause?: Cause | ((change: Change) => Cause) };
+
+/** Runs controllers on a cluster: feeds them its changes, times their work, and records why each change was made. */
+export class ControlPlane {
+  /** Is told of every change after the seed. */
+  onEffect?: (effect: Effect) => void;
+  readonly #cluster: Cluster;
+  readonly #queue: WorkQueue;
+  readonly #causes = new Map<string, Cause>();
+  #author: Author = { origin: 'seed' };
+  #steering: Steering | undefined;
+
+  constructor(
+    cluster: Cluster,
+    clock: Timers,
+    controllers: [ControllerGroup, Controller][],
+    isKnown: ControllerContext['isKnown'],
+  ) {
+    this.#cluster = cluster;
+    this.#queue = new WorkQueue(clock);
+    const index = new ObjectIndex();
+    const watches = controllers.map(([origin, controller], i) =>
+      controller({
+        groups: [...new Set(controllers.map(([group]) => group))],
+        api: this.apiOf({ origin }),
+        because: (cause) => this.apiOf({ origin, cause }),
+        now: () => clock.now(),
+        schedule: (object, delayMs, run) =>
+          this.#queue.add(`${i} ${delayMs} ${keyOf(object)}`, { object, delayMs, run }),
+        addressOf: (object) => this.#addressOf(object),
+        byUid: index.byUid,
+        dependentsOf: index.dependentsOf,
+        inNamespace: index.inNamespace,
+        causeOf: (object) => this.#causes.get(keyOf(object)),
+        isKnown,
+        isFailing: (object) => this.#steering?.isFailing(object) ?? false,
+      }),
+    );
+    cluster.watch((change) => {
+      index.update(change);
+      if (this.#author.origin !== 'seed') this.#record(change);
+      for (const watch of watches) watch(change, this.#author.origin);
+    });
+  }
+
+  /** The cluster's API, with every write through it put down to one author. */
+  apiOf(author: Author): Api {
+    const cluster = this.#cluster;
+    const signed =
+      <A extends unknown[], R>(write: (...args: A) => R) =>
+      (...args: A): R => {
+        this.#author = author;
+        return write.apply(cluster, args);
+      };
+    /* eslint-disable @typescript-eslint/unbound-method -- `signed` binds them */
+    return {
+      types: cluster.types,
+      get: cluster.get.bind(cluster),
+      list: cluster.list.bind(cluster),
+      create: signed(cluster.create),
+      update: signed(cluster.update),
+      patch: signed(cluster.patch),
+      delete: signed(cluster.delete),
+    };
+    /* eslint-enable @typescript-eslint/unbound-method */
+  }
+
+  steer(steering: Steering): void {
+    this.#steering = steering;
+    this.#queue.stall((object) => steering.isStalled(object));
+  }
+
+  settle(): Promise<void> {
+    return this.#queue.settle();
+  }
+
+  #record(change: Change): void {
+    const { origin, cause: given } = this.#author;
+    const object = change.after ?? change.before;
+    const own = typeof given === 'function' ? given(change) : given;
+    const cause = (isDeletion(change) && this.#crdCause(object)) || own;
+    // Once an object is being deleted, it keeps that cause.
+    if (cause && !change.before?.metadata.deletionTimestamp) this.#causes.set(keyOf(object), cause);
+    this.onEffect?.({ ...change, origin, cause });
+  }
+
+  /** The API server itself deletes the objects of a deleted CRD, inside the request that deletes the CRD. */
+  #crdCause(object: KubeObject): Cause | undefined {
+    const type = this.#addressOf(object)?.type;
+    const crds = this.#cluster.types.resolve('customresourcedefinitions');
+    if (!type?.custom || !crds) return undefined;
+    const name = `${type.plural}.${type.group}`;
+    const crd = this.#cluster.get({ type: crds, namespace: undefined, name });
+    if (!crd.metadata.deletionTimestamp) return undefined;
+    return { step: `defined by CustomResourceDefinition/${name}`, because: this.#causes.get(keyOf(crd)) };
+  }
+
+  #addressOf({ apiVersion, kind, metadata: { namespace, name } }: KubeObject): Address | undefined {
+    const { types } = this.#cluster;
+    const { group } = splitApiVersion(apiVersion);
+    const type =
+      types.forKind(apiVersion, kind) ?? types.all().find((each) => each.group === group && each.kind === kind);
+    return type && { type, namespace, name };
+  }
+}

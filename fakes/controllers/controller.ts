@@ -1,0 +1,70 @@
+import type { Address, Api } from '../cluster/api.ts';
+import type { Change } from '../cluster/store.ts';
+import type { KubeObject } from '../values/json.ts';
+
+export const CONTROLLER_GROUPS = ['deletion', 'volumes', 'workloads', 'flux'] as const;
+export type ControllerGroup = (typeof CONTROLLER_GROUPS)[number];
+
+/**
+ * Starts a controller, and returns its watch. The watch is told of each seeded object and then of each change. It runs
+ * inside the request that made the change, so it only takes notes and schedules work: it never calls the API.
+ */
+export type Controller = (context: ControllerContext) => (change: Change, origin: Origin) => void;
+
+/** Who made a change. A `call` is a script's or a reaction's. */
+export type Origin = 'seed' | 'call' | ControllerGroup;
+
+export interface ControllerContext {
+  /** The groups that are running. */
+  groups: ControllerGroup[];
+  /** For reads and for bookkeeping: statuses, bindings, ReplicaSets and pods. These writes stay out of diffs. */
+  api: Api;
+  /** For the writes that users care about, and for every deletion. They are recorded with their cause. */
+  because(cause: Cause | ((change: Change) => Cause)): Api;
+  now(): number;
+  /**
+   * Runs some work on an object after a delay on the virtual clock. It is dropped if this controller already has
+   * work waiting for the same object with the same delay, so the work should read the object anew. While the object is stalled, the work waits.
+   */
+  schedule(object: KubeObject, delayMs: number, work: () => void | Promise<void>): void;
+  /** Where an object is. Undefined if its type is no longer served. */
+  addressOf(object: KubeObject): Address | undefined;
+  /** The stored object with this uid, as it is now. */
+  byUid(uid: string | undefined): KubeObject | undefined;
+  /** The stored objects that have an owner reference to this uid. */
+  dependentsOf(uid: string | undefined): KubeObject[];
+  inNamespace(namespace: string): KubeObject[];
+  /** Why an object was deleted, or else why it was last changed. */
+  causeOf(object: KubeObject): Cause | undefined;
+  /** Whether the state holds all objects of a type, by `typeName`. If not, a missing one may be there in the real cluster. */
+  isKnown(type: string): boolean;
+  /** The case says that this Job or release fails, or that this workload's pods crash. */
+  isFailing(object: KubeObject): boolean;
+}
+
+/** Why a change was made. Reports show it as `OBJECT <- step <- step`, ending at a call or a chart. */
+export interface Cause {
+  /** Such as `owned by Cluster/shop/db`. */
+  step: string;
+  because?: Cause;
+  /** One line that says how to avoid it, where that is known. */
+  mend?: string;
+}
+
+/** A change, and who made it and why. */
+export type Effect = Change & { origin: Origin; cause?: Cause };
+
+/** What a case says of single objects. */
+export interface Steering {
+  /** No controller acts on it. */
+  isStalled(object: KubeObject): boolean;
+  isFailing(object: KubeObject): boolean;
+}
+
+export function causeSteps(cause: Cause | undefined): string[] {
+  return cause ? [cause.step, ...causeSteps(cause.because)] : [];
+}
+
+export function isDeletion({ before, after }: Change): boolean {
+  return !before?.metadata.deletionTimestamp && (after === undefined || after.metadata.deletionTimestamp !== undefined);
+}

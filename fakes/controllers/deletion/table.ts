@@ -1,0 +1,3 @@
+import type { Controller } from '../controller.ts';
+
+export const DELETION: Controller[] = [];

@@ -1,0 +1,75 @@
+import { NotModelled } from '../values/errors.ts';
+import type { KubeObject } from '../values/json.ts';
+import { firstLines } from '../values/text.ts';
+
+/** A controller that works on one object this often without a rest is in a loop. */
+const MOST_TURNS = 1000;
+
+export interface Timers {
+  now(): number;
+  after(ms: number, action: () => Promise<void>): void;
+  waitUntil(isMet: () => boolean, timeoutMs: number): Promise<boolean>;
+}
+
+interface Work {
+  object: KubeObject;
+  delayMs: number;
+  run: () => void | Promise<void>;
+}
+
+/** The work that controllers have scheduled. All that is due at one time shares one timer. */
+export class WorkQueue {
+  readonly #clock: Timers;
+  readonly #waiting = new Map<string, Work>();
+  readonly #batches = new Map<number, string[]>();
+  readonly #stalled = new Map<string, Work>();
+  readonly #turns = new Map<string, number>();
+  readonly #restless = new Set<string>();
+  #isStalled: (object: KubeObject) => boolean = () => false;
+
+  constructor(clock: Timers) {
+    this.#clock = clock;
+  }
+
+  add(key: string, work: Work): void {
+    if (this.#waiting.has(key)) return;
+    this.#waiting.set(key, work);
+    const due = this.#clock.now() + work.delayMs;
+    if (this.#batches.get(due)?.push(key)) return;
+    this.#batches.set(due, [key]);
+    this.#clock.after(work.delayMs, () => this.#runBatch(due));
+  }
+
+  /** Work on a stalled object is put aside, and is scheduled again when the rule changes. */
+  stall(isStalled: (object: KubeObject) => boolean): void {
+    this.#isStalled = isStalled;
+    for (const [key, work] of this.#stalled) this.add(key, work);
+    this.#stalled.clear();
+  }
+
+  /** Moves the clock on until no work is left. */
+  async settle(): Promise<void> {
+    await this.#clock.waitUntil(() => this.#waiting.size === 0, Infinity);
+    const names = firstLines([...this.#restless], 5).join(', ');
+    this.#restless.clear();
+    this.#turns.clear();
+    if (names) throw new NotModelled(`controllers that do not come to rest in ${MOST_TURNS} turns on ${names}`);
+  }
+
+  async #runBatch(due: number): Promise<void> {
+    // Work with no delay joins the batch while it runs.
+    for (const key of this.#batches.get(due) ?? []) {
+      const work = this.#waiting.get(key)!;
+      this.#waiting.delete(key);
+      const { kind, metadata } = work.object;
+      // By name, since a loop may create the object anew each time.
+      const name = [kind, metadata.namespace, metadata.name].filter(Boolean).join('/');
+      const turns = (this.#turns.get(name) ?? 0) + 1;
+      this.#turns.set(name, turns);
+      if (turns > MOST_TURNS) this.#restless.add(name);
+      else if (this.#isStalled(work.object)) this.#stalled.set(key, work);
+      else await work.run();
+    }
+    this.#batches.delete(due);
+  }
+}

@@ -1,0 +1,30 @@
+import { NotModelled } from '../../fakes/values/errors.ts';
+import type { KubeObject } from '../../fakes/values/json.ts';
+import { namesObject, parseReference } from '../objects/reference.ts';
+import type { Problem } from './problem.ts';
+import type { AttemptSpec } from './spec.ts';
+import type { Trial } from './trial.ts';
+
+/** Tells the controllers which objects an attempt keeps from them, and which ones fail. */
+export function steer({ cluster }: Trial, { stalled = [], failing = [], reactions = [] }: AttemptSpec): void {
+  const matcher = (names: string[]) => {
+    const references = names.map((name) => parseReference(name, cluster.types));
+    return (object: KubeObject) => references.some((reference) => namesObject(reference, object));
+  };
+  // A reaction that follows a call stands in for the controller. One that goes before a call is another writer.
+  const reactedOn = reactions.flatMap(
+    ({ after, object = after?.object, create }) => (after && !create && object) || [],
+  );
+  cluster.controllers?.steer({ isStalled: matcher([...stalled, ...reactedOn]), isFailing: matcher(failing) });
+}
+
+/** Lets the controllers finish their work. */
+export async function settle({ cluster }: Trial): Promise<Problem[]> {
+  try {
+    await cluster.controllers?.settle();
+    return [];
+  } catch (error) {
+    if (!(error instanceof NotModelled)) throw error;
+    return [{ kind: 'not-modelled', message: `not modelled: ${error.message}` }];
+  }
+}

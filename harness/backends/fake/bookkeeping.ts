@@ -1,0 +1,40 @@
+import type { Effect } from '../../../fakes/controllers/controller.ts';
+import type { KubeObject } from '../../../fakes/values/json.ts';
+import { objectsAt, withValue } from '../../../fakes/values/paths.ts';
+import { compareValues } from '../../objects/compare.ts';
+import { identity } from '../../objects/reference.ts';
+
+const WORKLOAD_PARTS = ['Pod', 'ReplicaSet', 'ControllerRevision'];
+
+/** Remembers what controllers did as routine, so that it can be left out when clusters are compared. */
+export class Bookkeeping {
+  /** By identity: how an object would be without it, or undefined if it would not be there. */
+  readonly #without = new Map<string, KubeObject | undefined>();
+
+  record({ before, after, origin, cause }: Effect): void {
+    const object = after ?? before;
+    const id = identity(object);
+    const shown = this.#without.has(id) ? this.#without.get(id) : before;
+    const endsShownDeletion = after === undefined && shown?.metadata.deletionTimestamp !== undefined;
+    const isRoutine = origin !== 'call' && (cause === undefined || isPartOfWorkload(object)) && !endsShownDeletion;
+    if (isRoutine) this.#without.set(id, shown);
+    else if (!shown || !before || !after || shown === before) this.#without.delete(id);
+    else {
+      const changes = compareValues(before, after);
+      this.#without.set(
+        id,
+        changes.reduce((result, change) => withValue(result, change.path, change.after), shown),
+      );
+    }
+  }
+
+  undo(objects: KubeObject[]): KubeObject[] {
+    if (this.#without.size === 0) return objects;
+    const others = objects.filter((object) => !this.#without.has(identity(object)));
+    return [...others, ...[...this.#without.values()].filter((object) => object !== undefined)];
+  }
+}
+
+function isPartOfWorkload({ kind, metadata }: KubeObject): boolean {
+  return WORKLOAD_PARTS.includes(kind) && objectsAt(metadata, 'ownerReferences').some(({ controller }) => controller);
+}
