@@ -34,6 +34,8 @@ export interface ListOptions {
   namespace?: string;
   labelSelector?: string;
   fieldSelector?: string;
+  /** Also the server's own roles, bindings, priority classes and APIServices, which otherwise show only by name. */
+  own?: boolean;
 }
 
 export interface WriteOptions {

@@ -32,6 +32,7 @@ import { timestamp } from './schema/scalars.ts';
 import { labelMatcher } from './selectors.ts';
 import { State } from './state.ts';
 import type { Change } from './store.ts';
+import { NAMESPACES } from './types/built-in.ts';
 import type { Registry } from './types/registry.ts';
 import type { Json, JsonObject, KubeObject } from '../values/json.ts';
 
@@ -71,10 +72,13 @@ export class Cluster implements Api {
     return subresource === 'scale' ? scaleOf(type, object) : object;
   }
 
-  list(asked: ResourceType, { namespace, labelSelector = '', fieldSelector = '' }: ListOptions = {}): KubeObject[] {
+  list(asked: ResourceType, options: ListOptions = {}): KubeObject[] {
+    const { namespace, labelSelector = '', fieldSelector = '', own } = options;
     const type = servedType(this.types, { type: asked, name: '' }, 'list');
     const [labels, fields] = [labelMatcher(labelSelector), fieldMatcher(type, fieldSelector)];
-    return this.#state.list(type, namespace).filter((object) => labels(object.metadata.labels) && fields(object));
+    const stored = this.#state.list(type, namespace);
+    const objects = own ? [...stored, ...this.#state.listOwn(type, namespace)] : stored;
+    return objects.filter((object) => labels(object.metadata.labels) && fields(object));
   }
 
   create(asked: ResourceType, namespace: string | undefined, body: JsonObject, options: WriteOptions = {}): Written {
@@ -118,7 +122,7 @@ export class Cluster implements Api {
     const old = this.get(address);
     const object = markDeleted(type, old, options, this.#now());
     if (options.dryRun) return object;
-    return isUnchanged(object, old) && !isFinalized(type, old) ? old : this.#state.save(type, object);
+    return isUnchanged(object, old) && !isFinalized(type, old, old) ? old : this.#state.save(type, object);
   }
 
   #create(write: Write, namespace: string | undefined, body: JsonObject, options: Request): Written {
@@ -153,7 +157,8 @@ export class Cluster implements Api {
     const owned = options.patch?.type === 'apply' ? sent : trackUpdate(write, tracked, sent);
     const prepared = prepareUpdate(write, owned, old);
     validate(write, prepared, old);
-    const object = isUnchanged(prepared, tracked) ? old : options.dryRun ? prepared : this.#state.save(type, prepared);
+    const isIdle = isUnchanged(prepared, tracked) && !(type === NAMESPACES && isFinalized(type, prepared, old));
+    const object = isIdle ? old : options.dryRun ? prepared : this.#state.save(type, prepared);
     return {
       object: subresource === 'scale' ? scaleOf(type, object) : object,
       warnings: [...warnings, ...warningsAbout(write, object, old)],

@@ -2,6 +2,7 @@ import { apiVersionOf, typeName } from './api.ts';
 import { NotModelled } from '../values/errors.ts';
 import { textsAt, withValue } from '../values/paths.ts';
 import { CRD_CLEANUP, isFinalized, markDeleted } from './request/deletion.ts';
+import { OwnObjects } from './own/own-objects.ts';
 import { decode } from './schema/decode.ts';
 import { schemaOf } from './schema/of-type.ts';
 import { timestamp } from './schema/scalars.ts';
@@ -20,6 +21,7 @@ export class State {
   readonly types: Registry;
   revision: number;
   readonly #implicit: Seeded['implicit'];
+  readonly #own: OwnObjects;
   readonly #seedRevision: number;
   readonly #now: () => number;
 
@@ -32,6 +34,7 @@ export class State {
       implicit: this.#implicit,
     } = seedState(seed, timestamp(now())));
     this.#seedRevision = this.revision;
+    this.#own = new OwnObjects(this.types, timestamp(now()));
   }
 
   objects(): KubeObject[] {
@@ -42,7 +45,8 @@ export class State {
   }
 
   get(type: ServedType, namespace: string | undefined, name: string): KubeObject | undefined {
-    const object = this.store.get(type, type.namespaced ? (namespace ?? 'default') : undefined, name);
+    const home = type.namespaced ? (namespace ?? 'default') : undefined;
+    const object = this.store.get(type, home, name) ?? this.#own.get(type, home, name);
     return object && present(type, object);
   }
 
@@ -55,15 +59,25 @@ export class State {
     return objects.map((object) => present(type, object));
   }
 
+  /** The server's own objects that no stored one stands in for. */
+  listOwn(type: ServedType, namespace: string | undefined): KubeObject[] {
+    return this.#own
+      .list(type)
+      .filter(({ metadata }) => !type.namespaced || !namespace || metadata.namespace === namespace)
+      .filter(({ metadata }) => !this.store.get(type, metadata.namespace, metadata.name));
+  }
+
   isSeed({ metadata }: KubeObject): boolean {
     return !(Number(metadata.resourceVersion) > this.#seedRevision);
   }
 
   /** Stores an object under a new resourceVersion, or removes it when nothing holds up its deletion any more. */
   save(type: ServedType, next: KubeObject): KubeObject {
-    if (isFinalized(type, next)) {
+    const old = this.store.get(type, next.metadata.namespace, next.metadata.name);
+    if (isFinalized(type, next, old)) {
       this.revision++;
       this.store.remove(type, next);
+      this.#own.remove(type, next);
       if (type === CRDS) this.types.forget(next);
       else if (type.custom) this.#finishCleanup(this.store.get(CRDS, undefined, typeName(type)));
       return next;
@@ -73,7 +87,6 @@ export class State {
       'metadata.resourceVersion',
       String(++this.revision),
     );
-    const old = this.store.get(type, next.metadata.namespace, next.metadata.name);
     // Which version a client wrote through is no change to the object.
     const keepsVersion = old && type.custom && this.types.forKind(old.apiVersion, old.kind);
     this.store.put(type, keepsVersion ? withValue(object, 'apiVersion', old.apiVersion) : object);

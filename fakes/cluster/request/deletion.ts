@@ -1,5 +1,6 @@
 import type { DeleteOptions } from '../api.ts';
 import { numberAt, textAt, textsAt, withValue, withValues } from '../../values/paths.ts';
+import { OWN_PRIORITY_CLASSES } from '../own/priority-classes.ts';
 import { forbidden } from '../refusals.ts';
 import { timestamp } from '../schema/scalars.ts';
 import { CRDS, NAMESPACES } from '../types/built-in.ts';
@@ -14,6 +15,8 @@ const GARBAGE_FINALIZERS = { Orphan: ['orphan'], Foreground: ['foregroundDeletio
 export function markDeleted(type: ServedType, object: KubeObject, options: DeleteOptions, now: number): KubeObject {
   const { name, generation, deletionTimestamp } = object.metadata;
   if (type === NAMESPACES && IMMORTAL.includes(name)) throw forbidden(type, name, 'this namespace may not be deleted');
+  if (!type.custom && OWN_PRIORITY_CLASSES.some((own) => own.kind === type.kind && own.metadata.name === name))
+    throw forbidden(type, name, 'this is a system priority class and cannot be deleted');
   const finalizers = finalizersAfter(type, object, options);
   const marked = withValue(object, 'metadata.finalizers', finalizers.length > 0 ? finalizers : undefined);
   // These two have their own way to start a deletion, which sets neither a grace period nor a generation.
@@ -30,13 +33,15 @@ export function markDeleted(type: ServedType, object: KubeObject, options: Delet
   });
 }
 
-export function isFinalized(type: ServedType, object: KubeObject): boolean {
+/** Whether a write that turns `old` into `object` removes it from the cluster. */
+export function isFinalized(type: ServedType, object: KubeObject, old: KubeObject | undefined): boolean {
   const { deletionTimestamp, deletionGracePeriodSeconds } = object.metadata;
-  const finalizers = [
-    ...textsAt(object, 'metadata.finalizers'),
-    ...(type === NAMESPACES ? textsAt(object, 'spec.finalizers') : []),
-  ];
-  return Boolean(deletionTimestamp) && !deletionGracePeriodSeconds && finalizers.length === 0;
+  // The first delete of a namespace only marks it, even when it has no finalizers.
+  if (type === NAMESPACES && (!old?.metadata.deletionTimestamp || textsAt(object, 'spec.finalizers').length > 0))
+    return false;
+  return (
+    Boolean(deletionTimestamp) && !deletionGracePeriodSeconds && textsAt(object, 'metadata.finalizers').length === 0
+  );
 }
 
 function finalizersAfter(type: ServedType, object: KubeObject, { propagation }: DeleteOptions): string[] {

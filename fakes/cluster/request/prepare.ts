@@ -45,7 +45,7 @@ export function prepareUpdate(write: Write, body: KubeObject, old: KubeObject): 
       'metadata.deletionTimestamp': deletionTimestamp ?? body.metadata.deletionTimestamp,
     },
   );
-  if (subresource === 'finalize') return withValue(old, 'spec', sent.spec);
+  if (subresource === 'finalize') return withValue(sent, 'status', old.status);
   if (subresource === 'status') {
     // A custom resource's status is all that changes here; a built-in type lets most of its metadata through too.
     const metadata = type.custom ? { ...old.metadata, managedFields: sent.metadata.managedFields } : sent.metadata;

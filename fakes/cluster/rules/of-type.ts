@@ -1,11 +1,12 @@
 import type { ResourceType } from '../api.ts';
-import { dnsLabelErrors, pathSegmentErrors } from '../names.ts';
-import { numberAt, textsAt, withValue } from '../../values/paths.ts';
+import { pathSegmentErrors } from '../names.ts';
+import { numberAt } from '../../values/paths.ts';
 import { cause } from '../refusals.ts';
 import { configMap, secret } from './config.ts';
 import { crd } from './crd.ts';
 import { shareCauses, within } from './fields.ts';
 import { cronJob, job } from './jobs.ts';
+import { namespace } from './namespace.ts';
 import { ingress, networkPolicy } from './network.ts';
 import { node } from './node.ts';
 import { pod } from './pod.ts';
@@ -53,13 +54,7 @@ const RULES: Record<string, Rules> = {
   Lease: { createOnUpdate: true, conditional: true },
   LimitRange: { createOnUpdate: true },
   MutatingWebhookConfiguration: webhooks,
-  Namespace: {
-    name: dnsLabelErrors,
-    created: (object) =>
-      withValue(object, 'spec.finalizers', [...new Set([...textsAt(object, 'spec.finalizers'), 'kubernetes'])]),
-    // Only the finalize subresource changes these.
-    updated: (object, old) => withValue(object, 'spec', old.spec),
-  },
+  Namespace: namespace,
   NetworkPolicy: networkPolicy,
   Node: node,
   PersistentVolume: volume,

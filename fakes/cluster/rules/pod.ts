@@ -8,6 +8,7 @@ import {
   withValue,
   withValues,
 } from '../../values/paths.ts';
+import { OWN_PRIORITY_CLASSES } from '../own/priority-classes.ts';
 import { cause, forbidden } from '../refusals.ts';
 import type { Write } from '../request/write.ts';
 import { equal, type JsonObject, type KubeObject } from '../../values/json.ts';
@@ -15,11 +16,6 @@ import { podSpecCauses } from './pod-spec.ts';
 import { under, when, type Rules } from './rules.ts';
 
 const PRIORITY_CLASSES = { group: 'scheduling.k8s.io', plural: 'priorityclasses' };
-const SYSTEM_PRIORITIES = new Map([
-  ['', 0],
-  ['system-cluster-critical', 2_000_000_000],
-  ['system-node-critical', 2_000_001_000],
-]);
 const FROZEN =
   'pod updates may not change fields other than `spec.containers[*].image`,`spec.initContainers[*].image`,`spec.activeDeadlineSeconds`,`spec.tolerations` (only additions to existing tolerations),`spec.terminationGracePeriodSeconds` (allow it to be set to 1 if it was previously negative)';
 
@@ -75,7 +71,9 @@ function frozenPart(object: KubeObject): JsonObject {
 
 function priorityOf(object: KubeObject, { store }: Write) {
   const name = textAt(object, 'spec.priorityClassName');
-  return store.get(PRIORITY_CLASSES, undefined, name)?.value ?? SYSTEM_PRIORITIES.get(name);
+  if (!name) return 0;
+  const own = OWN_PRIORITY_CLASSES.find(({ metadata }) => metadata.name === name);
+  return (store.get(PRIORITY_CLASSES, undefined, name) ?? own)?.value;
 }
 
 function withNodeTolerations(object: KubeObject): KubeObject {
