@@ -75,6 +75,7 @@ export interface Api {
   readonly types: Discovery;
   get(address: Address, subresource?: string): KubeObject;
   list(type: ResourceType, options?: ListOptions): KubeObject[];
+  /** With the subresource `binding` or `eviction`, the type is Pod and the body names the pod. */
   create(type: ResourceType, namespace: string | undefined, body: JsonObject, options?: WriteOptions): Written;
   update(address: Address, body: JsonObject, options?: WriteOptions): Written;
   patch(address: Address, patchType: PatchType, body: Json, options?: WriteOptions): Written;

@@ -15,8 +15,10 @@ import { generatedName, uidFrom } from './identity.ts';
 import { serverSideApply } from './ownership/apply.ts';
 import { ownedBy, trackUpdate } from './ownership/track.ts';
 import { applyPatch, unsupportedPatchType } from './patch/apply-patch.ts';
-import { textAt, withValue } from '../values/paths.ts';
+import { numberAt, textAt, withValue } from '../values/paths.ts';
 import { alreadyExists, notFound, unclassified } from './refusals.ts';
+import { bound } from './request/binding.ts';
+import { chargedBudget } from './request/eviction.ts';
 import { readBody, type Reading } from './request/body.ts';
 import { isFinalized, markDeleted } from './request/deletion.ts';
 import { checkRequestSize } from './request/limits.ts';
@@ -32,7 +34,7 @@ import { timestamp } from './schema/scalars.ts';
 import { labelMatcher } from './selectors.ts';
 import { State } from './state.ts';
 import type { Change } from './store.ts';
-import { NAMESPACES } from './types/built-in.ts';
+import { BUDGETS, NAMESPACES } from './types/built-in.ts';
 import type { Registry } from './types/registry.ts';
 import type { Json, JsonObject, KubeObject } from '../values/json.ts';
 
@@ -82,7 +84,10 @@ export class Cluster implements Api {
   }
 
   create(asked: ResourceType, namespace: string | undefined, body: JsonObject, options: WriteOptions = {}): Written {
-    return this.#create(this.#write({ type: asked, name: '' }, 'create', options), namespace, body, options);
+    const write = this.#write({ type: asked, name: '' }, 'create', options);
+    if (!write.subresource) return this.#create(write, namespace, body, options);
+    const address = { type: write.type, namespace, name: textAt(body, 'metadata.name') };
+    return { object: this.#actOnPod(write, address, body, options), warnings: [] };
   }
 
   update(address: Address, body: JsonObject, options: WriteOptions = {}): Written {
@@ -123,6 +128,18 @@ export class Cluster implements Api {
     const object = markDeleted(type, old, options, this.#now());
     if (options.dryRun) return object;
     return isUnchanged(object, old) && !isFinalized(type, old, old) ? old : this.#state.save(type, object);
+  }
+
+  /** Answers a Binding or an Eviction. */
+  #actOnPod({ type, subresource, time }: Write, address: Address, body: JsonObject, { dryRun }: Request): KubeObject {
+    const pod = this.get(address);
+    if (subresource === 'binding') {
+      const placed = bound(pod, body, time);
+      return dryRun ? placed : this.#state.save(type, placed);
+    }
+    const budget = chargedBudget(pod, this.#state.list(BUDGETS, pod.metadata.namespace), time);
+    if (budget && !dryRun) this.#state.save(BUDGETS, budget);
+    return this.delete(address, { dryRun, gracePeriodSeconds: numberAt(body, 'deleteOptions.gracePeriodSeconds') });
   }
 
   #create(write: Write, namespace: string | undefined, body: JsonObject, options: Request): Written {

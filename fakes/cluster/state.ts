@@ -40,7 +40,7 @@ export class State {
   objects(): KubeObject[] {
     // An implied type outlives its last object, and then only its CRD can say that it exists.
     const needed = (object: KubeObject) =>
-      isImplied(object) && !this.#isBuiltIn(object) && this.store.count(namesOf(object)) === 0;
+      isImplied(object) && !this.#isBuiltIn(object) && this.store.isEmpty(namesOf(object));
     return this.store.all().filter((object) => !this.#implicit.has(object) || needed(object));
   }
 
@@ -51,11 +51,11 @@ export class State {
   }
 
   list(type: ServedType, namespace: string | undefined): KubeObject[] {
-    if (type.group === 'events.k8s.io' && this.store.count({ group: '', plural: 'events' }) > 0) {
+    if (type.group === 'events.k8s.io' && !this.store.isEmpty({ group: '', plural: 'events' })) {
       throw new NotModelled('reading core events through events.k8s.io');
     }
     const objects = this.store.list(type, type.namespaced ? namespace : undefined);
-    if (type === CRDS) return objects.filter((crd) => !this.#isBuiltIn(crd) || this.store.count(namesOf(crd)) > 0);
+    if (type === CRDS) return objects.filter((crd) => !this.#isBuiltIn(crd) || !this.store.isEmpty(namesOf(crd)));
     return objects.map((object) => present(type, object));
   }
 
@@ -106,7 +106,7 @@ export class State {
 
   #finishCleanup(crd: KubeObject | undefined): void {
     const finalizers = textsAt(crd, 'metadata.finalizers');
-    if (!crd?.metadata.deletionTimestamp || !finalizers.includes(CRD_CLEANUP) || this.store.count(namesOf(crd)) > 0)
+    if (!crd?.metadata.deletionTimestamp || !finalizers.includes(CRD_CLEANUP) || !this.store.isEmpty(namesOf(crd)))
       return;
     const others = finalizers.filter((name) => name !== CRD_CLEANUP);
     this.save(CRDS, withValue(crd, 'metadata.finalizers', others));

@@ -6,49 +6,61 @@ type Named = Pick<ResourceType, 'group' | 'plural'>;
 /** One write to the store. A new object has no `before`, and a removed one no `after`. */
 export type Change = { before?: KubeObject; after: KubeObject } | { before: KubeObject; after?: undefined };
 
+/** Objects by namespace and name. The namespace of a cluster-scoped object is empty. */
+type Namespaces = Map<string, Map<string, KubeObject>>;
+
 /** Objects by type and key, as etcd holds them. All versions of a type are stored together. */
 export class Store {
-  readonly #byType = new Map<string, Map<string, KubeObject>>();
+  readonly #byType = new Map<string, Namespaces>();
   /** Is told of each change while its request is still under way. */
   onChange?: (change: Change) => void;
 
   get(type: Named, namespace: string | undefined, name: string): KubeObject | undefined {
-    return this.#byType.get(typeName(type))?.get(keyOf({ namespace, name }));
+    return this.#byType
+      .get(typeName(type))
+      ?.get(namespace ?? '')
+      ?.get(name);
   }
 
   put(type: Named, object: KubeObject): void {
-    const objects = this.#byType.get(typeName(type)) ?? new Map<string, KubeObject>();
-    const before = objects.get(keyOf(object.metadata));
-    this.#byType.set(typeName(type), objects.set(keyOf(object.metadata), object));
+    const { namespace = '', name } = object.metadata;
+    const namespaces = this.#byType.get(typeName(type)) ?? new Map<string, Map<string, KubeObject>>();
+    const objects = namespaces.get(namespace) ?? new Map<string, KubeObject>();
+    const before = objects.get(name);
+    this.#byType.set(typeName(type), namespaces.set(namespace, objects.set(name, object)));
     this.onChange?.({ before, after: object });
   }
 
   remove(type: Named, object: KubeObject): void {
-    const before = this.get(type, object.metadata.namespace, object.metadata.name);
-    this.#byType.get(typeName(type))?.delete(keyOf(object.metadata));
+    const { namespace = '', name } = object.metadata;
+    const namespaces = this.#byType.get(typeName(type));
+    const objects = namespaces?.get(namespace);
+    const before = objects?.get(name);
+    objects?.delete(name);
+    if (objects?.size === 0) namespaces?.delete(namespace);
     if (before) this.onChange?.({ before });
   }
 
-  count(type: Named): number {
-    return this.#byType.get(typeName(type))?.size ?? 0;
+  isEmpty(type: Named): boolean {
+    return !this.#byType.get(typeName(type))?.size;
   }
 
   /** In the order of etcd's keys, where `a-b/x` comes before `a/x`. */
   list(type: Named, namespace?: string): KubeObject[] {
-    return inOrder(this.#byType.get(typeName(type)), namespace ? `${namespace}/` : '');
+    const namespaces = this.#byType.get(typeName(type));
+    return namespace ? byName(namespaces?.get(namespace)) : inOrder(namespaces);
   }
 
   all(): KubeObject[] {
-    return [...this.#byType.keys()].sort().flatMap((name) => inOrder(this.#byType.get(name), ''));
+    return [...this.#byType.keys()].sort().flatMap((name) => inOrder(this.#byType.get(name)));
   }
 }
 
-function inOrder(objects: Map<string, KubeObject> | undefined, prefix: string): KubeObject[] {
-  if (!objects) return [];
-  const keys = [...objects.keys()].filter((key) => key.startsWith(prefix));
-  return keys.sort().map((key) => objects.get(key)!);
+function inOrder(namespaces: Namespaces | undefined): KubeObject[] {
+  const prefixes = [...(namespaces?.keys() ?? [])].map((namespace) => `${namespace}/`);
+  return prefixes.sort().flatMap((prefix) => byName(namespaces?.get(prefix.slice(0, -1))));
 }
 
-function keyOf({ namespace, name }: { namespace?: string; name: string }): string {
-  return namespace ? `${namespace}/${name}` : name;
+function byName(objects: Map<string, KubeObject> | undefined): KubeObject[] {
+  return objects ? [...objects.keys()].sort().map((name) => objects.get(name)!) : [];
 }

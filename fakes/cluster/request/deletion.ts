@@ -47,7 +47,9 @@ export function isFinalized(type: ServedType, object: KubeObject, old: KubeObjec
 function finalizersAfter(type: ServedType, object: KubeObject, { propagation }: DeleteOptions): string[] {
   const own = textsAt(object, 'metadata.finalizers');
   if (type === CRDS) return object.metadata.deletionTimestamp ? own : [...new Set([...own, CRD_CLEANUP])];
-  if (!propagation) return own;
+  // For the sake of old clients, these two leave their pods behind unless the request says otherwise.
+  const orphans = !type.custom && ['Job', 'ReplicationController'].includes(type.kind);
+  if (!propagation) return orphans && !own.includes('foregroundDeletion') ? [...new Set([...own, 'orphan'])] : own;
   const wanted: string[] = GARBAGE_FINALIZERS[propagation];
   const kept = own.filter((name) => wanted.includes(name) || (name !== 'orphan' && name !== 'foregroundDeletion'));
   return [...new Set([...kept, ...wanted])];

@@ -4,7 +4,8 @@ import { noSuchResource, notFound } from '../refusals.ts';
 import type { Registry } from '../types/registry.ts';
 import type { ServedType } from '../types/served.ts';
 
-const SUBRESOURCES = ['', 'status', 'scale', 'finalize'];
+const STORED_PARTS = ['status', 'scale', 'finalize'];
+const ACTIONS = ['binding', 'eviction'];
 
 /** The type that answers a request, as it is served now: a CRD may have changed since the caller looked it up. */
 export function servedType(
@@ -20,7 +21,7 @@ export function servedType(
     if (type.guessed) throw new NotModelled(`${part}, whose CRD is not in the state`);
     throw type.custom ? notFound(type, name) : noSuchResource();
   }
-  if (!SUBRESOURCES.includes(subresource) || (subresource && verb === 'create')) throw new NotModelled(part);
+  if (subresource && !(verb === 'create' ? ACTIONS : STORED_PARTS).includes(subresource)) throw new NotModelled(part);
   if (!type.verbs.includes(verb)) {
     throw new ApiError('MethodNotAllowed', 'the server does not allow this method on the requested resource');
   }

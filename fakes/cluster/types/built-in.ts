@@ -49,6 +49,7 @@ export const BUILT_IN_TYPES = Object.entries(TYPES).flatMap(([apiVersion, rows])
 );
 
 export const NAMESPACES = BUILT_IN_TYPES.find(({ kind }) => kind === 'Namespace')!;
+export const BUDGETS = BUILT_IN_TYPES.find(({ kind }) => kind === 'PodDisruptionBudget')!;
 export const CRDS = BUILT_IN_TYPES.find(({ kind }) => kind === 'CustomResourceDefinition')!;
 
 function builtIn(apiVersion: string, row: string): ServedType {

@@ -1,0 +1,42 @@
+import { ApiError } from '../../values/errors.ts';
+import type { KubeObject } from '../../values/json.ts';
+import { numberAt, objectsAt, textAt, valueAt, withValue } from '../../values/paths.ts';
+import { selects } from '../label-selector.ts';
+import { unclassified } from '../refusals.ts';
+
+/** The PodDisruptionBudget that an eviction draws on, as the eviction leaves it. Throws when it allows none. */
+export function chargedBudget(pod: KubeObject, budgets: KubeObject[], time: string): KubeObject | undefined {
+  const isIdle = ['Succeeded', 'Failed', 'Pending'].includes(textAt(pod, 'status.phase'));
+  if (isIdle || pod.metadata.deletionTimestamp) return undefined;
+  const [budget, second] = budgets.filter((one) => {
+    const selector = valueAt(one, 'spec.selector');
+    return selector !== undefined && selects(selector, pod.metadata.labels);
+  });
+  if (second) {
+    throw unclassified(
+      'This pod has more than one PodDisruptionBudget, which the eviction subresource does not support.',
+    );
+  }
+  if (!budget || (!isReady(pod) && sparesUnready(budget))) return undefined;
+  const allowed = count(budget, 'disruptionsAllowed');
+  if (allowed <= 0 || count(budget, 'observedGeneration') < (budget.metadata.generation ?? 0)) {
+    throw new ApiError('TooManyRequests', "Cannot evict pod as it would violate the pod's disruption budget.", {}, 429);
+  }
+  const charged = withValue(budget, 'status.disruptionsAllowed', allowed - 1);
+  return withValue(charged, ['status', 'disruptedPods', pod.metadata.name], time);
+}
+
+function isReady(pod: KubeObject): boolean {
+  return objectsAt(pod, 'status.conditions').some(({ type, status }) => type === 'Ready' && status === 'True');
+}
+
+/** Whether a pod that is not ready may go without counting as a disruption. */
+function sparesUnready(budget: KubeObject): boolean {
+  const desired = count(budget, 'desiredHealthy');
+  const isHealthy = desired > 0 && count(budget, 'currentHealthy') >= desired;
+  return isHealthy || textAt(budget, 'spec.unhealthyPodEvictionPolicy') === 'AlwaysAllow';
+}
+
+function count(budget: KubeObject, field: string): number {
+  return numberAt(budget, `status.${field}`) ?? 0;
+}
