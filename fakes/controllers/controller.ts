@@ -68,3 +68,13 @@ export function causeSteps(cause: Cause | undefined): string[] {
 export function isDeletion({ before, after }: Change): boolean {
   return !before?.metadata.deletionTimestamp && (after === undefined || after.metadata.deletionTimestamp !== undefined);
 }
+
+/** `Kind/NAMESPACE/NAME`, as causes and reports name an object. */
+export function nameOf({ kind, metadata }: KubeObject): string {
+  return [kind, metadata.namespace, metadata.name].filter(Boolean).join('/');
+}
+
+/** A custom resource may have the same kind as a core one. */
+export function isCore(object: KubeObject, kind: string): boolean {
+  return object.kind === kind && object.apiVersion === 'v1';
+}

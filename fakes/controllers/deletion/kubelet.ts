@@ -1,0 +1,23 @@
+import type { KubeObject } from '../../values/json.ts';
+import { numberAt } from '../../values/paths.ts';
+import { type Controller, isCore } from '../controller.ts';
+import { remove, reread, whyDeleted } from './writes.ts';
+
+const SECONDS_TO_STOP = 5;
+
+/** Ends a deleted pod, as the kubelet of its node does once the containers have stopped. */
+export const kubelet: Controller =
+  (context) =>
+  ({ after }, origin) => {
+    if (!after || !isCore(after, 'Pod') || graceOf(after) === 0) return;
+    const seconds = origin === 'seed' ? 0 : Math.min(graceOf(after), SECONDS_TO_STOP);
+    context.schedule(after, seconds * 1000, () => {
+      const pod = reread(context, after);
+      if (pod) remove(context, pod, whyDeleted(context, pod), { gracePeriodSeconds: 0 });
+    });
+  };
+
+/** The seconds that a deleted pod was given to stop: 0 once it has stopped, and for one that is not deleted. */
+export function graceOf(pod: KubeObject): number {
+  return numberAt(pod, 'metadata.deletionGracePeriodSeconds') ?? 0;
+}

@@ -1,0 +1,101 @@
+import { find, type ResourceType, splitApiVersion, typeName } from '../../cluster/api.ts';
+import { CRDS } from '../../cluster/types/built-in.ts';
+import { isImplied } from '../../cluster/types/implied.ts';
+import type { JsonObject, KubeObject } from '../../values/json.ts';
+import { objectsAt, textAt } from '../../values/paths.ts';
+import type { ControllerContext } from '../controller.ts';
+import { isHeldBy, reread } from './writes.ts';
+
+export const FOREGROUND = 'foregroundDeletion';
+export const ORPHAN = 'orphan';
+
+/** What an owner reference leads to. */
+export interface Owner {
+  reference: JsonObject;
+  /**
+   * `waiting`: it is being deleted in the foreground. `unknown`: the state lacks its type, so it may well exist.
+   * `unresolvable`: the reference cannot be looked up, which stops all collection of the dependent.
+   */
+  state: 'present' | 'waiting' | 'gone' | 'unknown' | 'unresolvable';
+  /** As it was last seen. */
+  object?: KubeObject;
+}
+
+export function referencesOf(object: KubeObject | undefined): JsonObject[] {
+  return objectsAt(object, 'metadata.ownerReferences');
+}
+
+export function blocks(dependent: KubeObject, { metadata }: KubeObject): boolean {
+  return referencesOf(dependent).some(({ uid, blockOwnerDeletion }) => uid === metadata.uid && blockOwnerDeletion);
+}
+
+/** Looks owners up as the collector does: by type and name in the dependent's namespace, and only then by uid. */
+export class Owners {
+  readonly #context: ControllerContext;
+  /** The owners that were seen to go. That holds even if their type is unknown, or has gone with its CRD. */
+  readonly #removed = new Map<string, KubeObject>();
+
+  constructor(context: ControllerContext) {
+    this.#context = context;
+  }
+
+  noteRemoved(owner: KubeObject): void {
+    const { kind, metadata } = owner;
+    this.#removed.set(placeOf({ kind, name: metadata.name, uid: metadata.uid }, metadata.namespace), owner);
+  }
+
+  of(dependent: KubeObject): Owner[] {
+    return referencesOf(dependent).map((reference) => ({
+      reference,
+      ...this.#lookUp(reference, dependent.metadata.namespace),
+    }));
+  }
+
+  /** Leaves out those of a copy of the owner, which in a hand-written state may have the same uid. */
+  dependentsOf(owner: KubeObject): KubeObject[] {
+    const { uid, name, namespace } = owner.metadata;
+    const isCopy = ({ metadata }: KubeObject) =>
+      metadata.uid === uid && (metadata.name !== name || metadata.namespace !== namespace);
+    return this.#context
+      .dependentsOf(uid)
+      .filter((dependent) => !this.of(dependent).some(({ object }) => object && isCopy(object)));
+  }
+
+  #lookUp(reference: JsonObject, home: string | undefined): Omit<Owner, 'reference'> {
+    const context = this.#context;
+    const [apiVersion, kind] = [textAt(reference, 'apiVersion'), textAt(reference, 'kind')];
+    const [name, uid] = [textAt(reference, 'name'), textAt(reference, 'uid')];
+    const removed = this.#removed.get(placeOf(reference, home)) ?? this.#removed.get(placeOf(reference));
+    const type = this.#typeOf(apiVersion, kind);
+    if (removed && (type || !context.addressOf(removed))) return { state: 'gone', object: removed };
+    if (!type) return { state: this.#isUnserved(apiVersion, kind) ? 'unresolvable' : 'unknown' };
+    if (type.namespaced && home === undefined) return { state: 'unresolvable' };
+
+    const namespace = type.namespaced ? home : undefined;
+    const object = reread(context, { apiVersion, kind, metadata: { namespace, name, uid } });
+    if (object) return { state: isHeldBy(object, FOREGROUND) ? 'waiting' : 'present', object };
+    const isSurelyGone =
+      context.isKnown(typeName(type)) || context.byUid(uid) || find(context.api, { type, namespace, name });
+    return { state: uid && isSurelyGone ? 'gone' : 'unknown' };
+  }
+
+  /** A type whose CRD is not in the state may serve any version. */
+  #typeOf(apiVersion: string, kind: string): ResourceType | undefined {
+    const { api } = this.#context;
+    const served = api.types.forKind(apiVersion, kind);
+    if (served) return served;
+    const type = this.#context.addressOf({ apiVersion, kind, metadata: { name: '' } })?.type;
+    const crd = type?.custom && find(api, { type: CRDS, namespace: undefined, name: typeName(type) });
+    return crd && isImplied(crd) ? type : undefined;
+  }
+
+  #isUnserved(apiVersion: string, kind: string): boolean {
+    const { group } = splitApiVersion(apiVersion);
+    const { api, isKnown } = this.#context;
+    return isKnown(typeName(CRDS)) || api.types.all().some((type) => type.group === group && type.kind === kind);
+  }
+}
+
+function placeOf(reference: JsonObject, namespace = ''): string {
+  return `${textAt(reference, 'uid')} ${textAt(reference, 'kind')}/${namespace}/${textAt(reference, 'name')}`;
+}
