@@ -2,4 +2,6 @@
 export interface Problem {
   kind: 'not-modelled' | 'missing-tool' | 'timeout' | 'call-budget' | 'output-limit' | 'unfired' | 'reaction';
   message: string;
+  /** A later attempt on the same cluster may still settle it. */
+  isPending?: boolean;
 }

@@ -4,6 +4,10 @@ import { shimScript } from '../../../fakes/shim/scripts.ts';
 import { temporaryFolder } from '../../system/cleanup.ts';
 import { findProgram } from '../../system/programs.ts';
 import { cached } from '../../system/cached.ts';
+import { InputError } from '../../../fakes/values/errors.ts';
+import type { AttemptSpec } from '../spec.ts';
+import { fullPathsIn, unhookedPaths } from './full-paths.ts';
+import { NOT_FOUND_HOOK } from './workspace.ts';
 
 /** What Alpine and Debian's slim image both have before anything is installed, and kubectl. */
 const BASE_TOOLS =
@@ -15,6 +19,7 @@ const BASE_TOOLS =
 const GUARD = /\b(command\s+-[vV]|which|type|hash)\s/;
 const MAX_SCANNED_FILES = 500;
 const MAX_SCANNED_BYTES = 1024 * 1024;
+const BASH_HOOKS = '.bash-hooks';
 const folders = new Map<string, string>();
 
 export function imageHas(tools: string[] | undefined, name: string): boolean {
@@ -28,13 +33,47 @@ export function imageHas(tools: string[] | undefined, name: string): boolean {
 export function toolFolder(tools: string[], sources: string[], inline = ''): string {
   return cached(folders, JSON.stringify([tools, sources, inline]), () => {
     const folder = temporaryFolder();
-    const words = commandWords([inline, ...sources.flatMap((source) => scriptTexts(source))].join('\n'));
-    for (const name of new Set([...BASE_TOOLS, ...tools, ...words])) {
+    const text = [inline, ...sources.flatMap((source) => scriptTexts(source))].join('\n');
+    fs.writeFileSync(path.join(folder, BASH_HOOKS), bashHooks(tools, text));
+    for (const name of new Set([...BASE_TOOLS, ...tools, ...commandWords(text)])) {
       const program = imageHas(tools, name) ? findProgram(name) : undefined;
       fs.symlinkSync(program ?? shimScript('shim.sh'), path.join(folder, name));
     }
     return folder;
   });
+}
+
+/**
+ * A full path goes around PATH, to a program that this machine has and the image lacks. Gives the variable that makes
+ * bash report such a call, and refuses a script that makes one where bash cannot.
+ */
+export function guardFullPaths({ tools, script, mounts = {} }: AttemptSpec, folder: string): { BASH_ENV: string } {
+  const isMounted = (file: string) => Object.keys(mounts).some((target) => `${file}/`.startsWith(path.join(target, '/')));
+  const lacking = pathsToRefuse(script).find((file) => !imageHas(tools, path.basename(file)) && !isMounted(file));
+  if (lacking) throw new InputError(`the script runs ${lacking}, which is not among the image's tools`);
+  return { BASH_ENV: path.join(folder, BASH_HOOKS) };
+}
+
+function pathsToRefuse(script: AttemptSpec['script']): string[] {
+  if ('command' in script) {
+    const [program = '', ...args] = script.command;
+    return [...unhookedPaths(program, false), ...unhookedPaths(args.join('\n'), program.endsWith('bash'))];
+  }
+  const text = 'inline' in script ? script.inline : scriptTexts(script.path, 0).join('');
+  return unhookedPaths(text, !/^#!(?!.*\bbash\b)/.test(text));
+}
+
+/** What every bash runs first. It prefers a function to a file, even if the function's name is a path. */
+function bashHooks(tools: string[], text: string): string {
+  if (!imageHas(tools, 'bash')) return `${NOT_FOUND_HOOK} bash "$0"; exit 127\n`;
+  const hooks = fullPathsIn(text)
+    .filter((file) => !imageHas(tools, path.basename(file)))
+    .map((file) => {
+      const hook = `function ${file} { ${NOT_FOUND_HOOK} ${path.basename(file)} "$@"; }`;
+      // A file that only the script can see is mounted, and so belongs to the image.
+      return fs.existsSync(file) ? hook : `[ -e ${file} ] || ${hook}`;
+    });
+  return `${hooks.join('\n')}\n`;
 }
 
 /** The words that may be commands. Those tested with `command -v` or the like are left out, so that the test fails. */
