@@ -3,7 +3,7 @@ import path from 'node:path';
 import { mapValues } from '../../../fakes/values/groups.ts';
 import { shimScript } from '../../../fakes/shim/scripts.ts';
 import { isFile } from '../../system/files.ts';
-import { imageHas, toolFolder } from './image-tools.ts';
+import { guardFullPaths, imageHas, toolFolder } from './image-tools.ts';
 import { findJq, findShell } from './interpreters.ts';
 import { CREDENTIAL_PLUGIN, NOT_FOUND_HOOK, type Workspace } from './workspace.ts';
 import { findProgram } from '../../system/programs.ts';
@@ -28,6 +28,7 @@ export function environment(
     SHLVL: '1',
     ...(volume && { SEATRIAL_FILES: volume }),
     ...(spec.tools && { 'BASH_FUNC_command_not_found_handle%%': `() { ${NOT_FOUND_HOOK} "$@"; }` }),
+    ...(spec.tools && guardFullPaths(spec, searchPath)),
     ...given,
     PATH: [workspace.path('bin'), searchPath].join(path.delimiter),
   };
