@@ -27,10 +27,12 @@ const shardNumber = z.int().min(1).max(999_999);
 const shardDocument = z.looseObject({
   version: z.literal(1),
   command: z.string(),
-  shard: z.looseObject({ index: shardNumber, count: shardNumber }).refine(({ index, count }) => index <= count),
+  shard: z
+    .looseObject({ index: shardNumber, count: shardNumber, suite: z.string().optional() })
+    .refine(({ index, count }) => index <= count),
 });
 
-/** Reads what `--shard I/N -F json` printed, and refuses anything but one command's complete set. */
+/** Reads what `--shard I/N -F json` printed, and refuses anything but one run's complete set. */
 export function readShardResults(files: string[]): ShardResults {
   const all = files.flatMap(readResults).sort((a, b) => a.document.shard.index - b.document.shard.index);
   const [first] = all;
@@ -44,6 +46,13 @@ export function readShardResults(files: string[]): ShardResults {
     const duplicate = fileOfShard.get(document.shard.index);
     if (duplicate !== undefined)
       throw new InputError(`${duplicate} and ${file} are both shard ${document.shard.index}`);
+    if (document.shard.suite !== first.document.shard.suite) {
+      const work = document.command === 'run' ? 'tests' : 'work';
+      throw new InputError(
+        `shards ${first.document.shard.index} and ${document.shard.index} divided different ${work}, so ${first.file} and ${file} ` +
+          'are not from one run: run all shards on one commit, with the same files and flags',
+      );
+    }
     fileOfShard.set(document.shard.index, file);
   }
   const { command, shard } = first.document;

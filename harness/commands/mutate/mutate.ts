@@ -5,6 +5,7 @@ import { inParallel } from '../../system/jobs.ts';
 import { type Case, isScriptCase } from '../../case/case.ts';
 import type { CaseRunner } from '../../edits/proof/edit-result.ts';
 import { progress } from '../../system/progress.ts';
+import { divisionOf } from '../../shard/division.ts';
 import { inShard, type Shard } from '../../shard/shard.ts';
 import { scriptFinder } from '../../edits/shell/find-scripts.ts';
 import type { ShellScript } from '../../edits/shell/shell-script.ts';
@@ -23,11 +24,8 @@ export interface MutateOptions {
 }
 
 /** Edits the scripts that some cases run, one edit at a time, and finds out which edits the cases notice. */
-export async function mutate(
-  all: Case[],
-  run: CaseRunner,
-  { jobs, shard, minScore, only }: MutateOptions,
-): Promise<MutateResult> {
+export async function mutate(all: Case[], run: CaseRunner, options: MutateOptions): Promise<MutateResult> {
+  const { jobs, shard, minScore, only } = options;
   const cases = all.filter((testCase) => isScriptCase(testCase) && testCase.spec.skip === undefined);
   const isChosen = pathFilter(only);
   const bar = progress(cases.length, 'mutate');
@@ -37,7 +35,9 @@ export async function mutate(
     const failing = baselines.flatMap((baseline) => baseline.failing ?? []);
     const unused = baselines.flatMap((baseline) => baseline.unused ?? []);
     const notes = [...new Set(baselines.flatMap((baseline) => baseline.notes ?? []))];
-    const result = { shard, minScore, failing, unused, notes };
+    // A case that fails on one machine alone must show in the merged report, so only the inputs count here.
+    const inputs = cases.map(({ file, name, spec }) => [file, name, spec.script]);
+    const result = { shard: divisionOf(options, inputs), minScore, failing, unused, notes };
     if (failing.length > 0) return { ...result, mutants: [], sources: [] };
 
     // Cases that run fewer commands go first: they are quicker, and their failures are easier to read.

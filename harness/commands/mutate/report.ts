@@ -1,3 +1,4 @@
+import { InputError } from '../../../fakes/values/errors.ts';
 import { clip, firstLines, indent, plainText } from '../../../fakes/values/text.ts';
 import type { Merger } from '../../shard/results.ts';
 import {
@@ -44,6 +45,10 @@ export const merger: Merger<MutateResult> = {
   schema: resultSchema,
   merge(parts) {
     const once = <T>(items: T[]) => distinct(items, (item) => JSON.stringify(item));
+    const sources = once(parts.flatMap((part) => part.sources));
+    const changed = sources.find(({ file }, i) => sources.findIndex((each) => each.file === file) < i);
+    if (changed)
+      throw new InputError(`the shards edited different versions of ${changed.file}: run them all on one commit`);
     const minimums = parts.flatMap(({ minScore }) => minScore ?? []);
     const result = {
       minScore: minimums.length > 0 ? Math.max(...minimums) : undefined,
@@ -51,7 +56,7 @@ export const merger: Merger<MutateResult> = {
       unused: once(parts.flatMap(({ unused }) => unused)),
       notes: once(parts.flatMap(({ notes }) => notes)),
       mutants: parts.flatMap(({ mutants }) => mutants),
-      sources: once(parts.flatMap(({ sources }) => sources)),
+      sources,
     };
     return { exitCode: exitCodeOf(result), formats: formatsOf(result) };
   },

@@ -3,6 +3,7 @@ import { digest } from '../../../fakes/values/digest.ts';
 import { distinct, groupBy } from '../../../fakes/values/groups.ts';
 import { firstLines } from '../../../fakes/values/text.ts';
 import { progress } from '../../system/progress.ts';
+import { divisionOf } from '../../shard/division.ts';
 import { inShard, type Shard } from '../../shard/shard.ts';
 import { clausesOf, type Finding, messageOf, type ProbeDocument, withStaleAcceptances } from './report/document.ts';
 import { symptomsOf } from './report/symptoms.ts';
@@ -50,7 +51,7 @@ export async function probe(subjects: Subject[], options: ProbeOptions): Promise
     const document: ProbeDocument = {
       version: 1,
       command: 'probe',
-      shard,
+      shard: divisionOf(options, [subjects.map(({ spec }) => spec.script), plan.tasks.map(({ key }) => key)]),
       findings,
       inconclusive: [...plan.inconclusive, ...inconclusiveEntries(results), ...leftUntried(untried, budget)],
       acceptances: distinct(accepted, ({ id }) => id)

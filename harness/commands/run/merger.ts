@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { InputError } from '../../../fakes/values/errors.ts';
 import { defaultFormat, FORMATS, hasColour, render } from '../../report/reporters/table.ts';
 import { exitCodeOf, type RunReport, type TestResult } from '../../report/run-report.ts';
 import type { Merger } from '../../shard/results.ts';
@@ -22,18 +21,12 @@ const schema = z.object({
   planned: z.int().min(0),
   cases: z.array(testResult),
   errors: z.array(z.string()),
-  shard: z.object({ index: z.int(), suite: z.string(), positions: z.array(z.int()) }),
+  shard: z.object({ index: z.int(), positions: z.array(z.int()) }),
 });
 
 export const merger: Merger<z.output<typeof schema>> = {
   schema,
   merge(parts) {
-    const stranger = parts.find(({ shard }) => shard.suite !== parts[0]?.shard.suite);
-    if (stranger) {
-      throw new InputError(
-        `shards 1 and ${stranger.shard.index} divided different tests: run them all on one commit, with the same paths and filters`,
-      );
-    }
     const placed = parts.flatMap(({ cases, shard }) =>
       cases.map((result, i) => ({ result, position: shard.positions[i] ?? Infinity })),
     );

@@ -1,6 +1,6 @@
 import { DEFAULT_PATHS, loadCases } from '../../case/case-file.ts';
 import type { Case } from '../../case/case.ts';
-import { digest } from '../../../fakes/values/digest.ts';
+import { type Division, divisionOf } from '../../shard/division.ts';
 import type { BatsOptions, BatsSuite } from './bats/bats-suite.ts';
 import { filterCases } from './filters.ts';
 import { findTests } from './find-tests.ts';
@@ -22,6 +22,7 @@ export interface RunPlan {
   isEmpty: boolean;
   /** The key of each case and bats file that the shards divide, in order. */
   units: string[];
+  division?: Division;
   leftOut: Partial<Record<Status, Set<string>>>;
   notes: string[];
 }
@@ -50,19 +51,15 @@ export async function planRun(paths: string[], options: PlanOptions): Promise<Ru
     filterStatus && !settled && 'no earlier run is on record, so every test runs',
     bats && options.commandLine.shell && '--shell does not reach .bats files',
   ];
+  const units = [...chosen.map(keyOf), ...found.batsFiles.map((file) => testKey(file, ''))];
   return {
     cases,
     bats,
     count,
     isEmpty: count === 0 && chosen.length === 0 && !(shard && (await batsSuite(found.batsFiles))?.count),
-    units: [...chosen.map(keyOf), ...found.batsFiles.map((file) => testKey(file, ''))],
+    units,
+    division: divisionOf(options, [units, found.batsFiles, chosen.map(({ file, spec }) => [file, spec.script])]),
     leftOut: filterStatus ? { [filterStatus]: settled } : {},
     notes: notes.filter((note) => typeof note === 'string'),
   };
-}
-
-/** Differs between shards that did not divide the same tests. */
-export function digestOf({ units }: RunPlan, { filter, negativeFilter, filterTags }: PlanOptions): string {
-  const selection = JSON.stringify([units, filter, negativeFilter, filterTags]);
-  return digest(selection);
 }

@@ -1,7 +1,7 @@
 import { progress } from '../../system/progress.ts';
 import type { Reporter, RunReport, TestResult } from '../../report/run-report.ts';
 import { recordRun, testKey } from './last-run.ts';
-import { digestOf, type RunPlan, type PlanOptions } from './plan.ts';
+import type { RunPlan, PlanOptions } from './plan.ts';
 import { type CaseOptions, runCases } from './run-cases.ts';
 
 export interface ReportOutput {
@@ -41,8 +41,7 @@ export async function runPlan(
   if (plan.isEmpty && !options.allowEmptySuite) errors.push('no test matches (--allow-empty-suite lets that pass)');
   if (cases.length < plan.count)
     errors.push(`${plan.count - cases.length} of ${plan.count} tests did not run${isAborted() ? ' (--abort)' : ''}`);
-  if (options.shard)
-    report.shard = { ...options.shard, suite: digestOf(plan, options), positions: placed(cases, plan) };
+  if (plan.division) report.shard = { ...plan.division, positions: placed(cases, plan) };
   say((reporter) => reporter.end?.(report));
   recordRun(cases, plan.leftOut);
   return report;
