@@ -4,7 +4,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { InputError } from '../../fakes/values/errors.ts';
 import { withBackend } from '../backends/open.ts';
 import { DEFAULT_JOBS, inParallel } from '../system/jobs.ts';
-import { readChain } from '../commands/rehearse/chain.ts';
+import { readChain, scriptsOf } from '../commands/rehearse/chain.ts';
 import type { ClusterReport } from '../commands/rehearse/document.ts';
 import type { RehearsalPlan } from '../commands/rehearse/plan.ts';
 import { rehearse, unrehearsed } from '../commands/rehearse/rehearse.ts';
@@ -16,6 +16,7 @@ import { EXIT_CODES, type Gate, GATES } from '../commands/rehearse/verdict.ts';
 import { progress } from '../system/progress.ts';
 import { hasColour } from '../report/reporters/table.ts';
 import { writeFile } from '../system/write-file.ts';
+import { divisionOf } from '../shard/division.ts';
 import { inShard, type Shard, shardOption } from '../shard/shard.ts';
 import { readProject } from '../case/project.ts';
 import { attemptKeysOf, layered } from '../case/surroundings.ts';
@@ -69,7 +70,7 @@ export function define(command: Command): void {
 }
 
 async function run(operands: string[], options: Options): Promise<void> {
-  const { failOn: gates = [], showSecrets = false, shard, cluster = [] } = options;
+  const { failOn: gates = [], showSecrets = false, cluster = [] } = options;
   const commandLine = commandLineKeys(options);
   const keys = layered(readProject(), commandLine);
   const chain = chainOf(operands, keys.migrations);
@@ -78,7 +79,9 @@ async function run(operands: string[], options: Options): Promise<void> {
   const { stamp, attention, warningPattern, complete } = keys;
   const settings = { ...options, stamp, attention, warningPattern, complete, chain, render, gates, showSecrets };
   checkUsage(settings);
-  const sources = sourcesOf(cluster, shared).filter(({ name }) => inShard(shard, name));
+  const all = sourcesOf(cluster, shared);
+  const shard = divisionOf(options, [all.map(({ name }) => name).sort(), scriptsOf(chain), keys]);
+  const sources = all.filter(({ name }) => inShard(shard, name));
   const bar = progress(0, 'rehearse');
   const reports = await withBackend(options.backend, (backend) => {
     const plan = { ...settings, backend, spec: attemptKeysOf(keys), progress: bar };

@@ -6,30 +6,47 @@ import { stringifyJson } from '../../../fakes/encoding/json.ts';
 import { findStamp, parseStamp } from '../../objects/stamp.ts';
 import { mergeState, stampAt } from '../../state/read.ts';
 
-/** `3`, `003`, `3.sh` and `3-move-version.sh`, but not `3.jq`, `3.orig` or `3~`. */
-const NUMBERED = /^(\d{1,15})(?:[-_][\w-]+)?(?:\.(?:ba)?sh)?$/;
+/** `3`, `003`, `3.sh` and `3-move-to-v1.2.sh`, but not `3.jq`, `3.orig` or `3~`. */
+const NUMBERED = /^(\d{1,15})(?:[-_](?:[\w-]|\.(?=\d))+)?(?:\.(?:ba)?sh)?$/;
+/** `3.py`, `3 move.sh`, `v3.sh` and `migration-3`. */
+const LOOKS_NUMBERED = /^\s*(?:v|migrat(?:e|ion)[-_]?)?(\d{1,15})/i;
+const BACKUP_OR_DATA = /(~|\.(orig|bak|rej|old|sw.|jq|awk|sed|json|ya?ml|md|txt|bats))$/i;
 
 export interface Chain {
   folder: string;
   scripts: Map<number, string>;
   /** What the last migration stamps. */
   end: number;
+  /** The entries of the folder that look like migrations, but are not run. */
+  passedOver: { name: string; number: number; isFolder: boolean }[];
 }
 
 export function readChain(folder: string): Chain {
   if (!fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw new InputError(`${folder}: no such folder`);
   const scripts = new Map<number, string>();
+  const passedOver: Chain['passedOver'] = [];
   for (const name of fs.readdirSync(folder).sort()) {
     const [, digits] = NUMBERED.exec(name) ?? [];
     const script = path.resolve(folder, name);
-    if (digits === undefined || !fs.statSync(script, { throwIfNoEntry: false })?.isFile()) continue;
+    const stats = fs.statSync(script, { throwIfNoEntry: false });
+    if (digits === undefined || !stats?.isFile()) {
+      const [, number] = LOOKS_NUMBERED.exec(name) ?? [];
+      if (number !== undefined && !BACKUP_OR_DATA.test(name))
+        passedOver.push({ name, number: Number(number), isFolder: stats?.isDirectory() ?? false });
+      continue;
+    }
     const twin = scripts.get(Number(digits));
     if (twin)
       throw new InputError(`${folder}: ${path.basename(twin)} and ${name} are both migration ${Number(digits)}`);
     scripts.set(Number(digits), script);
   }
   if (scripts.size === 0) throw new InputError(`${folder}: no file is named as a migration, such as 1 or 1-labels.sh`);
-  return { folder: path.resolve(folder), scripts, end: Math.max(...scripts.keys()) + 1 };
+  return { folder: path.resolve(folder), scripts, end: Math.max(...scripts.keys()) + 1, passedOver };
+}
+
+/** The paths of the migrations, or the words of the command that runs in their place. */
+export function scriptsOf(chain: Chain | { command: string[] }): string[] {
+  return 'command' in chain ? chain.command : [...chain.scripts.values()];
 }
 
 /** What the stamp reads, as `kubectl -o jsonpath` would print it. */

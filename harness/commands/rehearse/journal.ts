@@ -12,6 +12,7 @@ import type { RehearsalPlan } from './plan.ts';
 import { mentionFinder } from '../../objects/releases.ts';
 import type { SecretValues } from '../../state/secrets/values.ts';
 import { type StepResult, stepResult, type MigrationStep } from './step.ts';
+import { swallowedErrors } from './swallowed.ts';
 import { findUnmatched } from './unmatched.ts';
 import type { FindingType } from './verdict.ts';
 
@@ -62,7 +63,13 @@ export class Journal {
     for (const message of outcome.report.warnings)
       this.#keep({ type: 'warning', message, objects: this.#mentioned(message) }, step);
     for (const note of notes) this.add('note', note);
-    for (const entry of this.#entries(after)) if (!this.#attention.has(entry)) this.#attention.set(entry, step.name);
+    const entries = this.#entries(after).filter((entry) => !this.#attention.has(entry));
+    for (const entry of entries) this.#attention.set(entry, step.name);
+    const { report, failure } = outcome;
+    for (const found of failure ? [] : swallowedErrors(result, report.warnings.length + entries.length)) {
+      this.#keep(found, step);
+      if (found.type === 'inconclusive') report.status = 'inconclusive';
+    }
     return outcome;
   }
 

@@ -18,6 +18,7 @@ import { SecretValues } from '../../state/secrets/values.ts';
 import { readState, type State } from '../../state/read.ts';
 import { maskedChange, maskedMigration, maskedObservation } from './masking.ts';
 import type { ClusterFiles } from './source.ts';
+import { untriedMigrations, unusedAttention } from './untried.ts';
 import { upgrade } from './upgrade.ts';
 import { judge } from './judge.ts';
 
@@ -87,9 +88,10 @@ function runChain(state: State, plan: RehearsalPlan) {
 
     if (isChain && stamp === undefined)
       journal.add('note', 'with no --stamp, nothing checks that each migration stamps');
-    if (isChain && from > chain.end && plan.to === undefined)
-      journal.add('inconclusive', `the stamp reads ${from}, past the last of these migrations, ${chain.end - 1}`);
+    const after = await trial.cluster.objects();
+    if (isChain) for (const doubt of untriedMigrations(chain, from, plan)) journal.add(...doubt);
+    if (reached > from) for (const doubt of unusedAttention(before, after, plan)) journal.add(...doubt);
     if (plan.render && reached < to) journal.add('note', 'the charts were not rendered, since the upgrade stopped');
-    return { from, to, reached, abort, before, after: await trial.cluster.objects(), knownTypes, journal, secrets };
+    return { from, to, reached, abort, before, after, knownTypes, journal, secrets };
   });
 }
