@@ -2,7 +2,9 @@ import { InputError } from '../../../fakes/values/errors.ts';
 import { stringifyJson } from '../../../fakes/encoding/json.ts';
 import { inParallel } from '../../system/jobs.ts';
 import { distinct, groupBy } from '../../../fakes/values/groups.ts';
-import { CleanRunFailed } from './clean-run/clean-run.ts';
+import { equal } from '../../../fakes/values/json.ts';
+import type { Call } from '../../attempt/calls/call.ts';
+import { type CleanRun, CleanRunFailed } from './clean-run/clean-run.ts';
 import { lastErrorLines } from './report/symptoms.ts';
 import type { Experiment } from './experiments/experiment.ts';
 import { PROBES, type ProbeName } from './probes/table.ts';
@@ -11,6 +13,9 @@ import { unmetWaits, unmetWaitMessage, Inconclusive } from './clean-run/run-scri
 import type { Acceptance, Subject } from './clean-run/subject.ts';
 import { matchesCall } from '../../attempt/calls/match.ts';
 import { matchesGlob, type TypeNames } from '../../objects/reference.ts';
+
+const IDLE =
+  'the clean run does no work, so there is nothing to probe: give the script a state and environment in which it has some';
 
 /** An experiment, ready to run. */
 export interface Task {
@@ -30,10 +35,23 @@ export async function planOf(subjects: Subject[], probes: ProbeName[], jobs: num
   const parts = await inParallel(subjects, jobs, (subject) => planFor(subject, probes).finally(tick));
   if (!parts.some(Boolean)) throw new InputError('there is nothing to probe: no case has a run that succeeds');
   const tasks = parts.flatMap((part) => part?.tasks ?? []);
+  const inconclusive = parts.flatMap((part) => part?.inconclusive ?? []);
+  const notes = parts.flatMap((part) => part?.notes ?? []);
+  for (const group of groupBy(subjects.entries(), ([, { script }]) => script)) {
+    const [[, { script }]] = group;
+    const own = group.flatMap(([i]) => parts[i] ?? []);
+    if (own.length === 0) notes.push(`${script} is not probed, since it fails in each of its cases`);
+    else if (own.every(({ isIdle }) => isIdle)) inconclusive.push({ script, message: IDLE });
+    else if (tasks.length === 0 && own.some((part) => part.tasks))
+      inconclusive.push({
+        script,
+        message: `nothing was tried: ${probes.join(', ')} had no experiment for this script`,
+      });
+  }
   return {
     tasks: distinct(tasks, ({ key }) => key).map((task, order) => ({ ...task, order })),
-    inconclusive: parts.flatMap((part) => part?.inconclusive ?? []),
-    notes: [...new Set(parts.flatMap((part) => part?.notes ?? []))],
+    inconclusive,
+    notes: [...new Set(notes)],
   };
 }
 
@@ -56,6 +74,7 @@ async function planFor(subject: Subject, probes: ProbeName[]) {
     return {
       tasks: probes.flatMap((probe) => PROBES[probe](sample).map((experiment) => taskOf(probe, experiment, sample))),
       inconclusive: wait ? [entry(unmetWaitMessage(wait))] : [],
+      isIdle: isIdle(sample.clean),
       notes: origin ? [] : stampNotes(subject, sample),
     };
   } catch (error) {
@@ -66,6 +85,19 @@ async function planFor(subject: Subject, probes: ProbeName[]) {
     if (origin) return { inconclusive: [entry(why)] };
     throw new InputError(`probing needs a state on which the script works, but ${why}`);
   }
+}
+
+/** The script ends before it begins its work: at most it reads the stamp. */
+function isIdle(clean: CleanRun): boolean {
+  const { calls, files } = clean.attempt;
+  const readsStamp = ({ effect, accesses }: Call) =>
+    effect === 'read' &&
+    accesses.length > 0 &&
+    accesses.every(({ action, objects }) => action === 'get' && objects.some((each) => clean.isStampObject(each)));
+  return (
+    calls.every((call) => !call.stubbed && (call.effect === 'none' || readsStamp(call))) &&
+    equal(Object.fromEntries(files), clean.subject.files ?? {})
+  );
 }
 
 function taskOf(probe: ProbeName, experiment: Experiment, sample: Sample): Omit<Task, 'order'> {

@@ -4,7 +4,7 @@ import type { Call } from '../../../attempt/calls/call.ts';
 import { type Change, compareClusters, type FieldChange } from '../../../objects/compare.ts';
 import { identity } from '../../../objects/reference.ts';
 import { attentionEntries, findStamp, type Stamp, stampedVersion, warningLines } from '../../../objects/stamp.ts';
-import { recordedLines, toldLines } from '../../../expect/named.ts';
+import { recordedLines } from '../../../expect/named.ts';
 import { withoutRepeatedRevisions } from './helm-history.ts';
 import { VaryingValues } from './varying-values.ts';
 import { unmetWaits, unmetWaitMessage, withCluster, Inconclusive, type Injection, type Run } from './run-script.ts';
@@ -123,12 +123,6 @@ export class CleanRun {
 
   isAttention(object: KubeObject, { path }: FieldChange): boolean {
     return this.isStampObject(object) && equal(path, ['metadata', 'annotations', this.subject.attention ?? '']);
-  }
-
-  /** What an attempt printed or recorded that the clean run did not. */
-  newLines(attempt: Attempt): string[] {
-    const usual = new Set(toldLines(this.attempt));
-    return toldLines(attempt).filter((line) => !usual.has(line));
   }
 
   /** The lines that ask for an operator's attention: warnings, and what is recorded in ConfigMaps. */

@@ -5,6 +5,7 @@ import type { Change } from '../../../objects/compare.ts';
 import { linesNaming } from '../../../expect/named.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
 import { type StartAndEnd, startAndEnd, compareCopies } from './compare-copies.ts';
+import { listingsOf } from '../sample/listings.ts';
 import type { Usage } from '../sample/usage.ts';
 import { Inconclusive } from '../clean-run/run-script.ts';
 import { copyOf, findObject, valuesPath } from '../../../state/edit.ts';
@@ -38,16 +39,20 @@ const namespaceFor = ({ metadata }: KubeObject, i: number) =>
   metadata.namespace && `${metadata.namespace.slice(0, 50)}-${serial(i)}`.padEnd(63, 'y');
 const prefixed = (object: KubeObject, i: number, length = longest(object)) =>
   `${object.metadata.name.slice(0, length - 6)}-${serial(i)}`.padEnd(length, 'x');
-const suffixed = (object: KubeObject, i: number) =>
-  `${serial(i)}-${object.metadata.name.slice(6 - longest(object))}`.padStart(longest(object), 'x');
+const suffixed = (object: KubeObject, i: number, length = longest(object)) =>
+  `${serial(i)}-${object.metadata.name.slice(6 - length)}`.padStart(length, 'x');
 
-/** A script may select by name prefix, name suffix, whole name or namespace. Ways that need fewer clones come first. */
+/**
+ * A script may select by name prefix, name suffix, whole name or namespace. Ways that need fewer clones come first,
+ * and of those the ones in the original's namespace, which a script may also pick out of a list of all.
+ */
 const CLONINGS: Cloning[] = [
-  (object, i) => [copyOf(object, { namespace: namespaceFor(object, 0), name: prefixed(object, i) })],
-  (object, i) => [copyOf(object, { namespace: namespaceFor(object, 0), name: suffixed(object, i) })],
   (object, i) => [copyOf(object, { name: prefixed(object, i) })],
-  (object, i) => [copyOf(object, { namespace: namespaceFor(object, 0), name: prefixed(object, i, 53) })],
+  (object, i) => [copyOf(object, { name: suffixed(object, i) })],
+  (object, i) => [copyOf(object, { namespace: namespaceFor(object, 0), name: prefixed(object, i) })],
   (object, i) => [copyOf(object, { name: prefixed(object, i, 53) })],
+  (object, i) => [copyOf(object, { name: suffixed(object, i, 53) })],
+  (object, i, clean) => withCompanions(object, prefixed(object, i, 40), clean),
   (object, i, clean) => {
     const { namespace } = object.metadata;
     const isCompanion = (other: KubeObject) =>
@@ -57,15 +62,23 @@ const CLONINGS: Cloning[] = [
   },
 ];
 
-/** Tries each way with two clones. Picks the first that ends like the original, or else the first that finishes. */
+/**
+ * Tries each way with two clones. Picks the first whose clones are in the same lists as the original and end like it.
+ * Failing that, it picks the one that finishes with its clones in the most lists.
+ */
 export async function chooseClones(clean: CleanRun, { object, isReported }: Usage): Promise<CloneSet> {
-  let fallback: CloneSet | undefined;
+  const wanted = new Set(listingsOf(object, clean.attempt)).size;
+  let fallback: { cloneSet: CloneSet; lists: number } | undefined;
+  let hasFailed = false;
   for (const clone of CLONINGS) {
     const { size, family } = sized((i) => clone(object, i, clean));
     const [[first], [second]] = [family(0), family(1)];
     if (first === undefined || second === undefined) continue;
     const attempt = await clean.runOn([...clean.state, ...family(0), ...family(1)]);
-    if (!clean.isFinished(attempt)) continue;
+    if (!clean.isFinished(attempt)) {
+      hasFailed = true;
+      continue;
+    }
 
     const [model, other] = [startAndEnd(first, attempt.after), startAndEnd(second, attempt.after)];
     const isSet = (path: Path, { start, end }: StartAndEnd) => !equal(valueAt(start, path), valueAt(end, path));
@@ -82,11 +95,26 @@ export async function chooseClones(clean: CleanRun, { object, isReported }: Usag
     const unaffected = clean.state.filter((each) => !findObject(moved, each));
     const cloneSet = { size, family, model, unaffected, differenceOf: (copy: StartAndEnd) => compare(model, copy) };
     const isNoticed = !isReported || linesNaming(first, clean.reports(attempt), attempt.before).length > 0;
-    if (isNoticed && compare(startAndEnd(object, clean.attempt.after), model).length === 0) return cloneSet;
-    fallback ??= cloneSet;
+    const lists = new Set(listingsOf(first, attempt)).size;
+    const isAlike = compare(startAndEnd(object, clean.attempt.after), model).length === 0;
+    if (lists >= wanted && isNoticed && isAlike) return cloneSet;
+    if (!fallback || lists > fallback.lists) fallback = { cloneSet, lists };
   }
-  if (fallback) return fallback;
-  throw new Inconclusive('the script does not finish with even two clones, whatever their names');
+  if (fallback && (fallback.lists > 0 || !hasFailed)) return fallback.cloneSet;
+  throw new Inconclusive('the script does not finish with even two clones in its lists, whatever their names');
+}
+
+/** A copy of an object in its own namespace, and of each object there that is named after it, such as its Secret. */
+function withCompanions(object: KubeObject, name: string, clean: CleanRun): KubeObject[] {
+  const { name: own, namespace } = object.metadata;
+  const companions = clean.state.filter(
+    (other) =>
+      other.kind !== object.kind &&
+      other.metadata.namespace === namespace &&
+      other.metadata.name.includes(own) &&
+      !clean.isStampObject(other),
+  );
+  return [object, ...companions].map((each) => copyOf(each, { name: each.metadata.name.replace(own, name) }));
 }
 
 /** Picks enough clones for their names to reach NAME_BYTES, and pads them so that together they reach MOST_BYTES. */

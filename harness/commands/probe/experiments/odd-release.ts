@@ -3,10 +3,11 @@ import type { Attempt } from '../../../attempt/attempt.ts';
 import { type Change, compareClusters } from '../../../objects/compare.ts';
 import { valueAt } from '../../../../fakes/values/paths.ts';
 import { identity } from '../../../objects/reference.ts';
-import { linesNaming, toldLines } from '../../../expect/named.ts';
+import { linesNaming } from '../../../expect/named.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
 import { HELD_BACK, type Severity, type Verdict } from './experiment.ts';
 import { anyOf, finished, type AllowedEnd, asInCleanRun, stopped } from './allowed-ends.ts';
+import { linesAbout, tellingLinePattern } from './routine-lines.ts';
 import { findObject, isCustomResource, withObjects } from '../../../state/edit.ts';
 import { referenceTo } from '../../../repro/checks.ts';
 
@@ -17,6 +18,8 @@ export interface OddRelease {
   control: KubeObject[];
   /** The script must change the release or name it. */
   mustBeHandled?: boolean;
+  /** The control run has a release like this one. If that run aborts too, the oddity is not the cause. */
+  hasTwin?: boolean;
 }
 
 /** Runs the script with an odd release in the state. Also resolves to the attempt, for further checks. */
@@ -28,16 +31,21 @@ export async function judgeOddRelease(
   const state = withObjects(clean.state, [release]);
   const attempt = await clean.runOn(state);
   const name = referenceTo(release, clean.attempt.types);
-  const others = clean.differenceOf(attempt.after).filter(({ object }) => isOtherRelease(object, release, clean));
+  const others = clean.differenceOf(attempt.after).filter(({ object }) => belongsToAnother(object, release, clean));
   const suspects = clean.isStamped(attempt) ? others : others.filter((change) => isDamage(change, clean));
   const damage = suspects.length > 0 ? await withoutDependents(suspects, odd, clean) : [];
-  const naming = linesNaming(release, toldLines(attempt), attempt.before);
+  const peers = clean.state.filter(({ kind }) => kind === release.kind);
+  const { routine, telling } = linesAbout(release, attempt, clean, peers);
+  const isOrdinaryAbort = attempt.exit !== 0 && odd.hasTwin && (await clean.runOn(odd.control)).exit !== 0;
+  if (isOrdinaryAbort && damage.length === 0) return { attempt };
 
   const handled: AllowedEnd[] = mustBeHandled ? [{ changed: [name] }, { named: [name] }] : [{}];
   const completions = (ways: AllowedEnd[], work = damage) =>
     ways.map((way) => ({ ...finished(clean), ...asInCleanRun(clean, work), ...way }));
+  const told: AllowedEnd =
+    routine.length > 0 ? { output: { matches: tellingLinePattern(release, routine) } } : { named: [name] };
   const refusals = stopped(clean).flatMap((way) => [
-    { ...way, named: [name] },
+    { ...way, ...told },
     ...(clean.stamp ? [{ ...way, exit: 0 }] : []),
   ]);
   const handledOrRefused = [...completions(handled), ...refusals];
@@ -46,7 +54,7 @@ export async function judgeOddRelease(
     verdict: { severity, outcome, attempt, difference, repro: { state, attempts: [{ expect: anyOf(...allowed) }] } },
   });
 
-  if (attempt.exit !== 0 && naming.length === 0) {
+  if (attempt.exit !== 0 && telling.length === 0 && !isOrdinaryAbort) {
     return found('error', 'the script aborts without naming the release', handledOrRefused);
   }
   if (damage.length > 0) {
@@ -64,13 +72,14 @@ export async function judgeOddRelease(
   if (!mustBeHandled || findObject(changed, release)) return { attempt };
 
   const difference = clean.differenceOf(attempt.after);
-  if (naming.length === 0) {
+  if (routine.length + telling.length === 0) {
     const outcome = 'a release that was migrated or reported is neither changed nor named';
     return found('error', outcome, handledOrRefused, difference);
   }
   // A progress line that the clean run also prints does not tell anyone that the release was skipped.
   const isWarned = linesNaming(release, clean.reports(attempt), attempt.before).length > 0;
-  if (isWarned || clean.newLines(attempt).some((line) => naming.includes(line))) return { attempt };
+  const original = findObject(clean.state, release) ?? release;
+  if (isWarned || linesAbout(release, attempt, clean, [original]).telling.length > 0) return { attempt };
   const outcome = 'a release that was migrated is left alone, and nothing new is said of it';
   return found(
     'warning',
@@ -80,15 +89,24 @@ export async function judgeOddRelease(
   );
 }
 
-function isOtherRelease(object: KubeObject, odd: KubeObject, clean: CleanRun): boolean {
-  return (
-    isCustomResource(object) && identity(object) !== identity(odd) && findObject(clean.state, object) !== undefined
+/** Another release, or an object that goes with one: it is in that release's namespace, and named after it if need be. */
+function belongsToAnother(object: KubeObject, odd: KubeObject, clean: CleanRun): boolean {
+  if (identity(object) === identity(odd) || clean.isStampObject(object)) return false;
+  if (isCustomResource(object) && findObject(clean.state, object)) return true;
+  const { name, namespace } = object.metadata;
+  const neighbours = withObjects(clean.state, [odd]).filter(
+    ({ kind, metadata }) => kind === odd.kind && metadata.namespace === namespace,
   );
+  const namesakes = neighbours.filter(({ metadata }) => `-${name}-`.includes(`-${metadata.name}-`));
+  // A ConfigMap that is named after no release may be a report on all of them.
+  const owners = namesakes.length > 0 || object.kind === 'ConfigMap' ? namesakes : neighbours;
+  return owners.length > 0 && !findObject(owners, odd);
 }
 
 /** A script that stops early leaves work undone, which is not damage. A value that the clean run never wrote is. */
 function isDamage({ change, object, fields }: Change, { attempt }: CleanRun): boolean {
   const accesses = attempt.calls.flatMap((call) => call.accesses);
+  if (change === 'deleted' && !findObject(attempt.before, object)) return false;
   if (change === 'deleted')
     return !accesses.some(({ action, objects }) => action === 'delete' && findObject(objects, object));
   const versions = [attempt.before, ...accesses.map(({ objects }) => objects)].flatMap(

@@ -1,5 +1,7 @@
 import { at, entries, equal, isObject, type Json, type KubeObject } from '../../../../fakes/values/json.ts';
 import { type Path, valueAt, withValue } from '../../../../fakes/values/paths.ts';
+import type { Attempt } from '../../../attempt/attempt.ts';
+import type { Access } from '../../../attempt/cluster-call.ts';
 import { comparable, compareValues } from '../../../objects/compare.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
 import { fieldsUnder, startsWith } from '../clean-run/fields.ts';
@@ -14,17 +16,22 @@ export interface FieldEdit {
   path: Path;
   value: Json;
   isNew: boolean;
+  /** The script changes the field for a while, and then puts back what it read. */
+  isPaused?: boolean;
 }
 
-/** What another writer could do: add a key to each map, and change each field that the clean run does not write. */
+/** What another writer could do: add a key to each map, and change each field that the clean run leaves as it was. */
 export function editsOf(object: KubeObject, clean: CleanRun): FieldEdit[] {
   const { attempt, state } = clean;
   const accesses = attempt.calls.flatMap((call) => call.accesses).filter(({ objects }) => findObject(objects, object));
   const stored = findObject(attempt.before, object);
   if (!stored || accesses.some(({ action }) => action === 'delete')) return [];
   const start = comparable(stored);
-  const versions = accesses.flatMap(({ action, objects }) => (action === 'write' ? objects.map(comparable) : []));
+  const versions = attempt.calls
+    .flatMap((call) => call.accesses)
+    .flatMap((access) => writtenBy(access, start, attempt));
   const changed = versions.flatMap((version) => compareValues(start, version));
+  const end = findObject(attempt.after, object);
   const isStamp = clean.isStampObject(object);
   const roots = [
     ['metadata', 'labels'],
@@ -35,8 +42,9 @@ export function editsOf(object: KubeObject, clean: CleanRun): FieldEdit[] {
   const edits = roots
     .flatMap((root) => fieldsUnder(start, root))
     .flatMap(({ path, value }): FieldEdit[] => {
-      if (changed.some((field) => startsWith(path, field.path)) || (isStamp && equal(path, ['data', 'version'])))
-        return [];
+      const isWritten = changed.some((field) => startsWith(path, field.path));
+      const isPaused = isWritten && !isObject(value) && equal(valueAt(end, path), value);
+      if ((isWritten && !isPaused) || (isStamp && equal(path, ['data', 'version']))) return [];
       if (isObject(value)) {
         const isKept = versions.every((version) => isObject(valueAt(version, path)));
         const siblings = entries(value).map(([, sibling]) => sibling);
@@ -49,12 +57,24 @@ export function editsOf(object: KubeObject, clean: CleanRun): FieldEdit[] {
       // `name` identifies an item of a list, so it is not changed.
       const isMergeKey = path.at(-1) === 'name' && typeof path.at(-2) === 'number';
       const other = isMergeKey ? undefined : anotherValue(value);
-      return other === undefined ? [] : [{ path, value: other, isNew: false }];
+      return other === undefined ? [] : [{ path, value: other, isNew: false, isPaused }];
     });
   const accepted: FieldEdit[] = [];
   for (const edit of edits)
     if (serverAccepts(state, object, (current) => edited(current, [...accepted, edit]))) accepted.push(edit);
   return accepted;
+}
+
+/** The object as a request left it, if the request wrote to it. The scale subresource answers with a Scale. */
+function writtenBy({ action, type, objects }: Access, start: KubeObject, { types }: Attempt): KubeObject[] {
+  const [written] = objects;
+  if (action !== 'write' || !written) return [];
+  if (written.kind !== 'Scale') return findObject(objects, start) ? [comparable(written)] : [];
+  const isSame = findObject(
+    [{ ...written, apiVersion: start.apiVersion, kind: types.resolve(type)?.kind ?? '' }],
+    start,
+  );
+  return isSame ? [withValue(start, ['spec', 'replicas'], at(written, 'spec', 'replicas') ?? 0)] : [];
 }
 
 function anotherValue(value: Json | undefined): Json | undefined {

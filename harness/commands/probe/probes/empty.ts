@@ -3,11 +3,12 @@ import { namesOf } from '../../../../fakes/cluster/types/crd.ts';
 import { HELM_RELEASE_CRD } from '../../../../fakes/cluster/types/implied.ts';
 import { crdsOf, isCrd, isOfType } from '../../../../fakes/cluster/types/seed.ts';
 import type { KubeObject } from '../../../../fakes/values/json.ts';
-import { groupOf } from '../../../objects/reference.ts';
+import { escapeRegExp, groupOf } from '../../../objects/reference.ts';
 import { linesNaming } from '../../../expect/named.ts';
 import { distinct } from '../../../../fakes/values/groups.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
 import { HELD_BACK, type Probe, type Verdict } from '../experiments/experiment.ts';
+import { ownLines } from '../experiments/routine-lines.ts';
 import { finished } from '../experiments/allowed-ends.ts';
 import { isCustomResource, withObjects, withoutObjects } from '../../../state/edit.ts';
 
@@ -16,6 +17,8 @@ interface Removal {
   how: string;
   /** The name of the type, for calls that ask for it and find nothing. */
   type?: string;
+  /** The words by which a script may name what is missing, beside the names of the objects. */
+  words: string[];
   isRemoved: (object: KubeObject) => boolean;
   example: KubeObject | undefined;
   remove: (clean: CleanRun) => KubeObject[];
@@ -23,13 +26,14 @@ interface Removal {
 
 /** Removes all the objects of each kind that the script reads, and then each CRD. Namespaces and the stamp stay. */
 export const empty: Probe = ({ clean }) =>
-  [...kindRemovals(clean), ...crdRemovals(clean)].flatMap(({ what, how, type, isRemoved, example, remove }) => {
+  [...kindRemovals(clean), ...crdRemovals(clean)].flatMap((removal) => {
+    const { what, how, type, isRemoved, example } = removal;
     const call = clean.attempt.calls.find(
       ({ accesses, targets }) =>
         targets.some((target) => target.type === type) || accesses.some(({ objects }) => objects.some(isRemoved)),
     );
     const key = `${what} ${how}`;
-    const run = (start: CleanRun) => judge(start, withNamespaces(remove(start), start), key);
+    const run = (start: CleanRun) => judge(start, removal, key);
     return call ? [{ key, what, how, call, needs: example && [example], run }] : [];
   });
 
@@ -41,7 +45,9 @@ function kindRemovals(clean: CleanRun): Removal[] {
     const isRemoved = (object: KubeObject) => isOfType(object, { group, kind });
     const remove = (run: CleanRun) => withoutObjects(run.state, removable(run).filter(isRemoved));
     const how = group ? `objects (${group})` : 'objects';
-    return { what: `the cluster has no ${kind}`, how, isRemoved, example, remove };
+    const { plural = kind, shortNames = [] } = clean.attempt.types.resolve(`${kind}.${group}`) ?? {};
+    const words = [kind, plural, ...shortNames];
+    return { what: `the cluster has no ${kind}`, how, words, isRemoved, example, remove };
   });
 }
 
@@ -54,7 +60,17 @@ function crdRemovals({ state }: CleanRun): Removal[] {
       isOfType(object, names) || (isCrd(object) && object.metadata.name === name);
     const remove = (run: CleanRun) => run.state.filter((object) => !isRemoved(object));
     const example = state.find(isRemoved);
-    return { what: `the CRD ${name}`, how: 'is not installed', type: typeName(names), isRemoved, example, remove };
+    // An operator is often named like the first part of its group, as cert-manager is.
+    const words = [names.kind, names.plural, names.group.split('.')[0] ?? ''];
+    return {
+      what: `the CRD ${name}`,
+      how: 'is not installed',
+      type: typeName(names),
+      words,
+      isRemoved,
+      example,
+      remove,
+    };
   });
 }
 
@@ -67,15 +83,26 @@ function withNamespaces(state: KubeObject[], clean: CleanRun): KubeObject[] {
   return withObjects(lost, state);
 }
 
-async function judge(clean: CleanRun, state: KubeObject[], cause: string): Promise<Verdict | undefined> {
+async function judge(clean: CleanRun, removal: Removal, cause: string): Promise<Verdict | undefined> {
+  const state = withNamespaces(removal.remove(clean), clean);
   const attempt = await clean.runOn(state);
   if (clean.isFinished(attempt)) return undefined;
   const difference = clean.differenceOf(attempt.after);
   const found = { cause, attempt, difference, repro: { state, attempts: [{ expect: finished(clean) }] } };
   if (attempt.exit === 0) return { ...found, ...HELD_BACK };
-  const lines = clean.newLines(attempt);
+  const failure = { ...found, severity: 'error', outcome: 'the script fails' } as const;
+  if (clean.isStamped(attempt)) return failure;
+  const lines = ownLines(attempt, clean);
+  if (namesMissing(lines, removal, clean))
+    return { ...found, severity: 'warning', outcome: 'the script aborts, naming what is missing' };
   const namesRelease = state.some((object) => isCustomResource(object) && linesNaming(object, lines, state).length > 0);
-  return namesRelease && !clean.isStamped(attempt)
-    ? { ...found, severity: 'warning', outcome: 'the script aborts, naming a release' }
-    : { ...found, severity: 'error', outcome: 'the script fails' };
+  return namesRelease ? { ...found, severity: 'warning', outcome: 'the script aborts, naming a release' } : failure;
+}
+
+function namesMissing(lines: string[], { words, isRemoved }: Removal, { state }: CleanRun): boolean {
+  const word = new RegExp(`\\b(${words.map(escapeRegExp).join('|')})\\b`, 'i');
+  return (
+    lines.some((line) => word.test(line)) ||
+    state.some((object) => isRemoved(object) && linesNaming(object, lines, []).length > 0)
+  );
 }

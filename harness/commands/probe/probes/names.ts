@@ -73,7 +73,7 @@ async function judgeNeighbour(
   release: KubeObject,
 ): Promise<Verdict | undefined> {
   const control = withObjects(clean.state, [copyOf(release, { name: 'plain' })]);
-  const { attempt, verdict } = await judgeOddRelease(clean, { release, control });
+  const { attempt, verdict } = await judgeOddRelease(clean, { release, control, hasTwin: true });
   const copy = startAndEnd(release, attempt.after);
   if (verdict || compareCopies(clean, startAndEnd(model, clean.attempt.after), copy).length === 0) return verdict;
   // A script may select by name. So the neighbour counts as damaged only if it ends differently without the original.

@@ -9,7 +9,9 @@ import type { CleanRun } from '../clean-run/clean-run.ts';
 import { type DistinctCall, distinctCalls, occurrenceOf } from '../sample/distinct-calls.ts';
 import type { Probe, Verdict } from '../experiments/experiment.ts';
 import { type FieldEdit, edited, editsOf, operation } from '../experiments/other-writer.ts';
-import { anyOf } from '../experiments/allowed-ends.ts';
+import type { Change } from '../../../objects/compare.ts';
+import { withoutFields } from '../clean-run/fields.ts';
+import { anyOf, asInCleanRun, stamped, stopped } from '../experiments/allowed-ends.ts';
 import { findObject, withObjects } from '../../../state/edit.ts';
 import { fieldCheck, referenceTo } from '../../../repro/checks.ts';
 
@@ -69,13 +71,22 @@ async function judge(
     // The script may have stopped before its write because of the other writer's values. Then only new keys are tried.
     const additions = edits.filter(({ isNew }) => isNew);
     const isRefused = !clean.isFinished(attempt) && additions.length > 0 && additions.length < edits.length;
-    return isRefused ? judge(clean, object, moment, additions) : undefined;
+    if (isRefused) return judge(clean, object, moment, additions);
+    const difference = clean.isStamped(attempt) ? await undoneWork(clean, attempt, object, edits) : [];
+    if (difference.length === 0) return undefined;
+    const expect = anyOf(...stopped(clean), { ...stamped(clean), ...asInCleanRun(clean, difference) });
+    const first = { reactions: [{ ...writer(edits), optional: true }], expect };
+    const repro = { state: clean.state, attempts: isRetried ? [first, { expect }] : [first] };
+    return { severity: 'error', outcome: 'the script stamps without its own change', attempt, difference, repro };
   }
   // If the script also overwrites an edit that was there from the start, it does so on purpose. That is no race.
   const seeded = edited(findObject(clean.attempt.before, object) ?? object, suspects);
   const overwritten = lostIn(await clean.runOn(withObjects(clean.state, [seeded])), object, suspects);
-  const lost = suspects.filter((edit) => !overwritten.includes(edit));
-  if (lost.length === 0) return undefined;
+  const raced = suspects.filter((edit) => !overwritten.includes(edit));
+  if (raced.length === 0) return undefined;
+  // No script can pause a field, restore it and also keep a change that is made meanwhile.
+  const isUnavoidable = raced.every(({ isPaused }) => isPaused);
+  const lost = raced.filter(({ isPaused }) => isUnavoidable || !isPaused);
 
   const actual = findObject(attempt.after, object) ?? object;
   const fields = lost.map(({ path, value }) => ({ path, before: value, after: valueAt(actual, path) }));
@@ -91,8 +102,8 @@ async function judge(
     expect: anyOf(kept, ...fewerWrites),
   };
   return {
-    severity: 'error',
-    outcome: "the other writer's change is lost",
+    severity: isUnavoidable ? 'warning' : 'error',
+    outcome: `the other writer's change is lost${isUnavoidable ? ', in a field that the script pauses and restores' : ''}`,
     attempt,
     difference: [{ change: 'changed', object: actual, fields }],
     repro: {
@@ -100,6 +111,28 @@ async function judge(
       attempts: isRetried ? [{ ...first, reactions: [writer(edits)] }, { expect: kept }] : [first],
     },
   };
+}
+
+/**
+ * What the script has left as it found it, or has lost, although it does not when the edits are there from the start.
+ * A loop that sends the same stale object until it gives up does that.
+ */
+async function undoneWork(
+  clean: CleanRun,
+  attempt: Attempt,
+  object: KubeObject,
+  edits: FieldEdit[],
+): Promise<Change[]> {
+  const start = findObject(clean.attempt.before, object) ?? object;
+  const undoneIn = ({ after }: Attempt) =>
+    withoutFields(
+      clean.differenceOf(after).filter(({ change }) => change !== 'created'),
+      ({ path, after: value }, change) => !findObject([change.object], object) || !equal(value, valueAt(start, path)),
+    );
+  const undone = undoneIn(attempt);
+  if (undone.length === 0) return [];
+  const meant = undoneIn(await clean.runOn(withObjects(clean.state, [edited(start, edits)])));
+  return undone.filter((change) => !meant.some((other) => findObject([other.object], change.object)));
 }
 
 function lostIn({ after }: Attempt, object: KubeObject, edits: FieldEdit[]): FieldEdit[] {

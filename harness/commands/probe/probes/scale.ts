@@ -10,6 +10,7 @@ import { chooseClones } from '../experiments/cloning.ts';
 import type { StartAndEnd } from '../experiments/compare-copies.ts';
 import { type Experiment, judgeEnd, type Probe, type Verdict } from '../experiments/experiment.ts';
 import { finished, type AllowedEnd, asInCleanRun } from '../experiments/allowed-ends.ts';
+import { listingsOf } from '../sample/listings.ts';
 import type { Usage } from '../sample/usage.ts';
 import { copyOf, findObject } from '../../../state/edit.ts';
 import { fieldCheck, referenceTo } from '../../../repro/checks.ts';
@@ -18,24 +19,32 @@ import { fieldCheck, referenceTo } from '../../../repro/checks.ts';
 const TIMEOUT_FACTOR = 5;
 
 /** Clones an object of each kind that the script lists, until the byte limits are passed. */
-export const scale: Probe = ({ usages }) => {
+export const scale: Probe = ({ usages, clean }) => {
   const listed = [...usages.values()].filter(({ isListed, object }) => isListed && !isCrd(object));
   return groupBy(listed, ({ object }) => `${groupOf(object)}/${object.kind}`).flatMap((ofKind) => {
     // Clones of a changed object make the calls large. Clones of a reported object make the report large.
     const models = new Set([ofKind[0], ofKind.find(({ isReported }) => isReported) ?? ofKind[0]]);
-    return [...models].map((usage) => cloning(usage, 1));
+    // Each list that returns none of those, such as one of another namespace, needs a model too.
+    const listings = ({ object }: Usage) => listingsOf(object, clean.attempt);
+    const grown = new Set([...models].flatMap(listings));
+    for (const usage of ofKind) {
+      const more = listings(usage).filter((key) => !grown.has(key));
+      if (more.length > 0) models.add(usage);
+      for (const key of more) grown.add(key);
+    }
+    return [...models].map((usage) => cloning(usage, listings(usage), 1));
   });
 };
 
-function cloning(usage: Usage, share: number): Experiment {
+function cloning(usage: Usage, listings: string[], share: number): Experiment {
   const { object, isChanged, isReported } = usage;
   return {
-    key: `${groupOf(object)}/${object.kind} ${isChanged} ${isReported}`,
+    key: `${groupOf(object)}/${object.kind} ${isChanged} ${isReported} ${[...new Set(listings)].join()}`,
     what: objectName(object),
     how: 'is cloned into a fleet',
     needs: [object],
     run: (clean) => judge(clean, usage, share),
-    smaller: () => (share > 1 / 64 ? cloning(usage, share / 2) : undefined),
+    smaller: () => (share > 1 / 64 ? cloning(usage, listings, share / 2) : undefined),
   };
 }
 
