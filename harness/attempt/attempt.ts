@@ -102,13 +102,14 @@ export async function attempt(trial: Trial, spec: AttemptSpec, options: AttemptO
   const timer = setTimeout(timeUp, Math.min(timeout * 1000, 2 ** 31 - 1));
   let isClean = false;
   try {
-    steer(trial, spec);
+    steer(trial, spec, router.calls);
     launch = planLaunch(spec, workspace, trial.volume);
     const streams = options.streams ?? { stdin: 'ignore', stdout: stdout.sink, stderr: stderr.sink };
     const ended = await runProcess(launch, workspace.channel, streams, stop);
     isClean = ended.isClean;
     if (failures.length > 0) throw failures[0];
     clearTimeout(timer);
+    if (spec.backoff) await trial.clock.advance(spec.backoff * 1000);
     const unsettled = await settle(trial);
     const after = await trial.cluster.objects();
     return {

@@ -1,12 +1,18 @@
 import { NotModelled } from '../../fakes/values/errors.ts';
 import type { KubeObject } from '../../fakes/values/json.ts';
 import { namesObject, parseReference } from '../objects/reference.ts';
+import type { Call } from './calls/call.ts';
+import { matchesCall } from './calls/match.ts';
 import type { Problem } from './problem.ts';
 import type { AttemptSpec } from './spec.ts';
 import type { Trial } from './trial.ts';
 
 /** Tells the controllers which objects an attempt keeps from them, and which ones fail. */
-export function steer({ cluster }: Trial, { stalled = [], failing = [], reactions = [] }: AttemptSpec): void {
+export function steer(
+  { cluster }: Trial,
+  { stalled = [], failing = [], reactions = [] }: AttemptSpec,
+  calls: Call[],
+): void {
   const matcher = (names: string[]) => {
     const references = names.map((name) => parseReference(name, cluster.types));
     return (object: KubeObject) => references.some((reference) => namesObject(reference, object));
@@ -15,7 +21,16 @@ export function steer({ cluster }: Trial, { stalled = [], failing = [], reaction
   const reactedOn = reactions.flatMap(
     ({ after, object = after?.object, create }) => (after && !create && object) || [],
   );
-  cluster.controllers?.steer({ isStalled: matcher([...stalled, ...reactedOn]), isFailing: matcher(failing) });
+  const stalls = [...stalled, ...reactedOn].map((entry) => {
+    if (typeof entry === 'string') return matcher([entry]);
+    const [isMeant, { from, nth = 1 }] = [matcher([entry.object]), entry];
+    return (object: KubeObject) =>
+      isMeant(object) && calls.filter((call) => matchesCall(from, call, cluster.types)).length >= nth;
+  });
+  cluster.controllers?.steer({
+    isStalled: (object) => stalls.some((holds) => holds(object)),
+    isFailing: matcher(failing),
+  });
 }
 
 /** Lets the controllers finish their work. */

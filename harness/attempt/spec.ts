@@ -22,7 +22,7 @@ export interface AttemptSpec {
   stubs?: Stub[];
   reactions?: Reaction[];
   /** Objects that no controller acts on: they never become ready, and their deletion never ends. */
-  stalled?: string[];
+  stalled?: (string | LateStall)[];
   /** Jobs and HelmReleases that fail, and workloads whose pods crash. */
   failing?: string[];
   /** `NAMESPACE/NAME`: the script has only the rights that the state's roles give this account. */
@@ -30,9 +30,18 @@ export interface AttemptSpec {
   /** Other kubeconfig paths and context names that mean the same cluster. */
   kubeconfigs?: string[];
   contexts?: string[];
+  /** Seconds on the virtual clock that pass once the script has ended, as before a Job's next pod. */
+  backoff?: number;
   /** Seconds of real time. */
   timeout?: number;
   maxCalls?: number;
+}
+
+/** An object that is stalled only from one call on. */
+export interface LateStall {
+  object: string;
+  from: CallPattern;
+  nth?: number;
 }
 
 export type Script = { path: string } | { inline: string } | { command: string[] };

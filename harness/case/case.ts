@@ -3,6 +3,7 @@ import type { Path } from '../../fakes/values/paths.ts';
 import type { ControlSpec } from '../attempt/backend.ts';
 import type { AttemptSpec } from '../attempt/spec.ts';
 import type { Stamp } from '../objects/stamp.ts';
+import type { State } from '../state/read.ts';
 import type { ValidCase } from './schema.ts';
 import type { RedProof } from './schema-red.ts';
 import type { View } from './script-source.ts';
@@ -17,6 +18,8 @@ export interface Case extends Origin {
   spec: Omit<ValidCase, 'state' | 'shell' | 'jq'> & Pick<AttemptSpec, 'shell' | 'jq'>;
   stamp?: Stamp;
   state: KubeObject[];
+  /** The state as it was read, with what its files say about themselves. */
+  read: State;
   control: ControlSpec;
   /** The red proofs that this row answers for. */
   proofs?: Proof[];

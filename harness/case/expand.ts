@@ -36,7 +36,15 @@ export function expandCase(written: JsonObject, origin: Origin, layers: Layers):
       const stamp = row.stamp === undefined ? undefined : parseStamp(row.stamp);
       const state = readState(row, layers.cache);
       const control = controlOf(row, state, 'none');
-      return { ...origin, name: row.name, spec: row as Case['spec'], stamp, state: state.objects, control };
+      return {
+        ...origin,
+        name: row.name,
+        spec: row as Case['spec'],
+        stamp,
+        state: state.objects,
+        read: state,
+        control,
+      };
     });
   return withProofs(rows);
 }

@@ -9,7 +9,16 @@ import { projectSchema, surroundingsKeys } from './surroundings.ts';
 
 /** What may differ from one attempt to the next. */
 const attemptKeys = surroundingsKeys
-  .pick({ env: true, stubs: true, reactions: true, stalled: true, failing: true, timeout: true, maxCalls: true })
+  .pick({
+    env: true,
+    stubs: true,
+    reactions: true,
+    stalled: true,
+    failing: true,
+    backoff: true,
+    timeout: true,
+    maxCalls: true,
+  })
   .extend({
     script: scriptSource,
     args: z.array(word),

@@ -8,7 +8,7 @@ import type { AttemptSpec } from '../attempt/spec.ts';
 import type { StateSource } from '../state/read.ts';
 import { SHORT_FORMS } from '../state/short-forms.ts';
 import { jsonObject, regExp, text, word } from '../system/schema-parts.ts';
-import { reaction, stub } from './schema-calls.ts';
+import { callPattern, reaction, stub } from './schema-calls.ts';
 
 const oneOrMore = z.union([text, z.array(text).min(1)]);
 
@@ -34,7 +34,9 @@ export const surroundingsKeys = z
     controllers: z
       .union([z.enum(['all', 'none']), z.array(z.enum(CONTROLLER_GROUPS))])
       .describe('which controllers run'),
-    stalled: z.array(text).describe('objects that no controller acts on, so they never become ready'),
+    stalled: z
+      .array(z.union([text, z.strictObject({ object: text, from: callPattern, nth: z.int().min(1).optional() })]))
+      .describe('objects that no controller acts on, so they never become ready'),
     failing: z.array(text).describe('Jobs and HelmReleases that fail, and workloads whose pods crash'),
     env: z.record(z.string().regex(/^[^=\0]+$/), word),
     namespace: text.describe('the namespace of calls that name none'),
@@ -45,6 +47,7 @@ export const surroundingsKeys = z
     mounts: z
       .record(z.string().regex(/^\/./, 'must be an absolute path'), text)
       .describe('absolute path -> file or folder'),
+    backoff: z.number().min(0).describe('seconds on the virtual clock that pass once the script has ended'),
     timeout: z.number().positive().describe('seconds of real time'),
     maxCalls: z.int().min(1),
   })
@@ -113,9 +116,10 @@ export function layered<T extends Surroundings>(...layers: (T | Surroundings)[])
 /** The part of an attempt's spec that the surroundings give. A single run takes the first choice of a matrix. */
 export function attemptKeysOf(surroundings: Surroundings): Omit<AttemptSpec, 'script'> {
   const { env, namespace, helmVersion, tools, mounts, stubs, reactions, timeout, maxCalls } = surroundings;
+  const { backoff } = surroundings;
   const [shell, jq] = [surroundings.shell, surroundings.jq].map((choices) => [choices].flat()[0]);
   const keys = { env, namespace, helmVersion, shell, jq, tools, mounts, stubs, reactions, timeout, maxCalls };
-  return withoutUndefined({ ...keys, stalled: surroundings.stalled, failing: surroundings.failing });
+  return withoutUndefined({ ...keys, backoff, stalled: surroundings.stalled, failing: surroundings.failing });
 }
 
 function withoutUndefined<T extends object>(keys: T): T {
