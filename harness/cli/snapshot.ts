@@ -6,6 +6,7 @@ import { olderSpelling } from './options.ts';
 interface Options {
   context: string;
   saveState?: string;
+  upgrade?: boolean;
   showSecrets?: boolean;
 }
 
@@ -15,14 +16,15 @@ export function define(command: Command): void {
     .requiredOption('--context <name>', 'the context of your kubeconfig to read; the current one is never assumed')
     .option('--save-state <file>', 'write a file that only you can read, instead of to stdout')
     .addOption(olderSpelling('-o, --output <file>', 'saveState'))
+    .option('--upgrade', 'take all that a rehearsal of the upgrade needs: every type but events and metrics')
     .option('--show-secrets', 'keep the values of Secrets')
     .addHelpText('after', '\nExample:\n  seatrial snapshot --context staging --save-state staging.json')
     .action(snapshot);
 }
 
-async function snapshot(types: string[], { context, saveState: output, showSecrets }: Options): Promise<void> {
+async function snapshot(types: string[], { context, saveState: output, ...rest }: Options): Promise<void> {
   const progress = (line: string) => void process.stderr.write(`${line}\n`);
-  const text = await takeSnapshot({ context, types, showSecrets, progress });
+  const text = await takeSnapshot({ context, types, ...rest, progress });
   if (output === undefined || output === '-') process.stdout.write(text);
   else writeFile(output, text, 0o600);
 }

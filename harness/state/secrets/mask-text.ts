@@ -1,3 +1,4 @@
+import type { KubeObject } from '../../../fakes/values/json.ts';
 import { SHORTEST } from './spellings.ts';
 
 export const MASK = '[secret]';
@@ -11,7 +12,7 @@ const NAME_CHARACTER = /[a-z0-9.-]/;
  * Replaces secrets in text, in time that grows with the text and hardly with their number.
  * Part of an object's name is left alone: a Secret often holds a namespace or a user that is named like a release.
  */
-export function masker(spellings: Iterable<string>, names: Set<string>): (text: string) => string {
+export function masker(spellings: Iterable<string>, names: Set<string>, mask = MASK): (text: string) => string {
   const secrets = new Set([...spellings].filter(({ length }) => length >= SHORTEST));
   const sorted = [...secrets].sort();
   const starts = new Set(sorted.map((secret) => secret.slice(0, SHORTEST)));
@@ -34,11 +35,15 @@ export function masker(spellings: Iterable<string>, names: Set<string>): (text: 
     for (let start = 0; secrets.size > 0 && start < text.length; start += 1) {
       const length = secretLength(text, start);
       if (length === 0) continue;
-      if (start >= copied) masked += text.slice(copied, start) + MASK;
+      if (start >= copied) masked += text.slice(copied, start) + mask;
       copied = Math.max(copied, start + length);
     }
     return masked + text.slice(copied);
   };
+}
+
+export function namesIn(objects: KubeObject[]): Set<string> {
+  return new Set(objects.flatMap(({ metadata: { name, namespace = name } }) => [name, namespace]));
 }
 
 /** How much of the text's start is also the start of some secret: one of its two neighbours in order has the most. */

@@ -1,6 +1,6 @@
 import { entries, isObject, type Json, type KubeObject } from '../../../fakes/values/json.ts';
-import { redact } from './redact.ts';
-import { MASK, masker } from './mask-text.ts';
+import { Redaction } from './redact.ts';
+import { MASK, masker, namesIn } from './mask-text.ts';
 import { credentialsIn, escapings, spellingsOf } from './spellings.ts';
 import type { SecretValues } from './values.ts';
 
@@ -13,7 +13,7 @@ export class SecretMask {
   /** Without secrets, as for `--show-secrets`, it lets everything through. */
   constructor(secrets: SecretValues | undefined, seed: KubeObject[]) {
     this.#secrets = secrets;
-    this.#names = new Set(seed.flatMap(({ metadata: { name, namespace = name } }) => [name, namespace]));
+    this.#names = namesIn(seed);
   }
 
   readonly text = (text: string): string => {
@@ -42,7 +42,7 @@ export class SecretMask {
   /** An object that can still be seeded: its type, name and keys stay, and a Secret's values are still base64. */
   object(object: KubeObject): KubeObject {
     if (this.#secrets === undefined) return object;
-    const redacted = redact(object);
+    const redacted = new Redaction([object]).object(object);
     const { apiVersion, kind, data } = redacted;
     return { ...(this.value(redacted) as KubeObject), apiVersion, kind, ...(kind === 'Secret' && { data }) };
   }

@@ -1,9 +1,11 @@
+import { QUOTINGS } from './quotings.ts';
+
 /** Shorter text turns up everywhere by chance, and masking it would give it away. */
 export const SHORTEST = 4;
 /** The same, for a piece of a value. */
 const SHORTEST_PIECE = 8;
 /** A larger value is an archive or a helm release, whose pieces no script handles. */
-const LARGEST_SPLIT = 16 * 1024;
+export const LARGEST_SPLIT = 16 * 1024;
 const CREDENTIAL =
   /(?:pass|pwd|secret|token|key|auth|credential)[\w.-]{0,40}["']?[ \t]*[:=][ \t]*(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|([^\s{[|>]\S*))|:\/\/[^:/\s]*:([^@\s]+)@/gi;
 
@@ -27,21 +29,15 @@ export function spellingsOf(value: string): string[] {
 export function credentialsIn(text: string): string[] {
   return [...text.matchAll(CREDENTIAL)]
     .map((match) => match.slice(1).join(''))
-    .filter((found) => found.length >= SHORTEST && !/^(true|false|null)\W*$/.test(found));
+    .filter((found) => found.length >= SHORTEST && !/^(true|false|null|REDACTED)\W*$/.test(found));
 }
 
+/** The text as it is, in base64, and quoted once or twice, as when `set -x` shows a JSON patch. */
 export function escapings(text: string): string[] {
-  const json = JSON.stringify(text).slice(1, -1);
-  return [
-    text,
-    json,
-    JSON.stringify(json).slice(1, -1),
-    json.replace(/[<>&]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`),
-    ...[text, json].map((word) => word.replaceAll("'", `'\\''`)),
-    text.replaceAll("'", "''"),
-    encodeURIComponent(Buffer.from(text).toString()),
-    ...inBase64(text),
+  const quoted = (texts: string[]) => [
+    ...new Set(texts.flatMap((each) => [each, ...QUOTINGS.map((quote) => quote(each))])),
   ];
+  return [...(/^[\w.-]*$/.test(text) ? [text] : quoted(quoted([text]))), ...inBase64(text)];
 }
 
 /** Text alone, after `echo`, and as it reads inside longer text such as `user:password`, at each of three offsets. */

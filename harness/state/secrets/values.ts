@@ -1,16 +1,25 @@
-import { gunzipSync } from 'node:zlib';
 import { at, entries, isObject, type Json, type KubeObject } from '../../../fakes/values/json.ts';
 import { parseDocuments } from '../../../fakes/encoding/documents.ts';
 import { stringifyJson } from '../../../fakes/encoding/json.ts';
+import { fromSecret } from '../../../fakes/helm/engine/release.ts';
 import type { Call } from '../../attempt/calls/call.ts';
 import { REDACTED_TEXT } from '../snapshot.ts';
+import { credentialsIn, LARGEST_SPLIT } from './spellings.ts';
+import { isCredentialKey } from './stand-ins.ts';
 
-/** The values of every Secret that a rehearsal has seen, or that a script tried to write. */
+/** Letters of both cases and digits, as a generator makes them. */
+const RANDOM = /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[^\s:]+$/;
+/** A word, a name, a path or a URL, which other objects hold for reasons of their own. */
+const WORDS = /^[A-Z]?[a-z./_-]*$|^https?:[^@]*$/;
+
+/** The values of every Secret that a cluster has held, or that a script tried to write. */
 export class SecretValues {
   /** Each as its bytes, a character a byte. It only grows. */
   readonly values = new Set<string>();
   /** Text that is mostly no secret, such as a helm release's values, in which only credentials count. */
   readonly documents = new Set<string>();
+  /** The values and parts of values that are surely passwords or keys, so that no other text equals them by chance. */
+  readonly credentials = new Set<string>();
   readonly #seen = new WeakSet<object>();
   readonly #unpacked = new WeakSet<object>();
 
@@ -18,13 +27,18 @@ export class SecretValues {
     for (const object of seed) this.#search(object);
   }
 
+  /** Unlike the seed, these are searched inside helm's releases too. */
+  addObjects(objects: KubeObject[]): void {
+    for (const object of objects) {
+      this.#search(object);
+      if (object.type === 'helm.sh/release.v1') this.#addRelease(object);
+    }
+  }
+
   addCalls(calls: Call[]): void {
     for (const { payload, targets, accesses, args, verb } of calls) {
       this.#search(payload);
-      for (const object of accesses.flatMap(({ objects }) => objects)) {
-        this.#search(object);
-        if (at(object, 'type') === 'helm.sh/release.v1') this.#addRelease(object);
-      }
+      for (const { objects } of accesses) this.addObjects(objects);
       // A call that was refused leaves its values in no object, but in the log.
       if (targets.some(({ type }) => type === 'secrets')) this.#addPatch(payload);
       if (verb === 'create' && args.includes('secret')) this.#addFlags(args);
@@ -33,7 +47,8 @@ export class SecretValues {
 
   #search(value: Json | undefined): void {
     // An annotation may hold a copy of a Secret, with values that it no longer has.
-    if (typeof value === 'string' && /"kind":\s*"Secret"|^kind: Secret$/m.test(value)) this.#search(documentsIn(value));
+    if (typeof value === 'string' && /"kind":\s*"Secret"|^[ -]*kind: *["']?Secret\b/m.test(value))
+      this.#search(documentsIn(value));
     if (typeof value !== 'object' || value === null || this.#seen.has(value)) return;
     if (at(value, 'kind') !== undefined) this.#seen.add(value);
     if (at(value, 'kind') === 'Secret') this.#addPatch(value);
@@ -50,13 +65,14 @@ export class SecretValues {
     }
     for (const field of ['data', 'stringData']) {
       const map = at(patch, field);
-      for (const [, value] of isObject(map) ? entries(map) : []) {
+      for (const [key, value] of isObject(map) ? entries(map) : []) {
         if (value === null) continue;
         const text = typeof value === 'string' ? value : stringifyJson(value);
         const decoded = Buffer.from(text, 'base64');
         // Plain text under `data` is a common slip, and no less secret.
         this.#add(
           field === 'data' && decoded.toString('base64') === text.replace(/\s/g, '') ? decoded : Buffer.from(text),
+          key,
         );
       }
     }
@@ -73,19 +89,21 @@ export class SecretValues {
   #addRelease(secret: KubeObject): void {
     if (this.#unpacked.has(secret)) return;
     this.#unpacked.add(secret);
-    try {
-      const stored = at(secret, 'data', 'release') as string;
-      const [release] = documentsIn(gunzipSync(Buffer.from(atob(stored), 'base64')).toString());
-      this.#search(at(release, 'manifest'));
-      this.documents.add(stringifyJson(at(release, 'config') ?? null));
-    } catch {
-      // It is redacted, or helm could not read it either.
-    }
+    const release = fromSecret(secret);
+    if (release === undefined) return;
+    for (const { manifest = '' } of [release, ...(release.hooks ?? [])]) this.#search(manifest.split(/^---/m));
+    this.documents.add(stringifyJson(release.config ?? null));
   }
 
-  #add(bytes: Buffer): void {
+  #add(bytes: Buffer, key = ''): void {
     const value = bytes.toString('latin1');
-    if (![REDACTED_TEXT, 'true', 'false'].includes(value)) this.values.add(value);
+    if ([REDACTED_TEXT, 'true', 'false'].includes(value)) return;
+    this.values.add(value);
+    if (bytes.length > LARGEST_SPLIT) return;
+    const text = bytes.toString().trim();
+    const found = [...(isCredentialKey(key) || RANDOM.test(text) ? [text] : []), ...credentialsIn(text)];
+    for (const credential of found)
+      if (credential.length >= 8 && !WORDS.test(credential)) this.credentials.add(credential);
   }
 }
 

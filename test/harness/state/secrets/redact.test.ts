@@ -1,6 +1,12 @@
 import { expect, test } from 'vitest';
-import { redact } from '../../../../harness/state/secrets/redact.ts';
+import { parseDocuments } from '../../../../fakes/encoding/documents.ts';
+import { fromSecret, toSecret } from '../../../../fakes/helm/engine/release.ts';
+import { releaseObjects } from '../../../../fakes/helm/seed.ts';
+import { Redaction } from '../../../../harness/state/secrets/redact.ts';
+import { hasStandIns, holdsStandIn } from '../../../../harness/state/secrets/stand-ins.ts';
 
+const redactAll = (objects) => objects.map(new Redaction(objects).object);
+const redact = (object) => redactAll([object])[0];
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 const MARK = { 'seatrial.dev/redacted': 'true' };
 const secret = (metadata = {}) => ({
@@ -48,4 +54,90 @@ test('a mere reference to a Secret changes nothing', () => {
   const values = { from: [{ apiVersion: 'v1', kind: 'Secret', name: 'login' }] };
   const plain = release(values, { [LAST_APPLIED]: JSON.stringify(release(values)) });
   expect(redact(plain)).toBe(plain);
+});
+
+const PASSWORD = 'Zq8xWv3mTr';
+const inShop = (kind, name, rest) => ({ apiVersion: 'v1', kind, metadata: { name, namespace: 'shop' }, ...rest });
+const flux = (spec) => ({ ...release(), metadata: { name: 'db', namespace: 'shop' }, spec });
+const stored = (seed, rest = {}) => {
+  const record = fromSecret(releaseObjects({ namespace: 'shop', name: 'db', version: '1.2.3', ...seed })[0]);
+  return toSecret({ ...record, ...rest, chart: { ...record.chart, ...rest.chart } });
+};
+
+test('a helm release stays readable, with the stand-ins of the live objects', () => {
+  const login = inShop('Secret', 'login', { data: { password: btoa(PASSWORD) } });
+  login.metadata.annotations = { 'helm.sh/resource-policy': 'keep' };
+  const settings = inShop('ConfigMap', 'settings', { data: { url: `db://app:${PASSWORD}@db`, class: 'fast' } });
+  const values = { class: 'fast', replicas: 3, tls: true, users: { bob: 'hashed later' }, auth: { pin: 1234 } };
+  const original = stored(
+    { values, manifest: [login, settings] },
+    {
+      info: { status: 'failed', description: 'Upgrade "db" failed: hashed later', notes: 'Log in with hashed later' },
+      hooks: [{ name: 'h', manifest: 'apiVersion: v1\nkind: "Secret"\nmetadata: {name: h}\nstringData: {k: hooked}' }],
+      chart: { values: { ...values, own: 'default' }, files: [{ name: 'key.pem', data: btoa('private') }] },
+    },
+  );
+  const [kept, ...live] = redactAll([original, login, settings]);
+  const { manifest, hooks, ...record } = fromSecret(kept);
+  const config = { ...values, users: { bob: 'REDACTED' }, auth: { pin: 73322833 } };
+  expect(record).toMatchObject({ name: 'db', version: 1, config, labels: original.metadata.labels });
+  expect(record.info).toEqual({ status: 'failed', description: 'Upgrade "db" failed: REDACTED', notes: 'REDACTED' });
+  expect(record.chart).toEqual({
+    metadata: fromSecret(original).chart.metadata,
+    values: { ...config, own: 'default' },
+  });
+  expect(parseDocuments(manifest)).toEqual([
+    { ...login, data: live[0].data },
+    { ...settings, data: { url: 'db://app:REDACTED@db', class: 'fast' } },
+  ]);
+  expect(manifest.match(/^# Source: /gm)).toHaveLength(2);
+  expect(live[1].data.url).toBe('db://app:REDACTED@db');
+  expect(parseDocuments(hooks[0].manifest)[0].stringData).toEqual({ k: 'REDACTED' });
+  expect([kept, ...live, original].map(hasStandIns)).toEqual([true, true, true, false]);
+});
+
+test('a helm release with nothing secret is left as it is', () => {
+  const original = stored({ values: { title: 'Orders' }, manifest: [inShop('ConfigMap', 'a')] });
+  expect(redactAll([original, flux({ values: { title: 'Orders' } })])[0]).toBe(original);
+});
+
+test('what valuesFrom names keeps its keys and types, and still merges to the values of the release', () => {
+  const text = 'host: example.org\nsize: 10Gi\nport: 5432\noidc: "false"\nempty: ""\nlist: [a] # old: sesame';
+  const [file] = parseDocuments(text);
+  const source = inShop('Secret', 'values', { stringData: { 'values.yaml': text, pw: 'sesame', other: 'a: b' } });
+  const valuesFrom = [
+    { kind: 'Secret', name: 'values' },
+    { kind: 'Secret', name: 'values', valuesKey: 'pw', targetPath: 'db.login' },
+    { kind: 'ConfigMap', name: 'shared' },
+  ];
+  const manifest = [inShop('ConfigMap', 'a', { data: { host: 'example.org' } })];
+  const [live, kept, parent] = redactAll([
+    source,
+    stored({ name: 'apps-db', values: { ...file, db: { login: 'sesame' }, title: 'Orders', zone: 'eu' }, manifest }),
+    stored({ name: 'parent', manifest: [{ ...source, metadata: { name: 'values' } }] }),
+    flux({ valuesFrom, values: { title: 'Orders' }, targetNamespace: 'apps' }),
+    inShop('ConfigMap', 'shared', { data: { 'values.yaml': 'zone: eu' } }),
+  ]);
+  const standIns = { ...file, host: 'REDACTED', list: ['REDACTED'] };
+  expect(parseDocuments(live.stringData['values.yaml'])).toEqual([standIns]);
+  expect(live.stringData).toMatchObject({ pw: 'REDACTED', other: 'REDACTED' });
+  expect(JSON.stringify(live)).not.toContain('sesame');
+  expect(fromSecret(kept).config).toEqual({ ...standIns, db: { login: 'REDACTED' }, title: 'Orders', zone: 'eu' });
+  expect(parseDocuments(fromSecret(parent).manifest)[0].stringData).toEqual(live.stringData);
+  expect([standIns, file].map(holdsStandIn)).toEqual([true, false]);
+});
+
+test("a HelmRelease's own values stay, and it is named if they hold a password", () => {
+  const objects = [flux({ values: { password: PASSWORD } }), inShop('Secret', 'a', { data: { bob: btoa(PASSWORD) } })];
+  const redaction = new Redaction(objects);
+  expect(redaction.exposing).toEqual([objects[0]]);
+  expect(redaction.object(objects[0])).toBe(objects[0]);
+});
+
+test('a word that a Secret happens to hold stays in other objects, but not in a view of the Secret', () => {
+  const data = { password: btoa('postgres') };
+  const plain = inShop('ConfigMap', 'a', { data: { image: 'postgres:16' } });
+  const [, kept, view] = redactAll([inShop('Secret', 'a', { data }), plain, inShop('TenantSecret', 'a', { data })]);
+  expect(kept).toBe(plain);
+  expect(view.data).toEqual({ password: btoa('REDACTED') });
 });

@@ -1,0 +1,53 @@
+import { stringifyJson } from '../../../fakes/encoding/json.ts';
+import { fromSecret } from '../../../fakes/helm/engine/release.ts';
+import { at, entries, isObject, type Json, type KubeObject } from '../../../fakes/values/json.ts';
+import { objectAt, type Path } from '../../../fakes/values/paths.ts';
+import { REDACTED_ANNOTATION, REDACTED_TEXT, REDACTED_VALUE } from '../snapshot.ts';
+
+export type Scalar = Exclude<Json, object>;
+
+const REDACTED_NUMBER = 73_322_833;
+const STAND_IN = new RegExp(`${REDACTED_TEXT}|${REDACTED_VALUE}|\\b${REDACTED_NUMBER}\\b`);
+const CREDENTIAL_KEY = /(pass(w(or)?d|phrase)?|pwd?|pin|secret|token|key|credential|auth)s?$/i;
+/** Ports, counts and sizes. Charts compute with them, and they are too short to be passwords. */
+const AMOUNT = /^-?\d{1,5}(\.\d{1,3})?([kKMGTP]i?|m)?$/;
+
+/** Whether a snapshot replaced some of the object's values, and no migration has written over them all since. */
+export function hasStandIns(object: KubeObject): boolean {
+  if (at(object.metadata, 'annotations', REDACTED_ANNOTATION) === undefined) return false;
+  if (object.kind !== 'Secret' || isReadableRelease(object)) return true;
+  const isStandIn = (value: Json) => typeof value === 'string' && holdsStandIn(Buffer.from(value, 'base64').toString());
+  return entries(objectAt(object, 'data')).some(([, value]) => isStandIn(value));
+}
+
+/** Whether a stand-in shows in some values, or in what was rendered from them. */
+export function holdsStandIn(value: Json | undefined): boolean {
+  return STAND_IN.test(stringifyJson(value ?? null));
+}
+
+/** Whether helm finds a release in it. Its name, status, chart and objects are true even if it has stand-ins. */
+export function isReadableRelease(object: KubeObject): boolean {
+  return object.type === 'helm.sh/release.v1' && fromSecret(object) !== undefined;
+}
+
+export function isCredentialKey(key: string | number | undefined): boolean {
+  return CREDENTIAL_KEY.test(String(key));
+}
+
+/** What takes the place of one of a chart's secret values. It has the same type, and takes the same branch of an `if`. */
+export function standInFor(value: Scalar, path: Path): Scalar {
+  if (!value || ['true', 'false'].includes(String(value))) return value;
+  if (AMOUNT.test(String(value)) && !path.some(isCredentialKey)) return value;
+  return typeof value === 'string' ? REDACTED_TEXT : REDACTED_NUMBER;
+}
+
+/** Changes each scalar. A list or map in which nothing changes is returned as it is. */
+export function mapScalars(value: Json, change: (value: Scalar, path: Path) => Json, path: Path = []): Json {
+  if (Array.isArray(value)) {
+    const items = value.map((item, i) => mapScalars(item, change, [...path, i]));
+    return items.some((item, i) => item !== value[i]) ? items : value;
+  }
+  if (!isObject(value)) return change(value, path);
+  const fields = entries(value).map(([key, field]) => [key, mapScalars(field, change, [...path, key])] as const);
+  return fields.some(([key, field]) => field !== at(value, key)) ? Object.fromEntries(fields) : value;
+}
