@@ -1,10 +1,9 @@
-import { at, entries, isObject, type KubeObject } from '../../../fakes/values/json.ts';
 import { HELM_RELEASE, type Target } from '../../../fakes/tool.ts';
 import { type Call, commandLine, isClusterCommand } from '../../attempt/calls/call.ts';
 import { objectName } from '../../objects/reference.ts';
 import { groupBy } from '../../../fakes/values/groups.ts';
 import { counted, firstLines } from '../../../fakes/values/text.ts';
-import { REDACTED_ANNOTATION, REDACTED_VALUE } from '../../state/snapshot.ts';
+import { hasStandIns, isReadableRelease } from '../../state/secrets/stand-ins.ts';
 import type { Observation } from './document.ts';
 import type { KnownTypes } from '../../state/known-types.ts';
 
@@ -47,12 +46,7 @@ export function describeBlindSpots(spots: BlindSpot[]): Observation[] {
   });
 }
 
-export function isRedacted(object: KubeObject): boolean {
-  if (at(object.metadata, 'annotations', REDACTED_ANNOTATION) === undefined) return false;
-  // A migration may have replaced every value.
-  const { kind, data } = object;
-  return kind !== 'Secret' || (isObject(data) && entries(data).some(([, value]) => value === REDACTED_VALUE));
-}
+export const isRedacted = hasStandIns;
 
 function creations(call: Call, knownTypes: KnownTypes): BlindSpot[] {
   if (call.command !== 'helm' && call.verb !== 'create' && call.verb !== 'apply') return [];
@@ -95,7 +89,9 @@ function unknownTypes(call: Call, knownTypes: KnownTypes): BlindSpot[] {
 
 function redactedReads(call: Call): BlindSpot[] {
   const read = call.accesses.flatMap(({ action, objects }) => (action === 'get' || action === 'list' ? objects : []));
-  const objects = read.filter(isRedacted).map(objectName);
+  // These verbs print no value of a release, and write none to its objects.
+  const needsOutline = call.command === 'helm' && ['list', 'uninstall'].includes(call.verb);
+  const objects = read.filter((each) => isRedacted(each) && !(needsOutline && isReadableRelease(each))).map(objectName);
   const reason = 'the snapshot was taken without --show-secrets, and this reads redacted values';
   return objects.length > 0 && usesValues(call) ? [{ call, reason, objects }] : [];
 }
