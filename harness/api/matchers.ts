@@ -3,6 +3,8 @@ import { validate } from '../system/validate.ts';
 import { checkExpectation } from '../expect/expect.ts';
 import { failureLines } from '../report/case-failure.ts';
 import { plainText } from '../../fakes/values/text.ts';
+import { checkNegated } from '../expect/negated.ts';
+import { requireData } from './plain-data.ts';
 import { evidenceFor } from './run.ts';
 
 type Spec = Required<ExpectationSpec>;
@@ -41,18 +43,24 @@ export const matchers = Object.fromEntries(
   Object.entries(MEANINGS).map(([name, meaning]) => [
     name,
     function (this: { isNot?: boolean }, received: object, ...args: unknown[]) {
+      for (const arg of args.length > 0 ? args : [undefined]) requireData(arg, `${name}: its argument`);
       const [positive, negative] = (meaning as (...args: unknown[]) => [ExpectationSpec, ExpectationSpec?])(...args);
       const isNegated = this.isNot === true && negative !== undefined;
-      const { holds, message } = check(name, received, isNegated ? negative : positive);
+      const { holds, message } = check(name, received, isNegated ? negative : positive, this.isNot && !isNegated);
       return { pass: holds !== isNegated, message: () => message };
     },
   ]),
 );
 
-function check(name: string, received: object, expected: ExpectationSpec): { holds: boolean; message: string } {
+function check(
+  name: string,
+  received: object,
+  expected: ExpectationSpec,
+  mustFail = false,
+): { holds: boolean; message: string } {
   const evidence = evidenceFor.get(received);
   if (evidence === undefined) throw new TypeError(`${name} takes what \`await run(…)\` returns`);
-  const failures = checkExpectation(
+  const failures = (mustFail ? checkNegated : checkExpectation)(
     validate(expectation, expected, () => name),
     evidence,
   );

@@ -3,7 +3,8 @@ import { InputError } from '../../fakes/values/errors.ts';
 import type { Json, KubeObject } from '../../fakes/values/json.ts';
 import { withBackend } from '../backends/open.ts';
 import { type LogEntry, logEntry } from '../attempt/calls/call.ts';
-import { namesObject, parseReference } from '../objects/reference.ts';
+import { findNamed } from '../objects/helm-releases.ts';
+import { parseReference } from '../objects/reference.ts';
 import { attentionEntries, stampedVersion, warningLines } from '../objects/stamp.ts';
 import { stepsOf } from '../case/steps.ts';
 import { expandCase } from '../case/expand.ts';
@@ -12,7 +13,8 @@ import { attemptKeysOf } from '../case/surroundings.ts';
 import type { CaseSpec } from '../case/schema.ts';
 import type { Evidence } from '../expect/failure.ts';
 import { explainFailure } from '../report/case-failure.ts';
-import { evidenceOf, runSteps } from '../commands/run/run-case.ts';
+import { runSteps } from '../commands/run/run-case.ts';
+import { requireData } from './plain-data.ts';
 
 const FOR_FILES = ['each', 'skip', 'red', 'pins'] as const;
 
@@ -46,6 +48,7 @@ export const evidenceFor = new WeakMap<object, Evidence>();
 
 /** Runs one case. Rejects if its `expect` does not hold, or if the run proves nothing, as after a call that is not modelled. */
 export async function run(spec: RunSpec, { folder = '.', backend }: RunOptions = {}): Promise<Run> {
+  for (const { expect } of [spec, ...(spec.attempts ?? [])]) if (expect) requireData(expect, 'run(): expect');
   const origin = { folder: path.resolve(folder), lineOf: () => undefined, locate: () => 'run()' };
   const project = readProject(folder);
   const { shell, jq } = attemptKeysOf(project);
@@ -54,18 +57,14 @@ export async function run(spec: RunSpec, { folder = '.', backend }: RunOptions =
     throw new InputError(`run() takes one case: put a matrix, or ${FOR_FILES.join(', ')}, in a case file`);
   }
   const steps = await stepsOf(testCase);
-  const { attempts, failures } = await withBackend(backend, (opened) => runSteps(testCase, steps, { backend: opened }));
-  const [step, last] = [steps.at(-1), attempts.at(-1)];
+  const { attempts, failures, evidence } = await withBackend(backend, (opened) =>
+    runSteps(testCase, steps, { backend: opened }),
+  );
   // With no `expect`, the exit code is for the caller to judge.
-  const isLeftToCaller = attempts.length === steps.length && step?.expect === undefined;
-  if (
-    step === undefined ||
-    last === undefined ||
-    failures.some(({ isInconclusive }) => isInconclusive || !isLeftToCaller)
-  ) {
+  const isLeftToCaller = attempts.length === steps.length && steps.at(-1)?.expect === undefined;
+  if (evidence === undefined || failures.some(({ isInconclusive }) => isInconclusive || !isLeftToCaller)) {
     throw new Error(explainFailure(testCase, { attempts, failures }));
   }
-  const evidence = evidenceOf(testCase, step, last, attempts.slice(0, -1));
   const result = summarise(evidence);
   evidenceFor.set(result, evidence);
   return result;
@@ -81,7 +80,7 @@ function summarise({ attempt, stamp, attention, warningPattern }: Evidence): Run
     warnings: warningLines(attempt, warningPattern),
     calls: attempt.calls.map(logEntry),
     objects,
-    object: (name) => objects.find((object) => namesObject(parseReference(name, attempt.types), object)),
+    object: (name) => findNamed(parseReference(name, attempt.types), objects)[0],
     stamp: stamp && stampedVersion(objects, stamp),
     attention: stamp && attention ? attentionEntries(objects, stamp, attention) : [],
     files: Object.fromEntries(attempt.files),

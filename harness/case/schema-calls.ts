@@ -21,7 +21,7 @@ export const callPatternKeys = {
   object: text.optional().describe('TYPE, TYPE/NAMESPACE/NAME or TYPE/NAME; * stands for any text'),
   selector: text.optional(),
   args: z
-    .union([text, listOf(word)])
+    .union([text.regex(/\S|^$/, 'has no words'), listOf(word)])
     .optional()
     .describe('words among the arguments, in this order'),
   payload: json.optional().describe('a part of the patch, manifest or labels sent'),

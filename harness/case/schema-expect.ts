@@ -94,7 +94,13 @@ const outcome = z
     attention: entriesCheck,
     calls: callsCheck,
     objects: z
-      .record(text, z.union([z.enum(['present', 'absent']), z.record(jsonPath, json).refine(hasKeys, NOTHING_CHECKED)]))
+      .record(
+        text,
+        z.union([
+          z.enum(['present', 'absent', 'terminating']),
+          z.record(jsonPath, json).refine(hasKeys, NOTHING_CHECKED),
+        ]),
+      )
       .refine(hasKeys, NOTHING_CHECKED),
     untouched: z.union([z.literal('all'), listOf(text)]),
     changed: entriesCheck.describe('objects that were created, changed or deleted'),

@@ -18,8 +18,16 @@ const side = z
     subset: z.boolean().optional().describe('this side may lack keys that the others have'),
   })
   .refine(({ path, match, variable }) => path ?? match ?? variable, 'needs a path, a match or a variable')
-  .refine(({ path, key, value }) => path ?? !(key ?? value), 'has a key or a value, but no path to the items');
+  .refine(({ path, key, value }) => path ?? !(key ?? value), 'has a key or a value, but no path to the items')
+  .refine(({ match = '' }) => !hasStrayGroup(match), 'has a named group that is never compared: name it key or value');
 
 export const pins = z.array(side).min(2, 'needs two sides, since one agrees with itself');
 
 export type Side = z.output<typeof side>;
+
+/** A misspelt `(?<value>…)` would leave only the keys to compare. */
+function hasStrayGroup(pattern: string): boolean {
+  const names = [...pattern.matchAll(/\(\?<(\w+)>/g)].map(([, name]) => name);
+  const isStray = (name?: string) => name !== 'key' && !pattern.includes(`\\k<${name}>`);
+  return names.includes('key') && !names.includes('value') && names.some(isStray);
+}

@@ -18,7 +18,8 @@ export interface Step {
 export function trialOf({ spec, state, control }: Case): TrialSpec {
   const usesVolume = [spec, ...(spec.attempts ?? [])].some(
     ({ expect, script, args, env, cwd, stubs }) =>
-      expect?.files ?? /\$\{?SEATRIAL_FILES\b/.test(JSON.stringify([script, args, env, cwd, stubs, spec.mounts])),
+      [expect, ...(expect?.anyOf ?? [])].some((outcome) => outcome?.files) ||
+      /\$\{?SEATRIAL_FILES\b/.test(JSON.stringify([script, args, env, cwd, stubs, spec.mounts])),
   );
   return {
     state,

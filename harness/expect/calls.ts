@@ -1,12 +1,13 @@
 import { stringifyJson } from '../../fakes/encoding/json.ts';
-import { type Call, isClusterCommand } from '../attempt/calls/call.ts';
+import { type Call } from '../attempt/calls/call.ts';
 import type { Path } from '../../fakes/values/paths.ts';
-import { matchesCall } from '../attempt/calls/match.ts';
+import { matchesCall, resemblesCall } from '../attempt/calls/match.ts';
 import type { CallPattern } from '../attempt/spec.ts';
 import type { Expectation, ExpectedCall } from '../case/schema-expect.ts';
+import { matchesExit } from './exit.ts';
 import { neverExisted } from './existence.ts';
 import { cannotFail, type Evidence, type Failure, mismatch } from './failure.ts';
-import { isVerb } from './verbs.ts';
+import { neverMatches } from './never-matches.ts';
 
 const NEAREST = 5;
 
@@ -22,25 +23,24 @@ export function checkCalls(
   ];
 }
 
-export function matchesExit(expected: number | 'nonzero', exit: number | undefined): boolean {
-  return expected === 'nonzero' ? exit !== 0 : exit === expected;
-}
-
 function checkCall(expected: ExpectedCall, path: Path, evidence: Evidence): Failure[] {
   const { times = { min: 1 }, exit, before, after, ...pattern } = expected;
   const { min = 0, max = Infinity } = typeof times === 'number' ? { min: times, max: times } : times;
-  const found = matching(pattern, evidence).filter((call) => exit === undefined || matchesExit(exit, call.exit));
-  const why = min === 0 && found.length === 0 ? neverMatches(pattern, evidence) : undefined;
+  const hasExit = (call: Call) => exit === undefined || matchesExit(exit, call.exit);
+  // A call that only resembles the pattern counts against an upper limit, but not towards a lower one.
+  const [sure, found] = [matching(pattern, evidence).filter(hasExit), resembling(pattern, evidence).filter(hasExit)];
+  const why = min === 0 && found.length === 0 ? whyIdle(pattern, evidence) : undefined;
   if (why) return [cannotFail(path, why)];
-  if (found.length < min || found.length > max) {
+  if (sure.length < min || found.length > max) {
     const count = min === max ? min : max === Infinity ? `at least ${min}` : `${min} to ${max}`;
     const calls = found.length > max ? found.slice(0, NEAREST) : nearest(pattern, evidence);
-    return [mismatch(path, `calls like ${stringifyJson({ ...pattern, exit })}`, `${count}`, `${found.length}`, calls)];
+    const { length } = found.length > max ? found : sure;
+    return [mismatch(path, `calls like ${stringifyJson({ ...pattern, exit })}`, `${count}`, `${length}`, calls)];
   }
   const position = (call: Call) => evidence.attempt.calls.indexOf(call);
   return Object.entries({ before, after }).flatMap(([side, other]) => {
     if (other === undefined) return [];
-    const others = matching(other, evidence);
+    const others = matching(other, evidence).length > 0 ? resembling(other, evidence) : [];
     const boundary = side === 'before' ? others[0] : others.at(-1);
     const message = `calls like ${stringifyJson(pattern)} must come ${side} ${stringifyJson(other)}`;
     if (boundary === undefined) return [mismatch(path, message, 'such a call', 'none', nearest(other, evidence))];
@@ -76,8 +76,13 @@ function checkExactly(patterns: CallPattern[], { attempt }: Evidence): Failure[]
   return [mismatch(['exactly', i], `the log differs after ${i} calls`, expected, actual, calls.slice(i, i + NEAREST))];
 }
 
-function matching(pattern: CallPattern, { attempt }: Evidence): Call[] {
-  return attempt.calls.filter((call) => matchesCall(pattern, call, attempt.types));
+function matching(pattern: CallPattern, evidence: Evidence): Call[] {
+  const { calls, types } = evidence.attempt;
+  return evidence.isNegated ? resembling(pattern, evidence) : calls.filter((call) => matchesCall(pattern, call, types));
+}
+
+function resembling(pattern: CallPattern, { attempt }: Evidence): Call[] {
+  return attempt.calls.filter((call) => resemblesCall(pattern, call, attempt.types));
 }
 
 /** The calls that agree with most of a pattern's keys. */
@@ -91,19 +96,8 @@ function nearest(pattern: CallPattern, { attempt }: Evidence): Call[] {
   return ranked.slice(0, NEAREST).map(({ call }) => call);
 }
 
-/** Why no call could ever have matched a pattern, if that is so. */
-function neverMatches(
-  { command, verb = [], object, effect, selector }: CallPattern,
-  evidence: Evidence,
-): string | undefined {
-  if (command !== undefined && !isClusterCommand(command)) {
-    if (![...evidence.stubbed, 'sleep', 'date'].includes(command))
-      return `${command} has no stub, so its calls are not logged`;
-    return (object ?? effect ?? selector)
-      ? `calls of ${command} have no object, effect or selector: match them by args`
-      : undefined;
-  }
-  const unknown = [verb].flat().find((name) => !isVerb(name, command));
-  if (unknown !== undefined) return `"${unknown}" is not the main name of a verb of ${command ?? 'kubectl or helm'}`;
-  return object === undefined ? undefined : neverExisted(object, evidence);
+/** Why forbidding a pattern proves nothing, if that is so. */
+function whyIdle(pattern: CallPattern, evidence: Evidence): string | undefined {
+  const why = neverMatches(pattern, evidence.stubs, evidence.attempt.types);
+  return why ?? (pattern.object === undefined ? undefined : neverExisted(pattern.object, evidence));
 }

@@ -1,23 +1,26 @@
 import { InputError } from '../../fakes/values/errors.ts';
-import { attentionEntries, findStamp, mentions, stampedVersion, warningLines } from '../objects/stamp.ts';
+import { attentionEntries, findStamp, type Stamp, stampedVersion, warningLines } from '../objects/stamp.ts';
 import type { Expectation, ListCheck } from '../case/schema-expect.ts';
-import { checkCalls, matchesExit } from './calls.ts';
-import { checkEntries } from './entries.ts';
+import { whyAlwaysMet } from './any-of.ts';
+import { checkCalls } from './calls.ts';
+import { causesOf } from './causes.ts';
+import { checkChanged, checkUntouched } from './changes.ts';
+import { checkExit } from './exit.ts';
 import { neverExisted } from './existence.ts';
 import { cannotFail, type Evidence, type Failure, mismatch, shown } from './failure.ts';
+import { checkFiles } from './files.ts';
+import { checkLines } from './lines.ts';
 import { checkNamed } from './named.ts';
-import { checkChanged, checkCount, checkObjects, checkUntouched } from './objects.ts';
+import { checkCount, checkObjects } from './objects.ts';
 import { checkText } from './text.ts';
+import { checkDecided } from './undecided.ts';
 
 type Checks = {
   [Key in keyof Required<Expectation>]: (expected: NonNullable<Expectation[Key]>, evidence: Evidence) => Failure[];
 };
 
 const CHECKS: Checks = {
-  exit: (exit, { attempt }) =>
-    exit === 'any' || matchesExit(exit, attempt.exit)
-      ? []
-      : [mismatch([], 'the exit code is not as expected', String(exit), String(attempt.exit))],
+  exit: checkExit,
   stdout: (check, { attempt }) => checkText(check, attempt.stdout, 'stdout'),
   stderr: (check, { attempt }) => checkText(check, attempt.stderr, 'stderr'),
   output: (check, { attempt }) => checkText(check, attempt.stdout + attempt.stderr, 'the output'),
@@ -39,7 +42,7 @@ const CHECKS: Checks = {
 export function checkExpectation(expectation: Expectation, evidence: Evidence): Failure[] {
   return (Object.keys(CHECKS) as (keyof Expectation)[]).flatMap((key) => {
     const expected = expectation[key];
-    const failures = expected === undefined ? [] : check(key, expected, evidence);
+    const failures = expected === undefined ? [] : check(key, expected, { ...evidence, expectation });
     return failures.map((failure) => ({ ...failure, path: [key, ...failure.path] }));
   });
 }
@@ -59,6 +62,8 @@ function check<Key extends keyof Expectation>(
 
 /** One outcome must hold. A check that cannot fail is reported even if another outcome holds. */
 function checkAnyOf(outcomes: Expectation[], evidence: Evidence): Failure[] {
+  const why = whyAlwaysMet(outcomes, evidence.expectation);
+  if (why) return [cannotFail([], why)];
   const unmet = outcomes.map((outcome, i) =>
     checkExpectation(outcome, evidence).map((failure) => ({
       ...failure,
@@ -70,11 +75,14 @@ function checkAnyOf(outcomes: Expectation[], evidence: Evidence): Failure[] {
   return unmet.flat().filter(({ isInconclusive }) => isInconclusive || !isMet);
 }
 
-function checkStamp(expected: string, { attempt, stamp }: Evidence): Failure[] {
+function checkStamp(expected: string, evidence: Evidence): Failure[] {
+  const { attempt, stamp } = evidence;
   if (stamp === undefined) throw new InputError('say where the stamp is, with `stamp: configmap/NAMESPACE/NAME`');
   const actual = stampedVersion(attempt.after, stamp);
   const wanted = expected === 'none' ? undefined : expected;
-  return actual === wanted ? [] : [mismatch([], 'the stamp is not as expected', shown(wanted), shown(actual))];
+  if (actual === wanted) return checkStampDecided(stamp, evidence);
+  const causes = causesOf((object) => findStamp([object], stamp) !== undefined, evidence);
+  return [{ ...mismatch([], 'the stamp is not as expected', shown(wanted), shown(actual)), causes }];
 }
 
 function checkAttention(check: ListCheck<string>, evidence: Evidence): Failure[] {
@@ -84,38 +92,13 @@ function checkAttention(check: ListCheck<string>, evidence: Evidence): Failure[]
   const isNegative = !check.includes && !check.exactly?.length;
   const why =
     isNegative && !findStamp(attempt.after, stamp) && neverExisted(`cm/${stamp.namespace}/${stamp.name}`, evidence);
-  return why
-    ? [cannotFail([], why)]
-    : checkLines(check, 'needs-attention entry', attentionEntries(attempt.after, stamp, attention), evidence);
+  if (why) return [cannotFail([], why)];
+  const items = attentionEntries(attempt.after, stamp, attention);
+  return [...checkStampDecided(stamp, evidence), ...checkLines(check, 'needs-attention entry', items, evidence)];
 }
 
-function checkLines(
-  check: ListCheck<string>,
-  noun: string,
-  items: string[],
-  { attempt, earlier }: Evidence,
-): Failure[] {
-  const objects = [...earlier, attempt].flatMap(({ before, after }) => (check.excludes ? [...before, ...after] : []));
-  const isUnknownObject = (phrase: string) =>
-    /^[a-z0-9-]+\/[a-z0-9.-]+$/.test(phrase) &&
-    !objects.some(({ metadata }) => `${metadata.namespace}/${metadata.name}` === phrase) &&
-    !items.some((item) => mentions(item, phrase));
-  return [
-    ...(check.excludes ?? [])
-      .filter(isUnknownObject)
-      .map((phrase) => cannotFail(['excludes'], `${phrase} never existed`)),
-    ...checkEntries(check, { noun, items, matches: mentions, show: String }),
-  ];
-}
-
-function checkFiles(expected: NonNullable<Expectation['files']>, { attempt }: Evidence): Failure[] {
-  return Object.entries(expected).flatMap(([name, check]) => {
-    const text = attempt.files.get(name.replace(/^\.\//, ''));
-    const [wanted, actual] = [check === 'absent' ? check : 'present', text === undefined ? 'absent' : 'present'];
-    if (/^(\/|\.\.\/|\$)/.test(name)) return [cannotFail([name], 'a file is named by its path inside $SEATRIAL_FILES')];
-    if (wanted !== actual) return [mismatch([name], `the file ${name} is ${actual}`, wanted, actual)];
-    return typeof check === 'string'
-      ? []
-      : checkText(check, text ?? '', name).map((failure) => ({ ...failure, path: [name] }));
-  });
+/** The stamp may lie in a namespace that was deleted, or belong to a release that was. */
+function checkStampDecided(stamp: Stamp, evidence: Evidence): Failure[] {
+  const found = findStamp(evidence.attempt.whole.after, stamp);
+  return checkDecided((object) => object === found, evidence);
 }

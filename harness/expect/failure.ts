@@ -3,6 +3,8 @@ import { stringifyJson } from '../../fakes/encoding/json.ts';
 import type { Attempt } from '../attempt/attempt.ts';
 import type { Call } from '../attempt/calls/call.ts';
 import type { Path } from '../../fakes/values/paths.ts';
+import type { Stub } from '../attempt/spec.ts';
+import type { Expectation } from '../case/schema-expect.ts';
 import type { Stamp } from '../objects/stamp.ts';
 
 /** An expectation that did not hold, or that could not have failed. */
@@ -14,6 +16,8 @@ export interface Failure {
   actual?: string;
   /** The calls that come nearest to what was expected. */
   calls?: Call[];
+  /** Why controllers deleted or changed the objects in question: `OBJECT <- step <- step`. */
+  causes?: string[];
   /** The check is invalid or the attempt had a problem, so this failure says nothing about the script. */
   isInconclusive?: boolean;
 }
@@ -26,8 +30,13 @@ export interface Evidence {
   stamp?: Stamp;
   attention?: string;
   warningPattern?: string;
-  /** The commands that have stubs. */
-  stubbed: string[];
+  stubs: Stub[];
+  /** The path of every file and folder in the volume. Absent if there is no volume. */
+  paths?: string[];
+  /** The whole of the expectation that is being checked. */
+  expectation?: Expectation;
+  /** The expectation must not hold, so whatever it asks for is in truth forbidden. */
+  isNegated?: boolean;
 }
 
 /** A failure that shows what was expected beside what was found. */

@@ -1,7 +1,8 @@
 import type { KubeObject } from '../../fakes/values/json.ts';
 import type { Attempt } from '../attempt/attempt.ts';
 import { compareClusters, compareValues, comparable } from '../objects/compare.ts';
-import { namesObject, objectName, parseReference } from '../objects/reference.ts';
+import { findNamed, isRelease } from '../objects/helm-releases.ts';
+import { objectName, parseReference } from '../objects/reference.ts';
 import { mentions } from '../objects/stamp.ts';
 import type { Evidence, Failure } from './failure.ts';
 
@@ -9,10 +10,11 @@ export function checkNamed(names: string[], { attempt }: Evidence): Failure[] {
   const lines = toldLines(attempt);
   return names.flatMap((name, i) => {
     const reference = parseReference(name, attempt.types);
-    const objects = attempt.before.filter((object) => namesObject(reference, object));
+    const objects = findNamed(reference, attempt.whole.before);
+    const cluster = isRelease(reference) ? findNamed({ type: reference.type }, attempt.before) : attempt.whole.before;
     if (objects.length === 0) return [{ path: [i], message: `${name} was not in the cluster`, isInconclusive: true }];
     return objects
-      .filter((object) => linesNaming(object, lines, attempt.before).length === 0)
+      .filter((object) => linesNaming(object, lines, cluster).length === 0)
       .map((object) => ({ path: [i], message: `the script never names ${objectName(object)}` }));
   });
 }

@@ -1,115 +1,95 @@
-import { entries, equal, isObject, type Json, type KubeObject } from '../../fakes/values/json.ts';
-import { compareClusters } from '../objects/compare.ts';
-import { contains } from '../attempt/calls/match.ts';
-import { identity, namesObject, objectName, parseReference } from '../objects/reference.ts';
-import type { Expectation, ListCheck } from '../case/schema-expect.ts';
-import { checkEntries } from './entries.ts';
+import type { Json, KubeObject } from '../../fakes/values/json.ts';
+import type { Expectation } from '../case/schema-expect.ts';
+import { findNamed, isPartOf, isRelease } from '../objects/helm-releases.ts';
+import { identity, objectName, parseReference } from '../objects/reference.ts';
+import { causesOf } from './causes.ts';
 import { neverExisted } from './existence.ts';
-import { cannotFail, type Evidence, type Failure, mismatch, shown } from './failure.ts';
-import { locateAll } from '../objects/json-path.ts';
+import { cannotFail, type Evidence, type Failure, mismatch } from './failure.ts';
+import { checkField } from './fields.ts';
+import { checkDecided } from './undecided.ts';
 
-/** A map with just one of these keys is a test of the value rather than the value itself. */
-const TESTS = new Map<string, (actual: Json | undefined, operand: Json) => boolean>([
-  ['absent', (actual, operand) => operand === (actual === undefined)],
-  ['present', (actual, operand) => operand === (actual !== undefined)],
-  ['equals', equal],
-  [
-    'includes',
-    (actual, part) =>
-      typeof actual === 'string' && typeof part === 'string'
-        ? part !== '' && actual.includes(part)
-        : contains(actual, part) || contains(actual, [part]),
-  ],
-  [
-    'matches',
-    (actual, source) => typeof actual === 'string' && typeof source === 'string' && new RegExp(source).test(actual),
-  ],
-]);
+type ObjectCheck = NonNullable<Expectation['objects']>[string];
+
+const ABOUT_DELETION = /deletion(Timestamp|GracePeriod)|finalizers/;
 
 export function checkObjects(expected: NonNullable<Expectation['objects']>, evidence: Evidence): Failure[] {
-  const { after, types } = evidence.attempt;
-  return Object.entries(expected).flatMap(([name, check]): Failure[] => {
-    const reference = parseReference(name, types);
-    const found = after.filter((object) => namesObject(reference, object));
-    if (check === 'absent') {
-      const why = neverExisted(name, evidence);
-      if (why) return [cannotFail([name], why)];
-      const state = ({ metadata }: KubeObject) => (metadata.deletionTimestamp ? 'held by a finalizer' : 'present');
-      return found.map((object) => mismatch([name], `${objectName(object)} still exists`, 'absent', state(object)));
-    }
-    if (found.length === 0) return [mismatch([name], `${name} does not exist`, 'present', 'absent')];
-    if (check === 'present') return [];
-    return found.flatMap((object) =>
-      Object.entries(check).flatMap(([path, wanted]) =>
-        checkField(object, path, wanted).map((failure) => ({ ...failure, path: [name, path] })),
-      ),
-    );
+  return Object.entries(expected).flatMap(([name, check]) => {
+    const paths = typeof check === 'string' ? [] : Object.keys(check);
+    return about(name, paths, evidence, checkObject(name, check, evidence));
   });
 }
 
-/** Untouched means never written. An object that was changed back, or deleted and created again, is touched. */
-export function checkUntouched(names: 'all' | string[], evidence: Evidence): Failure[] {
-  const { before, after, types } = evidence.attempt;
-  const versions = (objects: KubeObject[]) => new Set(objects.map(version));
-  const [former, current] = [versions(before), versions(after)];
-  const touched = [
-    ...before.filter((object) => !current.has(version(object))),
-    ...after.filter((object) => !former.has(version(object))),
-  ];
-  const report = (path: Failure['path'], objects: KubeObject[]) =>
-    [...new Set(objects.map(objectName))].map((name) =>
-      mismatch(path, `${name} was written to`, 'untouched', 'touched'),
-    );
-  if (names === 'all') return report([], touched);
-  return names.flatMap((name, i) => {
-    const why = neverExisted(name, evidence);
-    const reference = parseReference(name, types);
-    if (why) return [cannotFail([i], why)];
-    if (!reference.resource) return [cannotFail([i], `${name} is no object; name its Secrets, or check its calls`)];
-    const named = touched.filter((object) => namesObject(reference, object));
-    return report([i], named);
-  });
-}
-
-export function checkChanged(check: ListCheck<string>, evidence: Evidence): Failure[] {
-  const { before, after, types } = evidence.attempt;
-  const empty = (check.excludes ?? []).flatMap((name) => neverExisted(name, evidence) ?? []);
-  return [
-    ...empty.map((why) => cannotFail(['excludes'], why)),
-    ...checkEntries(check, {
-      noun: 'changed object',
-      items: compareClusters(before, after).map(({ object }) => object),
-      matches: (object, name) => namesObject(parseReference(name, types), object),
-      show: objectName,
-    }),
-  ];
-}
-
+/** An object that is being deleted is not counted. */
 export function checkCount(expected: NonNullable<Expectation['count']>, evidence: Evidence): Failure[] {
-  const { after, types } = evidence.attempt;
+  const { whole, types } = evidence.attempt;
   return Object.entries(expected).flatMap(([name, count]) => {
     const reference = parseReference(name, types);
-    if (!reference.resource) return [cannotFail([name], `the cluster has no type "${reference.type}"`)];
-    const why = count === 0 && neverExisted(name, evidence);
+    const why = (count === 0 || !(reference.resource ?? isRelease(reference))) && neverExisted(name, evidence);
     if (why) return [cannotFail([name], why)];
-    const actual = after.filter((object) => namesObject(reference, object)).length;
+    const found = findNamed(reference, whole.after);
+    const leaving = found.filter(isTerminating).length;
+    const actual = `${found.length - leaving}${leaving > 0 ? `, and ${leaving} terminating` : ''}`;
     const message = `the number of ${name} is not as expected`;
-    return actual === count ? [] : [mismatch([name], message, String(count), String(actual))];
+    const failures = found.length - leaving === count ? [] : [mismatch([], message, String(count), actual)];
+    return about(name, [], evidence, failures);
   });
 }
 
-function checkField(object: KubeObject, path: string, wanted: Json): Failure[] {
-  const [[key, operand] = ['', null], ...others] = isObject(wanted) ? entries(wanted) : [];
-  const test = others.length === 0 ? TESTS.get(key) : undefined;
-  const found = locateAll(object, path).map(({ value }) => value);
-  const actual = found.length > 1 ? found : found[0];
-  // A wildcard or filter may find just one value. That still matches an expected list of one.
-  const isList = found.length === 1 && /\*|\.\.|\[\?|:-?\d*\]/.test(path) && Array.isArray(wanted);
-  if (test ? test(actual, operand) : equal(actual, wanted) || (isList && equal(found, wanted))) return [];
-  const hint = wanted === 'absent' && actual === undefined ? ' (for a missing field, write {absent: true})' : '';
-  return [mismatch([], `${objectName(object)} ${path} is not as expected${hint}`, shown(wanted), shown(actual))];
+/** Places the failures under their name and gives their causes, unless the outcome is a controller's that did not run. */
+function about(name: string, paths: string[], evidence: Evidence, failures: Failure[]): Failure[] {
+  const reference = parseReference(name, evidence.attempt.types);
+  const isMeant = (object: KubeObject) => isPartOf(reference, object);
+  const open = checkDecided(
+    (object) => isMeant(object) && (!isRelease(reference) || object.kind === 'Secret'),
+    evidence,
+    paths,
+  );
+  return (open.length > 0 ? open : failures).map((failure) => ({
+    ...failure,
+    path: [name, ...failure.path],
+    causes: causesOf(isMeant, evidence),
+  }));
 }
 
-function version(object: KubeObject): string {
-  return `${identity(object)} ${object.metadata.uid} ${object.metadata.resourceVersion}`;
+function checkObject(name: string, check: ObjectCheck, evidence: Evidence): Failure[] {
+  const { whole, types } = evidence.attempt;
+  const reference = parseReference(name, types);
+  const found = findNamed(reference, whole.after);
+  if (check === 'absent') {
+    const why = neverExisted(name, evidence);
+    if (why) return [cannotFail([], why)];
+    return found.map((object) => mismatch([], `${objectName(object)} still exists`, 'absent', stateOf(object)));
+  }
+  const wanted = check === 'terminating' ? check : 'present';
+  if (found.length === 0) return [mismatch([], `${name} does not exist`, wanted, 'absent')];
+  if (check === 'terminating') {
+    const staying = found.filter((object) => !isTerminating(object));
+    return staying.map((object) => mismatch([], `${objectName(object)} is not being deleted`, wanted, 'present'));
+  }
+  const formers = new Map(findNamed(reference, whole.before).map((object) => [identity(object), object]));
+  const fields = check === 'present' ? [] : Object.entries(check);
+  const mayLeave = (object: KubeObject) =>
+    fields.length > 0 && (fields.some(isAboutDeletion) || isTerminating(formers.get(identity(object))));
+  if (found.every((object) => isTerminating(object) && !mayLeave(object))) {
+    const advice = fields.length > 0 ? 'also check $.metadata.deletionTimestamp' : 'write terminating';
+    return [mismatch([], `${name} is being deleted (if that is meant, ${advice})`, wanted, stateOf(found[0]))];
+  }
+  return found.flatMap((object) =>
+    fields.flatMap(([path, value]) =>
+      checkField(object, formers.get(identity(object)), path, value).map((failure) => ({ ...failure, path: [path] })),
+    ),
+  );
+}
+
+function isAboutDeletion([path, value]: [string, Json]): boolean {
+  return ABOUT_DELETION.test(path) || value === 'Terminating';
+}
+
+function isTerminating(object: KubeObject | undefined): boolean {
+  return Boolean(object?.metadata.deletionTimestamp);
+}
+
+function stateOf(object: KubeObject | undefined): string {
+  const holders = object?.metadata.finalizers?.join(', ');
+  return isTerminating(object) ? `terminating${holders ? `, held by a finalizer: ${holders}` : ''}` : 'present';
 }

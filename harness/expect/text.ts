@@ -10,7 +10,13 @@ export function checkText(
     ...includes.filter((phrase) => !text.includes(phrase)).map((phrase) => `to include ${shown(phrase)}`),
     ...excludes.filter((phrase) => text.includes(phrase)).map((phrase) => `not to include ${shown(phrase)}`),
     ...(exactly === undefined || exactly === text ? [] : [shown(exactly)]),
-    ...(matches === undefined || new RegExp(matches, 'm').test(text) ? [] : [`to match /${matches}/`]),
+    ...(matches === undefined || hasMatch(matches, text) ? [] : [`to match /${matches}/`]),
   ];
   return unmet.map((expected) => mismatch([], `${what} is not as expected`, expected, shown(text)));
+}
+
+/** What follows the last newline is no line. Otherwise `^$` and `^(ok)?$` would match nearly any output. */
+function hasMatch(pattern: string, text: string): boolean {
+  const index = text.search(new RegExp(pattern, 'm'));
+  return index >= 0 && !(index === text.length && text.endsWith('\n'));
 }

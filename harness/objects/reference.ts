@@ -6,7 +6,7 @@ import { HELM_RELEASE, type Target } from '../../fakes/tool.ts';
 export type TypeNames = Pick<Discovery, 'resolve'>;
 
 /** Objects as a user names them: `hr`, `hr/NAMESPACE/NAME`, `ns/NAME`. `*` stands for any text. */
-interface Reference extends Target {
+export interface Reference extends Target {
   /** Absent for a helm release, and for a type that the cluster lacks. */
   resource?: ResourceType;
 }

@@ -44,7 +44,7 @@ export function explainFailure(
 }
 
 export function failureLines(
-  { message, expected, actual, calls = [] }: Failure,
+  { message, expected, actual, causes = [], calls = [] }: Failure,
   prefix: string,
   attempt?: Attempt,
 ): string[] {
@@ -57,6 +57,7 @@ export function failureLines(
     prefix + message,
     ...side('expected:', expected),
     ...side('actual:  ', actual),
+    ...firstLines(causes, 5).flatMap((cause) => side('cause:   ', cause)),
     ...section('nearest calls', attempt ? callLines(calls, attempt) : []).map((line) => indent(line)),
   ];
 }

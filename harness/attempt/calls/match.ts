@@ -1,7 +1,9 @@
-import { at, entries, equal, isObject, type Json } from '../../../fakes/values/json.ts';
+import { equal } from '../../../fakes/values/json.ts';
 import { type Call, isClusterCommand, isWrite } from './call.ts';
-import { matchesGlob, namesTarget, parseReference, type TypeNames } from '../../objects/reference.ts';
+import { namesTarget, parseReference, type TypeNames } from '../../objects/reference.ts';
 import { stringifyJson } from '../../../fakes/encoding/json.ts';
+import { hasWords, hasWordsRespelt } from './match-args.ts';
+import { hasPayload, hasPayloadRespelt } from './match-payload.ts';
 import type { Problem } from '../problem.ts';
 import type { CallPattern, Fault, Reaction, Occurrence } from '../spec.ts';
 
@@ -10,13 +12,23 @@ export function matchesCall(pattern: CallPattern, call: Call, types: TypeNames):
   const { command, verb, effect, object, selector, args, payload, dryRun = false } = pattern;
   return (
     (command === undefined ? isClusterCommand(call.command) : command === call.command) &&
-    dryRun === call.dryRun &&
+    // `--dry-run=client --dry-run=none` looks like a dry run, and writes.
+    dryRun === (call.dryRun && call.effect !== 'write') &&
     (verb === undefined || [verb].flat().some((name) => `${call.verb} `.startsWith(`${name} `))) &&
     (effect === undefined || effect === call.effect) &&
     (selector === undefined || sameSelector(selector, call.selector)) &&
-    (args === undefined || hasWords(call.args, args)) &&
-    (payload === undefined || containsPayload(call.payload, payload)) &&
+    (args === undefined || hasWords(call, args) || hasWordsRespelt(call, args, types)) &&
+    (payload === undefined || hasPayload(call.payload, payload)) &&
     (object === undefined || concerns(call, object, types))
+  );
+}
+
+/** For a check that forbids a call. It also finds the payload in another form, which a script could get past it with. */
+export function resemblesCall({ verb, payload, ...rest }: CallPattern, call: Call, types: TypeNames): boolean {
+  return (
+    (matchesCall({ ...rest, verb }, call, types) ||
+      (verb !== undefined && hasVerbAfterFlags(call, verb) && matchesCall(rest, call, types))) &&
+    (payload === undefined || hasPayload(call.payload, payload) || hasPayloadRespelt(call, payload))
   );
 }
 
@@ -40,40 +52,38 @@ export class Trigger<Rule extends Occurrence> {
   }
 }
 
-/** Whether a value contains `part`: every key of a map, and a matching item for every item of a list. */
-export function contains(value: Json | undefined, part: Json): boolean {
-  if (Array.isArray(part) && part.length > 0) {
-    return Array.isArray(value) && part.every((wanted) => value.some((item) => contains(item, wanted)));
-  }
-  if (!isObject(part) || entries(part).length === 0) return equal(value, part);
-  return entries(part).every(([key, wanted]) => contains(at(value, key), wanted));
-}
-
-function containsPayload(payload: Json | undefined, part: Json): boolean {
-  if (typeof payload === 'string' && typeof part === 'string') return payload.includes(part);
-  return contains(payload, part) || (isObject(part) && contains(payload, [part]));
-}
-
 /** A call concerns the objects that it names, and those that it writes to by way of a selector or a release. */
 function concerns(call: Call, object: string, types: TypeNames): boolean {
   const reference = parseReference(object, types);
   return [...call.targets, ...call.accesses.filter(isWrite)].some((target) => namesTarget(reference, target));
 }
 
-function hasWords(args: string[], wanted: string | string[]): boolean {
-  const words = typeof wanted === 'string' ? wanted.trim().split(/\s+/) : wanted;
-  // Words given as one text also match inside an argument such as `sh -c 'a b'`.
-  const given = typeof wanted === 'string' ? args.flatMap((arg) => arg.split(/\s+/)) : args;
-  let found = 0;
-  for (const arg of given) if (found < words.length && matchesGlob(words[found] ?? '', arg)) found += 1;
-  return found === words.length;
+/** Only kubectl's and helm's flags are known, so for another command a word that follows a flag may be its value. */
+function hasVerbAfterFlags({ command, args }: Call, verb: string | string[]): boolean {
+  if (isClusterCommand(command)) return false;
+  const operands = args.flatMap((arg, i) =>
+    arg.startsWith('-') ? [] : [{ arg, mayBeValue: /^-[^=]+$/.test(args[i - 1] ?? '') }],
+  );
+  return [verb].flat().some((name) => {
+    const words = name.split(' ');
+    for (const { arg, mayBeValue } of operands) {
+      if (arg === words[0]) words.shift();
+      else if (!mayBeValue) break;
+    }
+    return words.length === 0;
+  });
 }
 
 function sameSelector(a: string, b = ''): boolean {
   const terms = (selector: string) =>
     selector
       .replaceAll('==', '=')
+      .replace(
+        /\s+(not)?in\s*\(([^,)]*)\)/g,
+        (_, not: string | undefined, value: string) => `${not ? '!' : ''}=${value}`,
+      )
       .replace(/\s/g, '')
+      .replace(/(?<=\()[^)]*/g, (values) => values.split(',').sort().join())
       .split(/,(?![^(]*\))/)
       .sort();
   return equal(terms(a), terms(b));

@@ -3,7 +3,8 @@ import type { PendingCall } from './pending-call.ts';
 import type { TypeNames } from '../../objects/reference.ts';
 import type { Problem } from '../problem.ts';
 import { matchesCall } from './match.ts';
-import type { Stub } from '../spec.ts';
+import { stringifyJson } from '../../../fakes/encoding/json.ts';
+import type { Reply, Stub } from '../spec.ts';
 
 /** The stubs of one attempt. */
 export class Stubs {
@@ -25,9 +26,21 @@ export class Stubs {
     return this.#stubs.some(({ stub }) => stub.call.command === command);
   }
 
+  /** A problem for each stub that was to fail a call and never did, since the case then did not test that failure. */
   unused(): Problem[] {
-    return [];
+    return this.#stubs
+      .filter(({ stub, used }) => !stub.optional && isFailing(stub.replies) && !isFailing(stub.replies.slice(0, used)))
+      .map(({ stub, used }) => ({
+        kind: 'unfired',
+        message:
+          `the stub on ${stringifyJson(stub.call)} never gave its failing reply: it answered ${used} of the calls ` +
+          '(if that is meant, add `optional: true`)',
+      }));
   }
+}
+
+export function isFailing(replies: Reply[]): boolean {
+  return replies.some(({ exit, run = '' }) => exit ?? /(^|[;\n])\s*(exit [1-9]\d*|false)\s*$/.test(run));
 }
 
 /** Gives a stub's reply to its `turn`th call, counted from 0. Resolves to the exit code. */

@@ -1,12 +1,14 @@
+import fs from 'node:fs';
 import { InputError } from '../../../fakes/values/errors.ts';
 import { type Attempt, attempt, type AttemptOptions } from '../../attempt/attempt.ts';
 import type { Backend } from '../../attempt/backend.ts';
 import type { Path } from '../../../fakes/values/paths.ts';
-import { withTrial } from '../../attempt/trial.ts';
+import { type Trial, withTrial } from '../../attempt/trial.ts';
 import { type Step, stepsOf, trialOf } from '../../case/steps.ts';
 import { type Case, isScriptCase } from '../../case/case.ts';
 import { checkExpectation } from '../../expect/expect.ts';
 import type { Evidence, Failure } from '../../expect/failure.ts';
+import { checkOptionalRules, withSpareStubs } from '../../expect/unused-rules.ts';
 
 export interface CaseResult {
   status: 'passed' | 'failed' | 'skipped';
@@ -54,42 +56,49 @@ export async function runOnce(
     return { failures: checkPins(testCase), attempts: [], isBadInput: false };
   }
   try {
-    return { ...(await runSteps(testCase, await stepsOf(testCase), options)), isBadInput: false };
+    const { failures, attempts } = await runSteps(testCase, await stepsOf(testCase), options);
+    return { failures, attempts, isBadInput: false };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { failures: [{ path: [], message: error.message, isInconclusive: true }], attempts: [], isBadInput: true };
   }
 }
 
-/** Runs attempts on one cluster, up to the first that fails its expectations. */
+/** Runs attempts on one cluster, up to the first that fails its expectations. The evidence is that of the last. */
 export function runSteps(
   testCase: Case,
   steps: Step[],
   { backend, keepFolder }: RunOptions,
-): Promise<Pick<CaseResult, 'failures' | 'attempts'>> {
+): Promise<Pick<CaseResult, 'failures' | 'attempts'> & { evidence?: Evidence }> {
   return withTrial(backend, trialOf(testCase), async (trial) => {
     const attempts: Attempt[] = [];
+    let evidence: Evidence | undefined;
     for (const [index, step] of steps.entries()) {
-      const outcome = await attempt(trial, step.spec, { keepFolder });
-      const unmet = checkExpectation({ exit: 0, ...step.expect }, evidenceOf(testCase, step, outcome, attempts));
+      const later = steps.slice(index + 1);
+      const outcome = await attempt(trial, withSpareStubs(step, attempts, later), { keepFolder });
+      outcome.problems = outcome.problems.filter(({ isPending }) => !isPending || later.length === 0);
+      evidence = { ...surroundingsOf(testCase, step, trial), attempt: outcome, earlier: [...attempts] };
+      const unmet = checkExpectation({ ...step.expect, exit: step.expect?.exit ?? 0 }, evidence);
       attempts.push(outcome);
       const own = testCase.spec.attempts?.[index];
       const inAttempt: Path = own ? ['attempts', index] : [];
       const isInherited = ([key = '']: Path) => key in (testCase.spec.expect ?? {}) && !(key in (own?.expect ?? {}));
       const failures = [
         ...outcome.problems.map(({ message }) => ({ path: inAttempt, message, isInconclusive: true })),
+        ...checkOptionalRules(step.spec, outcome),
         ...unmet.map((failure) => ({
           ...failure,
           path: [...(isInherited(failure.path) ? [] : inAttempt), 'expect', ...failure.path],
         })),
       ];
-      if (failures.length > 0) return { failures, attempts };
+      if (failures.length > 0) return { failures, attempts, evidence };
     }
-    return { failures: [], attempts };
+    return { failures: [], attempts, evidence };
   });
 }
 
-export function evidenceOf({ spec, stamp }: Case, step: Step, outcome: Attempt, earlier: Attempt[]): Evidence {
-  const stubbed = (step.spec.stubs ?? []).flatMap(({ call }) => call.command ?? []);
-  return { attempt: outcome, earlier, stamp, attention: spec.attention, warningPattern: spec.warningPattern, stubbed };
+function surroundingsOf({ spec, stamp }: Case, step: Step, { volume }: Trial): Omit<Evidence, 'attempt' | 'earlier'> {
+  const { attention, warningPattern } = spec;
+  const paths = volume === undefined ? undefined : fs.readdirSync(volume, { recursive: true, encoding: 'utf8' });
+  return { stamp, attention, warningPattern, stubs: step.spec.stubs ?? [], paths };
 }

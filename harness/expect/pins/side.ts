@@ -30,6 +30,7 @@ type Refuse = (offset: number, why: string) => never;
 /** What a side reads in a file. Throws a Mismatch, or an InputError if the file is missing or malformed. */
 export function readSide(side: Side, file: string, name: string): Pin[] {
   const text = readText(file).replace(/\r\n?/g, '\n');
+  const lines = text.split('\n');
   const where = (offset: number) => `${name}:${lineAt(text, offset)}`;
   const refuse: Refuse = (offset, why) => {
     throw new Mismatch(`${where(offset)}: ${why}`);
@@ -52,7 +53,11 @@ export function readSide(side: Side, file: string, name: string): Pin[] {
     const value = variable === undefined ? written : written?.replace(new RegExp(slot, 'g'), '$1');
     if (key?.trim() === '') refuse(offset, 'the key is empty');
     if (value?.trim() === '') refuse(offset, `${key ?? 'the value'} is empty, and empty values agree with each other`);
-    return { key, value, where: where(offset), position: `${fs.realpathSync(file)} ${offset} ${inner}` };
+    // A path and a pattern start at different offsets in one quoted value, so go by the line where that is enough.
+    const line = lineAt(text, offset);
+    const isAlone = value !== undefined && lines[line - 1]?.split(value).length === 2;
+    const position = `${fs.realpathSync(file)} ${isAlone ? `line ${line} ${value}` : `${offset} ${inner}`}`;
+    return { key, value, where: where(offset), position };
   });
 }
 

@@ -1,0 +1,45 @@
+import { fromSecret } from '../../fakes/helm/engine/release.ts';
+import { HELM_RELEASE } from '../../fakes/tool.ts';
+import { groupBy } from '../../fakes/values/groups.ts';
+import type { JsonObject, KubeObject } from '../../fakes/values/json.ts';
+import { namesObject, namesTarget, type Reference } from './reference.ts';
+
+/** Whether a reference is to helm releases, which are no objects of the cluster. */
+export function isRelease({ type, resource }: Reference): boolean {
+  return type === HELM_RELEASE && resource === undefined;
+}
+
+/** The objects that a reference names. A helm release stands as the record of its last revision, unless it is uninstalled. */
+export function findNamed(reference: Reference, objects: KubeObject[]): KubeObject[] {
+  if (!isRelease(reference)) return objects.filter((object) => namesObject(reference, object));
+  const secrets = objects
+    .filter((object) => storesRelease(reference, object))
+    .sort((a, b) => Number(b.metadata.labels?.version) - Number(a.metadata.labels?.version));
+  return groupBy(secrets, ({ metadata }) => `${metadata.namespace}/${metadata.labels?.name}`).flatMap(([last]) => {
+    const { namespace, labels = {} } = last.metadata;
+    const record = fromSecret(last) as JsonObject | undefined;
+    const metadata = { namespace, name: labels.name ?? '' };
+    return labels.status === 'uninstalled'
+      ? []
+      : [{ ...record, apiVersion: 'helm.sh/v3', kind: HELM_RELEASE, metadata }];
+  });
+}
+
+/** Whether a write to an object is one to what a reference names. A helm release is its Secrets and what it manages. */
+export function isPartOf(reference: Reference, object: KubeObject): boolean {
+  if (!isRelease(reference)) return namesObject(reference, object);
+  const { 'meta.helm.sh/release-name': name, 'meta.helm.sh/release-namespace': namespace } =
+    object.metadata.annotations ?? {};
+  return (
+    storesRelease(reference, object) ||
+    (name !== undefined && namesTarget(reference, { type: HELM_RELEASE, namespace, name }))
+  );
+}
+
+export function storesRelease(reference: Reference, { kind, metadata: { namespace, labels } }: KubeObject): boolean {
+  return (
+    kind === 'Secret' &&
+    labels?.owner === 'helm' &&
+    namesTarget(reference, { type: HELM_RELEASE, namespace, name: labels.name })
+  );
+}
