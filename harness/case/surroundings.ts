@@ -50,6 +50,7 @@ export const surroundingsKeys = z
     backoff: z.number().min(0).describe('seconds on the virtual clock that pass once the script has ended'),
     timeout: z.number().positive().describe('seconds of real time'),
     maxCalls: z.int().min(1),
+    showSecrets: z.boolean().describe('leave the values of Secrets in reports and saved cases'),
   })
   .partial();
 

@@ -9,11 +9,12 @@ import { KnownTypes } from '../state/known-types.ts';
 import { readState } from '../state/read.ts';
 import { stateText } from '../state/snapshot.ts';
 import { plainText } from '../../fakes/values/text.ts';
-import { writeFile } from '../system/write-file.ts';
+import { OWNER_ONLY, writeFile } from '../system/write-file.ts';
 import { controlOf } from '../case/control.ts';
 import { readProject } from '../case/project.ts';
 import { attemptKeysOf, layered } from '../case/surroundings.ts';
 import { addSurroundingsOptions, commandLineKeys, type SurroundingsOptions } from './surroundings.ts';
+import { maskOf } from '../state/secrets/secret-mask.ts';
 
 const TIMEOUT = 3600;
 
@@ -28,7 +29,7 @@ export function define(command: Command): void {
     .usage('[options] -- COMMAND...')
     .argument('<COMMAND...>', 'runs in the current folder; its streams and exit code are passed on')
     .option('--log <file>', 'write each call as a line of JSON')
-    .option('--save-state <file>', 'write the cluster afterwards, for --state')
+    .option('--save-state <file>', 'write the cluster afterwards for --state, in a file that only you can read')
     .option('--save-case <file>', 'write this run as a case for seatrial run')
     .passThroughOptions()
     .addHelpText('after', '\nExample:\n  seatrial exec --state fleet.json --log calls.jsonl -- bash migrations/3')
@@ -54,11 +55,16 @@ async function exec(command: string[], options: ExecOptions): Promise<void> {
       result: await attempt(trial, { timeout: TIMEOUT, ...spec }, { streams }),
     })),
   );
+  const mask = maskOf(state.objects, keys).addCalls(result.calls);
   for (const text of [...result.notes, ...new Set(result.problems.map(({ message }) => message))]) {
-    process.stderr.write(`seatrial: ${plainText(text)}\n`);
+    process.stderr.write(`seatrial: ${plainText(mask.text(text))}\n`);
   }
-  if (options.log) writeFile(options.log, result.calls.map((call) => `${stringifyJson(logEntry(call))}\n`).join(''));
-  if (options.saveState) writeFile(options.saveState, stateText(result.whole.after, header));
+  if (options.log)
+    writeFile(
+      options.log,
+      result.calls.map((call) => `${stringifyJson(mask.value(logEntry(call)))}\n`).join(''),
+    );
+  if (options.saveState) writeFile(options.saveState, stateText(result.whole.after, header), OWNER_ONLY);
   if (options.saveCase) {
     const { saveRun } = await import('../repro/save-run.ts');
     const { stamp, attention, warningPattern, complete, controllers } = keys;
@@ -70,8 +76,9 @@ async function exec(command: string[], options: ExecOptions): Promise<void> {
       complete,
       controllers,
       state: state.objects,
+      header: state.headers[0] && header,
     };
-    saveRun(options.saveCase, spec, { ...own, clock: new Date(startAt).toISOString() }, result);
+    saveRun(options.saveCase, spec, { ...own, clock: new Date(startAt).toISOString() }, result, mask);
   }
   process.exitCode = result.problems.length > 0 ? 125 : result.exit;
 }

@@ -21,6 +21,8 @@ import { isFile } from '../system/files.ts';
 import { writeFile } from '../system/write-file.ts';
 import { commandAfterDashes, count, reportOption } from './options.ts';
 import { addSurroundingsOptions, commandLineKeys, type SurroundingsOptions } from './surroundings.ts';
+import { maskOfCases } from '../case/secrets.ts';
+import { maskOf } from '../state/secrets/secret-mask.ts';
 
 const ALL = Object.keys(PROBES) as ProbeName[];
 
@@ -59,8 +61,8 @@ async function run(operands: string[], options: Options): Promise<void> {
   const document = await withBackend(options.backend, async (backend) => {
     const subjects = command
       ? [commandSubject(command, layered(readProject(), commandLine), backend)]
-      : await inParallel(casesToProbe(operands, commandLine), options.jobs, (each) => subjectsOf(each, backend));
-    return probe(subjects.flat(), { ...options, only });
+      : await caseSubjects(casesToProbe(operands, commandLine), options.jobs, backend);
+    return probe(subjects, { ...options, only });
   });
   process.stdout.write(FORMATS[options.formatter](document));
   for (const [file, format] of options.report ?? []) writeFile(file, FORMATS[format](document));
@@ -79,7 +81,22 @@ function commandSubject(command: string[], keys: Surroundings, backend: Backend)
   };
   const read = readState(keys);
   const start = { state: read.objects, control: controlOf(keys, read, 'all') };
-  return { script: command.join(' '), spec, ...start, stamp, attention, warningPattern, accept: [], backend };
+  return {
+    script: command.join(' '),
+    spec,
+    ...start,
+    stamp,
+    attention,
+    warningPattern,
+    accept: [],
+    backend,
+    mask: maskOf(read.objects, keys),
+  };
+}
+
+async function caseSubjects(cases: Case[], jobs: number, backend: Backend): Promise<Subject[]> {
+  const mask = maskOfCases(cases);
+  return (await inParallel(cases, jobs, (each) => subjectsOf(each, backend, mask))).flat();
 }
 
 function casesToProbe(paths: string[], commandLine: Surroundings): Case[] {

@@ -35,7 +35,6 @@ type PlanOptions = Pick<RehearsalPlan, 'from' | 'to' | 'retries' | 'runner' | 'b
 interface Options extends SurroundingsOptions, RenderOptions, PlanOptions {
   cluster?: string[];
   failOn?: Gate[];
-  showSecrets?: boolean;
   formatter: Format;
   report?: [file: string, format: Format][];
   saveState?: string;
@@ -58,7 +57,6 @@ export function define(command: Command): void {
     .option('--chart-name <name>', 'render check: releases of this chart or chartRef (repeatable)', repeated)
     .option('--no-bisect', 'do not search for the releases that make a migration abort')
     .option('-o, --out <folder>', 'where to write the cases that reproduce an abort', '.seatrial/rehearse')
-    .option('--show-secrets', 'leave the values of Secrets in reports and cases')
     .addOption(new Option('-F, --formatter <name>', 'what to print').choices(Object.keys(EXTENSIONS)).default('text'))
     .addOption(reportOption(EXTENSIONS))
     .option('--save-state <file>', 'write the cluster afterwards, for --state; with --cluster, a folder of them')
@@ -70,13 +68,13 @@ export function define(command: Command): void {
 }
 
 async function run(operands: string[], options: Options): Promise<void> {
-  const { failOn: gates = [], showSecrets = false, cluster = [] } = options;
+  const { failOn: gates = [], cluster = [] } = options;
   const commandLine = commandLineKeys(options);
   const keys = layered(readProject(), commandLine);
   const chain = chainOf(operands, keys.migrations);
   const render = planRenders({ ...options, helmVersion: keys.helmVersion });
   const shared = (cluster.length > 0 ? commandLine : keys).state ?? [];
-  const { stamp, attention, warningPattern, complete } = keys;
+  const { stamp, attention, warningPattern, complete, showSecrets = false } = keys;
   const settings = { ...options, stamp, attention, warningPattern, complete, chain, render, gates, showSecrets };
   checkUsage(settings);
   const all = sourcesOf(cluster, shared);

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { writeFile } from '../system/write-file.ts';
+import { OWNER_ONLY, writeFile } from '../system/write-file.ts';
 import { takeSnapshot } from '../commands/snapshot/snapshot.ts';
 import { olderSpelling } from './options.ts';
 
@@ -26,5 +26,5 @@ async function snapshot(types: string[], { context, saveState: output, ...rest }
   const progress = (line: string) => void process.stderr.write(`${line}\n`);
   const text = await takeSnapshot({ context, types, ...rest, progress });
   if (output === undefined || output === '-') process.stdout.write(text);
-  else writeFile(output, text, 0o600);
+  else writeFile(output, text, OWNER_ONLY);
 }

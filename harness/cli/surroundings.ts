@@ -32,6 +32,7 @@ export function addSurroundingsOptions(command: Command): Command {
     .option('--helm-version <3|4>', 'which helm to be (default: 4)', helmVersion)
     .option('--timeout <seconds>', 'the time limit of one run of a script', positive)
     .option('--max-calls <n>', 'the call budget of one run of a script', count)
+    .option('--show-secrets', 'leave the values of Secrets in reports and cases, which only you can then read')
     .addOption(backendOption());
 }
 

@@ -8,6 +8,7 @@ import { shownPath } from '../system/read-file.ts';
 import type { Failure } from '../expect/failure.ts';
 import { changeLines } from './changes.ts';
 import { clip, firstLines, indent, plainText, section } from '../../fakes/values/text.ts';
+import { maskOfCases } from '../case/secrets.ts';
 
 /** Explains why a case failed: the unmet checks, the last calls, the changes, and how to run it alone. */
 export function explainFailure(
@@ -36,11 +37,12 @@ export function explainFailure(
       ),
     );
   }
+  const parts = [maskOfCases([testCase], attempts).text(lines.join('\n'))];
   if (testCase.file) {
     const words = ['seatrial', 'run', ...flags, shownPath(testCase.file), '-f', `^${escapeRegExp(testCase.name)}$`];
-    lines.push(`run it alone: ${words.map(quote).join(' ')}`);
+    parts.push(`run it alone: ${words.map(quote).join(' ')}`);
   }
-  return plainText(lines.join('\n'));
+  return plainText(parts.join('\n'));
 }
 
 export function failureLines(

@@ -19,9 +19,9 @@ export function referenceTo(object: KubeObject, types: TypeNames): string {
 /** An entry of `expect.objects`: the object has these fields as it does now. An undefined object must be absent. */
 export function objectCheck(object: KubeObject | undefined, fields: { path: Path }[], varying?: VaryingFields) {
   if (object === undefined) return 'absent';
-  return fields.length > 0
-    ? Object.fromEntries(fields.map(({ path }) => fieldCheck(object, path, varying)))
-    : 'present';
+  const deletion = object.metadata.deletionTimestamp ? [{ path: ['metadata', 'deletionTimestamp'] }] : [];
+  const checks = [...deletion, ...fields].map(({ path }) => fieldCheck(object, path, varying));
+  return checks.length > 0 ? Object.fromEntries(checks) : 'present';
 }
 
 /** A JSONPath, and a test that the object passes there. For a key that JSONPath cannot spell, its parent is used. */

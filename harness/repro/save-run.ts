@@ -1,17 +1,17 @@
-import { at, type KubeObject } from '../../fakes/values/json.ts';
+import { at } from '../../fakes/values/json.ts';
 import type { Attempt } from '../attempt/attempt.ts';
 import { type Change, compareClusters } from '../objects/compare.ts';
 import type { AttemptSpec } from '../attempt/spec.ts';
 import { attentionEntries, findStamp, parseStamp, stampedVersion } from '../objects/stamp.ts';
-import { saveCase } from './save-case.ts';
+import { saveCase, type SavedKeys } from './save-case.ts';
 import type { ExpectationSpec } from '../case/schema-expect.ts';
-import type { CaseSpec } from '../case/schema.ts';
+import type { SecretMask } from '../state/secrets/secret-mask.ts';
 import { objectCheck, referenceTo } from './checks.ts';
 
 const COMMENT = 'This expects what the run did. To make it the test of a fix, change `expect` to what it should do.';
 
 /** Writes a run as a case that expects what happened. */
-export function saveRun(file: string, spec: AttemptSpec, keys: CaseSpec & { state: KubeObject[] }, run: Attempt): void {
+export function saveRun(file: string, spec: AttemptSpec, keys: SavedKeys, run: Attempt, mask: SecretMask): void {
   const changes = compareClusters(run.before, run.after);
   const checks = changes.map((change) => [referenceTo(change.object, run.types), changeCheck(change)] as const);
   const expect: ExpectationSpec = { exit: run.exit, changed: exactly(checks.map(([name]) => name)) };
@@ -22,7 +22,7 @@ export function saveRun(file: string, spec: AttemptSpec, keys: CaseSpec & { stat
     expect.stamp = typeof version === 'string' ? version : undefined;
     if (keys.attention) expect.attention = exactly(attentionEntries(run.after, stamp, keys.attention));
   }
-  saveCase(file, spec, { ...keys, expect }, COMMENT);
+  saveCase(file, spec, { ...keys, expect }, COMMENT, mask);
 }
 
 function exactly(items: string[]): 'none' | { exactly: string[] } {

@@ -70,7 +70,8 @@ export function stampAt(objects: KubeObject[], stamp: Stamp, version: string): K
 }
 
 function documentsOf({ entry, where }: StateSource, cache: StateCache): StateDocument[] {
-  if (typeof entry !== 'string') return [{ items: stateItems(entry, where ?? 'state') }];
+  if (typeof entry !== 'string')
+    return [{ header: headerOf(entry, where ?? 'state'), items: stateItems(entry, where ?? 'state') }];
   try {
     const documents = cache.get(entry) ?? stateFiles(entry).flatMap(readStateFile);
     cache.set(entry, documents);

@@ -5,6 +5,7 @@ import type { Span } from '../../edits/shell/syntax.ts';
 import type { PassingCase } from './baseline.ts';
 import type { Mutant } from './mutants.ts';
 import type { MutantResult } from './result.ts';
+import { maskOfCases } from '../../case/secrets.ts';
 
 type MutantRun = Pick<MutantResult, 'status' | 'reason'>;
 
@@ -19,10 +20,12 @@ export async function runMutant(mutant: Mutant, cases: PassingCase[], run: CaseR
   const reaching = cases.filter(({ ran }) => ran.get(script)?.some((command) => reaches(command, mutant)));
   let inconclusive: MutantRun | undefined;
   for (const { testCase } of reaching) {
-    const { kind, failures } = editResultOf(await withCopy(testCase, edits, run));
-    const reason = `${testCase.name}: ${failures[0]?.message}`;
+    const outcome = await withCopy(testCase, edits, run);
+    const { kind, failures } = editResultOf(outcome);
+    if (kind === 'green') continue;
+    const reason = `${testCase.name}: ${maskOfCases([testCase], outcome.attempts).text(failures[0]?.message ?? '')}`;
     if (kind === 'inconclusive') inconclusive ??= { status: 'inconclusive', reason };
-    else if (kind !== 'green') return { status: kind === 'endless' ? 'timeout' : 'killed', reason };
+    else return { status: kind === 'endless' ? 'timeout' : 'killed', reason };
   }
   return inconclusive ?? { status: reaching.length > 0 ? 'survived' : 'uncovered' };
 }

@@ -11,12 +11,13 @@ import { shownPath } from '../../system/read-file.ts';
 import type { CaseSpec } from '../../case/schema.ts';
 import type { Acceptance, Subject } from './clean-run/subject.ts';
 import { isProbeName, PROBES } from './probes/table.ts';
+import type { SecretMask } from '../../state/secrets/secret-mask.ts';
 
 /** The keys of `script` that name a file in which the script is embedded. */
 const EMBEDDING_KEYS = ['manifest', 'chart', 'containerfile', 'dockerfile'];
 
 /** One subject for each script that a case runs, with the state as it is when that script first runs. */
-export async function subjectsOf(testCase: Case, backend: Backend): Promise<Subject[]> {
+export async function subjectsOf(testCase: Case, backend: Backend, mask: SecretMask): Promise<Subject[]> {
   const { stamp, spec } = testCase;
   const steps = await stepsOf(testCase);
   const subjects: Subject[] = [];
@@ -39,6 +40,7 @@ export async function subjectsOf(testCase: Case, backend: Backend): Promise<Subj
       accept: acceptancesOf(testCase),
       mayFail: (step.expect?.exit ?? 0) !== 0,
       backend,
+      mask,
     });
   }
   return subjects;

@@ -12,6 +12,7 @@ import type { ProbeName } from './probes/table.ts';
 import { writeCase } from './write-case.ts';
 import { confirmFindings, findingKey, type FailedResult, hasVerdict, runTask, type TaskResult } from './results.ts';
 import type { Subject } from './clean-run/subject.ts';
+import { maskedDocument } from './report/masking.ts';
 
 export interface ProbeOptions {
   only: ProbeName[];
@@ -64,7 +65,8 @@ export async function probe(subjects: Subject[], options: ProbeOptions): Promise
       tried: Object.fromEntries(only.map((name) => [name, tasks.filter((task) => task.probe === name).length])),
       notes: plan.notes,
     };
-    return shard && shard.count > 1 ? document : withStaleAcceptances(document);
+    const masked = subjects[0] ? maskedDocument(document, subjects[0].mask) : document;
+    return shard && shard.count > 1 ? masked : withStaleAcceptances(masked);
   } finally {
     bar.done();
   }

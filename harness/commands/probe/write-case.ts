@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { namesOf } from '../../../fakes/cluster/types/crd.ts';
 import { isCrd, isOfType } from '../../../fakes/cluster/types/seed.ts';
-import type { KubeObject } from '../../../fakes/values/json.ts';
+import { equal, type KubeObject } from '../../../fakes/values/json.ts';
 import type { CaseSpec } from '../../case/schema.ts';
 import { saveCase } from '../../repro/save-case.ts';
 import { dropObjects } from '../../repro/shrink.ts';
@@ -39,7 +39,7 @@ export async function writeCase(folder: string, id: string, first: FailedResult)
   const triggers = [{ what, how, order: 0 }];
   const comment = messageOf({ triggers, outcome: verdict.outcome, evidence: symptomsOf(verdict) });
   const source = sourceFrom?.(path.resolve(path.dirname(file)));
-  saveCase(file, spec, { ...keys, ...source, state: verdict.repro.state }, comment);
+  saveCase(file, spec, { ...keys, ...source, state: verdict.repro.state }, comment, clean.subject.mask);
   return file;
 }
 
@@ -67,6 +67,9 @@ async function smallestFailure(found: FailedResult): Promise<{ found: FailedResu
   await dropObjects(optional.reverse(), MOST_TRIES, async (objects) =>
     stillFails(await best.clean.tryState(withoutObjects(best.clean.state, objects))),
   );
+  // A case that was found on the stand-ins of Secrets expects what the script does with those.
+  const masked = best.clean.subject.mask.state(best.clean.state);
+  if (!equal(masked, best.clean.state)) await stillFails(await best.clean.tryState(masked));
   return best;
 }
 

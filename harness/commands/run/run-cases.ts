@@ -7,6 +7,7 @@ import { explainFailure } from '../../report/case-failure.ts';
 import { clip, indent } from '../../../fakes/values/text.ts';
 import type { TestResult } from '../../report/run-report.ts';
 import { type CaseResult, runCase } from './run-case.ts';
+import { maskOfCases } from '../../case/secrets.ts';
 
 const MAX_SHOWN_OUTPUT = 1_000_000;
 
@@ -50,7 +51,7 @@ function summarise(testCase: Case, result: CaseResult, options: CaseOptions): Te
     durationMs: Math.round(result.durationMs),
     reason: status === 'skipped' ? testCase.spec.skip : undefined,
     message: status === 'failed' ? explainFailure(testCase, result, options.flags) : undefined,
-    output: (isOutputWanted && outputOf(attempts)) || undefined,
+    output: (isOutputWanted && maskOfCases([testCase], attempts).text(outputOf(attempts))) || undefined,
     notes: notes.length > 0 ? notes : undefined,
     badInput: result.isBadInput || undefined,
   };

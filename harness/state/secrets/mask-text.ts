@@ -12,7 +12,7 @@ const NAME_CHARACTER = /[a-z0-9.-]/;
  * Replaces secrets in text, in time that grows with the text and hardly with their number.
  * Part of an object's name is left alone: a Secret often holds a namespace or a user that is named like a release.
  */
-export function masker(spellings: Iterable<string>, names: Set<string>, mask = MASK): (text: string) => string {
+export function masker(spellings: Iterable<string>, names: Set<string>): (text: string, mask?: string) => string {
   const secrets = new Set([...spellings].filter(({ length }) => length >= SHORTEST));
   const sorted = [...secrets].sort();
   const starts = new Set(sorted.map((secret) => secret.slice(0, SHORTEST)));
@@ -29,7 +29,7 @@ export function masker(spellings: Iterable<string>, names: Set<string>, mask = M
     return 0;
   }
 
-  return (text) => {
+  return (text, mask = MASK) => {
     let masked = '';
     let copied = 0;
     for (let start = 0; secrets.size > 0 && start < text.length; start += 1) {

@@ -33,7 +33,8 @@ export class Redaction {
     this.exposing = objects.filter((object) => isHelmRelease(object) && mask(valuesOf(object)) !== valuesOf(object));
     const exposed = this.exposing.map(valuesOf).join();
     const hidden = credentials.filter((credential) => !exposed.includes(JSON.stringify(credential).slice(1, -1)));
-    this.#withoutCredentials = masker(hidden.flatMap(escapings), names, REDACTED_TEXT);
+    const replace = masker(hidden.flatMap(escapings), names);
+    this.#withoutCredentials = (text) => replace(text, REDACTED_TEXT);
     this.#sources = new ValuesSources(objects);
   }
 

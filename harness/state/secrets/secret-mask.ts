@@ -1,55 +1,90 @@
 import { entries, isObject, type Json, type KubeObject } from '../../../fakes/values/json.ts';
-import { Redaction } from './redact.ts';
+import type { Call } from '../../attempt/calls/call.ts';
+import { keepFilesPrivate } from '../../system/write-file.ts';
+import { REDACTED_TEXT } from '../snapshot.ts';
 import { MASK, masker, namesIn } from './mask-text.ts';
+import { Redaction } from './redact.ts';
 import { credentialsIn, escapings, spellingsOf } from './spellings.ts';
-import type { SecretValues } from './values.ts';
+import { SecretValues } from './values.ts';
+
+/** The mask for the reports on a cluster. A value that is in the text `written` needs none. */
+export function maskOf(state: KubeObject[], { showSecrets = false, written = '' }): SecretMask {
+  return new SecretMask(showSecrets ? undefined : new SecretValues(state), state, written);
+}
 
 /** Takes Secret values out of whatever a cluster or a script put into a report or a case. */
 export class SecretMask {
   readonly #secrets: SecretValues | undefined;
   readonly #names: Set<string>;
-  #mask?: { known: number; apply: (text: string) => string };
+  readonly #written: string;
+  #masker?: { known: number; apply: (text: string, mask: string) => string };
 
-  /** Without secrets, as for `--show-secrets`, it lets everything through. */
-  constructor(secrets: SecretValues | undefined, seed: KubeObject[]) {
+  /** Without secrets, as for `--show-secrets`, it lets everything through, and so files are kept from other users. */
+  constructor(secrets: SecretValues | undefined, seed: KubeObject[], written = '') {
     this.#secrets = secrets;
     this.#names = namesIn(seed);
+    this.#written = written;
+    if (secrets === undefined) keepFilesPrivate();
   }
 
-  readonly text = (text: string): string => {
-    if (this.#secrets === undefined) return text;
-    const { values, documents } = this.#secrets;
-    const known = values.size + documents.size;
-    if (this.#mask?.known !== known) {
-      const spellings = [
-        ...[...values].flatMap(spellingsOf),
-        ...[...documents].flatMap(credentialsIn).flatMap(escapings),
-      ];
-      this.#mask = { known, apply: masker(spellings, this.#names) };
-    }
-    return this.#mask.apply(text);
-  };
+  /** Learns the values that a script read or wrote. */
+  addCalls(calls: Call[]): this {
+    this.#secrets?.addCalls(calls);
+    return this;
+  }
 
-  readonly value = (value: Json): Json => {
-    if (Array.isArray(value)) return value.map(this.value);
-    if (isObject(value))
-      return Object.fromEntries(entries(value).map(([key, item]) => [this.text(key), this.value(item)]));
-    if (value === null || typeof value === 'boolean') return value;
-    const masked = this.text(String(value));
-    return masked === String(value) ? value : masked;
-  };
+  readonly text = (text: string): string => this.#replace(text, MASK);
 
-  /** An object that can still be seeded: its type, name and keys stay, and a Secret's values are still base64. */
-  object(object: KubeObject): KubeObject {
-    if (this.#secrets === undefined) return object;
-    const redacted = new Redaction([object]).object(object);
-    const { apiVersion, kind, data } = redacted;
-    return { ...(this.value(redacted) as KubeObject), apiVersion, kind, ...(kind === 'Secret' && { data }) };
+  readonly value = <T extends Json | object>(value: T): T => this.#replaceIn(value as Json, MASK) as T;
+
+  /** For what a saved case gives its script, which must agree with the stand-ins of `state`. */
+  readonly standIns = <T extends Json>(value: T): T => this.#replaceIn(value, REDACTED_TEXT) as T;
+
+  /** Objects that can still be seeded: their types, names and keys stay, and a Secret's values are still base64. */
+  state(objects: KubeObject[]): KubeObject[] {
+    if (this.#secrets === undefined) return objects;
+    const hasValues = this.#hidden(new SecretValues(objects).values).length > 0;
+    return (hasValues ? objects.map(new Redaction(objects).object) : objects).map((object) => {
+      const { apiVersion, kind, metadata } = object;
+      if (kind === 'CustomResourceDefinition') return object;
+      if (kind === 'Secret') return { ...object, metadata: this.standIns(metadata) };
+      return { ...this.standIns(object), apiVersion, kind };
+    });
   }
 
   /** One field of an object. Under a Secret's `data`, every value is secret. */
   field(kind: string, path: string, value: Json | undefined): Json | undefined {
     if (value === undefined) return value;
     return this.#secrets && kind === 'Secret' && /^(data|stringData)\b/.test(path) ? MASK : this.value(value);
+  }
+
+  #replace(text: string, mask: string): string {
+    if (this.#secrets === undefined) return text;
+    const { values, documents } = this.#secrets;
+    const known = values.size + documents.size;
+    if (this.#masker?.known !== known) {
+      const credentials = [...documents].flatMap(credentialsIn).filter((found) => !this.#written.includes(found));
+      const spellings = [...this.#hidden(values).flatMap(spellingsOf), ...credentials.flatMap(escapings)];
+      this.#masker = { known, apply: masker(spellings, this.#names) };
+    }
+    return this.#masker.apply(text, mask);
+  }
+
+  #replaceIn(value: Json, mask: string): Json {
+    if (Array.isArray(value)) return value.map((item) => this.#replaceIn(item, mask));
+    if (isObject(value)) {
+      // A key that is a plain word names a field, even if some Secret holds the same word.
+      const keyOf = (key: string) => (/^[a-z]+([A-Z][a-z]+)*$/.test(key) ? key : this.#replace(key, mask));
+      return Object.fromEntries(entries(value).map(([key, item]) => [keyOf(key), this.#replaceIn(item, mask)]));
+    }
+    if (value === null || typeof value === 'boolean') return value;
+    const masked = this.#replace(String(value), mask);
+    return masked === String(value) ? value : masked;
+  }
+
+  #hidden(values: Set<string>): string[] {
+    const isWritten = (bytes: Buffer) =>
+      [bytes.toString(), bytes.toString('base64')].some((text) => this.#written.includes(text));
+    return [...values].filter((value) => !isWritten(Buffer.from(value, 'latin1')));
   }
 }

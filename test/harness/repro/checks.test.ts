@@ -23,6 +23,7 @@ test('a field that varies between runs is not pinned to one value', () => {
   const varying = { along: (_, path) => [path[1] === 'note' ? { pattern: /^at \S*$/ } : {}] };
   const fields = ['size', 'note', 'hosts'].map((key) => ({ path: ['spec', key] }));
   expect(objectCheck(object, fields, varying)).toEqual({
+    '$.metadata.deletionTimestamp': { present: true },
     '$.spec.size': { present: true },
     '$.spec.note': { matches: '^at \\S*$' },
     '$.spec.hosts.length': 2,

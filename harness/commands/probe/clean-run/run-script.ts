@@ -29,6 +29,7 @@ export function withCluster<T>(subject: Subject, work: (run: Run) => Promise<T>)
   return withTrial(subject.backend, subject, (trial) =>
     work(async ({ reactions = [], ...rest } = {}) => {
       const result = await attempt(trial, { ...spec, ...rest, reactions: [...reactions, ...(spec.reactions ?? [])] });
+      subject.mask.addCalls(result.calls);
       if (result.problems[0]) throw new Inconclusive(result.problems[0].message);
       if (backoff > 0) await trial.clock.advance(backoff);
       return result;

@@ -3,6 +3,7 @@ import type { AttemptSpec, CallPattern } from '../../../attempt/spec.ts';
 import type { Stamp } from '../../../objects/stamp.ts';
 import type { TrialSpec } from '../../../attempt/trial.ts';
 import type { CaseSpec } from '../../../case/schema.ts';
+import type { SecretMask } from '../../../state/secrets/secret-mask.ts';
 
 /** A script and a state on which it should work. */
 export interface Subject extends TrialSpec {
@@ -21,6 +22,8 @@ export interface Subject extends TrialSpec {
   /** Its case expects a failure, so a clean run that fails is skipped and not reported. */
   mayFail?: boolean;
   backend: Backend;
+  /** Shared by all subjects, since they share a report. */
+  mask: SecretMask;
 }
 
 /** An entry of a case's `accept` list, which marks some findings as deliberate. */

@@ -70,7 +70,7 @@ async function writeCase(
     kept,
     stillFails,
   );
-  const state = smallest.map((object) => mask.object(object));
+  const state = mask.state(smallest);
   const failsWithoutSecrets = (await replay(step, state, search)).error !== undefined;
 
   const env = Object.fromEntries(Object.entries(step.spec.env ?? {}).map(([name, value]) => [name, mask.text(value)]));
@@ -82,6 +82,6 @@ async function writeCase(
     ? ''
     : '\nIt needs a Secret value that was left out: rehearse with --show-secrets.';
   const comment = mask.text(`Fails until this is mended: ${error}`) + caveat;
-  saveCase(file, spec, { name, stamp: plan.stamp, expect, state }, comment);
+  saveCase(file, spec, { name, stamp: plan.stamp, expect, state }, comment, mask);
   return shownPath(file);
 }

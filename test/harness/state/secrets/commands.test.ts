@@ -1,0 +1,62 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { project } from '../../../project.ts';
+
+const VALUE = 'Hunter2Sekrit99';
+const SHOWN = new RegExp(`${VALUE}|${btoa(VALUE)}`);
+const SECRET = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 's' }, stringData: { v: VALUE } };
+const FILES = {
+  'state.json': SECRET,
+  copy: `#!/bin/bash
+v=$(kubectl get secret s -o jsonpath={.data.v} | base64 -d)
+echo "got $v" >&2
+kubectl create configmap copy --from-literal=v="$v" || true`,
+};
+const failing = (state) => ({ cases: [{ name: 'a', script: 'copy', state: [state], expect: { exit: 1 } }] });
+const isPrivate = (...parts) => (fs.statSync(path.join(...parts)).mode & 0o077) === 0;
+
+test('run and mutate mask the values of a state file, but not those of the case itself', async () => {
+  const cases = { 'a.case.yaml': failing('state.json'), 'b.case.yaml': failing(SECRET) };
+  const { seatrial, read, folder } = project({ ...FILES, ...cases });
+  for (const command of [['run', '--print-output-on-failure'], ['mutate']]) {
+    const { stdout } = await seatrial([...command, 'a.case.yaml']);
+    expect(stdout).toContain('got [secret]');
+    expect(stdout).not.toMatch(SHOWN);
+  }
+  expect((await seatrial(['run', 'b.case.yaml'])).stdout).toContain(`got ${VALUE}`);
+  await seatrial(['run', 'a.case.yaml', '--show-secrets', '--report', 'r.xml']);
+  expect([read('r.xml').includes(VALUE), isPrivate(folder, 'r.xml')]).toEqual([true, true]);
+});
+
+test('exec masks its log and its case, which still passes, and keeps the saved state from others', async () => {
+  const { seatrial, read, folder } = project({ ...FILES, 'old.json': '' });
+  fs.symlinkSync('old.json', path.join(folder, 'after.json'));
+  const saving = ['--log=log', '--save-case=c.case.yaml', '--save-state=after.json'];
+  await seatrial(['exec', '--state=state.json', ...saving, './copy']);
+  expect(read('log')).toContain('--from-literal=v=[secret]');
+  expect(read('log') + read('c.case.yaml')).not.toMatch(SHOWN);
+  expect(read('c.case.yaml')).toContain('# The values of Secrets are left out');
+  expect([read('after.json').includes(VALUE), isPrivate(folder, 'after.json')]).toEqual([true, true]);
+  expect((await seatrial(['run', 'c.case.yaml'])).exitCode).toBe(0);
+});
+
+test("a probe's report and cases are masked, and a case still tells the fault from its mend", async () => {
+  const { seatrial, read, write } = project(FILES);
+  const { stdout } = await seatrial([
+    'probe',
+    '--state=state.json',
+    '--only=fault',
+    '-Fjson',
+    '-o',
+    'out',
+    '--',
+    './copy',
+  ]);
+  const { repro } = JSON.parse(stdout).findings.find(({ message }) => message.includes('get secret'));
+  expect(stdout).toContain('[secret]');
+  expect(stdout + read(repro)).not.toMatch(SHOWN);
+  expect((await seatrial(['run', repro])).exitCode).toBe(1);
+  write('copy', FILES.copy.replace('\n', '\nset -eo pipefail\n'));
+  expect((await seatrial(['run', repro])).exitCode).toBe(0);
+});
