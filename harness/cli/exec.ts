@@ -60,10 +60,7 @@ async function exec(command: string[], options: ExecOptions): Promise<void> {
     process.stderr.write(`seatrial: ${plainText(mask.text(text))}\n`);
   }
   if (options.log)
-    writeFile(
-      options.log,
-      result.calls.map((call) => `${stringifyJson(mask.value(logEntry(call)))}\n`).join(''),
-    );
+    writeFile(options.log, result.calls.map((call) => `${stringifyJson(mask.value(logEntry(call)))}\n`).join(''));
   if (options.saveState) writeFile(options.saveState, stateText(result.whole.after, header), OWNER_ONLY);
   if (options.saveCase) {
     const { saveRun } = await import('../repro/save-run.ts');
