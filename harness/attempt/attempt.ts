@@ -126,6 +126,7 @@ export async function attempt(trial: Trial, spec: AttemptSpec, options: AttemptO
       problems: [...router.problems, ...unsettled, ...router.unfired()],
       notes: [
         ...launch.notes,
+        ...(controllers?.notes ?? []),
         ...pipefailNote(launch, ended.exit, stderr.text()),
         ...(options.keepFolder ? [`its folders are kept in ${workspace.folder}`] : []),
       ],

@@ -22,6 +22,8 @@ export interface ControlSpec {
 export interface RunningControllers {
   /** Those that really run: the real backend has only some. */
   groups: ControllerGroup[];
+  /** What the user should know, such as which groups did not run. */
+  notes: string[];
   /** Every change since the seed settled, in order. Empty on the real backend, which cannot tell the causes. */
   effects: Effect[];
   steer(steering: Steering): void;

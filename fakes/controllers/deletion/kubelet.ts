@@ -10,12 +10,15 @@ export const kubelet: Controller =
   (context) =>
   ({ after }, origin) => {
     if (!after || !isCore(after, 'Pod') || graceOf(after) === 0) return;
-    const seconds = origin === 'seed' ? 0 : Math.min(graceOf(after), SECONDS_TO_STOP);
-    context.schedule(after, seconds * 1000, () => {
+    context.schedule(after, origin === 'seed' ? 0 : msToStop(after), () => {
       const pod = reread(context, after);
       if (pod) remove(context, pod, whyDeleted(context, pod), { gracePeriodSeconds: 0 });
     });
   };
+
+export function msToStop(pod: KubeObject): number {
+  return Math.min(graceOf(pod), SECONDS_TO_STOP) * 1000;
+}
 
 /** The seconds that a deleted pod was given to stop: 0 once it has stopped, and for one that is not deleted. */
 export function graceOf(pod: KubeObject): number {

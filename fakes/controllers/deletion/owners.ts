@@ -74,8 +74,8 @@ export class Owners {
     const namespace = type.namespaced ? home : undefined;
     const object = reread(context, { apiVersion, kind, metadata: { namespace, name, uid } });
     if (object) return { state: isHeldBy(object, FOREGROUND) ? 'waiting' : 'present', object };
-    const isSurelyGone =
-      context.isKnown(typeName(type)) || context.byUid(uid) || find(context.api, { type, namespace, name });
+    const namesake = find(context.api, { type, namespace, name });
+    const isSurelyGone = namesake ? !isImplied(namesake) : context.isKnown(typeName(type)) || context.byUid(uid);
     return { state: uid && isSurelyGone ? 'gone' : 'unknown' };
   }
 

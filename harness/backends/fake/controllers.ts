@@ -7,9 +7,11 @@ import {
   type Effect,
   isDeletion,
 } from '../../../fakes/controllers/controller.ts';
+import { collectedFromSeed } from '../../../fakes/controllers/deletion/seeded-owners.ts';
 import { DELETION } from '../../../fakes/controllers/deletion/table.ts';
 import { VOLUMES } from '../../../fakes/controllers/volumes/table.ts';
 import { WORKLOADS } from '../../../fakes/controllers/workloads/table.ts';
+import type { KubeObject } from '../../../fakes/values/json.ts';
 import type { ControlSpec, RunningControllers } from '../../attempt/backend.ts';
 import { commandLine } from '../../attempt/calls/call.ts';
 import type { VirtualClock } from '../../attempt/clock.ts';
@@ -33,6 +35,10 @@ export async function startControllers(
     table[group].map((each): [ControllerGroup, Controller] => [group, each]),
   );
   const plane = new ControlPlane(cluster, clock, controllers, control.knownTypes(cluster.types));
+  const collected: KubeObject[] = [];
+  plane.onEffect = (effect) => {
+    if (effect.origin === 'deletion' && effect.before && isDeletion(effect)) collected.push(effect.before);
+  };
   await plane.settle();
 
   const effects: Effect[] = [];
@@ -43,6 +49,7 @@ export async function startControllers(
   };
   return {
     groups,
+    notes: collectedFromSeed(collected),
     effects,
     steer: (steering) => plane.steer(steering),
     settle: () => plane.settle(),

@@ -1,3 +1,4 @@
+import { withLinkedOwners } from '../../../fakes/controllers/deletion/seeded-owners.ts';
 import type { Backend } from '../../attempt/backend.ts';
 import { openCluster } from './cluster.ts';
 import { realProgram } from './programs.ts';
@@ -10,7 +11,7 @@ export function realBackend(): Backend {
   let isStopped = false;
 
   return {
-    async open(seed, { now }) {
+    async open(seed, clock, control) {
       const kubectl = realProgram('kubectl');
       const previous = turn;
       let close = () => {};
@@ -19,7 +20,7 @@ export function realBackend(): Backend {
         await previous;
         if (isStopped) throw new Error('the real backend has been stopped');
         const server = await (starting ??= startServer());
-        const cluster = await openCluster(server, kubectl, seed, now);
+        const cluster = await openCluster(server, kubectl, withLinkedOwners(seed), clock, control);
         return Object.assign(cluster, { close: () => cluster.idle().finally(close) });
       } catch (error) {
         close();

@@ -3,7 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { text } from 'node:stream/consumers';
 import { fromStatus } from '../../../fakes/rest/status.ts';
-import { ApiError } from '../../../fakes/values/errors.ts';
+import { ApiError, hasReason } from '../../../fakes/values/errors.ts';
 import { at, type Json, type JsonObject, type KubeObject } from '../../../fakes/values/json.ts';
 import { parseJson, stringifyJson } from '../../../fakes/encoding/json.ts';
 
@@ -44,6 +44,13 @@ export class Client {
       throw error;
     }
   }
+}
+
+/** For a promise's `catch`: lets the server's refusals for these reasons pass. */
+export function ignoring(...reasons: string[]): (error: unknown) => void {
+  return (error) => {
+    if (!hasReason(error, ...reasons)) throw error;
+  };
 }
 
 /** The items of a list of a built-in type come without their kind. */

@@ -1,13 +1,15 @@
-import { typeName } from '../../../fakes/cluster/api.ts';
+import { type Discovery, typeName } from '../../../fakes/cluster/api.ts';
 import { Cluster } from '../../../fakes/cluster/cluster.ts';
 import { CRDS } from '../../../fakes/cluster/types/built-in.ts';
 import { HELM_RELEASE_CRD } from '../../../fakes/cluster/types/implied.ts';
 import { type ApiPath, pathOf } from '../../../fakes/rest/paths.ts';
 import type { KubeObject } from '../../../fakes/values/json.ts';
 import type { ClusterCall } from '../../attempt/cluster-call.ts';
-import type { LiveCluster } from '../../attempt/backend.ts';
+import type { ControlSpec, LiveCluster } from '../../attempt/backend.ts';
+import type { VirtualClock } from '../../attempt/clock.ts';
 import { observe } from './access.ts';
 import { runCall } from './call.ts';
+import { RealControllers } from './controllers/controllers.ts';
 import { settleDefinitions } from './definitions.ts';
 import { requireHelm } from './programs.ts';
 import { seedServer } from './seed.ts';
@@ -23,14 +25,22 @@ export async function openCluster(
   server: Server,
   kubectl: string,
   seed: KubeObject[],
-  now: () => number,
+  clock: VirtualClock,
+  control?: ControlSpec,
 ): Promise<RealCluster> {
+  const { now } = clock;
   await server.wipe();
   await settleDefinitions(server);
   const fake = new Cluster(seed, now);
   let { types } = fake;
+  // Callers keep this object, so each method looks up the current types.
+  const discovery: Discovery = {
+    all: () => types.all(),
+    resolve: (spelling) => types.resolve(spelling),
+    forKind: (apiVersion, kind) => types.forKind(apiVersion, kind),
+  };
 
-  // With no controllers, whatever was neither seeded nor written by a call is the server's own, or an implied CRD.
+  // No controller here creates objects, so whatever was neither seeded nor written by a call is the server's own, or an implied CRD.
   const known = new Map<string, { type: ApiPath['type']; addresses: Set<string> }>();
   function note(type: ApiPath['type'], namespace: string | undefined, name: string) {
     const entry = known.get(typeName(type)) ?? { type, addresses: new Set() };
@@ -41,6 +51,23 @@ export async function openCluster(
   for (const { type, namespace, object } of await seedServer(server, seed, definitions)) {
     note(type, namespace, object.metadata.name);
   }
+
+  async function objects(): Promise<KubeObject[]> {
+    const lists = [...known].map(async ([name, { type, addresses }]) => {
+      // A CRD may have dropped the version in which its objects were written.
+      const versions = types.all().filter((each) => typeName(each) === name);
+      const served = versions.find(({ version }) => version === type.version) ?? versions[0] ?? type;
+      const all = await server.client.read(pathOf(served));
+      return all.filter(({ metadata }) => addresses.has(`${metadata.namespace ?? ''}/${metadata.name}`));
+    });
+    return (await Promise.all(lists)).flat();
+  }
+
+  const controllers = control?.groups.length ? new RealControllers(server, clock, discovery, control) : undefined;
+  await controllers?.start(objects).catch(async (error: unknown) => {
+    await controllers.stop();
+    throw error;
+  });
 
   const closing = new AbortController();
   const calls = new Set<Promise<unknown>>();
@@ -54,10 +81,12 @@ export async function openCluster(
     const signal = AbortSignal.any([request.signal, closing.signal]);
     let hasChangedTypes = false;
     const exit = await runCall(server, program, { ...request, signal }, async (exchange) => {
+      if (exchange.method === 'DELETE') await controllers?.beforeDeletion();
       const access = await track(observe(server.client, exchange, request.invocation.meaning.fieldSelector));
       if (exchange.method !== 'GET') {
         for (const { metadata } of access.objects) note(exchange.route.type, metadata.namespace, metadata.name);
         hasChangedTypes ||= access.type === typeName(CRDS);
+        await controllers?.afterWrite(access);
       }
       request.accessed(access);
     });
@@ -66,23 +95,13 @@ export async function openCluster(
   }
 
   return {
-    // Callers keep this object, so each method looks up the current types.
-    types: {
-      all: () => types.all(),
-      resolve: (spelling) => types.resolve(spelling),
-      forKind: (apiVersion, kind) => types.forKind(apiVersion, kind),
-    },
-    async objects() {
-      const lists = [...known.values()].map(async ({ type, addresses }) =>
-        (await server.client.read(pathOf(type))).filter(({ metadata: { namespace = '', name } }) =>
-          addresses.has(`${namespace}/${name}`),
-        ),
-      );
-      return (await Promise.all(lists)).flat();
-    },
+    types: discovery,
+    controllers,
+    objects,
     answer: (request) => track(answer(request)),
     async idle() {
       closing.abort();
+      await controllers?.stop();
       await Promise.allSettled(calls);
     },
   };

@@ -6,6 +6,7 @@ import { at, isObject, type JsonObject, type KubeObject } from '../../../fakes/v
 import type { Client } from './client.ts';
 import { backdate, refusalOf, settleDefinitions, standingAlone } from './definitions.ts';
 import type { OfferedType } from './discovery.ts';
+import { type Created, metadataRepairs } from './seeded-metadata.ts';
 import type { Server } from './server.ts';
 
 interface Placed {
@@ -21,7 +22,9 @@ const PREREQUISITES = new Set(['Namespace', 'PriorityClass', 'RuntimeClass']);
 /** Creates the objects, and the namespaces that they imply. `definitions` are the seed's CRDs and the implied ones. */
 export async function seedServer(server: Server, seed: KubeObject[], definitions: KubeObject[]): Promise<Placed[]> {
   const { client, builtInTypes } = server;
-  await inBatches(place(definitions.map(standingAlone), builtInTypes), (placed) => create(client, placed));
+  const created: (Placed & Created)[] = [];
+  const store = async (placed: Placed) => void created.push({ ...placed, stored: await create(client, placed) });
+  await inBatches(place(definitions.map(standingAlone), builtInTypes), store);
   for (const definition of (await settleDefinitions(server)).definitions) {
     const refusal = refusalOf(definition);
     if (refusal) throw refused(definition, refusal);
@@ -37,8 +40,13 @@ export async function seedServer(server: Server, seed: KubeObject[], definitions
   const rest = all.filter(({ object }) => object.kind !== CRDS.kind);
   for (const isFirst of [true, false]) {
     const batch = rest.filter(({ object }) => PREREQUISITES.has(object.kind) === isFirst);
-    await inBatches(batch, (placed) => create(client, placed));
+    await inBatches(batch, store);
   }
+  const repairsOf = metadataRepairs(created);
+  await inBatches(created, async (one) => {
+    const own = pathOf(one.type, one.namespace, one.object.metadata.name);
+    for (const patch of repairsOf(one)) await client.send('PATCH', own, patch);
+  });
   // Last, since nothing can be created in a namespace or under a CRD that is being deleted.
   const terminating = all.filter(({ object }) => object.metadata.deletionTimestamp);
   await inBatches(terminating, (placed) => startDeleting(client, placed));
@@ -57,9 +65,9 @@ function place(objects: KubeObject[], served: OfferedType[]): Placed[] {
   return [...new Map(placed).values()];
 }
 
-async function create(client: Client, { type, namespace, object }: Placed): Promise<void> {
+async function create(client: Client, { type, namespace, object }: Placed): Promise<KubeObject> {
   const { uid, resourceVersion, generation, creationTimestamp, selfLink, ...kept } = object.metadata;
-  const { deletionTimestamp, deletionGracePeriodSeconds, ...metadata } = kept;
+  const { deletionTimestamp, deletionGracePeriodSeconds, managedFields, ...metadata } = kept;
   const body: JsonObject = { ...object, metadata: { ...metadata, namespace } };
 
   const own = pathOf(type, namespace, metadata.name);
@@ -73,10 +81,11 @@ async function create(client: Client, { type, namespace, object }: Placed): Prom
     created = await client.send('PATCH', own, { spec: { taints: at(object, 'spec', 'taints') ?? null } });
   }
   const isServersOwn = object.kind === CRDS.kind || object.kind === NAMESPACES.kind;
-  if (object.status === undefined || isServersOwn || !type.subresources.includes('status')) return;
+  if (object.status === undefined || isServersOwn || !type.subresources.includes('status'))
+    return created as KubeObject;
   const given = at(created, 'status');
   const status = isObject(given) && isObject(object.status) ? { ...given, ...object.status } : object.status;
-  await client.send('PUT', `${own}/status`, { ...created, status });
+  return (await client.send('PUT', `${own}/status`, { ...created, status })) as KubeObject;
 }
 
 async function startDeleting(client: Client, { type, namespace, object }: Placed): Promise<void> {
@@ -85,7 +94,7 @@ async function startDeleting(client: Client, { type, namespace, object }: Placed
   if ((await client.read(own)).length === 0) throw refused(object, 'it is being deleted and no finalizer holds it');
 }
 
-async function inBatches(all: Placed[], work: (placed: Placed) => Promise<void>): Promise<void> {
+async function inBatches<T extends Placed>(all: T[], work: (placed: T) => Promise<void>): Promise<void> {
   for (let start = 0; start < all.length; start += BATCH_SIZE) {
     const batch = all.slice(start, start + BATCH_SIZE).map((placed) =>
       work(placed).catch((error: unknown) => {

@@ -2,6 +2,8 @@ import { once } from 'node:events';
 import http from 'node:http';
 import path from 'node:path';
 import { json } from 'node:stream/consumers';
+import { InputError } from '../../../fakes/values/errors.ts';
+import { counted } from '../../../fakes/values/text.ts';
 import { type Daemon, startDaemon } from './daemon.ts';
 
 export interface Storage extends Daemon {
@@ -23,8 +25,17 @@ const SOCKET = 'etcd:0';
 const PEER = 'unix://peer:0';
 const EVERYTHING = { key: btoa('\0'), range_end: btoa('\0') };
 const BATCH = 1000;
+/** A longer path to a socket is cut short, and then leads nowhere. */
+const MOST_SOCKET_BYTES = process.platform === 'linux' ? 107 : 103;
 
 export function startStorage(program: string, folder: string): Storage {
+  const socketPath = path.join(folder, SOCKET);
+  const excess = Buffer.byteLength(socketPath) - MOST_SOCKET_BYTES;
+  if (excess > 0) {
+    throw new InputError(
+      `--backend real needs a shorter TMPDIR, such as /tmp: the path of etcd's socket is ${counted(excess, 'byte')} too long (${socketPath})`,
+    );
+  }
   const url = `unix://${SOCKET}`;
   const flags = {
     'data-dir': 'data',
@@ -41,7 +52,6 @@ export function startStorage(program: string, folder: string): Storage {
   const daemon = startDaemon(program, flags, folder);
 
   async function ask(method: string, body: object): Promise<Entry[]> {
-    const socketPath = path.join(folder, SOCKET);
     const request = http.request({ socketPath, path: `/v3/kv/${method}`, method: 'POST', agent: false });
     const [response] = (await once(request.end(JSON.stringify(body)), 'response')) as [http.IncomingMessage];
     const answer = (await json(response)) as { kvs?: Entry[]; message?: string };

@@ -1,0 +1,32 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { removeFolder, temporaryFolder } from '../../../system/cleanup.ts';
+import { type Daemon, startDaemon } from '../daemon.ts';
+import type { Server } from '../server.ts';
+
+/** Starts kube-controller-manager with just these controllers. It listens on no port. */
+export function startProcess(program: string, { client, tls }: Server, url: string, controllers: string[]): Daemon {
+  const folder = temporaryFolder();
+  const name = 'seatrial';
+  const kubeconfig = {
+    'current-context': name,
+    clusters: [{ name, cluster: { server: url, 'certificate-authority-data': btoa(tls.cert) } }],
+    users: [{ name, user: { token: client.token } }],
+    contexts: [{ name, context: { cluster: name, user: name } }],
+  };
+  fs.writeFileSync(path.join(folder, 'kubeconfig'), JSON.stringify(kubeconfig), { mode: 0o600 });
+  const flags = {
+    kubeconfig: 'kubeconfig',
+    controllers: controllers.join(','),
+    'secure-port': '0',
+    'leader-elect': 'false',
+    'kube-api-qps': '-1',
+    'kube-api-content-type': 'application/json',
+    // A claim that waits for a volume is looked at again only this often.
+    'pvclaimbinder-sync-period': '200ms',
+    // It creates this folder, and runs the programs in it.
+    'flex-volume-plugin-dir': path.join(folder, 'plugins'),
+  };
+  const daemon = startDaemon(program, flags, folder);
+  return { ...daemon, stop: () => daemon.stop().finally(() => removeFolder(folder)) };
+}
