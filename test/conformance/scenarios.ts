@@ -21,7 +21,7 @@ export function loadAreas(folder) {
 }
 
 /** Runs a scenario's steps in one cluster and one folder. A step that did not run to its end has no `exit`. */
-export async function play(backend, { steps, files = {}, helm }, state) {
+export async function play(backend, { steps, files = {}, helm, controllers }, state) {
   const root = fs.realpathSync(temporaryFolder());
   const cwd = path.join(root, 'work');
   const scripts = steps.map((_, i) => path.join(root, `${String(i).padStart(4, '0')}.sh`));
@@ -35,7 +35,8 @@ export async function play(backend, { steps, files = {}, helm }, state) {
     }
     const script = { command: ['bash', '-c', DRIVER, root] };
     const spec = { script, cwd, env: { LC_ALL: 'C' }, helmVersion: helm, timeout: SECONDS_A_SCENARIO };
-    const { problems, after } = await withTrial(backend, { state }, (trial) => attempt(trial, spec));
+    const control = controllers && { groups: controllers, knownTypes: () => () => true };
+    const { problems, after } = await withTrial(backend, { state, control }, (trial) => attempt(trial, spec));
     const played = steps.map(({ run }, i) => {
       if (!fs.existsSync(`${scripts[i]}.exit`)) return { run };
       const [exit, stdout, stderr] = ['exit', 'stdout', 'stderr'].map((part) => read(`${scripts[i]}.${part}`));
