@@ -46,6 +46,11 @@ export interface WriteOptions {
   subresource?: string;
   /** Take fields from other managers, in a server-side apply. */
   force?: boolean;
+  /**
+   * What this manager applied before. It is no part of a real request: it stands in for the `managedFields` that a seed
+   * lacks. It is not `isCurrent` if the manager may have written other values since, as in a failed upgrade.
+   */
+  lastApplied?: { config: JsonObject; isCurrent: boolean };
 }
 
 export const PROPAGATIONS = ['Background', 'Foreground', 'Orphan'] as const;

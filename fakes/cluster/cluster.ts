@@ -13,7 +13,8 @@ import { NotModelled } from '../values/errors.ts';
 import { fieldMatcher } from './field-selector.ts';
 import { generatedName, uidFrom } from './identity.ts';
 import { serverSideApply } from './ownership/apply.ts';
-import { ownedBy, trackUpdate } from './ownership/track.ts';
+import { withPresumedOwners } from './ownership/presume.ts';
+import { trackUpdate } from './ownership/track.ts';
 import { applyPatch, unsupportedPatchType } from './patch/apply-patch.ts';
 import { numberAt, textAt, withValue } from '../values/paths.ts';
 import { alreadyExists, notFound, unclassified } from './refusals.ts';
@@ -34,12 +35,9 @@ import { timestamp } from './schema/scalars.ts';
 import { labelMatcher } from './selectors.ts';
 import { State } from './state.ts';
 import type { Change } from './store.ts';
-import { BUDGETS, NAMESPACES } from './types/built-in.ts';
+import { BUDGETS } from './types/built-in.ts';
 import type { Registry } from './types/registry.ts';
 import type { Json, JsonObject, KubeObject } from '../values/json.ts';
-
-/** The manager of the fields of a seed that has no `managedFields`, as on the real backend. */
-const SEEDER = 'seatrial';
 
 /** A write's options, and the patch that its body is the result of. An apply has tracked its own owners. */
 type Request = WriteOptions & Pick<Reading, 'patch'>;
@@ -116,7 +114,7 @@ export class Cluster implements Api {
     }
     if (subresource === 'scale') throw new NotModelled('a server-side apply to the scale subresource');
     const old = subresource ? this.get(address) : this.#state.get(type, address.namespace, address.name);
-    const applied = serverSideApply(write, old && this.#tracked(write, old), body, options.force === true);
+    const applied = serverSideApply(write, old && this.#tracked(write, old), body, options);
     if (old) return this.#update(write, old, applied, request);
     checkName(applied, address.name);
     return this.#create(write, address.namespace, withValue(applied, 'metadata.resourceVersion', undefined), request);
@@ -133,12 +131,9 @@ export class Cluster implements Api {
   /** Answers a Binding or an Eviction. */
   #actOnPod({ type, subresource, time }: Write, address: Address, body: JsonObject, { dryRun }: Request): KubeObject {
     const pod = this.get(address);
-    if (subresource === 'binding') {
-      const placed = bound(pod, body, time);
-      return dryRun ? placed : this.#state.save(type, placed);
-    }
+    if (subresource === 'binding') return this.#commit(type, bound(pod, body, time), { dryRun });
     const budget = chargedBudget(pod, this.#state.list(BUDGETS, pod.metadata.namespace), time);
-    if (budget && !dryRun) this.#state.save(BUDGETS, budget);
+    if (budget) this.#commit(BUDGETS, budget, { dryRun });
     return this.delete(address, { dryRun, gracePeriodSeconds: numberAt(body, 'deleteOptions.gracePeriodSeconds') });
   }
 
@@ -158,7 +153,7 @@ export class Cluster implements Api {
     const existing = this.#state.get(type, namespace, name);
     if (existing) throw alreadyExists(type, name, existing.metadata.deletionTimestamp !== undefined);
     return {
-      object: options.dryRun ? object : this.#state.save(type, object),
+      object: this.#commit(type, object, options),
       warnings: [...warnings, ...warningsAbout(write, object)],
     };
   }
@@ -174,17 +169,21 @@ export class Cluster implements Api {
     const owned = options.patch?.type === 'apply' ? sent : trackUpdate(write, tracked, sent);
     const prepared = prepareUpdate(write, owned, old);
     validate(write, prepared, old);
-    const isIdle = isUnchanged(prepared, tracked) && !(type === NAMESPACES && isFinalized(type, prepared, old));
-    const object = isIdle ? old : options.dryRun ? prepared : this.#state.save(type, prepared);
+    const isIdle = isUnchanged(prepared, tracked) && !this.#state.isStale(type, old);
+    const object = isIdle ? old : this.#commit(type, prepared, options);
     return {
       object: subresource === 'scale' ? scaleOf(type, object) : object,
       warnings: [...warnings, ...warningsAbout(write, object, old)],
     };
   }
 
+  #commit(type: ResourceType, object: KubeObject, { dryRun }: WriteOptions): KubeObject {
+    return dryRun ? this.#state.preview(type, object) : this.#state.save(type, object);
+  }
+
   /** A seed's owner is worked out on its first write: most seeds never get one. */
   #tracked(write: Write, object: KubeObject): KubeObject {
-    return !object.metadata.managedFields && this.#state.isSeed(object) ? ownedBy(SEEDER, write, object) : object;
+    return !object.metadata.managedFields && this.#state.isSeed(object) ? withPresumedOwners(write, object) : object;
   }
 
   #write(address: Pick<Address, 'type' | 'name'>, verb: string, options: WriteOptions): Write {

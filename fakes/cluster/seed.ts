@@ -1,6 +1,5 @@
-import { typeName } from './api.ts';
 import { InputError } from '../values/errors.ts';
-import { uidFrom } from './identity.ts';
+import { seedUid } from './identity.ts';
 import { withDefaultValues, withValue } from '../values/paths.ts';
 import { rulesOf } from './rules/of-type.ts';
 import { decode } from './schema/decode.ts';
@@ -11,6 +10,7 @@ import { namesOf, typesOf } from './types/crd.ts';
 import { Registry } from './types/registry.ts';
 import { crdsOf, isCrd, isOfType } from './types/seed.ts';
 import type { ServedType } from './types/served.ts';
+import { withSeededHistory } from './versions/history.ts';
 import { equal, type KubeObject } from '../values/json.ts';
 
 const OWN_NAMESPACES = ['default', 'kube-node-lease', 'kube-public', 'kube-system'];
@@ -30,7 +30,7 @@ export function seedState(seed: KubeObject[], time: string): Seeded {
   const state: Seeded = { store: new Store(), types: new Registry(), revision, implicit: new Set() };
   const { given, implied } = crdsOf(seed);
   for (const crd of [...given, ...implied]) state.types.define(crd);
-  for (const crd of given) storeSeed(state, CRDS, crd, time);
+  const stored = given.map((crd) => [storeSeed(state, CRDS, crd, time), crd] as const);
 
   const namespaces = new Set<string>();
   // A claim takes its default from the StorageClasses, and a pod its priority from the PriorityClasses.
@@ -49,6 +49,7 @@ export function seedState(seed: KubeObject[], time: string): Seeded {
     storeSeed(state, NAMESPACES, object, time, own);
   }
   for (const crd of implied) storeSeed(state, CRDS, crd, time, true);
+  for (const [crd, seeded] of stored) state.store.put(CRDS, withSeededHistory(crd, seeded, state.revision));
   return state;
 }
 
@@ -66,12 +67,12 @@ function typeOf(object: KubeObject, types: Registry, crds: KubeObject[]): Served
 }
 
 function storeSeed(state: Seeded, type: ServedType, given: KubeObject, time: string, isImplicit = false): KubeObject {
-  const { name, uid, resourceVersion } = given.metadata;
+  const { uid, resourceVersion } = given.metadata;
   const rules = rulesOf(type);
   const namespace = type.namespaced ? given.metadata.namespace || 'default' : undefined;
   const decoded = withValue(decode(schemaOf(type), given).object as KubeObject, 'metadata.namespace', namespace);
   let object = withDefaultValues(decoded, {
-    'metadata.uid': uid ?? uidFrom(`${typeName(type)}/${namespace}/${name}`),
+    'metadata.uid': uid ?? seedUid(type, decoded.metadata),
     // An implied object uses up no resourceVersion, so a cluster seeded from another continues that one's numbers.
     'metadata.resourceVersion': resourceVersion ?? (isImplicit ? '1' : String(++state.revision)),
     'metadata.generation': rules.generation ? 1 : undefined,

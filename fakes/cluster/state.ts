@@ -1,18 +1,18 @@
-import { apiVersionOf, typeName } from './api.ts';
+import { typeName } from './api.ts';
 import { NotModelled } from '../values/errors.ts';
 import { textsAt, withValue } from '../values/paths.ts';
 import { CRD_CLEANUP, isFinalized, markDeleted } from './request/deletion.ts';
 import { OwnObjects } from './own/own-objects.ts';
-import { decode } from './schema/decode.ts';
-import { schemaOf } from './schema/of-type.ts';
 import { timestamp } from './schema/scalars.ts';
 import { seedState, type Seeded } from './seed.ts';
 import type { Store } from './store.ts';
-import { CRDS } from './types/built-in.ts';
+import { CRDS, NAMESPACES } from './types/built-in.ts';
 import { namesOf } from './types/crd.ts';
 import { asDefined, HELM_RELEASE_CRD, isImplied } from './types/implied.ts';
 import type { Registry } from './types/registry.ts';
 import type { ServedType } from './types/served.ts';
+import { asServed, asStored } from './versions/convert.ts';
+import { checkReadable, isOutdated, withNextHistory, withoutHistory } from './versions/history.ts';
 import { equal, type KubeObject } from '../values/json.ts';
 
 /** The stored objects, and the types that follow from them. */
@@ -47,7 +47,7 @@ export class State {
   get(type: ServedType, namespace: string | undefined, name: string): KubeObject | undefined {
     const home = type.namespaced ? (namespace ?? 'default') : undefined;
     const object = this.store.get(type, home, name) ?? this.#own.get(type, home, name);
-    return object && present(type, object);
+    return object && this.#present(type, object);
   }
 
   list(type: ServedType, namespace: string | undefined): KubeObject[] {
@@ -55,8 +55,8 @@ export class State {
       throw new NotModelled('reading core events through events.k8s.io');
     }
     const objects = this.store.list(type, type.namespaced ? namespace : undefined);
-    if (type === CRDS) return objects.filter((crd) => !this.#isBuiltIn(crd) || !this.store.isEmpty(namesOf(crd)));
-    return objects.map((object) => present(type, object));
+    const isListed = (crd: KubeObject) => !this.#isBuiltIn(crd) || !this.store.isEmpty(namesOf(crd));
+    return (type === CRDS ? objects.filter(isListed) : objects).map((object) => this.#present(type, object));
   }
 
   /** The server's own objects that no stored one stands in for. */
@@ -71,6 +71,18 @@ export class State {
     return !(Number(metadata.resourceVersion) > this.#seedRevision);
   }
 
+  /** Whether writing an object back as it was read would still change what is stored, or remove it. */
+  isStale(type: ServedType, read: KubeObject): boolean {
+    const stored = this.store.get(type, read.metadata.namespace, read.metadata.name);
+    if (!type.custom || !stored) return type === NAMESPACES && isFinalized(type, read, stored);
+    return isOutdated(this.#crdOf(type), stored) || !equal(asStored(this.types, type, read, stored), stored);
+  }
+
+  /** What a read would show of an object, were it stored. */
+  preview(type: ServedType, object: KubeObject): KubeObject {
+    return type.storage ? asServed(this.types, type, asStored(this.types, type, object)) : object;
+  }
+
   /** Stores an object under a new resourceVersion, or removes it when nothing holds up its deletion any more. */
   save(type: ServedType, next: KubeObject): KubeObject {
     const old = this.store.get(type, next.metadata.namespace, next.metadata.name);
@@ -79,20 +91,20 @@ export class State {
       this.store.remove(type, next);
       this.#own.remove(type, next);
       if (type === CRDS) this.types.forget(next);
-      else if (type.custom) this.#finishCleanup(this.store.get(CRDS, undefined, typeName(type)));
+      else if (type.custom) this.#finishCleanup(this.#crdOf(type));
       return next;
     }
-    const object = withValue(
-      type === CRDS ? asDefined(next) : next,
-      'metadata.resourceVersion',
-      String(++this.revision),
-    );
-    // Which version a client wrote through is no change to the object.
-    const keepsVersion = old && type.custom && this.types.forKind(old.apiVersion, old.kind);
-    this.store.put(type, keepsVersion ? withValue(object, 'apiVersion', old.apiVersion) : object);
-    if (type === CRDS && !equal(object.spec, old?.spec)) this.types.define(object);
-    if (type === CRDS && object.metadata.deletionTimestamp) this.#cleanUp(object);
-    return object;
+    const object = withValue(next, 'metadata.resourceVersion', String(++this.revision));
+    if (type === CRDS) return this.#define(asDefined(object), old);
+    this.store.put(type, asStored(this.types, type, object, old));
+    return this.preview(type, object);
+  }
+
+  #define(crd: KubeObject, old: KubeObject | undefined): KubeObject {
+    this.store.put(CRDS, old ? withNextHistory(crd, old, this.revision) : crd);
+    if (!equal(crd.spec, old?.spec)) this.types.define(crd);
+    if (crd.metadata.deletionTimestamp) this.#cleanUp(crd);
+    return crd;
   }
 
   /** The API server itself deletes the objects of a CRD that is deleted, and then removes the CRD. */
@@ -112,17 +124,17 @@ export class State {
     this.save(CRDS, withValue(crd, 'metadata.finalizers', others));
   }
 
+  #present(type: ServedType, object: KubeObject): KubeObject {
+    if (type === CRDS) return asServed(this.types, type, withoutHistory(object));
+    if (type.custom) checkReadable(this.#crdOf(type), object);
+    return asServed(this.types, type, object);
+  }
+
+  #crdOf(type: ServedType): KubeObject | undefined {
+    return this.store.get(CRDS, undefined, typeName(type));
+  }
+
   #isBuiltIn(crd: KubeObject): boolean {
     return this.#implicit.has(crd) && crd.metadata.name === HELM_RELEASE_CRD.metadata.name;
   }
-}
-
-/** A stored object as a read shows it: in the version asked for, pruned and defaulted by the CRD as it is now. */
-function present(type: ServedType, object: KubeObject): KubeObject {
-  const apiVersion = apiVersionOf(type);
-  if (object.apiVersion === apiVersion && !type.seeded) return object;
-  if (object.apiVersion !== apiVersion && (type.convertedByWebhook || type.group === 'autoscaling')) {
-    throw new NotModelled(`converting ${typeName(type)} from ${object.apiVersion} to ${apiVersion}`);
-  }
-  return decode(schemaOf(type), { ...object, apiVersion }).object as KubeObject;
 }

@@ -1,7 +1,6 @@
 import type { KubeObject } from '../../values/json.ts';
 import { withValues } from '../../values/paths.ts';
-import { typeName } from '../api.ts';
-import { uidFrom } from '../identity.ts';
+import { seedUid } from '../identity.ts';
 import type { Registry } from '../types/registry.ts';
 import type { ServedType } from '../types/served.ts';
 import { ownApiServices } from './api-services.ts';
@@ -28,7 +27,7 @@ export class OwnObjects {
       .filter(({ kind }) => kind === type.kind)
       .map((object) =>
         withValues(object, {
-          'metadata.uid': uidFrom(`${typeName(type)}/${object.metadata.name}`),
+          'metadata.uid': seedUid(type, object.metadata),
           'metadata.resourceVersion': '1',
           'metadata.creationTimestamp': this.#time,
         }),

@@ -1,7 +1,7 @@
 import { goJson } from '../../go/json.ts';
 import { byBytes } from '../../go/order.ts';
 import { quote } from '../../go/quote.ts';
-import { apiVersionOf, describeKind } from '../api.ts';
+import { apiVersionOf, describeKind, type WriteOptions } from '../api.ts';
 import { ApiError } from '../../values/errors.ts';
 import { objectAt, textAt, valueAt, withValue } from '../../values/paths.ts';
 import { badRequest, unclassified } from '../refusals.ts';
@@ -9,19 +9,27 @@ import type { Write } from '../request/write.ts';
 import { schemaOf } from '../schema/of-type.ts';
 import { at, equal, isObject, type Json, type JsonObject, type KubeObject } from '../../values/json.ts';
 import { misfits, spellStep } from './check.ts';
+import { LAST_APPLIED, lastAppliedConfig } from './last-applied.ts';
 import { dropAbandoned, overlay } from './merge.ts';
-import { isSameOwner, ownersOf, withOwners, type Owner } from './owners.ts';
+import { isSameOwner, withOwners, type Owner } from './owners.ts';
 import { fieldsOf, stepsOf, type OwnedPath } from './parts.ts';
+import { asOpponent, claimedOwners } from './presume.ts';
 import { changesOf, ownable, ownedBy, ownerFor, release } from './track.ts';
 
-export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+export { LAST_APPLIED };
 
 /** Server-side apply: the live object with the configuration merged in and its owners brought up to date. */
-export function serverSideApply(write: Write, live: KubeObject | undefined, body: Json, force: boolean): JsonObject {
+export function serverSideApply(
+  write: Write,
+  live: KubeObject | undefined,
+  body: Json,
+  options: WriteOptions,
+): JsonObject {
   const config = checked(write, body);
   const schema = schemaOf(write.type);
   const applier = ownerFor(write, 'Apply');
-  const owners = live ? ownersOf(live.metadata.managedFields ? live : ownedBy('before-first-apply', write, live)) : [];
+  const tracked = live && (live.metadata.managedFields ? live : ownedBy('before-first-apply', write, live));
+  const owners = tracked ? claimedOwners(write, tracked, options) : [];
   const last = owners.find((owner) => isSameOwner(owner, applier));
   const others = owners.filter((owner) => owner !== last);
 
@@ -30,7 +38,10 @@ export function serverSideApply(write: Write, live: KubeObject | undefined, body
   const object = dropAbandoned(schema, overlay(schema, live, config), last?.fields ?? [], owned) as JsonObject;
   const changes = changesOf(write, live, object);
   changes.set = new Set(ownable(write, changes.set));
-  if (live && !force) refuseConflicts(others, changes.set, adoptable(write, live));
+  if (live && !options.force) {
+    const opponents = others.map((owner) => asOpponent(write, owner, { live, config, changed: changes.set }));
+    refuseConflicts(opponents, changes.set, adoptable(write, live));
+  }
 
   const time = live && equal(live, object) ? (last?.time ?? '') : applier.time;
   return withOwners(refreshLastApplied(write, object, config), [
@@ -56,16 +67,10 @@ function checked({ type }: Write, config: Json): JsonObject {
 
 /** kubectl may take over, without a conflict, the fields that still are as its last client-side apply left them. */
 function adoptable(write: Write, live: KubeObject): Set<OwnedPath> {
-  const annotation = lastAppliedOf(write, live);
-  if (!annotation) return new Set();
-  try {
-    const applied = JSON.parse(annotation) as JsonObject;
-    if (applied.apiVersion !== live.apiVersion) return new Set();
-    const { set, removed } = changesOf(write, applied, live);
-    return new Set(fieldsOf(schemaOf(write.type), applied).filter((path) => !set.has(path) && !removed.has(path)));
-  } catch {
-    return new Set();
-  }
+  const applied = write.manager === 'kubectl' && lastAppliedConfig(live);
+  if (!applied) return new Set();
+  const { set, removed } = changesOf(write, applied, live);
+  return new Set(fieldsOf(schemaOf(write.type), applied).filter((path) => !set.has(path) && !removed.has(path)));
 }
 
 function lastAppliedOf({ manager }: Write, object: JsonObject | undefined): string | undefined {

@@ -1,10 +1,7 @@
 import type { Address, Api, WriteOptions, Written } from '../api.ts';
 import { at, type JsonObject, type KubeObject } from '../../values/json.ts';
-import { LAST_APPLIED } from './apply.ts';
+import { LAST_APPLIED, LAST_APPLIED_FIELD } from './last-applied.ts';
 import { ownersOf, withOwners } from './owners.ts';
-import { step } from './parts.ts';
-
-const ANNOTATION = ['f:metadata', 'f:annotations', `f:${LAST_APPLIED}`].reduce(step, '');
 
 /**
  * A server-side apply as kubectl sends it. Where the object was applied client-side before, the applier inherits
@@ -15,14 +12,26 @@ export function applyAndMigrate(api: Api, address: Address, config: JsonObject, 
   const written = api.patch(address, 'apply', config, options);
   if (dryRun) return written;
   const object = fieldManager === 'kubectl' ? keepAnnotation(api, address, written.object) : written.object;
-  const owners = ownersOf(object);
-  const names = owners
-    .filter(({ operation, fields }) => operation === 'Update' && fields.has(ANNOTATION))
+  const names = ownersOf(object)
+    .filter(({ operation, fields }) => operation === 'Update' && fields.has(LAST_APPLIED_FIELD))
     .map(({ manager }) => manager);
+  if (!inheritUpdates(api, address, object, names, fieldManager)) return { ...written, object };
+  return api.patch(address, 'apply', config, options);
+}
+
+/** Makes an applier the owner of what some managers wrote client-side. Returns whether they had written anything. */
+export function inheritUpdates(
+  api: Api,
+  address: Address,
+  object: KubeObject,
+  names: string[],
+  fieldManager: string,
+): boolean {
+  const owners = ownersOf(object);
   const former = owners.filter(
     ({ manager, operation, subresource }) => names.includes(manager) && operation === 'Update' && !subresource,
   );
-  if (!former[0]) return { ...written, object };
+  if (!former[0]) return false;
 
   const applier = owners.find(
     ({ manager, operation, subresource }) => manager === fieldManager && operation === 'Apply' && !subresource,
@@ -34,14 +43,16 @@ export function applyAndMigrate(api: Api, address: Address, config: JsonObject, 
     ...owners.filter((owner) => owner !== applier && !former.includes(owner)),
   ]).metadata;
   api.patch(address, 'merge', { metadata: { managedFields } }, { fieldManager });
-  return api.patch(address, 'apply', config, options);
+  return true;
 }
 
 /** A separate manager takes ownership of the annotation, which the second apply would otherwise remove. */
 function keepAnnotation(api: Api, address: Address, object: KubeObject): KubeObject {
   const { apiVersion, kind, metadata } = object;
   const text = at(metadata.annotations, LAST_APPLIED);
-  const held = ownersOf(object).some(({ operation, fields }) => operation === 'Apply' && fields.has(ANNOTATION));
+  const held = ownersOf(object).some(
+    ({ operation, fields }) => operation === 'Apply' && fields.has(LAST_APPLIED_FIELD),
+  );
   if (text === undefined || held) return object;
   const config = { apiVersion, kind, metadata: { name: metadata.name, annotations: { [LAST_APPLIED]: text } } };
   return api.patch(address, 'apply', config, { fieldManager: 'kubectl-last-applied' }).object;

@@ -1,7 +1,8 @@
 import { apiVersionOf } from '../api.ts';
-import { listAt, textAt, withValue } from '../../values/paths.ts';
+import { listAt, textAt, valueAt, withValue } from '../../values/paths.ts';
 import { zeroOf } from '../schema/go-struct.ts';
 import { schemaOf } from '../schema/of-type.ts';
+import { replicasPath } from '../request/scale.ts';
 import type { Write } from '../request/write.ts';
 import { NAMESPACES } from '../types/built-in.ts';
 import type { JsonObject, KubeObject } from '../../values/json.ts';
@@ -23,7 +24,9 @@ export function trackUpdate(write: Write, old: KubeObject | undefined, object: K
 
   const changes = changesOf(write, old, object);
   const writer = ownerFor(write, 'Update');
-  const taken = ownable(write, changes.set);
+  // A Scale leaves out zero replicas, so scaling to zero removes the field, and nobody owns it.
+  const isEmptied = write.subresource === 'scale' && valueAt(object, replicasPath(write.type)) === 0;
+  const taken = isEmptied ? [] : ownable(write, changes.set);
   const others = release(owners, changes);
   if (taken.length === 0) return withOwners(object, others);
   const own = others.find((owner) => isSameOwner(owner, writer));

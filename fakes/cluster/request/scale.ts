@@ -52,6 +52,6 @@ export function scaled(type: ServedType, object: KubeObject, scale: KubeObject):
   );
 }
 
-function replicasPath({ scale }: ServedType): string {
+export function replicasPath({ scale }: ServedType): string {
   return scale?.specReplicasPath?.slice(1) ?? 'spec.replicas';
 }

@@ -1,12 +1,33 @@
+import { mapValues } from '../../values/groups.ts';
 import { at, isObject, put, type Json, type JsonObject } from '../../values/json.ts';
 import { readGo, type Problems } from './go-struct.ts';
 import { struct } from './of-type.ts';
 import { fieldSchema, join, type Schema } from './schema.ts';
 
+const UNDEFAULTED = new WeakMap<Schema, Schema>();
+
 /** An object as the server would hold it: without unknown fields, and with its defaults. */
 export function decode(schema: Schema, object: JsonObject): { object: JsonObject } & Problems {
   const problems: Problems = { unknown: [], malformed: [], nulls: [] };
   return { object: prune(schema, object, '', problems) as JsonObject, ...problems };
+}
+
+/** An object without the fields that a schema lacks, and with none of its defaults added. */
+export function pruned(schema: Schema, object: JsonObject): JsonObject {
+  if (!UNDEFAULTED.has(schema)) UNDEFAULTED.set(schema, withoutDefaults(schema));
+  return decode(UNDEFAULTED.get(schema)!, object).object;
+}
+
+function withoutDefaults(schema: Schema): Schema {
+  if (schema.goType) return schema;
+  const { properties, items, additionalProperties: others } = schema;
+  return {
+    ...schema,
+    default: undefined,
+    properties: properties && mapValues(properties, withoutDefaults),
+    items: items && withoutDefaults(items),
+    additionalProperties: typeof others === 'object' ? withoutDefaults(others) : others,
+  };
 }
 
 /** A value under a CRD's schema. Its types are checked later, by validation. */

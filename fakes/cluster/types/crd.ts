@@ -16,7 +16,7 @@ export function namesOf(crd: KubeObject): Pick<ResourceType, 'group' | 'plural' 
 
 /** The versions that a CRD serves. */
 export function typesOf(crd: KubeObject): ServedType[] {
-  const names = namesOf(crd);
+  const [names, storage] = [namesOf(crd), storageVersionOf(crd)];
   return objectsAt(crd, 'spec.versions')
     .filter(({ served }) => served !== false)
     .map((version) => ({
@@ -30,16 +30,25 @@ export function typesOf(crd: KubeObject): ServedType[] {
       custom: true,
       deprecation: version.deprecated === true ? deprecationOf(crd, version) : undefined,
       printerColumns: columnsOf(version),
-      schema: isObject(valueAt(version, 'schema.openAPIV3Schema'))
-        ? objectAt(version, 'schema.openAPIV3Schema')
-        : undefined,
+      schema: schemaIn(version),
+      storage:
+        storage && storage !== version ? { version: textAt(storage, 'name'), schema: schemaIn(storage) } : undefined,
       selectableFields: objectsAt(version, 'selectableFields').map((field) => textAt(field, 'jsonPath').slice(1)),
       scale: objectAt(version, 'subresources.scale'),
       convertedByWebhook: textAt(crd, 'spec.conversion.strategy') === 'Webhook',
     }));
 }
 
+export function storageVersionOf(crd: KubeObject): JsonObject | undefined {
+  return objectsAt(crd, 'spec.versions').find(({ storage }) => storage);
+}
+
 const CUSTOM_VERBS = ['delete', 'deletecollection', 'get', 'list', 'patch', 'create', 'update', 'watch'];
+
+function schemaIn(version: JsonObject): JsonObject | undefined {
+  const schema = valueAt(version, 'schema.openAPIV3Schema');
+  return isObject(schema) ? schema : undefined;
+}
 
 function deprecationOf(crd: KubeObject, version: JsonObject): string {
   const { group, kind } = namesOf(crd);

@@ -6,6 +6,8 @@ import type { Schema } from '../schema/schema.ts';
 export interface ServedType extends ResourceType {
   /** A CRD's schema for this version. */
   schema?: Schema;
+  /** The version that objects are stored in, where that is another one. */
+  storage?: { version: string; schema?: Schema };
   selectableFields?: string[];
   /** Where a custom resource keeps what its scale subresource shows. */
   scale?: { specReplicasPath?: string; statusReplicasPath?: string; labelSelectorPath?: string };
