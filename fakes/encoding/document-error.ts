@@ -20,6 +20,14 @@ export class DocumentError extends Error {
   }
 }
 
+/** A key that comes twice in one mapping. Go keeps the later value. */
+export interface RepeatedKey {
+  key: string;
+  line: number;
+  /** It is a key of the document itself. */
+  isTop: boolean;
+}
+
 /** The line, counted from 1, that holds an offset. */
 export function lineAt(text: string, offset: number): number {
   let line = 1;

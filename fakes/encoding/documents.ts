@@ -1,15 +1,18 @@
 import type { Json } from '../values/json.ts';
 import { scanJson } from '../go/json-syntax.ts';
-import { DocumentError, lineAt, MAX_NESTING, TOO_DEEP } from './document-error.ts';
+import { DocumentError, lineAt, MAX_NESTING, type RepeatedKey, TOO_DEEP } from './document-error.ts';
 import { parseJson } from './json.ts';
 import { yamlDocuments } from './yaml-read.ts';
 import type { Strictness } from './yaml/parser.ts';
 
 export { DocumentError, MAX_ALIASED_VALUES, MAX_NESTING } from './document-error.ts';
 
+/** Only people repeat keys, and longer JSON is a program's. */
+const LONGEST_TYPED = 1024 * 1024;
+
 /** The documents of a YAML or concatenated JSON stream. Throws a DocumentError, also for text that kubectl would pass over. */
-export function parseDocuments(stream: string): Json[] {
-  return [...documentsOf(stream, { refusesRest: true })];
+export function parseDocuments(stream: string, onRepeatedKey?: Strictness['onRepeatedKey']): Json[] {
+  return [...documentsOf(stream, { refusesRest: true, onRepeatedKey })];
 }
 
 /** What kubectl makes of a stream: the documents before its first mistake, and what it says of that mistake. */
@@ -32,6 +35,7 @@ function* documentsOf(stream: string, strictness: Strictness): Generator<Json, v
     const { end, problem } = scanJson(text, start, MAX_NESTING);
     if (problem === undefined) {
       const document = parseJson(text.slice(start, end));
+      if (strictness.onRepeatedKey) repeatedKeys(text, start, end).forEach(strictness.onRepeatedKey);
       if (document !== null) yield document;
       start = end;
       continue;
@@ -47,4 +51,21 @@ function* documentsOf(stream: string, strictness: Strictness): Generator<Json, v
       throw error;
     }
   }
+}
+
+/** In the valid JSON between two offsets. */
+function repeatedKeys(text: string, start: number, end: number): RepeatedKey[] {
+  if (end - start > LONGEST_TYPED) return [];
+  const open: Set<string>[] = [];
+  const repeats: RepeatedKey[] = [];
+  for (const { 0: token, 1: key = '', 2: colon, index } of text
+    .slice(start, end)
+    .matchAll(/[{}]|"([^"\\]*(?:\\.[^"\\]*)*)"(\s*:)?/g)) {
+    if (token === '{') open.push(new Set());
+    else if (token === '}') open.pop();
+    else if (colon && open.at(-1)?.has(key))
+      repeats.push({ key, line: lineAt(text, start + index), isTop: open.length === 1 });
+    else if (colon) open.at(-1)?.add(key);
+  }
+  return repeats;
 }

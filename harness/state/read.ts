@@ -1,14 +1,13 @@
-import fs from 'node:fs';
-import path from 'node:path';
-import { parseDocuments } from '../../fakes/encoding/documents.ts';
 import { InputError } from '../../fakes/values/errors.ts';
 import type { JsonObject, KubeObject } from '../../fakes/values/json.ts';
 import { withValue } from '../../fakes/values/paths.ts';
 import { identity } from '../objects/reference.ts';
 import { findStamp, parseStamp, type Stamp } from '../objects/stamp.ts';
-import { parseFile, shownPath } from '../system/read-file.ts';
-import { type StateItem, stateItems } from './items.ts';
-import { headerOf, type SnapshotHeader } from './snapshot.ts';
+import { warn } from '../system/warn.ts';
+import { readStateFiles } from './files.ts';
+import { type StateDocument, stateDocument } from './items.ts';
+import { checkKinds } from './kinds.ts';
+import type { SnapshotHeader } from './snapshot.ts';
 
 /** One entry of `state`: the path of a file or folder, an object, a list or a short form. */
 export interface StateSource {
@@ -26,8 +25,6 @@ export interface State {
   /** It is the whole cluster: a type that it lacks has no objects. */
   complete: boolean;
 }
-
-type StateDocument = { header?: SnapshotHeader; items: StateItem[] };
 
 /** Lets several states read each file once. */
 export type StateCache = Map<string, StateDocument[]>;
@@ -54,6 +51,9 @@ export function readState(
   if (stamp && !objects.some((object) => namespaceOf(object) === stamp.namespace))
     objects.push({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: stamp.namespace } });
   const headers = documents.flatMap(({ header }) => header ?? []);
+  const contexts = new Set(headers.flatMap(({ context }) => context || []));
+  if (contexts.size > 1) warn(`snapshots of ${[...contexts].join(' and ')} are read as one cluster`);
+  checkKinds(objects);
   const complete = keys.complete ?? headers.some((header) => header.complete);
   return { objects: mergeState(objects), headers, dumped, complete };
 }
@@ -70,33 +70,12 @@ export function stampAt(objects: KubeObject[], stamp: Stamp, version: string): K
 }
 
 function documentsOf({ entry, where }: StateSource, cache: StateCache): StateDocument[] {
-  if (typeof entry !== 'string')
-    return [{ header: headerOf(entry, where ?? 'state'), items: stateItems(entry, where ?? 'state') }];
+  if (typeof entry !== 'string') return [stateDocument(entry, where ?? 'state')];
   try {
-    const documents = cache.get(entry) ?? stateFiles(entry).flatMap(readStateFile);
+    const documents = cache.get(entry) ?? readStateFiles(entry);
     cache.set(entry, documents);
     return documents;
   } catch (error) {
     throw where && error instanceof InputError ? new InputError(`${where}: ${error.message}`) : error;
   }
-}
-
-function stateFiles(file: string): string[] {
-  if (!fs.statSync(file, { throwIfNoEntry: false })?.isDirectory()) return [file];
-  const names = fs
-    .readdirSync(file, { recursive: true, encoding: 'utf8' })
-    .filter((name) => /(^|\/)[^./][^/]*\.(json|ya?ml)$/i.test(name));
-  if (names.length === 0) throw new InputError(`${shownPath(file)}: the folder has no .json, .yaml or .yml file`);
-  return names.sort().map((name) => path.join(file, name));
-}
-
-function readStateFile(file: string): StateDocument[] {
-  const documents = parseFile(file, parseDocuments);
-  // A failed `kubectl get > file` leaves an empty file, and a migration of nothing always succeeds.
-  if (documents.length === 0)
-    throw new InputError(`${shownPath(file)}: the file is empty; an empty state is {"items": []}`);
-  return documents.map((document, i) => ({
-    header: headerOf(document, shownPath(file)),
-    items: stateItems(document, `${shownPath(file)}: document ${i + 1}`),
-  }));
 }

@@ -1,6 +1,6 @@
 import { entries, isObject, put, type Json, type JsonObject } from '../../values/json.ts';
 import { goFloat } from '../../go/float.ts';
-import { DocumentError, MAX_ALIASED_VALUES, MAX_NESTING, TOO_DEEP } from '../document-error.ts';
+import { DocumentError, MAX_ALIASED_VALUES, MAX_NESTING, type RepeatedKey, TOO_DEEP } from '../document-error.ts';
 import type { Cursor } from './cursor.ts';
 import { resolvePlain } from './resolve.ts';
 import { Scanner, type Token } from './scanner.ts';
@@ -13,6 +13,7 @@ export interface Strictness {
   refusesRest?: boolean;
   /** To be filled in. A repeated key is then an error, where Go takes the last. */
   offsets?: Offsets;
+  onRepeatedKey?: (repeat: RepeatedKey) => void;
 }
 
 // eslint-disable-next-line no-control-regex -- these are the characters that YAML forbids.
@@ -25,9 +26,10 @@ const TYPED_TAGS: Record<string, string[]> = {
 };
 
 /** The first document of a text, as go-yaml decodes it and sigs.k8s.io/yaml turns it into JSON. Aliases share a value. */
-export function parseDocument(cursor: Cursor, { refusesRest, offsets }: Strictness): Json {
+export function parseDocument(cursor: Cursor, { refusesRest, offsets, onRepeatedKey }: Strictness): Json {
   const scanner = new Scanner(cursor);
   const anchors = new Map<string, { value: Json; size: number; height: number } | 'open'>();
+  const merging = new Set<JsonObject>();
   let [values, aliased, deepest] = [0, 0, 0];
   const control = cursor.text.search(CONTROL);
   if (control !== -1) cursor.fail('control characters are not allowed', 'value', control);
@@ -120,6 +122,7 @@ export function parseDocument(cursor: Cursor, { refusesRest, offsets }: Strictne
       cursor.fail('invalid map key: it must be a string, a number or a boolean', 'value', offset);
     const written = offsetsIn(map);
     if (name === '<<' && kind === 'plain') {
+      merging.add(map);
       // Go merges in place, so a merge overrides the keys above it. Where keys must be unique, none is lost that way.
       for (const source of [value].flat().reverse()) {
         if (!isObject(source)) cursor.fail('map merge requires map or sequence of maps as the value', 'value', offset);
@@ -129,6 +132,8 @@ export function parseDocument(cursor: Cursor, { refusesRest, offsets }: Strictne
     }
     const key = typeof name === 'number' && !Number.isInteger(name) ? goFloat(name) : String(name);
     if (written?.has(key)) cursor.fail(`the key "${key}" is repeated`, 'value', offset);
+    if (onRepeatedKey && Object.hasOwn(map, key) && !merging.has(map))
+      onRepeatedKey({ key, line: cursor.lineOf(offset), isTop: depth === 1 });
     written?.set(key, offset);
     if (key === '__proto__') put(map, key, value);
     else map[key] = value;

@@ -1,0 +1,122 @@
+import fs from 'node:fs';
+import { DocumentError, parseDocuments } from '../../fakes/encoding/documents.ts';
+import { InputError } from '../../fakes/values/errors.ts';
+import { groupBy } from '../../fakes/values/groups.ts';
+import { at, equal, isObject, type Json, type KubeObject } from '../../fakes/values/json.ts';
+import { textAt } from '../../fakes/values/paths.ts';
+import { firstLines } from '../../fakes/values/text.ts';
+import { identity, objectName } from '../objects/reference.ts';
+import { isHelmRelease } from '../objects/releases.ts';
+import { KUBECTL_ERROR, parseFile, shownPath } from '../system/read-file.ts';
+import { warn } from '../system/warn.ts';
+import { filesOf } from './folder.ts';
+import { type StateDocument, stateDocument } from './items.ts';
+import { isKnownKind } from './kinds.ts';
+import { SHORT_FORMS } from './short-forms.ts';
+
+const APPENDED = 'if this file joins several dumps or objects, put a line --- between them';
+
+interface StateFile {
+  name: string;
+  documents: Json[];
+}
+
+/** What a file holds, or all the files of a folder. */
+export function readStateFiles(given: string): StateDocument[] {
+  const isFolder = fs.statSync(given, { throwIfNoEntry: false })?.isDirectory();
+  const files = isFolder ? readFolder(given) : [readFile(given)];
+  requireLastPages(files);
+  const read = files.flatMap(({ name, documents }) =>
+    documents.map((document, i) => ({ name, ...stateDocument(document, `${name}: document ${i + 1}`, name) })),
+  );
+  const copies = read.flatMap(({ name, items }) =>
+    items.flatMap((item) => (item.metadata ? { name, object: item } : [])),
+  );
+  const homeless = copies.filter(({ object }) => isHelmRelease(object) && !object.metadata.namespace);
+  checkCopies(copies);
+  if (homeless.length > 0) {
+    const names = listed(homeless.map(({ object }) => objectName(object)));
+    warn(`${shownPath(given)}: no namespace is given for ${names}, so it is default`);
+  }
+  return read;
+}
+
+function readFolder(folder: string): StateFile[] {
+  const { files, others } = filesOf(folder);
+  const all = files.map(readFile);
+  const foreign = all.filter(({ documents }) => documents.every(isForeign));
+  // With nothing else to read, the first of them is refused with its own cause.
+  if (foreign.length === all.length) return all;
+  if (others.length > 0)
+    warn(`passed over, as hidden or not named .json, .yaml or .yml: ${listed(others.map(shownPath))}`);
+  if (foreign.length > 0)
+    warn(`passed over, as holding no Kubernetes object: ${listed(foreign.map(({ name }) => name))}`);
+  return all.filter((file) => !foreign.includes(file));
+}
+
+function readFile(file: string): StateFile {
+  const name = shownPath(file);
+  const documents = parseFile(file, (text) =>
+    parseDocuments(text, ({ key, line, isTop }) => {
+      if (isTop) throw new DocumentError(line, `the key "${key}" is repeated; ${APPENDED}`);
+      // Charts render such keys, and Kubernetes takes them.
+      warn(`${name}:${line}: the key "${key}" is repeated, and only its last value counts`);
+    }),
+  ).filter((document) => !isPullNotice(document));
+  // A failed `kubectl get > file` leaves an empty file, and a migration of nothing always succeeds.
+  if (documents.length === 0) throw new InputError(`${name}: the file is empty; an empty state is {"items": []}`);
+  return { name, documents };
+}
+
+/** `helm template` prints this before a chart from a registry. */
+function isPullNotice(document: Json): boolean {
+  return isObject(document) && equal(Object.keys(document), ['Pulled', 'Digest']);
+}
+
+/** The settings of some other tool, such as a chart's values. What kubectl prints when it fails is not. */
+function isForeign(document: Json): boolean {
+  if (Array.isArray(document)) return document.length > 0 && document.every(isForeign);
+  if (!isObject(document) || isKnownKind(textAt(document, 'kind'))) return false;
+  const isOurs = (key: string) => ['metadata', 'items', ...Object.keys(SHORT_FORMS)].includes(key);
+  return !Object.keys(document).some((key) => isOurs(key) || KUBECTL_ERROR.test(`${key}: `));
+}
+
+/** The API server gives a long list in pages, and each but the last has a token for the next. */
+function requireLastPages(files: StateFile[]): void {
+  const lists = files.flatMap(({ name, documents }) =>
+    documents.filter((document) => at(document, 'items') !== undefined).map((list) => ({ name, list })),
+  );
+  // The pages of one list share its resourceVersion.
+  const keyOf = ({ list }: { list: Json }) => `${textAt(list, 'kind')} ${textAt(list, 'metadata.resourceVersion')}`;
+  for (const pages of groupBy(lists, keyOf)) {
+    if (pages.every(({ list }) => textAt(list, 'metadata.continue') !== ''))
+      throw new InputError(
+        `${pages[0].name}: this is one page of a longer list, since metadata.continue is set; \`kubectl get -A -o json\` takes all pages`,
+      );
+  }
+}
+
+/** Files of a folder have no order that the user chose, so none of them may override another. */
+function checkCopies(copies: { name: string; object: KubeObject }[]): void {
+  const keyOf = ({ object }: { object: KubeObject }) =>
+    identity({
+      ...object,
+      metadata: { name: object.metadata.name, namespace: object.metadata.namespace || 'default' },
+    });
+  const overridden: string[] = [];
+  for (const [first, ...later] of groupBy(copies, keyOf)) {
+    const differing = later.filter(({ object }) => !equal(object, first.object));
+    const { uid } = first.object.metadata;
+    const rival = differing.find(({ name, object }) => name !== first.name && (!uid || uid !== object.metadata.uid));
+    if (rival)
+      throw new InputError(
+        `${first.name} and ${rival.name} hold different copies of ${objectName(first.object)}; remove one, give each its namespace, or list the two files in order, so that the later counts`,
+      );
+    if (differing[0]) overridden.push(`${objectName(first.object)} in ${differing[0].name}`);
+  }
+  if (overridden.length > 0) warn(`only the last of several different copies counts: ${listed(overridden)}`);
+}
+
+function listed(names: string[]): string {
+  return firstLines(names, 5).join(', ');
+}

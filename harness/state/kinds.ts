@@ -1,0 +1,71 @@
+import { apiVersionOf } from '../../fakes/cluster/api.ts';
+import { decode } from '../../fakes/cluster/schema/decode.ts';
+import { schemaOf } from '../../fakes/cluster/schema/of-type.ts';
+import { BUILT_IN_TYPES } from '../../fakes/cluster/types/built-in.ts';
+import { typesOf } from '../../fakes/cluster/types/crd.ts';
+import { HELM_RELEASE_CRD } from '../../fakes/cluster/types/implied.ts';
+import { crdsOf, isOfType } from '../../fakes/cluster/types/seed.ts';
+import type { ServedType } from '../../fakes/cluster/types/served.ts';
+import { InputError } from '../../fakes/values/errors.ts';
+import { groupBy } from '../../fakes/values/groups.ts';
+import type { KubeObject } from '../../fakes/values/json.ts';
+import { firstLines } from '../../fakes/values/text.ts';
+import { groupOf, objectName } from '../objects/reference.ts';
+import { warn } from '../system/warn.ts';
+
+const KNOWN_TYPES = [...BUILT_IN_TYPES, ...typesOf(HELM_RELEASE_CRD)];
+/** Cases share the objects of their fixtures. */
+const checked = new WeakSet<KubeObject>();
+
+export function isKnownKind(kind: string): boolean {
+  return KNOWN_TYPES.some((type) => type.kind === kind);
+}
+
+/** Finds what the cluster would keep where no script looks, or not keep at all, among objects that no server has stored. */
+export function checkKinds(objects: KubeObject[]): void {
+  const written = objects.filter((object) => !checked.has(object) && !object.metadata.uid);
+  if (written.length === 0) return;
+  const types = [...crdsOf(objects).given.flatMap(typesOf), ...KNOWN_TYPES];
+  const groups = groupBy(written, ({ apiVersion, kind }) => `${apiVersion} ${kind}`);
+  for (const group of groups) {
+    const [example] = group;
+    const own = types.filter((type) => isOfType(example, type));
+    const type = own.find((each) => apiVersionOf(each) === example.apiVersion);
+    if (own.length === 0) checkUnknown(example, types, objects);
+    if (type) checkFields(group, type);
+  }
+  for (const object of written) checked.add(object);
+}
+
+/** An unknown kind implies a type of its own, which is wrong if a known one was meant. */
+function checkUnknown(object: KubeObject, types: ServedType[], objects: KubeObject[]): void {
+  const [group, kind] = [groupOf(object), object.kind.toLowerCase()];
+  const about = `the state's ${objectName(object)} is a ${object.kind} of ${object.apiVersion}`;
+  const alike = types.filter((type) => [type.kind.toLowerCase(), type.plural].includes(kind));
+  // The group of a CRD has a dot.
+  const meant = alike.find((type) => type.group === group) ?? (group.includes('.') ? undefined : alike[0]);
+  if (meant)
+    throw new InputError(
+      `${about}, where no script would find it; write apiVersion: ${apiVersionOf(meant)} and kind: ${meant.kind}`,
+    );
+  const twin = objects.find(
+    (other) => other.kind !== object.kind && other.kind.toLowerCase() === kind && groupOf(other) === group,
+  );
+  if (twin) throw new InputError(`${about}, and ${objectName(twin)} spells that kind differently`);
+  const custom = alike.find((type) => type.custom);
+  if (custom) warn(`${about}, which is another type than the ${custom.kind} of ${apiVersionOf(custom)}`);
+  else if (!group.includes('.')) warn(`${about}, which Kubernetes does not have`);
+}
+
+function checkFields(objects: KubeObject[], type: ServedType): void {
+  const dropped = objects.flatMap((object) =>
+    decode(schemaOf(type), object).unknown.map((field) => ({ field, object })),
+  );
+  const fields = groupBy(dropped, ({ field }) => field).map(
+    ([{ field, object }]) => `${field} (${objectName(object)})`,
+  );
+  if (fields.length > 0)
+    warn(
+      `the state has fields that a ${type.kind} cannot hold, which are dropped: ${firstLines(fields, 5).join(', ')}`,
+    );
+}
