@@ -80,7 +80,7 @@ function commandSubject(command: string[], keys: Surroundings, backend: Backend)
     reactions: keys.reactions?.map(forProbing),
   };
   const read = readState(keys);
-  const start = { state: read.objects, control: controlOf(keys, read, 'all') };
+  const start = { state: read.objects, read, control: controlOf(keys, read, 'all') };
   return {
     script: command.join(' '),
     spec,

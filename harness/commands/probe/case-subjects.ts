@@ -33,6 +33,7 @@ export async function subjectsOf(testCase: Case, backend: Backend, mask: SecretM
       script: scriptName(step, testCase.locate(own?.script ? ['attempts', index, 'script'] : ['script'])),
       sourceFrom: (folder) => rebased(withDefaults<Partial<Case['spec']>>(spec, own ?? {}), testCase.folder, folder),
       origin,
+      read: testCase.read,
       spec: { ...step.spec, faults: undefined, reactions: step.spec.reactions?.map(forProbing) },
       stamp,
       attention: spec.attention,
@@ -74,8 +75,9 @@ async function trialAfter(start: TrialSpec, steps: Step[], backend: Backend): Pr
   return withTrial(backend, start, async (trial) => {
     let reached = start;
     for (const { spec } of steps) {
-      const { after, files } = await attempt(trial, spec);
-      reached = { ...start, state: after, files: start.files && Object.fromEntries(files) };
+      const { whole, files } = await attempt(trial, spec);
+      const startAt = Math.ceil(trial.clock.now() / 1000) * 1000;
+      reached = { ...start, state: whole.after, startAt, files: start.files && Object.fromEntries(files) };
     }
     return reached;
   });

@@ -73,7 +73,7 @@ async function planFor(subject: Subject, probes: ProbeName[]) {
     const [wait] = unmetWaits(sample.clean.attempt);
     return {
       tasks: probes.flatMap((probe) => PROBES[probe](sample).map((experiment) => taskOf(probe, experiment, sample))),
-      inconclusive: wait ? [entry(unmetWaitMessage(wait))] : [],
+      inconclusive: wait ? [entry(unmetWaitMessage(wait, sample.clean.attempt))] : [],
       isIdle: isIdle(sample.clean),
       notes: origin ? [] : stampNotes(subject, sample),
     };
@@ -106,7 +106,9 @@ function taskOf(probe: ProbeName, experiment: Experiment, sample: Sample): Omit<
   const acceptedBy = accept.filter((each) => each.probe === probe && accepts(each, experiment, attempt.types));
   const text = 'inline' in spec.script ? spec.script.inline : '';
   const { args, env, shell, jq, helmVersion, stubs, reactions } = spec;
-  const setting = [text, args, env, shell, jq, helmVersion, stubs, reactions, subject.files];
+  const { stalled, failing, serviceAccount, backoff } = spec;
+  const cluster = [subject.control?.groups, stalled, failing, serviceAccount, backoff];
+  const setting = [text, args, env, shell, jq, helmVersion, stubs, reactions, subject.files, cluster];
   const key = stringifyJson([script, setting, probe, experiment.key, acceptedBy.map(({ id }) => id)]);
   return { probe, script, key, experiment, sample, acceptedBy };
 }

@@ -1,12 +1,17 @@
 import path from 'node:path';
+import { Cluster } from '../../../fakes/cluster/cluster.ts';
 import { namesOf } from '../../../fakes/cluster/types/crd.ts';
 import { isCrd, isOfType } from '../../../fakes/cluster/types/seed.ts';
+import { CONTROLLER_GROUPS } from '../../../fakes/controllers/controller.ts';
 import { equal, type KubeObject } from '../../../fakes/values/json.ts';
 import type { CaseSpec } from '../../case/schema.ts';
-import { saveCase } from '../../repro/save-case.ts';
+import { KnownTypes } from '../../state/known-types.ts';
+import { saveCase, type SavedKeys } from '../../repro/save-case.ts';
 import { dropObjects } from '../../repro/shrink.ts';
 import { findObject, withoutObjects } from '../../state/edit.ts';
 import type { CleanRun } from './clean-run/clean-run.ts';
+import { specWith } from './clean-run/run-script.ts';
+import type { Subject } from './clean-run/subject.ts';
 import { messageOf } from './report/document.ts';
 import { symptomsOf } from './report/symptoms.ts';
 import { findingKey, type FailedResult, hasVerdict, runTask } from './results.ts';
@@ -19,28 +24,44 @@ export async function writeCase(folder: string, id: string, first: FailedResult)
   const { task, verdict } = found;
   const { spec, sourceFrom, stamp, attention, warningPattern, files, startAt } = clean.subject;
   const { what, how } = task.experiment;
-  const attempts = verdict.repro.attempts.map(({ reactions, ...rest }) => ({
-    ...rest,
-    // An attempt's reactions replace the case's.
-    reactions: reactions && [...reactions, ...(spec.reactions ?? [])],
-  }));
+  const attempts = verdict.repro.attempts.map(({ expect, ...injection }) => {
+    const { usualReactions, ...own } = injection;
+    // An attempt's lists replace the case's.
+    const { reactions, stalled } = specWith(spec, injection);
+    return { ...own, ...((own.reactions ?? usualReactions) && { reactions }), ...(own.stalled && { stalled }), expect };
+  });
   const keys = {
     name: `${task.probe}: ${what} ${how}`,
     stamp: stamp && `configmap/${stamp.namespace}/${stamp.name}`,
     attention,
     warningPattern,
     files,
+    ...clusterKeys(clean.subject, verdict.repro.state),
     clock: clean.attempt.calls.some(({ command }) => command === 'date')
       ? new Date(startAt ?? 0).toISOString()
       : undefined,
-    ...(attempts.length > 1 ? { attempts } : { ...attempts[0], reactions: attempts[0]?.reactions ?? spec.reactions }),
+    ...(attempts.length > 1 ? { attempts } : attempts[0]),
   } as CaseSpec;
   const file = path.join(folder, verdict.severity === 'warning' ? 'warnings' : '', `${id}.case.yaml`);
   const triggers = [{ what, how, order: 0 }];
   const comment = messageOf({ triggers, outcome: verdict.outcome, evidence: symptomsOf(verdict) });
   const source = sourceFrom?.(path.resolve(path.dirname(file)));
-  saveCase(file, spec, { ...keys, ...source, state: verdict.repro.state }, comment, clean.subject.mask);
+  saveCase(file, specWith(spec), { ...keys, ...source, state: verdict.repro.state }, comment, clean.subject.mask);
   return file;
+}
+
+/** Which controllers ran, and what they knew of the cluster. */
+function clusterKeys({ control, read }: Subject, state: KubeObject[]): Partial<SavedKeys> {
+  const { groups = [] } = control ?? {};
+  const { header } = new KnownTypes(read, new Cluster(read.objects, Date.now).types);
+  // Without a header, a type is known by its objects, and the case may have none left.
+  const kinds = new Set(state.map(({ kind }) => kind));
+  const losesType = groups.length > 0 && !read.complete && read.objects.some(({ kind }) => !kinds.has(kind));
+  return {
+    controllers: groups.length === CONTROLLER_GROUPS.length ? 'all' : groups,
+    complete: read.complete || undefined,
+    header: read.headers.length > 0 || losesType ? header : undefined,
+  };
 }
 
 /** The same finding with as few objects as possible, and the clean run on those objects. */

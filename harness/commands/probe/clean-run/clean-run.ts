@@ -6,6 +6,7 @@ import { identity } from '../../../objects/reference.ts';
 import { attentionEntries, findStamp, type Stamp, stampedVersion, warningLines } from '../../../objects/stamp.ts';
 import { recordedLines } from '../../../expect/named.ts';
 import { withoutRepeatedRevisions } from './helm-history.ts';
+import { LastingClaims } from './lasting-claims.ts';
 import { VaryingValues } from './varying-values.ts';
 import { unmetWaits, unmetWaitMessage, withCluster, Inconclusive, type Injection, type Run } from './run-script.ts';
 import type { Subject } from './subject.ts';
@@ -30,6 +31,7 @@ export class CleanRun {
   readonly subject: Subject;
   readonly attempt: Attempt;
   readonly varying: VaryingValues;
+  readonly claims: LastingClaims;
   /** Set only if the script changes the stamp. Without it, exit 0 alone means that the script has finished. */
   readonly stamp?: { at: Stamp; final: Json | undefined };
 
@@ -54,6 +56,7 @@ export class CleanRun {
     this.subject = subject;
     this.attempt = attempt;
     this.varying = new VaryingValues(attempt.before, attempt.after, shifted.after);
+    this.claims = new LastingClaims(attempt, shifted);
     if (subject.stamp === undefined) return;
     const final = stampedVersion(attempt.after, subject.stamp);
     if (!equal(final, stampedVersion(attempt.before, subject.stamp))) this.stamp = { at: subject.stamp, final };
@@ -82,7 +85,7 @@ export class CleanRun {
       work(async (injection) => {
         const result = await run(injection);
         const wait = unmetWaits(result).find((call) => !known.has(waitKey(call)));
-        if (wait) throw new Inconclusive(unmetWaitMessage(wait));
+        if (wait) throw new Inconclusive(unmetWaitMessage(wait, result));
         return result;
       }),
     );
@@ -111,10 +114,11 @@ export class CleanRun {
     const { after } = this.attempt;
     const changes = withoutRepeatedRevisions(compareClusters(after, objects), after, objects);
     const hasSameEntries = () => equal(this.entries(after).sort(), this.entries(objects).sort());
-    return withoutFields(
+    const difference = withoutFields(
       this.varying.ignoreIn(changes),
       (field, { object }) => this.isAttention(object, field) && hasSameEntries(),
     );
+    return [...this.claims.madeAnewIn(objects), ...difference];
   }
 
   isStampObject(object: KubeObject): boolean {
@@ -141,7 +145,7 @@ async function succeed(subject: Subject): Promise<Attempt> {
   const attempt = await withCluster(subject, (run) => run());
   if (attempt.exit === 0) return attempt;
   const [wait] = unmetWaits(attempt);
-  throw wait && !subject.mayFail ? new Inconclusive(unmetWaitMessage(wait)) : new CleanRunFailed(attempt);
+  throw wait && !subject.mayFail ? new Inconclusive(unmetWaitMessage(wait, attempt)) : new CleanRunFailed(attempt);
 }
 
 /** The fake cluster derives uids, generated names and addresses from its revision. Raising it makes them differ. */

@@ -10,7 +10,7 @@ export function withoutRepeatedRevisions(changes: Change[], first: KubeObject[],
   });
 }
 
-function isRevision({ kind, metadata }: KubeObject): boolean {
+export function isRevision({ kind, metadata }: KubeObject): boolean {
   return kind === 'Secret' && metadata.labels?.owner === 'helm';
 }
 

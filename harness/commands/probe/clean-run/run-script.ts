@@ -2,18 +2,18 @@ import { type Attempt, attempt } from '../../../attempt/attempt.ts';
 import { type Call, commandLine } from '../../../attempt/calls/call.ts';
 import { withTrial } from '../../../attempt/trial.ts';
 import type { Subject } from './subject.ts';
-import type { Fault, Reaction } from '../../../attempt/spec.ts';
+import { waitAdvice } from '../../../attempt/calls/unmet-waits.ts';
+import type { AttemptSpec, Reaction } from '../../../attempt/spec.ts';
 
-/** The clock moves this far between attempts, as for a Job's next pod, so a name made from the time changes. */
-const BACKOFF_MS = 10 * 60 * 1000;
+/** The longest back-off of a Job, in seconds. What a script has set in motion goes on for this long before a retry. */
+const BACKOFF = 600;
 /** A script that sleeps, repeats a read this often and then fails is taken to have given up waiting. */
 const POLLS = 3;
 
-/** What an experiment adds to one attempt. */
-export interface Injection {
-  faults?: Fault[];
-  reactions?: Reaction[];
-  timeout?: number;
+/** What an experiment changes about one attempt. Its reactions and stalled objects add to the subject's. */
+export interface Injection extends Pick<AttemptSpec, 'faults' | 'reactions' | 'stalled' | 'timeout' | 'maxCalls'> {
+  /** These take the place of the subject's reactions. */
+  usualReactions?: Reaction[];
 }
 
 /** Thrown when a run shows neither that the script is right nor that it is wrong. */
@@ -23,18 +23,28 @@ export type Run = (injection?: Injection) => Promise<Attempt>;
 
 /** Makes a cluster from the subject's state. `work` can run the script on it any number of times. */
 export function withCluster<T>(subject: Subject, work: (run: Run) => Promise<T>): Promise<T> {
-  const { spec } = subject;
-  // Moving the clock would fire delayed reactions that never fire in the clean run.
-  const backoff = spec.reactions?.some(({ delay }) => delay) ? 0 : BACKOFF_MS;
   return withTrial(subject.backend, subject, (trial) =>
-    work(async ({ reactions = [], ...rest } = {}) => {
-      const result = await attempt(trial, { ...spec, ...rest, reactions: [...reactions, ...(spec.reactions ?? [])] });
+    work(async (injection) => {
+      const result = await attempt(trial, specWith(subject.spec, injection));
       subject.mask.addCalls(result.calls);
       if (result.problems[0]) throw new Inconclusive(result.problems[0].message);
-      if (backoff > 0) await trial.clock.advance(backoff);
       return result;
     }),
   );
+}
+
+/** The whole spec of one attempt. Experiments run this, and reproducing cases are written from it. */
+export function specWith(spec: AttemptSpec, injection: Injection = {}): AttemptSpec {
+  const { reactions = [], usualReactions = spec.reactions ?? [], stalled = [], ...rest } = injection;
+  return {
+    backoff: BACKOFF,
+    ...spec,
+    ...rest,
+    // An experiment may stop the script before the call that a stub answers.
+    stubs: spec.stubs?.map((stub) => ({ ...stub, optional: true })),
+    reactions: [...reactions, ...usualReactions],
+    stalled: [...(spec.stalled ?? []), ...stalled],
+  };
 }
 
 /** The calls that waited for something that never happened: waits that timed out, and polling loops that gave up. */
@@ -50,6 +60,6 @@ export function unmetWaits({ calls, exit }: Attempt): Call[] {
   return sinceWrite.filter(isPoll).length >= POLLS ? [...waits, poll] : waits;
 }
 
-export function unmetWaitMessage(call: Call): string {
-  return `${commandLine(call)} waited for something that only a controller would do (add a reaction)`;
+export function unmetWaitMessage(call: Call, { controllers }: Attempt): string {
+  return `${commandLine(call)} waited for something that only a controller would do (${waitAdvice(controllers)})`;
 }

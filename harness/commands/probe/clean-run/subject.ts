@@ -2,6 +2,7 @@ import type { Backend } from '../../../attempt/backend.ts';
 import type { AttemptSpec, CallPattern } from '../../../attempt/spec.ts';
 import type { Stamp } from '../../../objects/stamp.ts';
 import type { TrialSpec } from '../../../attempt/trial.ts';
+import type { State } from '../../../state/read.ts';
 import type { CaseSpec } from '../../../case/schema.ts';
 import type { SecretMask } from '../../../state/secrets/secret-mask.ts';
 
@@ -11,6 +12,8 @@ export interface Subject extends TrialSpec {
   script: string;
   /** The case that it comes from, if one does. */
   origin?: string;
+  /** The state as its files gave it, which tells what is known of each type. */
+  read: State;
   /** Without faults. */
   spec: AttemptSpec;
   /** For a script embedded in another file: the keys with which a case saved in `folder` refers to that file. */

@@ -60,7 +60,10 @@ export function asInCleanRun(clean: CleanRun, difference: Change[]): AllowedEnd 
       const peers = after.filter((other) => other.kind === object.kind && groupOf(other) === groupOf(object));
       end.count = { ...end.count, [name.split('/')[0] ?? '']: peers.length };
     } else if (change !== 'changed' || checks.length > 0) {
-      end.objects = { ...end.objects, [name]: objectCheck(findObject(after, object), checks, clean.varying) };
+      const wanted = findObject(after, object);
+      // A claim that was deleted may be back under its name, but not with its uid.
+      const fields = change === 'deleted' && clean.claims.has(object) ? [{ path: ['metadata', 'uid'] }] : checks;
+      end.objects = { ...end.objects, [name]: end.objects?.[name] ?? objectCheck(wanted, fields, clean.varying) };
     }
   }
   return end;

@@ -72,7 +72,9 @@ async function judgeNeighbour(
   model: KubeObject,
   release: KubeObject,
 ): Promise<Verdict | undefined> {
-  const control = withObjects(clean.state, [copyOf(release, { name: 'plain' })]);
+  // A script may select by a prefix such as `mysql-`, which the plain name keeps.
+  const plain = original.metadata.name.replace(/[^-]*$/, 'plain');
+  const control = withObjects(clean.state, [copyOf(release, { name: plain })]);
   const { attempt, verdict } = await judgeOddRelease(clean, { release, control, hasTwin: true });
   const copy = startAndEnd(release, attempt.after);
   if (verdict || compareCopies(clean, startAndEnd(model, clean.attempt.after), copy).length === 0) return verdict;

@@ -7,8 +7,9 @@ import { race } from './race.ts';
 import { rerun } from './rerun.ts';
 import { scale } from './scale.ts';
 import { shapes } from './shapes.ts';
+import { stall } from './stall.ts';
 
-export const PROBES = { rerun, fault, kill, shapes, empty, scale, race, noise, names };
+export const PROBES = { rerun, fault, kill, shapes, empty, scale, race, noise, names, stall };
 
 export type ProbeName = keyof typeof PROBES;
 

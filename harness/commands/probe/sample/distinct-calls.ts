@@ -88,7 +88,7 @@ function patternOf(call: Call, { types }: Attempt, hasVaryingName: boolean): Cal
   }
 }
 
-function describe(call: Call): string {
+export function describe(call: Call): string {
   const { args, targets } = call;
   const line = commandLine({
     ...call,

@@ -1,3 +1,5 @@
+import { CONTROLLER_PAIRS } from './pairs-of-controllers.ts';
+import { FLEET_PAIRS } from './pairs-of-fleets.ts';
 import { bash, release, STAMPING } from './probing.ts';
 
 const sh = (...lines) => ['#!/bin/sh', 'set -eu', ...lines, ''].join('\n');
@@ -239,4 +241,6 @@ export const PAIRS = [
     mended: '.key | gsub("/"; "~1")',
     says: /has a key with a slash \("odd\/key"\), the script aborts/,
   },
+  ...FLEET_PAIRS,
+  ...CONTROLLER_PAIRS,
 ];

@@ -15,6 +15,25 @@ export function release(place, values, metadata = {}) {
   return { metadata: { namespace, name, ...metadata }, spec: { values } };
 }
 
+export function object(kind, place, rest = {}, metadata = {}) {
+  const [namespace, name] = place.split('/');
+  return { apiVersion: 'v1', kind, metadata: { namespace, name, ...metadata }, ...rest };
+}
+
+export function deployment(place) {
+  const labels = { app: place.split('/')[1] };
+  const template = { metadata: { labels }, spec: { containers: [{ name: 'main', image: 'app:1' }] } };
+  return object('Deployment', place, {
+    apiVersion: 'apps/v1',
+    spec: { replicas: 2, selector: { matchLabels: labels }, template },
+  });
+}
+
+export function claim(place, metadata) {
+  const spec = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
+  return object('PersistentVolumeClaim', place, { spec }, metadata);
+}
+
 /** A project with a script `migrate`, and a state of these objects and a stamp. */
 export function probing(script, items = [release('a/web', {}), release('b/api', {})]) {
   const scratch = project({ migrate: script, 'state.json': { items: [stampAt('1'), ...items] } });

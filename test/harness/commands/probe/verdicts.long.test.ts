@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { bash, LABEL_ALL, probing, release, STAMPING } from './probing.ts';
+import { bash, LABEL_ALL, object, probing, release, STAMPING } from './probing.ts';
 
 const settings = {
   apiVersion: 'v1',
@@ -27,13 +27,14 @@ describe('no false alarm', () => {
       [settings],
     ],
     [
-      'a field that the script changes only for a while',
-      'race',
+      'a neighbour that lacks the Secret which each release needs',
+      'names',
       [
-        `size=$(kubectl get cm c -n a -o 'jsonpath={.data.size}')`,
-        'for n in 0 "$size"; do kubectl patch cm c -n a -p "{\\"data\\":{\\"size\\":\\"$n\\"}}"; done',
+        'for name in $(kubectl get hr -n a -o name); do',
+        '  kubectl label "$name" -n a --overwrite x=y; kubectl label secret "${name#*/}-auth" -n a --overwrite x=y',
+        'done',
       ],
-      [settings],
+      [release('a/web', {}), object('Secret', 'a/web-auth')],
     ],
     [
       'releases that are chosen by name',

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { project } from '../../../project.ts';
 import { withEnoughTime } from '../../../time-limit.ts';
-import { bash, LABEL_ALL, probing, release, STAMPING } from './probing.ts';
+import { bash, deployment, LABEL_ALL, probing, release, STAMPING } from './probing.ts';
 
 test('a masked field must still have been set', async () => {
   const script = bash('kubectl annotate hr web -n a --overwrite "at=$(date +%s)" || true', STAMPING);
@@ -22,6 +22,30 @@ describe('a warning', () => {
       /aborts, naming the release/,
     ],
     [
+      'an abort that names a missing prerequisite',
+      'empty',
+      ['kubectl get hr web -n a || { echo "install the release web first" >&2; exit 1; }'],
+      /aborts, naming what is missing/,
+    ],
+    [
+      'a race on a field that the script pauses and restores',
+      'race',
+      [
+        `size=$(kubectl get deploy web -n a -o 'jsonpath={.spec.replicas}')`,
+        'for n in 0 "$size"; do kubectl scale deploy web -n a --replicas "$n"; done',
+      ],
+      /pauses and restores/,
+      [deployment('a/web')],
+    ],
+    [
+      'a password that each run generates anew',
+      'rerun',
+      [
+        'kubectl create secret generic db -n a --from-literal "p=$RANDOM$RANDOM" --dry-run=client -o yaml | kubectl apply -f -',
+      ],
+      /a Secret gets new values \(Secret\/a\/db\)/,
+    ],
+    [
       'a release that only a line of progress names',
       'shapes',
       [
@@ -30,12 +54,17 @@ describe('a warning', () => {
       ],
       /nothing new is said of it/,
     ],
-  ])('is all that %s gets', async (_, only, lines, message) => {
-    const project = probing(bash(...lines, STAMPING), [release('a/web', {})]);
+  ])('is all that %s gets', async (_, only, lines, message, items = [release('a/web', {})]) => {
+    const project = probing(bash(...lines, STAMPING), items);
     const { findings, exitCode } = await project.probe('--only', only, '--out', 'found');
     expect(findings).toMatchObject([{ severity: 'warning', message: expect.stringMatching(message) }]);
     expect(exitCode).toBe(0);
     expect((await project.seatrial(['run', findings[0].repro])).exitCode).toBe(1);
+  });
+
+  test("is not what an abort gets for passing on kubectl's error", async () => {
+    const script = bash('out=$(kubectl get hr web -n a 2>&1) || { echo "failed: $out"; exit 1; }', STAMPING);
+    expect((await probing(script).probe('--only', 'empty')).findings).toMatchObject([{ severity: 'error' }]);
   });
 
   test('is not what an abort gets for naming a namesake', async () => {
@@ -103,4 +132,15 @@ test("a case's reaction does not make a script's clones look damaged", async () 
   });
   const { stdout } = await seatrial(['probe', 'x.case.yaml', '--only', 'names']);
   expect(stdout).toMatch(/^0 errors, 0 warnings and 0 inconclusive in [1-9]/);
+});
+
+test.each([
+  ['a script that makes no call', ['exit 0'], [], /does no work/],
+  ['a script that only reads its stamp', ['kubectl get cm version -n system'], ['--only', 'rerun'], /does no work/],
+  ['a probe that has no experiment', [STAMPING], ['--only', 'race'], /nothing was tried/],
+])('%s is inconclusive', async (_, lines, flags, message) => {
+  expect(await probing(bash(...lines)).probe(...flags)).toMatchObject({
+    exitCode: 3,
+    inconclusive: [{ message: expect.stringMatching(message) }],
+  });
 });
