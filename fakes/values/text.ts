@@ -1,5 +1,26 @@
-/** Text that cannot move a terminal's cursor or change its colours: control characters are spelt out. */
+/** GitHub Actions obeys `::` at the start of a line and `##[` anywhere. Azure Pipelines and TeamCity have their own. */
+const RUNNER_COMMAND = /^[\t\p{Zs}\ufeff]*(?=::)|##(?:vso|teamcity)?(?=\[)/gimu;
+
+/** Text that neither a terminal nor a CI runner acts on. */
 export function plainText(text: string): string {
+  return withoutControls(text).replace(RUNNER_COMMAND, '$&\\');
+}
+
+/** The same JSON, spelt so that a CI runner finds no command in it. */
+export function plainJson(json: string): string {
+  return json.replace(/#(?=#(vso|teamcity)?\[)/gi, '\\u0023');
+}
+
+/** The same XML or HTML text, spelt so that a CI runner finds no command in it. */
+export function plainMarkup(escaped: string): string {
+  return escaped.replace(
+    new RegExp(`(${RUNNER_COMMAND.source})(.)`, RUNNER_COMMAND.flags),
+    (_, start: string, mark: string) => `${start}&#${mark.charCodeAt(0)};`,
+  );
+}
+
+/** Text that cannot move a terminal's cursor or change its colours: control characters are spelt out. */
+export function withoutControls(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`);
 }
 

@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import { plainText } from '../../fakes/values/text.ts';
+import { plainText, withoutControls } from '../../fakes/values/text.ts';
 import type { TestResult } from './run-report.ts';
 
 export type TextStyle = Parameters<typeof styleText>[0];
@@ -11,8 +11,13 @@ export function painter(hasColour = false): Paint {
 }
 
 /** Text that is valid in TAP, YAML and XML. Characters that they refuse, or read as a line end, are escaped. */
+export function validText(text: string): string {
+  return withoutControls(text).replace(/[\u2028\u2029\ufffe\uffff\p{Cs}]/gu, unicodeEscape);
+}
+
+/** Valid text that is also safe in a log. */
 export function portableText(text: string): string {
-  return plainText(text).replace(/[\u2028\u2029\ufffe\uffff\p{Cs}]/gu, unicodeEscape);
+  return plainText(validText(text));
 }
 
 /** Portable text on one line. Characters that change the direction of writing are escaped too. */

@@ -1,5 +1,6 @@
+import { plainJson } from '../../../fakes/values/text.ts';
 import type { Reporter } from '../run-report.ts';
 
 export function json(): Reporter {
-  return { end: (report) => `${JSON.stringify({ version: 1, command: 'run', ...report }, undefined, 2)}\n` };
+  return { end: (report) => `${plainJson(JSON.stringify({ version: 1, command: 'run', ...report }, undefined, 2))}\n` };
 }

@@ -1,5 +1,6 @@
 import { countOf, type Reporter, type TestResult } from '../run-report.ts';
-import { portableText } from '../text.ts';
+import { validText } from '../text.ts';
+import { plainMarkup } from '../../../fakes/values/text.ts';
 import { groupBy } from '../../../fakes/values/groups.ts';
 
 /** JUnit XML with a suite for each file, as bats writes it. */
@@ -48,5 +49,5 @@ function element(tag: string, attributes: Record<string, string | number | undef
 }
 
 function escape(text: string, special = /[<>&]/g): string {
-  return portableText(text).replace(special, (character) => `&#${character.charCodeAt(0)};`);
+  return plainMarkup(validText(text).replace(special, (character) => `&#${character.charCodeAt(0)};`));
 }
