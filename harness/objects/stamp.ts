@@ -1,5 +1,6 @@
 import { InputError } from '../../fakes/values/errors.ts';
 import { at, type Json, type KubeObject } from '../../fakes/values/json.ts';
+import { linesOf } from '../../fakes/values/lines.ts';
 import { escapeRegExp } from './reference.ts';
 
 const DEFAULT_WARNING = '\\bWARN(ING)?\\b';
@@ -46,7 +47,9 @@ export function warningLines(
   pattern = DEFAULT_WARNING,
 ): string[] {
   const warning = new RegExp(pattern);
-  return `${stdout}\n${stderr}`.split('\n').filter((line) => warning.test(line));
+  const lines = [];
+  for (const text of [stdout, stderr]) for (const line of linesOf(text)) if (warning.test(line)) lines.push(line);
+  return lines;
 }
 
 /** Whether text contains a phrase as whole words: `a/db-2` does not mention `a/db`, nor `7.4.10` `7.4.1`. */

@@ -1,4 +1,5 @@
 import { InputError } from '../../../fakes/values/errors.ts';
+import { lastLines, linesWith } from '../../../fakes/values/lines.ts';
 import { dottedPath } from '../../../fakes/values/paths.ts';
 import type { Case, Proof } from '../../case/case.ts';
 import { readText } from '../../system/read-file.ts';
@@ -53,8 +54,8 @@ async function checkRow({ spec }: Proof, row: Case, run: CaseRunner): Promise<Pr
     const message = 'the case fails, but by no expectation; if this is the failure you mean, quote it in `fails:`';
     return { message, actual };
   }
-  const known = new Set(stderrOf(control));
-  const reasons = [actual, ...stderrOf(edited).filter((line) => !known.has(line))].join('\n');
+  const known = new Set(stderrOf(control, spec.fails));
+  const reasons = [actual, ...stderrOf(edited, spec.fails).filter((line) => !known.has(line))].join('\n');
   const missing = (spec.fails ?? []).filter((phrase) => !reasons.includes(phrase));
   return missing.length > 0
     ? { message: 'the case fails for another reason', expected: missing.join('\n'), actual: reasons }
@@ -73,12 +74,17 @@ function describe({ path, message, expected, actual }: Failure): string {
   return [[dottedPath(path), message].filter(Boolean).join(': '), ...sides].filter(Boolean).join('; ');
 }
 
-function stderrOf({ attempts }: CaseRun): string[] {
-  return attempts.flatMap(({ stderr }) => stderr.split('\n').filter(Boolean));
+/** The lines of stderr that may hold one of the phrases, and its last lines. */
+function stderrOf({ attempts }: CaseRun, phrases: string[] = []): string[] {
+  const parts = phrases.flatMap((phrase) => phrase.split('\n')).filter(Boolean);
+  return attempts.flatMap(({ stderr }) => {
+    const last = lastLines(stderr, 1000);
+    return [...parts.flatMap((part) => linesWith(stderr, part)).filter((line) => !last.includes(line)), ...last];
+  });
 }
 
 function breakageLines({ attempts }: CaseRun): string[] {
-  return attempts.flatMap(({ stdout, stderr }) => `${stdout}\n${stderr}`.match(BROKEN) ?? []);
+  return attempts.flatMap(({ stdout, stderr }) => [stdout, stderr].flatMap((text) => text.match(BROKEN) ?? []));
 }
 
 /** An error line without the path and line number that it starts with. */
