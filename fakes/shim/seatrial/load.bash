@@ -9,7 +9,7 @@ seatrial_start() {
     return 1
   fi
   seatrial_stop || return 1
-  _seatrial_stop_after_teardown
+  _seatrial_stop_before_result || return 1
 
   local folder kubectl
   folder=$(mktemp -d "$BATS_TEST_TMPDIR/seatrial.XXXXXX") && mkdir "$folder/bin" && mkfifo "$folder/in" "$folder/out" ||
@@ -17,6 +17,10 @@ seatrial_start() {
   # Shims that lead nowhere stay on PATH, so that no call reaches a real kubectl once the fakes are gone.
   ln -s "$_seatrial_shim/shim.sh" "$folder/bin/kubectl" && ln -s kubectl "$folder/bin/helm" || return 1
   export PATH=$folder/bin:$PATH KUBECONFIG=$folder/none SEATRIAL_LOG=$folder/calls.log
+  if [[ $(type -P kubectl) != "$folder/bin/kubectl" ]]; then
+    echo "seatrial_start: the fakes cannot be put on PATH: $folder has a colon in its path, or shim.sh has no run bit" >&2
+    return 1
+  fi
   unset KUBERNETES_SERVICE_HOST KUBERNETES_SERVICE_PORT HELM_NAMESPACE HELM_KUBECONTEXT HELM_DRIVER
 
   # Started from a subshell, the server is no job that a test's `wait` would wait for.
@@ -46,23 +50,26 @@ seatrial_stop() {
   [[ $verdict == sound ]]
 }
 
-_seatrial_stop_after_teardown() {
-  ! declare -F _seatrial_own_teardown >/dev/null || return 0
-  eval "_seatrial_own_$(declare -f teardown)"
-  eval "_seatrial_own_$(declare -f skip)"
-  # shellcheck disable=SC2317,SC2329 # bats calls these
-  teardown() {
-    # In a teardown, skip exits at once.
-    skip() {
-      _seatrial_verdict || return 1
-      _seatrial_own_skip "$@"
-    }
-    local status=0
-    _seatrial_own_teardown || status=$?
-    _seatrial_verdict && return "$status"
+# A test may define its teardown at any time, or skip in it. So the verdict is taken where bats reports the result.
+# shellcheck disable=SC2034,SC2317,SC2329 # bats reads these variables, and calls these functions
+_seatrial_stop_before_result() {
+  ! declare -F _seatrial_own_bats_exit_trap >/dev/null || return 0
+  if ! declare -F bats_exit_trap >/dev/null; then
+    echo "seatrial_start does not know bats ${BATS_VERSION-}: use seatrial run" >&2
+    return 1
+  fi
+  # A failure's trace then shows the test's own lines, and none of this file.
+  BATS_DEBUG_EXCLUDE_PATHS+=("${BASH_SOURCE[0]%/*}")
+  eval "_seatrial_own_$(declare -f bats_exit_trap)"
+  bats_exit_trap() {
+    if ! seatrial_stop || [[ -n ${_seatrial_has_failed-} ]]; then
+      # No command of the test is at fault, so bats is to name none.
+      if [[ -n $BATS_TEST_COMPLETED && -n $BATS_TEARDOWN_COMPLETED ]]; then
+        bats_print_failed_command() { :; }
+        bats_print_stack_trace() { :; }
+      fi
+      BATS_TEARDOWN_COMPLETED='' BATS_TEST_SKIPPED=''
+    fi
+    _seatrial_own_bats_exit_trap
   }
-}
-
-_seatrial_verdict() {
-  seatrial_stop && [[ -z ${_seatrial_has_failed-} ]]
 }

@@ -1,5 +1,7 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
+import { InputError } from '../../../fakes/values/errors.ts';
 import { mapValues } from '../../../fakes/values/groups.ts';
 import { shimScript } from '../../../fakes/shim/scripts.ts';
 import { isFile } from '../../system/files.ts';
@@ -19,6 +21,7 @@ export function environment(
   const given = mapValues(spec.env ?? {}, (value) => withVolume(value, volume));
   const searchPath = spec.tools ? imagePath(spec.tools, spec, workspace) : (given.PATH ?? process.env.PATH ?? '');
   for (const [name, program] of ownPrograms(spec, searchPath)) fs.symlinkSync(program, workspace.path(`bin/${name}`));
+  requireFakes(workspace);
   return {
     HOME: workspace.path('home'),
     TMPDIR: workspace.path('tmp'),
@@ -32,6 +35,18 @@ export function environment(
     ...given,
     PATH: [workspace.path('bin'), searchPath].join(path.delimiter),
   };
+}
+
+/** A shell passes over what it cannot run, and would then find the real kubectl further along PATH. */
+function requireFakes(workspace: Workspace): void {
+  if (workspace.folder.includes(path.delimiter))
+    throw new InputError(
+      `the fakes cannot be put on PATH, since the temporary folder ${os.tmpdir()} has a colon in its path: set TMPDIR to another`,
+    );
+  if (findProgram(CREDENTIAL_PLUGIN, workspace.path('bin')) === undefined)
+    throw new InputError(
+      `the fakes cannot run, since ${shimScript('shim.sh')} cannot: chmod +x it, or install seatrial again`,
+    );
 }
 
 /** What comes first on PATH. */

@@ -31,8 +31,12 @@ teardown() { kubectl get hr -A; }
 });
 
 test('a test fails on a swallowed call that is not modelled', async () => {
-  const run = await suite('@test "t" { kubectl port-forward pod/x 80 2>/dev/null || true; }').seatrial(['run', '.']);
-  expect([run.exitCode, ...planAndResults(run)]).toEqual([1, '1..1', 'not ok 1 t']);
+  const call = 'kubectl port-forward pod/x 80 2>/dev/null || true';
+  const run = await suite(`@test "t" { ${call}; }\n@test "late" {\nteardown() { :; }; ${call}; }`).seatrial([
+    'run',
+    '.',
+  ]);
+  expect([run.exitCode, ...planAndResults(run)]).toEqual([1, '1..2', 'not ok 1 t', 'not ok 2 late']);
   expect(run.stdout).toContain('not modelled');
 });
 
