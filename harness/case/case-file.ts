@@ -7,6 +7,8 @@ import { type LocatedDocument, parseYamlWithLines } from '../../fakes/encoding/y
 import type { Path } from '../../fakes/values/paths.ts';
 import { type Case, withDefaults } from './case.ts';
 import { expandCase, type Layers } from './expand.ts';
+import { properEnding } from './look-alike.ts';
+import { plainText } from '../../fakes/values/text.ts';
 import { readProject } from './project.ts';
 import type { Surroundings } from './surroundings.ts';
 import { parseFile, shownPath } from '../system/read-file.ts';
@@ -25,8 +27,24 @@ const outline = z.looseObject({
   cases: z.array(jsonObject).min(1, 'is an empty list, so nothing would run'),
 });
 
-/** The files that paths name. A folder stands for the files in it whose names match. */
+/** The files that paths name. It says on stderr which files it passes over although they look like tests. */
 export function findFiles(paths: string[], { recursive = true, names = CASE_FILE } = {}): string[] {
+  const files = listFiles(paths, { recursive, names });
+  const found = new Set(files);
+  for (const file of listFiles(paths, { recursive, names: /./ })) {
+    const ending = found.has(file) ? undefined : properEnding(file);
+    if (ending !== undefined && names.test(ending))
+      process.stderr.write(
+        plainText(
+          `seatrial: ${shownPath(file)} looks like a file of tests, but is passed over: its name must end in ${ending}\n`,
+        ),
+      );
+  }
+  return files;
+}
+
+/** The files that paths name. A folder stands for the files in it whose names match. */
+export function listFiles(paths: string[], { recursive, names }: { recursive: boolean; names: RegExp }): string[] {
   const files = paths.flatMap((given) => {
     const stats = fs.statSync(given, { throwIfNoEntry: false });
     if (stats === undefined) throw new InputError(`${given}: no such file or folder`);

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { at, isObject, type JsonObject, type KubeObject } from '../../fakes/values/json.ts';
 import type { Path } from '../../fakes/values/paths.ts';
 import type { ControlSpec } from '../attempt/backend.ts';
@@ -6,7 +7,7 @@ import type { Stamp } from '../objects/stamp.ts';
 import type { State } from '../state/read.ts';
 import type { ValidCase } from './schema.ts';
 import type { RedProof } from './schema-red.ts';
-import type { View } from './script-source.ts';
+import { sourceFile, type View } from './script-source.ts';
 import type { Place } from './surroundings.ts';
 
 export const PINS_KEYS = ['name', 'pins', 'red', 'each', 'tags', 'skip'];
@@ -57,4 +58,11 @@ export function withDefaults<T extends object>(defaults: T, own: T): T {
     return isObject(base) && isObject(extra) && Object.keys(extra).length > 0 ? [[key, { ...base, ...extra }]] : [];
   });
   return { ...defaults, ...own, ...(Object.fromEntries(added) as object) };
+}
+
+/** The case's file, and the file or the words of its script. */
+export function sourcesOfCase({ file, folder, spec: { script } }: Case): string[] {
+  const source = script && sourceFile(script);
+  const words = source ? [source] : typeof script === 'object' && 'command' in script ? script.command : [];
+  return [file ?? '', ...words.map((word) => path.resolve(folder, word))];
 }

@@ -3,7 +3,7 @@ import { Command, Option } from 'commander';
 import { DEFAULT_JOBS } from '../system/jobs.ts';
 import { defaultFormat, type Format, FORMATS, hasColour, REPORTERS } from '../report/reporters/table.ts';
 import { portableText } from '../report/text.ts';
-import { exitCodeOf, type TestResult } from '../report/run-report.ts';
+import { countOf, exitCodeOf, type TestResult } from '../report/run-report.ts';
 import { writeFile } from '../system/write-file.ts';
 import { STATUSES } from '../commands/run/last-run.ts';
 import { type PlanOptions, planRun } from '../commands/run/plan.ts';
@@ -113,6 +113,8 @@ async function run(paths: string[], given: Options, command: Command): Promise<v
 
   const report = await runPlan(plan, options, channels);
   notesOf(report.cases).forEach(note);
+  if (!options.shard && plan.count > 0 && countOf(report.cases, 'skipped') === plan.count)
+    note('every test was skipped, so nothing was tried');
   if (['json', 'junit'].includes(formatter)) report.errors.forEach(note);
   for (const { file, text } of files) writeFile(file, text);
   if (options.coverage) await (await import('./coverage.ts')).reportCoverage(plan, options);

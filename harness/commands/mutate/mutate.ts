@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { InputError } from '../../../fakes/values/errors.ts';
 import { inParallel } from '../../system/jobs.ts';
-import { type Case, isScriptCase } from '../../case/case.ts';
+import { type Case, isScriptCase, sourcesOfCase } from '../../case/case.ts';
 import type { CaseRunner } from '../../edits/proof/edit-result.ts';
 import { progress } from '../../system/progress.ts';
 import { divisionOf } from '../../shard/division.ts';
@@ -36,8 +36,7 @@ export async function mutate(all: Case[], run: CaseRunner, options: MutateOption
     const unused = baselines.flatMap((baseline) => baseline.unused ?? []);
     const notes = [...new Set(baselines.flatMap((baseline) => baseline.notes ?? []))];
     // A case that fails on one machine alone must show in the merged report, so only the inputs count here.
-    const inputs = cases.map(({ file, name, spec }) => [file, name, spec.script]);
-    const result = { shard: divisionOf(options, inputs), minScore, failing, unused, notes };
+    const result = { shard: divisionOf(options, cases.map(sourcesOfCase)), minScore, failing, unused, notes };
     if (failing.length > 0) return { ...result, mutants: [], sources: [] };
 
     // Cases that run fewer commands go first: they are quicker, and their failures are easier to read.
@@ -54,6 +53,10 @@ export async function mutate(all: Case[], run: CaseRunner, options: MutateOption
           : 'the cases run no such shell script (inline ones are not edited)';
       throw new InputError([`there is nothing to mutate: ${why}`, ...notes].join('\n'));
     }
+
+    const unreached = only?.find((given) => !found.some(pathFilter([given])));
+    if (unreached !== undefined && unused.length === 0)
+      throw new InputError(`--script ${unreached}: no case runs a shell script there, so the score would leave it out`);
 
     const mine = generated.filter(({ described }) => inShard(shard, described.id));
     bar.grow(mine.length);

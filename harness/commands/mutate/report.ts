@@ -1,5 +1,5 @@
 import { InputError } from '../../../fakes/values/errors.ts';
-import { clip, firstLines, indent, plainText } from '../../../fakes/values/text.ts';
+import { clip, firstLines, indent, plainJson, plainText } from '../../../fakes/values/text.ts';
 import type { Merger } from '../../shard/results.ts';
 import {
   countOf,
@@ -33,7 +33,7 @@ export function formatsOf(found: MutateResult): Record<(typeof FORMATS)[number],
     mutants: [...found.mutants].sort((a, b) => compare(order(a), order(b))),
     sources: [...found.sources].sort((a, b) => compare(a.file, b.file)),
   };
-  const asJson = (document: object) => `${JSON.stringify(document, null, 2)}\n`;
+  const asJson = (document: object) => `${plainJson(JSON.stringify(document, null, 2))}\n`;
   return {
     text: () => text(result),
     json: () => asJson(json(result)),
@@ -45,6 +45,7 @@ export const merger: Merger<MutateResult> = {
   schema: resultSchema,
   merge(parts) {
     const once = <T>(items: T[]) => distinct(items, (item) => JSON.stringify(item));
+    // A sourced library is no part of a shard's digest.
     const sources = once(parts.flatMap((part) => part.sources));
     const changed = sources.find(({ file }, i) => sources.findIndex((each) => each.file === file) < i);
     if (changed)

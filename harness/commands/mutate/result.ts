@@ -51,5 +51,7 @@ export function isBelowMinimum(result: MutateResult): boolean {
 
 export function exitCodeOf(result: MutateResult): number {
   if (result.failing.length > 0 || isBelowMinimum(result)) return 1;
-  return result.unused.length + countOf(result, 'inconclusive') > 0 ? 3 : 0;
+  // A shard may get no mutant, but a whole run with no score has shown nothing.
+  const hasNoScore = result.shard === undefined && scoreOf(result) === null;
+  return hasNoScore || result.unused.length + countOf(result, 'inconclusive') > 0 ? 3 : 0;
 }

@@ -43,3 +43,21 @@ function hasTags(tags: string[], list: string): boolean {
   if (terms.length === 0) return tags.length === 0;
   return terms.every((term) => (term.startsWith('!') ? !tags.includes(term.slice(1).trim()) : tags.includes(term)));
 }
+
+/** The tags that `--filter-tags` names and no case has. In one of several lists, a misspelt one goes unseen. */
+export function unknownTags(cases: Case[], { filterTags = [] }: Filters): string[] {
+  const named = filterTags.flatMap((list) => list.split(',')).map((term) => term.trim().replace(/^!\s*/, ''));
+  return [...new Set(named)].filter((tag) => tag !== '' && !cases.some(({ spec }) => spec.tags?.includes(tag)));
+}
+
+/** A red proof runs with the first of the rows that share it, so a filter may keep its other rows and drop it. */
+export function droppedProofs(all: Case[], chosen: Case[]): string[] {
+  const kept = new Set(chosen.map(({ spec }) => spec));
+  return all
+    .filter(({ spec }) => !kept.has(spec))
+    .flatMap(({ name, proofs = [] }) =>
+      proofs
+        .filter(({ rows }) => rows.some(({ spec }) => kept.has(spec)))
+        .map(({ spec }) => `the red proof "${spec.name}" is not tried, since it runs with "${name}"`),
+    );
+}

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isReadable } from '../../system/files.ts';
 import { escapeRegExp } from '../../objects/reference.ts';
-import { CASE_FILE, findFiles } from '../../case/case-file.ts';
+import { CASE_FILE, findFiles, listFiles } from '../../case/case-file.ts';
 import { shownPath } from '../../system/read-file.ts';
 
 export interface TestFiles {
@@ -12,6 +12,8 @@ export interface TestFiles {
   setupSuiteFile?: string;
   /** Subfolders with tests that only `-r` would run. */
   passedOver: string[];
+  /** The folders that were named, and hold no test at any depth. */
+  empty: string[];
 }
 
 /** The files that paths name, found as bats finds them. */
@@ -21,14 +23,18 @@ export function findTests(paths: string[], recursive: boolean): TestFiles {
   const files = findFiles(paths, { recursive, names });
   const isFolder = (given: string) => fs.statSync(given).isDirectory();
   const found = new Set(files);
-  const hasOtherTests = (folder: string) =>
-    findFiles([folder], { recursive: false, names }).some((file) => !found.has(file));
+  const hasOtherTests = (folder: string): boolean =>
+    listFiles([folder], { recursive: false, names }).some((file) => !found.has(file)) ||
+    subfolders(folder).some(hasOtherTests);
   return {
     caseFiles: files.filter((file) => !batsFile.test(file)),
     batsFiles: files.filter((file) => batsFile.test(file)),
     setupSuiteFile: paths
       .map((given) => path.resolve(isFolder(given) ? given : path.dirname(given), 'setup_suite.bash'))
       .find((file) => fs.existsSync(file)),
+    empty: paths.filter(
+      (given) => !files.some((file) => `${file}/`.startsWith(`${path.resolve(given)}/`)) && !hasOtherTests(given),
+    ),
     passedOver: recursive ? [] : paths.filter(isFolder).flatMap(subfolders).filter(hasOtherTests).map(shownPath),
   };
 }

@@ -1,8 +1,8 @@
 import { DEFAULT_PATHS, loadCases } from '../../case/case-file.ts';
-import type { Case } from '../../case/case.ts';
+import { type Case, sourcesOfCase } from '../../case/case.ts';
 import { type Division, divisionOf } from '../../shard/division.ts';
 import type { BatsOptions, BatsSuite } from './bats/bats-suite.ts';
-import { filterCases } from './filters.ts';
+import { droppedProofs, filterCases, unknownTags } from './filters.ts';
 import { findTests } from './find-tests.ts';
 import { settledTests, type Status, testKey } from './last-run.ts';
 import { inShard, type Shard } from '../../shard/shard.ts';
@@ -32,9 +32,8 @@ export async function planRun(paths: string[], options: PlanOptions): Promise<Ru
   const found = paths.length > 0 ? findTests(paths, recursive) : findTests(DEFAULT_PATHS, true);
   const settled = filterStatus && settledTests(filterStatus);
   const keyOf = ({ file = '', name }: Case) => testKey(file, name);
-  const chosen = filterCases(loadCases(found.caseFiles, options.commandLine), options).filter(
-    (testCase) => !settled?.has(keyOf(testCase)),
-  );
+  const all = loadCases(found.caseFiles, options.commandLine);
+  const chosen = filterCases(all, options).filter((testCase) => !settled?.has(keyOf(testCase)));
 
   async function batsSuite(files: string[]): Promise<BatsSuite | undefined> {
     if (files.length === 0) return undefined;
@@ -48,6 +47,10 @@ export async function planRun(paths: string[], options: PlanOptions): Promise<Ru
   const count = cases.length + (bats?.count ?? 0);
   const notes = [
     found.passedOver.length > 0 && `the tests in ${found.passedOver.join(', ')} run only with -r`,
+    count > 0 && found.empty.length > 0 && `there is no test in ${found.empty.join(', ')}`,
+    ...(found.batsFiles.length === 0 ? unknownTags(all, options).map((tag) => `no case has the tag ${tag}`) : []),
+    ...(filterStatus ? [] : droppedProofs(all, chosen)),
+    ...(bats?.notes ?? []),
     filterStatus && !settled && 'no earlier run is on record, so every test runs',
     bats && options.commandLine.shell && '--shell does not reach .bats files',
   ];
@@ -58,7 +61,7 @@ export async function planRun(paths: string[], options: PlanOptions): Promise<Ru
     count,
     isEmpty: count === 0 && chosen.length === 0 && !(shard && (await batsSuite(found.batsFiles))?.count),
     units,
-    division: divisionOf(options, [units, found.batsFiles, chosen.map(({ file, spec }) => [file, spec.script])]),
+    division: divisionOf(options, [units, found.batsFiles, chosen.map(sourcesOfCase)]),
     leftOut: filterStatus ? { [filterStatus]: settled } : {},
     notes: notes.filter((note) => typeof note === 'string'),
   };

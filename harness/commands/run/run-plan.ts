@@ -39,6 +39,7 @@ export async function runPlan(
     bar.done();
   }
   if (plan.isEmpty && !options.allowEmptySuite) errors.push('no test matches (--allow-empty-suite lets that pass)');
+  errors.push(...(plan.bats?.errors ?? []));
   if (cases.length < plan.count)
     errors.push(`${plan.count - cases.length} of ${plan.count} tests did not run${isAborted() ? ' (--abort)' : ''}`);
   if (plan.division) report.shard = { ...plan.division, positions: placed(cases, plan) };

@@ -9,6 +9,7 @@ const BATS = path.join(path.dirname(createRequire(import.meta.url).resolve('bats
 /** Where bats looks for libraries when it is not told. */
 const SYSTEM_LIBRARIES = '/usr/lib/bats';
 const TEARDOWN_GRACE_MS = 5000;
+const WATCH_MS = 250;
 
 export interface BatsEnding {
   /** Absent if it was killed. */
@@ -16,11 +17,15 @@ export interface BatsEnding {
   stderr: string;
 }
 
-/** Runs real bats in a session of its own, which ends with it. `read` is given the lines of its stdout. */
+/**
+ * Runs real bats in a session of its own, which ends with it. `read` is given the lines of its stdout, and `watch` is
+ * called again and again while it runs.
+ */
 export async function runBats(
   args: string[],
   env: Record<string, string | undefined>,
   read: (lines: AsyncIterable<string>) => Promise<void>,
+  watch?: (pid: number) => void,
 ): Promise<BatsEnding> {
   const options = {
     env: { ...env, BATS_LIB_PATH: `${shimScript('')}:${process.env.BATS_LIB_PATH ?? SYSTEM_LIBRARIES}` },
@@ -36,10 +41,12 @@ export async function runBats(
   const interrupt = passOnInterrupt(pid);
   // What outlives bats may hold its output open.
   bats.once('exit', () => interrupt.hasCome || killSession(pid));
+  const timer = setInterval(() => interrupt.hasCome || watch?.(pid), WATCH_MS);
   try {
     await read(bats);
     return await bats;
   } finally {
+    clearInterval(timer);
     await interrupt.settle();
     release();
   }

@@ -12,7 +12,9 @@ import type { Filters } from '../filters.ts';
 import { testKey } from '../last-run.ts';
 import { runBats } from './bats-process.ts';
 import { type DeclaredTest, declaredTests } from './declared-tests.ts';
+import { droppedTests } from './dropped-tests.ts';
 import { readResults } from './result-stream.ts';
+import { Strays } from './strays.ts';
 
 export interface BatsOptions extends Filters {
   backend: BackendName;
@@ -25,6 +27,9 @@ export interface BatsOptions extends Filters {
 
 export interface BatsSuite {
   count: number;
+  /** The tests that are written in the files and that bats does not find. An error fails the run. */
+  errors: string[];
+  notes: string[];
   /** Resolves to what went wrong apart from the tests. */
   run(tell: (result: TestResult, number: number) => void): Promise<string[]>;
 }
@@ -34,14 +39,9 @@ export async function openBatsSuite(files: string[], options: BatsOptions, settl
   const declared = new Map(files.map((file) => [file, declaredTests(file)]));
   const selection = selectionFlags(options, settledNames(declared, settled));
   const env = environment(options);
-  let count = NaN;
-  const counting = await runBats(['--count', ...selection, ...files], env, async (lines) => {
-    for await (const line of lines) count = Number(line);
-  });
-  if (counting.exitCode !== 0 || !Number.isInteger(count)) {
-    const cause = counting.stderr.replace('1..1\nnot ok 1 bats-gather-tests\n', '').replace(/^# /gm, '');
-    throw new InputError(`bats cannot read the tests:\n${plainText(cause)}`);
-  }
+  const count = await countTests([...selection, ...files], env);
+  const unfiltered = selection.length > 0 ? await countTests(files, env) : count;
+  const dropped = await droppedTests(declared, unfiltered, (file) => countTests([file], env));
 
   async function run(tell: (result: TestResult, number: number) => void): Promise<string[]> {
     const args = [
@@ -50,19 +50,33 @@ export async function openBatsSuite(files: string[], options: BatsOptions, settl
       ...[...options.batsFlags, ...selection, ...files],
     ];
     let hasFailed = false;
-    const { exitCode, stderr } = await runBats(args, env, async (lines) => {
+    const strays = new Strays();
+    async function read(lines: AsyncIterable<string>): Promise<void> {
       for await (const { number, ...result } of readResults(lines, options.setupSuiteFile ?? files[0] ?? '')) {
         const line = declared.get(result.file)?.find(({ name }) => name === result.name)?.line;
         hasFailed ||= result.status === 'failed';
-        tell({ ...result, file: path.relative('.', result.file), line }, number);
+        const message = [result.message, ...strays.ofTest(number)].filter(Boolean).join('\n') || undefined;
+        tell({ ...result, message, file: path.relative('.', result.file), line }, number);
       }
-    });
+    }
+    const { exitCode, stderr } = await runBats(args, env, read, (pid) => strays.look(pid));
+    for (const text of strays.leftOver) process.stderr.write(`seatrial: ${plainText(text)}\n`);
     if (exitCode !== 0 && !(exitCode === 1 && hasFailed))
       return [`bats ${exitCode === undefined ? 'was killed' : `exited with ${exitCode}`}\n${stderr}`.trim()];
     if (stderr) process.stderr.write(`${plainText(stderr)}\n`);
     return [];
   }
-  return { count, run };
+  return { count, ...dropped, run };
+}
+
+async function countTests(args: string[], env: Record<string, string>): Promise<number> {
+  let count = NaN;
+  const { exitCode, stderr } = await runBats(['--count', ...args], env, async (lines) => {
+    for await (const line of lines) count = Number(line);
+  });
+  if (exitCode === 0 && Number.isInteger(count)) return count;
+  const cause = stderr.replace('1..1\nnot ok 1 bats-gather-tests\n', '').replace(/^# /gm, '');
+  throw new InputError(`bats cannot read the tests:\n${plainText(cause)}`);
 }
 
 function selectionFlags({ filter, negativeFilter, filterTags = [] }: Filters, settled: string[]): string[] {
