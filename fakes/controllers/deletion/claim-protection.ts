@@ -21,7 +21,9 @@ export const claimProtection: Controller = (context) => {
     if (isCore(object, 'PersistentVolumeClaim')) {
       if (after?.metadata.deletionTimestamp) deleted.set(keyOf(object), after);
       else deleted.delete(keyOf(object));
-      if (after) wake(after, origin);
+      // A claim that is held in a state that shows no pods is presumably held by one.
+      const mayBeInUse = origin === 'seed' && after?.metadata.deletionTimestamp && !context.isKnown('pods');
+      if (after && !mayBeInUse) wake(after, origin);
     }
     if (!isCore(object, 'Pod')) return;
     for (const { name } of claimsOf(object)) {

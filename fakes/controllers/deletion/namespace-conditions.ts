@@ -1,8 +1,9 @@
 import { timestamp } from '../../cluster/schema/scalars.ts';
 import { groupBy } from '../../values/groups.ts';
 import type { JsonObject, KubeObject } from '../../values/json.ts';
-import { objectsAt, textsAt } from '../../values/paths.ts';
+import { objectsAt, textAt, textsAt } from '../../values/paths.ts';
 import type { ControllerContext } from '../controller.ts';
+import { API_SERVICES } from './api-services.ts';
 
 type Wording = [reason: string, message: string];
 
@@ -22,11 +23,21 @@ export function namespaceConditions(
   context: ControllerContext,
   namespace: KubeObject,
   remaining: KubeObject[],
+  unavailableApis: KubeObject[],
 ): JsonObject[] {
   const types = remaining.flatMap((object) => context.addressOf(object)?.type ?? []);
   const resources = tally(types.map(({ plural, group }) => `${plural}.${group} has`));
   const finalizers = tally(remaining.flatMap((object) => textsAt(object, 'metadata.finalizers').map((f) => `${f} in`)));
+  const stale = unavailableApis
+    .map((api) => `${textAt(api, 'spec.group')}/${textAt(api, 'spec.version')}`)
+    .map((api) => `${api}: stale GroupVersion discovery: ${api}`)
+    .sort()
+    .join(', ');
   const problems: Record<string, Wording | ''> = {
+    NamespaceDeletionDiscoveryFailure: stale && [
+      'DiscoveryFailed',
+      `Discovery failed for some groups, ${unavailableApis.length} failing: unable to retrieve the complete list of server APIs: ${stale}`,
+    ],
     NamespaceContentRemaining: resources && ['SomeResourcesRemain', `Some resources are remaining: ${resources}`],
     NamespaceFinalizersRemaining: finalizers && [
       'SomeFinalizersRemain',
@@ -38,6 +49,14 @@ export function namespaceConditions(
     const status = problems[type] ? 'True' : 'False';
     const old = objectsAt(namespace, 'status.conditions').find((each) => each.type === type && each.status === status);
     return { type, status, lastTransitionTime: old?.lastTransitionTime ?? timestamp(context.now()), reason, message };
+  });
+}
+
+/** The types, by `typeName`, whose objects hold a namespace up if its conditions are right. */
+export function typesBlamed(namespace: KubeObject): string[] {
+  return objectsAt(namespace, 'status.conditions').flatMap((condition) => {
+    if (condition.reason === 'DiscoveryFailed') return [API_SERVICES];
+    return textAt(condition, 'message').match(/[\w.-]*\w(?=\.? has \d+ resource instances)/g) ?? [];
   });
 }
 

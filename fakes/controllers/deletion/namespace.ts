@@ -1,8 +1,10 @@
+import { typeName } from '../../cluster/api.ts';
 import { NAMESPACES } from '../../cluster/types/built-in.ts';
 import type { KubeObject } from '../../values/json.ts';
 import { textsAt, withValue } from '../../values/paths.ts';
 import { type Controller, type ControllerContext, isCore, nameOf } from '../controller.ts';
-import { namespaceConditions } from './namespace-conditions.ts';
+import { isApiService, isUnavailableApi } from './api-services.ts';
+import { namespaceConditions, typesBlamed } from './namespace-conditions.ts';
 import { delayAfter } from './timing.ts';
 import { FIELD_MANAGER, remove, reread, whyDeleted } from './writes.ts';
 
@@ -11,43 +13,70 @@ export const NAMESPACE_FINALIZER = 'kubernetes';
 /** Empties a deleted namespace, and lets it go once nothing is left in it. */
 export const namespaceCleanUp: Controller = (context) => {
   const terminating = new Map<string | undefined, KubeObject>();
+  const unavailable = new Map<string, KubeObject>();
+  const seenTypes = new Set<string>();
+  const isHidden = (type: string) => !context.isKnown(type) && !seenTypes.has(type);
+
+  function work(seen: KubeObject): void {
+    const namespace = reread(context, seen);
+    if (!namespace || textsAt(namespace, 'spec.finalizers').length === 0) return;
+    const remaining = empty(context, namespace);
+    for (const object of [...remaining, ...unavailable.values()])
+      seenTypes.add(typeName(context.addressOf(object)!.type));
+    // A namespace that was already stuck on something that the state does not show stays so.
+    if (typesBlamed(namespace).some(isHidden)) return;
+    // While it waits for pods, the real controller says that nothing remains.
+    const listed = remaining.filter((object) => !isCore(object, 'Pod'));
+    const { object } = context.api.patch(
+      addressOf(namespace),
+      'merge',
+      { status: { conditions: namespaceConditions(context, namespace, listed, [...unavailable.values()]) } },
+      { fieldManager: FIELD_MANAGER, subresource: 'status' },
+    );
+    if (remaining.length === 0 && unavailable.size === 0) finalize(context, object);
+  }
 
   return ({ before, after }, origin) => {
+    const wake = (namespace?: KubeObject) =>
+      namespace && context.schedule(namespace, delayAfter(origin), () => work(namespace));
     const object = after ?? before;
-    const isNamespace = isCore(object, 'Namespace');
-    const name = isNamespace ? object.metadata.name : object.metadata.namespace;
-    if (isNamespace && after?.metadata.deletionTimestamp) terminating.set(name, after);
-    else if (isNamespace) terminating.delete(name);
-    const namespace = terminating.get(name);
-    if (namespace) context.schedule(namespace, delayAfter(origin), () => cleanUp(context, namespace));
+    const { name, namespace } = object.metadata;
+    if (isCore(object, 'Namespace')) {
+      if (after?.metadata.deletionTimestamp) terminating.set(name, after);
+      else terminating.delete(name);
+      wake(terminating.get(name));
+    } else if (isApiService(object)) {
+      if (after && isUnavailableApi(after)) unavailable.set(name, after);
+      else unavailable.delete(name);
+      terminating.forEach(wake);
+    } else wake(terminating.get(namespace));
   };
 };
 
-function cleanUp(context: ControllerContext, seen: KubeObject): void {
-  const namespace = reread(context, seen);
-  const finalizers = textsAt(namespace, 'spec.finalizers');
-  if (!namespace || finalizers.length === 0) return;
-  const { name } = namespace.metadata;
-  const because = whyDeleted(context, namespace);
-  const mend = `keep ${nameOf(namespace)}: neither --cascade=orphan nor helm's keep policy saves what is in it`;
-  const cause = { step: `in ${nameOf(namespace)}`, because, mend };
-
-  /** Returns what is still there. */
-  function empty(isMeant: (object: KubeObject) => boolean): KubeObject[] {
-    const content = () => context.inNamespace(name).filter((object) => isMeant(object) && context.addressOf(object));
+/** Deletes what is in a namespace, and returns what that leaves. */
+function empty(context: ControllerContext, namespace: KubeObject): KubeObject[] {
+  const cause = {
+    step: `in ${nameOf(namespace)}`,
+    because: whyDeleted(context, namespace),
+    mend: `keep ${nameOf(namespace)}: neither --cascade=orphan nor helm's keep policy saves what is in it`,
+  };
+  function removeAll(isMeant: (object: KubeObject) => boolean): KubeObject[] {
+    const content = () => context.inNamespace(namespace.metadata.name).filter(isMeant);
     for (const object of content()) remove(context, object, cause, { propagation: 'Background' });
-    return content();
+    return content().filter((object) => context.addressOf(object));
   }
   // Nothing else is deleted until the pods are gone, so that none runs without its network policy or its Secret.
-  const pods = empty((object) => isCore(object, 'Pod'));
-  const remaining = pods.length > 0 ? pods : empty(() => true);
+  const pods = removeAll((object) => isCore(object, 'Pod'));
+  return pods.length > 0 ? pods : removeAll(() => true);
+}
 
-  const address = { type: NAMESPACES, namespace: undefined, name };
-  const status = { phase: 'Terminating', conditions: namespaceConditions(context, namespace, remaining) };
-  const options = { fieldManager: FIELD_MANAGER, subresource: 'status' };
-  const { object: updated } = context.api.patch(address, 'merge', { status }, options);
-  if (remaining.length > 0 || !finalizers.includes(NAMESPACE_FINALIZER)) return;
-  const others = finalizers.filter((finalizer) => finalizer !== NAMESPACE_FINALIZER);
-  const finalized = withValue(updated, 'spec.finalizers', others);
-  context.because(because).update(address, finalized, { ...options, subresource: 'finalize' });
+function finalize(context: ControllerContext, namespace: KubeObject): void {
+  const others = textsAt(namespace, 'spec.finalizers').filter((finalizer) => finalizer !== NAMESPACE_FINALIZER);
+  const finalized = withValue(namespace, 'spec.finalizers', others);
+  const options = { fieldManager: FIELD_MANAGER, subresource: 'finalize' };
+  context.because(whyDeleted(context, namespace)).update(addressOf(namespace), finalized, options);
+}
+
+function addressOf({ metadata: { name } }: KubeObject) {
+  return { type: NAMESPACES, namespace: undefined, name };
 }

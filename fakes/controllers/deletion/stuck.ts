@@ -1,10 +1,12 @@
 import { CRD_CLEANUP } from '../../cluster/request/deletion.ts';
 import { isCrd, isOfType } from '../../cluster/types/seed.ts';
 import { namesOf } from '../../cluster/types/crd.ts';
+import { groupBy } from '../../values/groups.ts';
 import type { KubeObject } from '../../values/json.ts';
 import { textAt, textsAt } from '../../values/paths.ts';
 import { firstLines } from '../../values/text.ts';
 import { isCore, nameOf } from '../controller.ts';
+import { isUnavailableApi } from './api-services.ts';
 import { CLAIM_PROTECTION, usesClaim } from './claim-protection.ts';
 import { graceOf } from './kubelet.ts';
 import { NAMESPACE_FINALIZER } from './namespace.ts';
@@ -34,17 +36,26 @@ const HOLDERS = new Map<string, (object: KubeObject, all: KubeObject[]) => strin
     (crd, all) =>
       all.filter((each) => isCrd(crd) && isOfType(each, namesOf(crd))).map((each) => `its object ${nameOf(each)}`),
   ],
-  [NAMESPACE_FINALIZER, (namespace, all) => contentOf(namespace, all).map((each) => `its content ${nameOf(each)}`)],
+  [
+    NAMESPACE_FINALIZER,
+    (namespace, all) => [
+      ...contentOf(namespace, all).map((each) => `its content ${nameOf(each)}`),
+      ...all.filter(isUnavailableApi).map((api) => `${nameOf(api)}, which is not available`),
+    ],
+  ],
 ]);
 
 /** What is left terminating in a settled cluster, and what holds each. */
 export function findStuck(objects: KubeObject[]): Stuck[] {
+  const homes = new Map(groupBy(objects, homeOf).map((group) => [homeOf(group[0]), group]));
+  const near = (object: KubeObject) =>
+    homeOf(object) ? [homeOf(object), ''].flatMap((home) => homes.get(home) ?? []) : objects;
   return objects
     .filter(({ metadata }) => metadata.deletionTimestamp)
     .map((object) => {
       const own = isCore(object, 'Namespace') ? textsAt(object, 'spec.finalizers') : [];
       const heldBy = [...textsAt(object, 'metadata.finalizers'), ...own].flatMap((finalizer) => {
-        const holders = HOLDERS.get(finalizer)?.(object, objects) ?? [];
+        const holders = HOLDERS.get(finalizer)?.(object, near(object)) ?? [];
         return holders.length > 0 ? firstLines(holders, 5) : [`the finalizer ${finalizer}`];
       });
       return { object, heldBy: graceOf(object) > 0 ? ['its containers, which have not stopped', ...heldBy] : heldBy };
@@ -56,6 +67,10 @@ function contentOf({ metadata: { name } }: KubeObject, all: KubeObject[]): KubeO
   const content = all.filter(({ metadata }) => metadata.namespace === name);
   const held = content.filter(({ metadata }) => metadata.deletionTimestamp);
   return held.length > 0 ? held : content;
+}
+
+function homeOf({ metadata }: KubeObject): string {
+  return metadata.namespace ?? '';
 }
 
 function claimOf(volume: KubeObject): string {

@@ -26,6 +26,8 @@ export class Client {
     const headers = { accept, authorization: `Bearer ${this.token}`, 'content-type': type, 'user-agent': 'seatrial' };
     const payload = body === undefined ? '' : stringifyJson(body);
     const request = https.request({ ...this.connection, method, path, headers });
+    // Node leaves this out of a DELETE.
+    request.setHeader('content-length', Buffer.byteLength(payload));
     const [response] = (await once(request.end(payload), 'response')) as [IncomingMessage];
     const answer = await text(response);
     const isJson = response.headers['content-type']?.startsWith('application/json');

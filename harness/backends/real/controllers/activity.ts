@@ -1,6 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { NAMESPACES } from '../../../../fakes/cluster/types/built-in.ts';
+import { CRD_CLEANUP } from '../../../../fakes/cluster/request/deletion.ts';
+import { CRDS, NAMESPACES } from '../../../../fakes/cluster/types/built-in.ts';
+import { typesOf } from '../../../../fakes/cluster/types/crd.ts';
 import { NAMESPACE_FINALIZER } from '../../../../fakes/controllers/deletion/namespace.ts';
+import { isHeldBy } from '../../../../fakes/controllers/deletion/writes.ts';
 import { pathOf } from '../../../../fakes/rest/paths.ts';
 import type { KubeObject } from '../../../../fakes/values/json.ts';
 import { textsAt } from '../../../../fakes/values/paths.ts';
@@ -54,7 +57,9 @@ export class Activity {
       ? await this.#client.read(pathOf(NAMESPACES))
       : [];
     const start = this.#ticks;
-    const isWaiting = namespaces.some((namespace) => this.#awaitsPass(namespace) && !isStalled(namespace));
+    const isWaiting =
+      namespaces.some((namespace) => this.#awaitsPass(namespace) && !isStalled(namespace)) ||
+      (await this.#isClearingCrd());
     const answers = isWaiting ? [false] : await Promise.all(groups.map(({ canary }) => this.#answers(canary)));
     await sleep(QUIET_MS);
     return answers.every(Boolean) && this.#ticks === start && this.#underWay === 0;
@@ -65,6 +70,16 @@ export class Activity {
     const { name, deletionTimestamp } = namespace.metadata;
     if (!deletionTimestamp || !textsAt(namespace, 'spec.finalizers').includes(NAMESPACE_FINALIZER)) return false;
     return (this.#visitedAt.get(name) ?? -1) < Math.max(this.#changedAt.get('')!, this.#changedAt.get(name) ?? 0);
+  }
+
+  /** The API server deletes the objects of a deleted CRD in the background, and looks only every 5 s whether they are gone. */
+  async #isClearingCrd(): Promise<boolean> {
+    for (const crd of await this.#client.read(pathOf(CRDS))) {
+      const [type] = isHeldBy(crd, CRD_CLEANUP) ? typesOf(crd) : [];
+      const objects = type && (await this.#client.read(pathOf(type)));
+      if (objects && (objects.length === 0 || objects.some(({ metadata }) => !metadata.deletionTimestamp))) return true;
+    }
+    return false;
   }
 
   /** A canary that gets no answer in time is left for the next round. */
