@@ -19,10 +19,10 @@ export function lastLines(text: string, most: number, keep = (line: string) => l
   return lines.reverse();
 }
 
-/** The different lines of a text that hold a phrase. */
-export function linesWith(text: string, phrase: string): string[] {
+/** The first different lines of a text that hold a phrase. */
+export function linesWith(text: string, phrase: string, most = 100_000): string[] {
   const lines = new Set<string>();
-  for (let found = text.indexOf(phrase); found >= 0 && found < text.length;) {
+  for (let found = text.indexOf(phrase); found >= 0 && found < text.length && lines.size < most;) {
     const next = text.indexOf('\n', found);
     const end = next < 0 ? text.length : next;
     lines.add(text.slice(text.lastIndexOf('\n', found) + 1, end));
