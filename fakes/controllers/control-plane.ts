@@ -24,6 +24,9 @@ export class ControlPlane {
   readonly #cluster: Cluster;
   readonly #queue: WorkQueue;
   readonly #causes = new Map<string, Cause>();
+  readonly #clock: Timers;
+  readonly #waitListeners: ((object: KubeObject) => void)[] = [];
+  readonly #steerListeners: (() => void)[] = [];
   #author: Author = { origin: 'seed' };
   #steering: Steering | undefined;
 
@@ -34,6 +37,7 @@ export class ControlPlane {
     isKnown: ControllerContext['isKnown'],
   ) {
     this.#cluster = cluster;
+    this.#clock = clock;
     this.#queue = new WorkQueue(clock);
     const index = new ObjectIndex();
     const watches = controllers.map(([origin, controller], i) =>
@@ -44,13 +48,23 @@ export class ControlPlane {
         now: () => clock.now(),
         schedule: (object, delayMs, run) =>
           this.#queue.add(`${i} ${delayMs} ${keyOf(object)}`, { object, delayMs, run }),
+        scheduleAt: (object, time, run) =>
+          this.#queue.add(`${i} at ${time} ${keyOf(object)}`, {
+            object,
+            delayMs: time - clock.now(),
+            run,
+            isFar: true,
+          }),
+        onWait: (listener) => this.#waitListeners.push(listener),
+        onSteer: (listener) => this.#steerListeners.push(listener),
         addressOf: (object) => this.#addressOf(object),
         byUid: index.byUid,
         dependentsOf: index.dependentsOf,
         inNamespace: index.inNamespace,
         causeOf: (object) => this.#causes.get(keyOf(object)),
         isKnown,
-        isFailing: (object) => this.#steering?.isFailing(object) ?? false,
+        isFailing: (object) => index.withWorkloads(object).some((each) => this.#steering?.isFailing(each)),
+        isUnready: (object) => index.withWorkloads(object).some((each) => this.#steering?.isUnready?.(each)),
       }),
     );
     cluster.watch((change) => {
@@ -72,7 +86,11 @@ export class ControlPlane {
     /* eslint-disable @typescript-eslint/unbound-method -- `signed` binds them */
     return {
       types: cluster.types,
-      get: cluster.get.bind(cluster),
+      get: (address, subresource) => {
+        const object = cluster.get(address, subresource);
+        if (this.#clock.isChecking) for (const listener of this.#waitListeners) listener(object);
+        return object;
+      },
       list: cluster.list.bind(cluster),
       create: signed(cluster.create),
       update: signed(cluster.update),
@@ -85,6 +103,7 @@ export class ControlPlane {
   steer(steering: Steering): void {
     this.#steering = steering;
     this.#queue.stall((object) => steering.isStalled(object));
+    for (const listener of this.#steerListeners) listener();
   }
 
   settle(): Promise<void> {

@@ -27,6 +27,12 @@ export interface ControllerContext {
    * work waiting for the same object with the same delay, so the work should read the object anew. While the object is stalled, the work waits.
    */
   schedule(object: KubeObject, delayMs: number, work: () => void | Promise<void>): void;
+  /** Runs some work at a time that may be far off, such as a deadline. Settling does not wait for it. */
+  scheduleAt(object: KubeObject, time: number, work: () => void): void;
+  /** The listener is told of each object that a call reads while it waits. Like a watch, it only schedules work. */
+  onWait(listener: (object: KubeObject) => void): void;
+  /** The listener is told when a script is about to start, and what is stalled or failing may have changed. */
+  onSteer(listener: () => void): void;
   /** Where an object is. Undefined if its type is no longer served. */
   addressOf(object: KubeObject): Address | undefined;
   /** The stored object with this uid, as it is now. */
@@ -38,8 +44,10 @@ export interface ControllerContext {
   causeOf(object: KubeObject): Cause | undefined;
   /** Whether the state holds all objects of a type, by `typeName`. If not, a missing one may be there in the real cluster. */
   isKnown(type: string): boolean;
-  /** The case says that this Job or release fails, or that this workload's pods crash. */
+  /** The case says that this Job or release fails, or that this workload's pods crash. A pod is as its workload is. */
   isFailing(object: KubeObject): boolean;
+  /** The case says that this object, or the workload that it is part of, never becomes ready. */
+  isUnready(object: KubeObject): boolean;
 }
 
 /** Why a change was made. Reports show it as `OBJECT <- step <- step`, ending at a call or a chart. */
@@ -58,6 +66,8 @@ export type Effect = Change & { origin: Origin; cause?: Cause };
 export interface Steering {
   /** No controller acts on it. */
   isStalled(object: KubeObject): boolean;
+  /** A workload that gets its pods, none of which starts or is scaled away. */
+  isUnready?(object: KubeObject): boolean;
   isFailing(object: KubeObject): boolean;
 }
 

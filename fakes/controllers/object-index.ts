@@ -20,6 +20,18 @@ export class ObjectIndex {
     }
   }
 
+  /** An object and, if it is a pod or a ReplicaSet, the workloads that control it. */
+  withWorkloads(object: KubeObject): KubeObject[] {
+    const line = [object];
+    for (const part of line) {
+      if (part.kind !== 'Pod' && part.kind !== 'ReplicaSet') break;
+      const { uid, name } = objectsAt(part.metadata, 'ownerReferences').find(({ controller }) => controller) ?? {};
+      const owner = this.byUid(textAt(uid, ''));
+      if (owner && owner.metadata.name === name && !line.includes(owner)) line.push(owner);
+    }
+    return line;
+  }
+
   readonly byUid = (uid = ''): KubeObject | undefined => this.#objects.get(uid);
   readonly dependentsOf = (uid = ''): KubeObject[] => [...(this.#groups.get(`owner ${uid}`)?.values() ?? [])];
   readonly inNamespace = (name: string): KubeObject[] => [...(this.#groups.get(`in ${name}`)?.values() ?? [])];

@@ -7,6 +7,8 @@ const MOST_TURNS = 1000;
 
 export interface Timers {
   now(): number;
+  /** A wait is checking whether it is over. */
+  readonly isChecking?: boolean;
   after(ms: number, action: () => Promise<void>): void;
   waitUntil(isMet: () => boolean, timeoutMs: number): Promise<boolean>;
 }
@@ -15,6 +17,8 @@ interface Work {
   object: KubeObject;
   delayMs: number;
   run: () => void | Promise<void>;
+  /** Settling does not wait for it. */
+  isFar?: boolean;
 }
 
 /** The work that controllers have scheduled. All that is due at one time shares one timer. */
@@ -25,6 +29,7 @@ export class WorkQueue {
   readonly #stalled = new Map<string, Work>();
   readonly #turns = new Map<string, number>();
   readonly #restless = new Set<string>();
+  #farCount = 0;
   #isStalled: (object: KubeObject) => boolean = () => false;
 
   constructor(clock: Timers) {
@@ -34,6 +39,7 @@ export class WorkQueue {
   add(key: string, work: Work): void {
     if (this.#waiting.has(key)) return;
     this.#waiting.set(key, work);
+    if (work.isFar) this.#farCount++;
     const due = this.#clock.now() + work.delayMs;
     if (this.#batches.get(due)?.push(key)) return;
     this.#batches.set(due, [key]);
@@ -49,7 +55,7 @@ export class WorkQueue {
 
   /** Moves the clock on until no work is left. */
   async settle(): Promise<void> {
-    await this.#clock.waitUntil(() => this.#waiting.size === 0, Infinity);
+    await this.#clock.waitUntil(() => this.#waiting.size === this.#farCount, Infinity);
     const names = firstLines([...this.#restless], 5).join(', ');
     this.#restless.clear();
     this.#turns.clear();
@@ -61,6 +67,7 @@ export class WorkQueue {
     for (const key of this.#batches.get(due) ?? []) {
       const work = this.#waiting.get(key)!;
       this.#waiting.delete(key);
+      if (work.isFar) this.#farCount--;
       const { kind, metadata } = work.object;
       // By name, since a loop may create the object anew each time.
       const name = [kind, metadata.namespace, metadata.name].filter(Boolean).join('/');

@@ -2,6 +2,8 @@ import { NotModelled } from '../../fakes/values/errors.ts';
 
 /** Time that passes only when a call is made or something waits. */
 export class VirtualClock {
+  /** A wait is checking whether it is over, so what is read now is what it waits for. */
+  isChecking = false;
   #now: number;
   readonly #timers: { due: number; action: () => Promise<void> }[] = [];
 
@@ -23,7 +25,7 @@ export class VirtualClock {
   /** Moves on from timer to timer, until `isMet` holds or the time is up. */
   async waitUntil(isMet: () => boolean, timeoutMs: number): Promise<boolean> {
     const deadline = this.#now + timeoutMs;
-    while (!isMet()) {
+    while (!this.#check(isMet)) {
       const [timer] = this.#timers;
       if (timer === undefined || timer.due > deadline) {
         if (deadline === Infinity) {
@@ -39,6 +41,15 @@ export class VirtualClock {
       await timer.action();
     }
     return true;
+  }
+
+  #check(isMet: () => boolean): boolean {
+    this.isChecking = true;
+    try {
+      return isMet();
+    } finally {
+      this.isChecking = false;
+    }
   }
 
   /** Runs every pending timer. A real kubectl needs this, since it waits in real time. */

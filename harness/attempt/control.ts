@@ -21,16 +21,24 @@ export function steer(
   const reactedOn = reactions.flatMap(
     ({ after, object = after?.object, create }) => (after && !create && object) || [],
   );
-  const stalls = [...stalled, ...reactedOn].map((entry) => {
+  const stalls = stalled.map((entry) => {
     if (typeof entry === 'string') return matcher([entry]);
     const [isMeant, { from, nth = 1 }] = [matcher([entry.object]), entry];
     return (object: KubeObject) =>
       isMeant(object) && calls.filter((call) => matchesCall(from, call, cluster.types)).length >= nth;
   });
+  const isReactedOn = matcher(reactedOn);
+  const isUnready = (object: KubeObject) => stalls.some((holds) => holds(object));
   cluster.controllers?.steer({
-    isStalled: (object) => stalls.some((holds) => holds(object)),
+    isStalled: (object) => isReactedOn(object) || (isUnready(object) && !isLiveWorkload(object)),
+    isUnready,
     isFailing: matcher(failing),
   });
+}
+
+/** A stalled one still gets its pods: a script that looks for unready pods has to find some. */
+function isLiveWorkload({ apiVersion, metadata }: KubeObject): boolean {
+  return ['apps/v1', 'batch/v1'].includes(apiVersion) && !metadata.deletionTimestamp;
 }
 
 /** Lets the controllers finish their work. */

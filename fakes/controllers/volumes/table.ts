@@ -1,3 +1,6 @@
 import type { Controller } from '../controller.ts';
+import { binder } from './binder.ts';
+import { reclaimer } from './reclaimer.ts';
+import { resizer } from './resizer.ts';
 
-export const VOLUMES: Controller[] = [];
+export const VOLUMES: Controller[] = [binder, reclaimer, resizer];

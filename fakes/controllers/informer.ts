@@ -1,0 +1,81 @@
+import type { Change } from '../cluster/store.ts';
+import type { KubeObject } from '../values/json.ts';
+
+const API_VERSIONS = {
+  ConfigMap: 'v1',
+  ControllerRevision: 'apps/v1',
+  DaemonSet: 'apps/v1',
+  Deployment: 'apps/v1',
+  Job: 'batch/v1',
+  Node: 'v1',
+  PersistentVolume: 'v1',
+  PersistentVolumeClaim: 'v1',
+  Pod: 'v1',
+  PodDisruptionBudget: 'policy/v1',
+  ReplicaSet: 'apps/v1',
+  Secret: 'v1',
+  StatefulSet: 'apps/v1',
+  StorageClass: 'storage.k8s.io/v1',
+};
+
+export type Kind = keyof typeof API_VERSIONS;
+
+/** Undefined for other kinds, and for a custom resource that shares a built-in kind's name. */
+export function builtInKind({ apiVersion, kind }: KubeObject): Kind | undefined {
+  return API_VERSIONS[kind as Kind] === apiVersion ? (kind as Kind) : undefined;
+}
+
+export function typeFields(kind: Kind): { apiVersion: string; kind: Kind } {
+  return { apiVersion: API_VERSIONS[kind], kind };
+}
+
+/** The stored objects of some built-in kinds, by name. Unlike the API, it can be read inside a watch. */
+export class Informer {
+  readonly #kinds: Set<Kind | undefined>;
+  readonly #objects = new Map<string, Map<string, KubeObject>>();
+  readonly #removed = new Set<string>();
+
+  constructor(...kinds: Kind[]) {
+    this.#kinds = new Set(kinds);
+  }
+
+  /** Returns the kind of the changed object, if it is one of this informer's. */
+  update({ before, after }: Change): Kind | undefined {
+    const object = after ?? before;
+    const kind = builtInKind(object);
+    if (!this.#kinds.has(kind)) return undefined;
+    const { namespace = '', name } = object.metadata;
+    const shelf = `${kind}/${namespace}`;
+    if (!this.#objects.has(shelf)) this.#objects.set(shelf, new Map());
+    if (after) this.#objects.get(shelf)!.set(name, after);
+    else {
+      this.#objects.get(shelf)!.delete(name);
+      this.#removed.add(`${shelf}/${name}`);
+    }
+    return kind;
+  }
+
+  get(kind: Kind, name: string, namespace = ''): KubeObject | undefined {
+    return this.#objects.get(`${kind}/${namespace}`)?.get(name);
+  }
+
+  list(kind: Kind, namespace = ''): KubeObject[] {
+    return [...(this.#objects.get(`${kind}/${namespace}`)?.values() ?? [])];
+  }
+
+  /** The object as it is now. Undefined if it is gone, or if another has taken its name. */
+  latest({ kind, metadata: { name, namespace, uid } }: KubeObject): KubeObject | undefined {
+    const found = this.get(kind as Kind, name, namespace);
+    return found?.metadata.uid === uid ? found : undefined;
+  }
+
+  /** Whether there has ever been an object of a cluster-scoped kind. */
+  hasHad(kind: Kind): boolean {
+    return this.#objects.has(`${kind}/`);
+  }
+
+  /** It was here and is gone. One that was never here may only be missing from the state. */
+  wasRemoved(kind: Kind, name: string, namespace = ''): boolean {
+    return this.#removed.has(`${kind}/${namespace}/${name}`) && !this.get(kind, name, namespace);
+  }
+}

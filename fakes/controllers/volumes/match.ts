@@ -1,0 +1,66 @@
+import { selects } from '../../cluster/label-selector.ts';
+import { parseQuantity } from '../../cluster/schema/quantity.ts';
+import type { KubeObject } from '../../values/json.ts';
+import { textAt, textsAt, valueAt } from '../../values/paths.ts';
+import type { Origin } from '../controller.ts';
+import { isTerminating } from '../writer.ts';
+
+export const REQUEST = 'spec.resources.requests.storage';
+export const CAPACITY = 'spec.capacity.storage';
+export const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
+export const BOUND_BY_CONTROLLER = 'pv.kubernetes.io/bound-by-controller';
+
+/** The work on a call's change starts after a second. What follows from another controller's change is quick. */
+export function delayAfter(origin: Origin): number {
+  return origin === 'seed' ? 0 : origin === 'call' || origin === 'flux' ? 1000 : 100;
+}
+
+export function sizeAt(object: KubeObject, path: string): bigint {
+  return parseQuantity(textAt(object, path)) ?? 0n;
+}
+
+export function classOf(object: KubeObject): string {
+  const legacy = object.metadata.annotations?.['volume.beta.kubernetes.io/storage-class'];
+  return legacy ?? textAt(object, 'spec.storageClassName');
+}
+
+export function waitsForConsumer(storageClass: KubeObject | undefined): boolean {
+  return storageClass?.volumeBindingMode === 'WaitForFirstConsumer';
+}
+
+/** A claimRef without a uid reserves the volume for any claim of that name. */
+export function isReservedFor(volume: KubeObject, { metadata }: KubeObject): boolean {
+  const field = (name: string) => textAt(volume, `spec.claimRef.${name}`);
+  return (
+    field('name') === metadata.name &&
+    field('namespace') === metadata.namespace &&
+    ['', metadata.uid].includes(field('uid'))
+  );
+}
+
+/** Whether a free volume can serve a claim that names it. The claim's selector does not count then. */
+export function satisfies(volume: KubeObject, claim: KubeObject): boolean {
+  return !volume.metadata.deletionTimestamp && classOf(volume) === classOf(claim) && fits(volume, claim);
+}
+
+/** The volume for a claim that names none: one that is reserved for it, or else the smallest free one. */
+export function bestVolume(volumes: KubeObject[], claim: KubeObject, isDelayed: boolean): KubeObject | undefined {
+  const fitting = volumes.filter((volume) => !isTerminating(volume) && fits(volume, claim));
+  const reserved = fitting.find((volume) => isReservedFor(volume, claim));
+  if (reserved || isDelayed) return reserved;
+  const selector = valueAt(claim, 'spec.selector') ?? {};
+  const modes = (volume: KubeObject) => textsAt(volume, 'spec.accessModes').length;
+  return fitting
+    .filter((volume) => !valueAt(volume, 'spec.claimRef') && classOf(volume) === classOf(claim))
+    .filter((volume) => selects(selector, volume.metadata.labels))
+    .sort((a, b) => modes(a) - modes(b) || Number(sizeAt(a, CAPACITY) - sizeAt(b, CAPACITY)))[0];
+}
+
+function fits(volume: KubeObject, claim: KubeObject): boolean {
+  const offered = textsAt(volume, 'spec.accessModes');
+  return (
+    sizeAt(volume, CAPACITY) >= sizeAt(claim, REQUEST) &&
+    textAt(volume, 'spec.volumeMode') === textAt(claim, 'spec.volumeMode') &&
+    textsAt(claim, 'spec.accessModes').every((mode) => offered.includes(mode))
+  );
+}

@@ -1,0 +1,57 @@
+import type { Json, KubeObject } from '../../values/json.ts';
+import { numberAt, textAt, valueAt } from '../../values/paths.ts';
+import { type Cause, type ControllerContext, nameOf } from '../controller.ts';
+import type { Informer } from '../informer.ts';
+import type { Writer } from '../writer.ts';
+import type { Parts } from './parts.ts';
+
+/** The controller of one kind of workload. */
+export interface WorkloadController {
+  /** Takes one step towards the spec, and writes the status. */
+  sync(workload: KubeObject): void;
+  /** Makes the parts that a seeded workload has in the real cluster, where the state left them out. */
+  restore(seeded: KubeObject): void;
+  /** The state caught it in the middle of its work. */
+  isUnderWay(seeded: KubeObject): boolean;
+  /** Is told of each seeded one, and returns what cannot wait until it wakes. */
+  onSeed?(seeded: KubeObject): (() => void) | undefined;
+}
+
+export interface Tools {
+  context: ControllerContext;
+  objects: Informer;
+  parts: Parts;
+  write: Writer;
+  /** Ends the rest of a seeded workload, and has it synced. */
+  wake(workload: KubeObject): void;
+  /** Syncs a workload again at a time that may be far off. */
+  wakeAt(workload: KubeObject, time: number): void;
+}
+
+export const countAt = (object: KubeObject | undefined, path: string): number => numberAt(object, path) ?? 0;
+export const replicasOf = (workload: KubeObject): number => numberAt(workload, 'spec.replicas') ?? 1;
+
+/** `maxSurge` and the like: a number, or a percentage of a total. */
+export function amountOf(value: Json | undefined, total: number, round: (exact: number) => number): number {
+  return typeof value === 'string' ? round((parseInt(value) * total) / 100) || 0 : Number(value ?? 0);
+}
+
+/** The status is from before the last change of the spec, or says that some pods still have to be replaced. */
+export function isRollingOut(workload: KubeObject, updated: string, all: string): boolean {
+  const observed = numberAt(workload, 'status.observedGeneration') ?? Infinity;
+  const isBehind = (numberAt(workload, `status.${updated}`) ?? Infinity) < countAt(workload, `status.${all}`);
+  return observed < countAt(workload, 'metadata.generation') || isBehind;
+}
+
+export function hasStatus(workload: KubeObject): boolean {
+  return Object.values(valueAt(workload, 'status') ?? {}).some(Boolean);
+}
+
+export function causeFrom({ context }: Tools, what: string, workload: KubeObject, mend?: string): Cause {
+  return { step: `${what} ${nameOf(workload)}`, because: context.causeOf(workload), mend };
+}
+
+export function byAge(a: KubeObject, b: KubeObject): number {
+  const [first, second] = [a, b].map((each) => textAt(each, 'metadata.creationTimestamp')) as [string, string];
+  return Number(first > second) - Number(first < second);
+}
