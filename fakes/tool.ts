@@ -1,4 +1,6 @@
-import type { Api, Discovery } from './cluster/api.ts';
+import { resolve } from 'node:path';
+import type { Api, Discovery, ResourceType } from './cluster/api.ts';
+import { NotModelled } from './values/errors.ts';
 import type { Json } from './values/json.ts';
 
 /** A command line tool. Parsing a call is separate from running it, so faults, stubs and both backends share the parser. */
@@ -36,12 +38,36 @@ export interface Setting {
   namespace: string;
   /** The kubeconfig that the script was given. Its one context, cluster and user are all named CONTEXT. */
   kubeconfig: string;
+  /** Which other kubeconfigs and contexts mean the same cluster. None, unless given. */
+  aliases?: Aliases;
   helmVersion: 3 | 4;
   /** The user's real helm, if there is one, to render charts with. */
   realHelm(): string | undefined;
 }
 
+export interface Aliases {
+  hasKubeconfig(path: string, caller: Caller): Promise<boolean>;
+  contexts: string[];
+  /** The context that the script last switched to. */
+  current?: string;
+}
+
 export const CONTEXT = 'seatrial';
+/** The server in the script's kubeconfig. Nothing listens there. */
+export const SERVER = 'https://127.0.0.1:1';
+
+export function isOwnContext(name: string, { aliases }: Setting): boolean {
+  return name === CONTEXT || aliases?.contexts.includes(name) === true;
+}
+
+/** A call that is meant for another cluster must never reach the script's own. `named` is the flag's value. */
+export async function checkKubeconfig(named: string, caller: Caller, setting: Setting): Promise<void> {
+  for (const file of named === '' ? (caller.env.KUBECONFIG ?? '').split(':').filter(Boolean) : [named]) {
+    if (resolve(caller.cwd, file) === setting.kubeconfig || (await setting.aliases?.hasKubeconfig(file, caller)))
+      continue;
+    throw new NotModelled(`another cluster (the kubeconfig ${file}; list it in \`kubeconfigs\` if it means this one)`);
+  }
+}
 
 /** A call with its flags parsed and its input read. A tool never throws for a bad call: `run` reports it. */
 export interface Invocation {
@@ -76,9 +102,38 @@ export const HELM_RELEASE = 'release';
 
 export interface World {
   api: Api;
+  /** Absent where no request can be refused for a fault or a lack of rights. */
+  gate?: Gate;
   clock: Clock;
   stdout(data: string | Buffer): void;
   stderr(data: string | Buffer): void;
+}
+
+/** One request to the API server, as access control and faults see it. */
+export interface ApiRequest {
+  /** As in a Role: `get`, `list`, `watch`, `create`, `update`, `patch`, `delete` and so on. */
+  verb: string;
+  /** Absent for a path that names no objects, such as `/version`. */
+  type?: Pick<ResourceType, 'group' | 'version' | 'plural'>;
+  path?: string;
+  namespace?: string;
+  /** A list or a watch has one if its field selector asks for just that name. */
+  name?: string;
+  /** The name in the body of a `create`, which access control does not see. */
+  newName?: string;
+  subresource?: string;
+}
+
+/** What every request of a call passes on its way to the server. */
+export interface Gate {
+  /** Sends a request that `Api` has no method for, such as a watch. Throws the refusal, if there is one. */
+  send(request: ApiRequest): void;
+  /** Whether the caller's account may send a request. A refusal's reason may be empty. */
+  review(request: ApiRequest): { isAllowed: boolean; reason: string };
+  /** Reads with no further request, as a watch that has begun does. */
+  watched: Api;
+  /** Lets time pass before a client tries again. */
+  pause(ms: number): Promise<void>;
 }
 
 export interface Clock {

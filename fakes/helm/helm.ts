@@ -1,6 +1,14 @@
 import { NotModelled } from '../values/errors.ts';
 import { firstWord, flagTable, parseFlags, type Flag, type Flags } from '../flags.ts';
-import { CONTEXT, HELM_RELEASE, type Meaning, type Setting, type Tool } from '../tool.ts';
+import {
+  checkKubeconfig,
+  CONTEXT,
+  HELM_RELEASE,
+  isOwnContext,
+  type Meaning,
+  type Setting,
+  type Tool,
+} from '../tool.ts';
 import { isDryRun } from './action-flags.ts';
 import type { Call, FlagWords, Verb } from './call.ts';
 import { inputPaths } from './chart-flags.ts';
@@ -18,7 +26,7 @@ export const helm: Tool = async (args, caller, setting) => {
     meaning: meaningOf(name, verb, flags, namespace),
     async run(world) {
       const call: Call = {
-        ...{ api: world.api, clock: world.clock, major, flags, caller },
+        ...{ api: world.api, gate: world.gate, clock: world.clock, major, flags, caller },
         ...{ namespace, storageNamespace: namespace, fieldManager: 'helm' },
         stdout: (data) => world.stdout(data),
         warn: (text) => world.stderr(text),
@@ -78,7 +86,7 @@ async function run(name: string, verb: Verb | undefined, call: Call, setting: Se
     throw new HelmError(`invalid argument "${format}" for "-o, --output" flag: invalid format type`);
   }
   checkArity(name, verb, flags.args.length);
-  if (verb.effect !== 'none') checkCluster(call, setting);
+  if (verb.effect !== 'none') await checkCluster(call, setting);
   await verb.run(call);
 }
 
@@ -92,13 +100,10 @@ function checkArity(name: string, { arity: [least, most], usage }: Verb, count: 
 }
 
 /** A call that is meant for another cluster, or another store, must never be answered from this one. */
-function checkCluster({ flags, caller }: Call, setting: Setting): void {
+async function checkCluster({ flags, caller }: Call, setting: Setting): Promise<void> {
   const { env } = caller;
   const context = flags.string('kube-context', env.HELM_KUBECONTEXT) || CONTEXT;
-  const kubeconfig = flags.string('kubeconfig') || env.KUBECONFIG || setting.kubeconfig;
-  if (context !== CONTEXT) throw new NotModelled(`another context, ${context}`);
-  if (kubeconfig !== setting.kubeconfig && caller.hostPath(kubeconfig) !== setting.kubeconfig) {
-    throw new NotModelled(`another kubeconfig, ${kubeconfig}`);
-  }
+  if (!isOwnContext(context, setting)) throw new NotModelled(`another context, ${context}`);
+  await checkKubeconfig(flags.string('kubeconfig'), caller, setting);
   if (!/^(secrets?)?$/.test(env.HELM_DRIVER ?? '')) throw new NotModelled(`helm's storage driver ${env.HELM_DRIVER}`);
 }

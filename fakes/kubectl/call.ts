@@ -4,6 +4,7 @@ import { quote } from '../go/quote.ts';
 import type { Caller, Setting, World } from '../tool.ts';
 import type { Command } from './command.ts';
 import { refuse } from './failure.ts';
+import { logLine } from './log.ts';
 import { VALIDATE, type Call, type Verb } from './verb.ts';
 
 /** Reads the flags that mean the same to every verb. */
@@ -52,8 +53,9 @@ export function warnOfDryRun({ flags, dryRun }: Call, world: World): void {
   const value = flags.string('dry-run');
   if (value !== 'unchanged' && parseBool(value) === undefined) return;
   const old = value === 'unchanged' ? ' is deprecated' : `=${value} is deprecated (boolean value)`;
-  const stamp = new Date(world.clock.now()).toISOString().replace(/^\d+-(\d+)-(\d+)T(.*)Z$/, '$1$2 $3000');
-  world.stderr(`W${stamp}       1 helpers.go:731] --dry-run${old} and can be replaced with --dry-run=${dryRun}.\n`);
+  world.stderr(
+    logLine(world.clock, 'W', 'helpers.go:731', `--dry-run${old} and can be replaced with --dry-run=${dryRun}.`),
+  );
 }
 
 function dryRunOf(flags: Flags): Call['dryRun'] | undefined {

@@ -1,7 +1,6 @@
-import path from 'node:path';
 import { NotModelled } from '../values/errors.ts';
 import { parseDuration } from '../go/duration.ts';
-import { CONTEXT, type Caller } from '../tool.ts';
+import { checkKubeconfig, CONTEXT, isOwnContext, type Caller } from '../tool.ts';
 import { refuse } from './failure.ts';
 import type { Call } from './verb.ts';
 
@@ -16,15 +15,13 @@ export const UNMODELLED_GLOBAL_FLAGS = `--as=string --as-group=array --as-uid=st
   --warnings-as-errors`;
 
 /** A call meant for another cluster, or another identity, must never reach the script's own. */
-export function checkConnection({ command, flags, setting }: Call, caller: Caller): void {
-  const named = flags.string('kubeconfig');
-  const files = named === '' ? (caller.env.KUBECONFIG ?? '').split(':').filter(Boolean) : [named];
-  const other = files.find((file) => path.resolve(caller.cwd, file) !== setting.kubeconfig);
-  if (other !== undefined) throw new NotModelled(`another cluster (the kubeconfig ${other})`);
+export async function checkConnection({ command, flags, setting }: Call, caller: Caller): Promise<void> {
+  await checkKubeconfig(flags.string('kubeconfig'), caller, setting);
   // To the commands that make bindings, `--user` is a subject.
   for (const flag of ['context', 'cluster', ...(command.endsWith('rolebinding') ? [] : ['user'])]) {
     const name = flags.string(flag);
-    if (name !== '' && name !== CONTEXT) throw new NotModelled(`another ${flag} (--${flag} ${name})`);
+    const isOwn = flag === 'context' ? isOwnContext(name, setting) : name === CONTEXT;
+    if (name !== '' && !isOwn) throw new NotModelled(`another ${flag} (--${flag} ${name})`);
   }
   if (flags.int('v') > 0) throw new NotModelled('verbose logging (-v)');
   const timeout = flags.string('request-timeout');

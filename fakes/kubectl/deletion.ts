@@ -1,11 +1,14 @@
 import { find, PROPAGATIONS, type Address, type DeleteOptions } from '../cluster/api.ts';
 import { parseBool } from '../flags.ts';
 import type { World } from '../tool.ts';
-import { Failure, fromSource } from './failure.ts';
+import { hasReason } from '../values/errors.ts';
+import type { KubeObject } from '../values/json.ts';
+import { collect, Failure, fromSource, throwAll } from './failure.ts';
 import { DRY_RUN_SUFFIX, kindOf } from './output.ts';
 import type { Located } from './query.ts';
 import type { Call } from './verb.ts';
 import { visit } from './visit.ts';
+import { watchUntil } from './watch.ts';
 
 /** The flags that `delete` shares with `apply --force` and `replace --force`. */
 export const DELETING = '--cascade[=background] --force --grace-period=int --timeout=duration --wait';
@@ -55,8 +58,13 @@ export async function deleteAll(call: Call, world: World, located: Located, dele
   if (count === 0) world.stdout('No resources found\n');
   if (!deletion.waits || call.dryRun !== 'none') return;
   const deadline = world.clock.now() + (call.flags.duration('timeout') || Infinity);
+  const errors: Error[] = [];
   for (const [address, uid] of deleted) {
-    if (!(await waitUntilGone(world, address, uid, deadline - world.clock.now()))) throw timedOut(address);
+    await collect(errors, async () => {
+      if (!(await waitUntilGone(world, address, uid, deadline - world.clock.now()))) throw timedOut(address);
+    });
+    // An account that may delete an object but not read it does not wait.
+    if (errors[0]) return throwAll(errors.filter((error) => !hasReason(error, 'Forbidden')));
   }
 }
 
@@ -67,11 +75,13 @@ export function deleteOptions(call: Call, gracePeriod: number): DeleteOptions {
 
 /** An object of the same name that a controller has put in its place does not count. */
 export async function waitUntilGone(world: World, address: Address, uid: string | undefined, timeoutMs: number) {
-  const isGone = () => {
-    const object = find(world.api, address);
-    return !object || (uid !== undefined && object.metadata.uid !== uid);
-  };
-  return isGone() || world.clock.waitUntil(isGone, Math.max(timeoutMs, 0));
+  const isGone = (object?: KubeObject) => !object || (uid !== undefined && object.metadata.uid !== uid);
+  return isGone(find(world.api, address)) || watchUntil(world, address, isGone, Math.max(timeoutMs, 0));
+}
+
+/** `--force` asks for the object again and again, so it needs no watch. */
+export async function pollUntilGone({ api, clock }: World, address: Address, timeoutMs: number): Promise<boolean> {
+  return clock.waitUntil(() => !find(api, address), timeoutMs);
 }
 
 export function timedOut({ type, name }: Address): Failure {

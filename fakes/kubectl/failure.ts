@@ -1,4 +1,4 @@
-import { ApiError, hasReason } from '../values/errors.ts';
+import { ApiError, ConnectionLost, hasReason } from '../values/errors.ts';
 import { aggregate } from '../cluster/refusals.ts';
 import { quote } from '../go/quote.ts';
 import { PrintError } from '../printers/printer.ts';
@@ -8,6 +8,9 @@ export class Failure extends Error {}
 
 /** One that is printed with no `error: ` before it. */
 export class BareFailure extends Failure {}
+
+/** One that only the exit code tells of. */
+export class SilentFailure extends Failure {}
 
 /** Several errors at once. kubectl words them by how they nest, so they are not flattened. */
 export class Failures extends Failure {
@@ -75,7 +78,7 @@ export function prefixed<T>(prefix: string, step: () => T): T {
 export function withSource(doing: string, source: string, error: unknown): unknown {
   if (source === '' || !isFailure(error)) return error;
   const message = `error when ${doing} ${quote(source)}: ${error.message}`;
-  if (!(error instanceof ApiError)) return new Failure(message);
+  if (!(error instanceof ApiError) || error instanceof ConnectionLost) return new Failure(message);
   return new ApiError(error.reason, message, error.details, error.code);
 }
 
@@ -102,6 +105,7 @@ function wording(error: Error): string {
 
 function brief(error: Error): string {
   if (!(error instanceof ApiError)) return error.message;
+  if (error instanceof ConnectionLost) return 'Unable to connect to the server: EOF';
   return `Error from server${error.reason === '' ? '' : ` (${error.reason})`}: ${error.message}`;
 }
 

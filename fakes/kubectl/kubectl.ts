@@ -5,7 +5,7 @@ import { checkCall, readCall, warnOfDryRun } from './call.ts';
 import { client } from './client.ts';
 import { type Command, findCommand, flagsOf } from './command.ts';
 import { checkConnection } from './connection.ts';
-import { describeFailure, Failure, isFailure } from './failure.ts';
+import { describeFailure, Failure, isFailure, SilentFailure } from './failure.ts';
 import { readTemplateFile } from './output.ts';
 import type { Call, VerbAction, Verb } from './verb.ts';
 
@@ -30,7 +30,7 @@ export const kubectl: Tool = async (args, caller, setting) => {
     },
     async run(world) {
       try {
-        if (call.flags.error === undefined) checkConnection(call, caller);
+        if (call.flags.error === undefined) await checkConnection(call, caller);
         if (refusal) throw refusal;
         warnOfDryRun(call, world);
         if (!plan.run) throw new NotModelled(`${call.command} (stub this call to give it an answer)`);
@@ -40,7 +40,7 @@ export const kubectl: Tool = async (args, caller, setting) => {
         return 0;
       } catch (error) {
         if (!isFailure(error)) throw error;
-        world.stderr(describeFailure(error));
+        if (!(error instanceof SilentFailure)) world.stderr(describeFailure(error));
         return 1;
       }
     },

@@ -2,7 +2,7 @@ import { apiVersionOf, describeResource, type Address, type Api, type ResourceTy
 import { ApiError, hasReason } from '../values/errors.ts';
 import type { KubeObject } from '../values/json.ts';
 import { quote } from '../go/quote.ts';
-import { collect, Failure, Failures, throwAll } from './failure.ts';
+import { collect, Failure, Failures, isFailure, throwAll } from './failure.ts';
 import { selectorsOf, type Located, type Place } from './query.ts';
 import type { Call } from './verb.ts';
 
@@ -73,7 +73,11 @@ export function fetch(api: Api, address: Address, subresource?: string): KubeObj
   } catch (error) {
     const type = api.types.forKind('v1', 'Namespace');
     const { namespace: name = 'default' } = address;
-    if (hasReason(error, 'NotFound') && type && name !== 'default') api.get({ type, namespace: undefined, name });
+    try {
+      if (hasReason(error, 'NotFound') && type && name !== 'default') api.get({ type, namespace: undefined, name });
+    } catch (other) {
+      if (hasReason(other, 'NotFound') || !isFailure(other)) throw other;
+    }
     throw error;
   }
 }

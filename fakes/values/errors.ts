@@ -26,6 +26,13 @@ export class ApiError extends Error {
   }
 }
 
+/** A request that got no answer. It may have taken effect. */
+export class ConnectionLost extends ApiError {
+  constructor(method: string, url: string) {
+    super('', `${method} "${url}": EOF`, {}, 0);
+  }
+}
+
 type StatusDetails = {
   kind?: string;
   name?: string;

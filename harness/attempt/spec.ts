@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../../fakes/values/json.ts';
+import type { Json, JsonObject, KubeObject } from '../../fakes/values/json.ts';
 
 /** A script to run once, with its surroundings, faults, stubs and reactions. Paths are absolute. */
 export interface AttemptSpec {
@@ -27,6 +27,8 @@ export interface AttemptSpec {
   failing?: string[];
   /** `NAMESPACE/NAME`: the script has only the rights that the state's roles give this account. */
   serviceAccount?: string;
+  /** Roles and bindings that count for that account beside the state's. */
+  roles?: KubeObject[];
   /** Other kubeconfig paths and context names that mean the same cluster. */
   kubeconfigs?: string[];
   contexts?: string[];
@@ -83,7 +85,18 @@ export interface Fault extends Occurrence {
   exit?: number;
   /** Succeed, with this text on stderr first. */
   warning?: string;
-  kill?: 'before' | 'after';
+  kill?: 'before' | 'during' | 'after';
+  /** Which of the call's requests an error or a kill strikes. */
+  request?: RequestPattern;
+}
+
+export const REQUEST_VERBS = ['get', 'list', 'watch', 'create', 'update', 'patch', 'delete'] as const;
+
+export interface RequestPattern {
+  verb?: (typeof REQUEST_VERBS)[number] | (typeof REQUEST_VERBS)[number][];
+  object?: string;
+  /** Only this one of the matching requests, so that the client's next try succeeds. */
+  nth?: number;
 }
 
 export interface Stub {

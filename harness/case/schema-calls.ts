@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { json, jsonObject, text, word } from '../system/schema-parts.ts';
-import { FAULT_ERRORS } from '../attempt/spec.ts';
+import { FAULT_ERRORS, REQUEST_VERBS } from '../attempt/spec.ts';
 
 export function listOf<T extends z.ZodType>(item: T) {
   return z.array(item).min(1, 'is an empty list, which cannot fail; write `none` where you mean that, or leave it out');
@@ -32,6 +32,13 @@ export const callPattern = z.strictObject(callPatternKeys);
 const occurrence = { nth: z.int().min(1).optional(), always: z.boolean().optional() };
 export const exitCode = z.int().min(0).max(255);
 
+const requestVerb = z.enum(REQUEST_VERBS);
+const requestPattern = z.strictObject({
+  verb: z.union([requestVerb, listOf(requestVerb)]).optional(),
+  object: callPatternKeys.object,
+  nth: occurrence.nth.describe('only this one of the matching requests'),
+});
+
 export const fault = z
   .strictObject({
     call: callPattern,
@@ -40,10 +47,15 @@ export const fault = z
     message: text.optional().describe('fail with this text on stderr'),
     exit: exitCode.min(1).optional(),
     warning: text.optional().describe('succeed, with this text on stderr'),
-    kill: z.enum(['before', 'after']).optional().describe('SIGKILL the script before or after the call takes effect'),
+    kill: z
+      .enum(['before', 'during', 'after'])
+      .optional()
+      .describe('SIGKILL the script before, in the middle of, or after the call'),
+    request: requestPattern.optional().describe("which of the call's requests an error or a kill strikes"),
     optional: z.boolean().optional().describe('it is no error if no call sets it off'),
   })
-  .refine(...oneOf('error', 'message', 'warning', 'kill'));
+  .refine(...oneOf('error', 'message', 'warning', 'kill'))
+  .refine(({ request, error, kill }) => !request || error || kill, 'has `request`, which goes with `error` or `kill`');
 
 const reply = z.strictObject({
   stdout: word.optional(),

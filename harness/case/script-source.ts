@@ -55,7 +55,7 @@ export interface ScriptContext extends Pick<AttemptSpec, 'namespace' | 'helmVers
   env: Record<string, string>;
 }
 
-export interface FoundScript extends Pick<AttemptSpec, 'script' | 'env' | 'namespace'> {
+export interface FoundScript extends Pick<AttemptSpec, 'script' | 'env' | 'namespace' | 'serviceAccount' | 'roles'> {
   embedded?: Embedded;
 }
 

@@ -44,6 +44,8 @@ export async function stepsOf(testCase: Case): Promise<Step[]> {
       ...attemptKeysOf(keys),
       faults,
       namespace: namespace ?? found.namespace,
+      serviceAccount: keys.serviceAccount ?? found.serviceAccount,
+      roles: found.roles ? [...(keys.roles ?? []), ...found.roles] : keys.roles,
       script: found.script,
       args: keys.args ?? [],
       env: { ...found.env, ...keys.env },

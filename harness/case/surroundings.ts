@@ -2,8 +2,8 @@ import path from 'node:path';
 import * as z from 'zod';
 import { CONTROLLER_GROUPS } from '../../fakes/controllers/controller.ts';
 import { mapValues } from '../../fakes/values/groups.ts';
-import type { JsonObject } from '../../fakes/values/json.ts';
-import type { Path } from '../../fakes/values/paths.ts';
+import type { JsonObject, KubeObject } from '../../fakes/values/json.ts';
+import { type Path, textAt } from '../../fakes/values/paths.ts';
 import type { AttemptSpec } from '../attempt/spec.ts';
 import type { StateSource } from '../state/read.ts';
 import { SHORT_FORMS } from '../state/short-forms.ts';
@@ -18,6 +18,15 @@ const plainObject = jsonObject
     'is no Kubernetes object (it has no metadata), nor a `release`, `helm` or `stamp` entry',
   )
   .meta({ type: 'object', anyOf: [{ required: ['metadata'] }, { required: ['items'] }] });
+
+const roleOrBinding = jsonObject
+  .refine(
+    (entry) =>
+      /^(Cluster)?Role(Binding)?$/.test(textAt(entry, 'kind')) &&
+      textAt(entry, 'kind').startsWith('Cluster') === (textAt(entry, 'metadata.namespace') === ''),
+    'is no ClusterRole or ClusterRoleBinding, nor a Role or RoleBinding with its namespace',
+  )
+  .transform((entry) => entry as KubeObject);
 
 /** The keys that describe where a script runs. A case, seatrial.yaml and `--with` all take them. */
 export const surroundingsKeys = z
@@ -40,6 +49,12 @@ export const surroundingsKeys = z
     failing: z.array(text).describe('Jobs and HelmReleases that fail, and workloads whose pods crash'),
     env: z.record(z.string().regex(/^[^=\0]+$/), word),
     namespace: text.describe('the namespace of calls that name none'),
+    serviceAccount: text
+      .regex(/^(none|[^/\s:]+\/[^/\s:]+)$/, 'is written NAMESPACE/NAME, or none for a cluster admin')
+      .describe("NAMESPACE/NAME: the script has only the rights that the state's roles give it"),
+    roles: z.array(roleOrBinding).describe("roles and bindings that count beside the state's"),
+    kubeconfigs: z.array(text).describe('other kubeconfig paths that mean this cluster; * stands for any text'),
+    contexts: z.array(text).describe('other context names that mean this cluster'),
     helmVersion: z.literal([3, 4]),
     shell: oneOrMore.describe('what sh means: bash, dash, busybox or a path; a list is a matrix'),
     jq: oneOrMore.describe('what jq means: a version or a path; a list is a matrix'),
@@ -120,7 +135,15 @@ export function attemptKeysOf(surroundings: Surroundings): Omit<AttemptSpec, 'sc
   const { backoff } = surroundings;
   const [shell, jq] = [surroundings.shell, surroundings.jq].map((choices) => [choices].flat()[0]);
   const keys = { env, namespace, helmVersion, shell, jq, tools, mounts, stubs, reactions, timeout, maxCalls };
-  return withoutUndefined({ ...keys, backoff, stalled: surroundings.stalled, failing: surroundings.failing });
+  const { serviceAccount, roles, kubeconfigs, contexts } = surroundings;
+  const access = { serviceAccount, roles, kubeconfigs, contexts };
+  return withoutUndefined({
+    ...keys,
+    ...access,
+    backoff,
+    stalled: surroundings.stalled,
+    failing: surroundings.failing,
+  });
 }
 
 function withoutUndefined<T extends object>(keys: T): T {

@@ -22,6 +22,7 @@ interface ExecOptions extends SurroundingsOptions {
   log?: string;
   saveState?: string;
   saveCase?: string;
+  saveRoles?: string;
 }
 
 export function define(command: Command): void {
@@ -31,6 +32,7 @@ export function define(command: Command): void {
     .option('--log <file>', 'write each call as a line of JSON')
     .option('--save-state <file>', 'write the cluster afterwards for --state, in a file that only you can read')
     .option('--save-case <file>', 'write this run as a case for seatrial run')
+    .option('--save-roles <file>', 'write the least Roles and ClusterRole that this run needed; - prints them')
     .passThroughOptions()
     .addHelpText('after', '\nExample:\n  seatrial exec --state fleet.json --log calls.jsonl -- bash migrations/3')
     .action(exec);
@@ -62,6 +64,11 @@ async function exec(command: string[], options: ExecOptions): Promise<void> {
   if (options.log)
     writeFile(options.log, result.calls.map((call) => `${stringifyJson(mask.value(logEntry(call)))}\n`).join(''));
   if (options.saveState) writeFile(options.saveState, stateText(result.whole.after, header), OWNER_ONLY);
+  if (options.saveRoles) {
+    const { leastRolesText } = await import('../attempt/rights/least-roles.ts');
+    if (options.saveRoles === '-') process.stdout.write(leastRolesText(result, spec));
+    else writeFile(options.saveRoles, leastRolesText(result, spec));
+  }
   if (options.saveCase) {
     const { saveRun } = await import('../repro/save-run.ts');
     const { stamp, attention, warningPattern, complete, controllers } = keys;

@@ -25,6 +25,7 @@ export function addSurroundingsOptions(command: Command): Command {
     .option('--env <K=V>', 'set a variable; a bare K passes on yours (repeatable)', variables)
     .option('--controllers <a,b>', `all, none, or some of ${CONTROLLER_GROUPS.join(', ')}`, controllers)
     .option('--namespace <name>', 'the namespace of calls that name none (default: default)')
+    .option('--service-account <NAMESPACE/NAME>', "run with only the rights that the state's roles give it", account)
     .option('--shell <name>', 'what sh means: bash, dash, busybox or a path')
     .option('--jq <version>', 'what jq means: a version or a path')
     .option('--tools <a,b>', 'the only programs on PATH, beside the fakes', (text) => text.split(','))
@@ -50,6 +51,11 @@ function controllers(text: string): Surroundings['controllers'] {
   if (data === undefined)
     throw new InvalidArgumentError(`Expected all, none, or some of ${CONTROLLER_GROUPS.join(', ')}.`);
   return data;
+}
+
+function account(text: string): string {
+  if (surroundingsKeys.shape.serviceAccount.safeParse(text).success) return text;
+  throw new InvalidArgumentError('Expected NAMESPACE/NAME, or none.');
 }
 
 function stamp(text: string): string {

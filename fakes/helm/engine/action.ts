@@ -1,10 +1,11 @@
 import type { Api } from '../../cluster/api.ts';
 import { quote } from '../../go/quote.ts';
-import type { Clock } from '../../tool.ts';
+import type { Clock, Gate } from '../../tool.ts';
 
 /** Where helm works, and which helm it is. */
 export interface Context {
   api: Api;
+  gate?: Gate;
   clock: Clock;
   major: 3 | 4;
   /** The release's namespace, which is also that of its objects that name none. */

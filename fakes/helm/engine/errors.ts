@@ -17,3 +17,20 @@ export function prefixed<T>(prefix: string, step: () => T): T {
     return rethrow(error);
   }
 }
+
+/** Runs a step that helm goes on from, whatever becomes of it. Gives its failure, if it has one. */
+export function failureOf(step: () => unknown): Error | undefined {
+  try {
+    return void step();
+  } catch (error) {
+    if (isFailure(error)) return error;
+    throw error;
+  }
+}
+
+/** The result of a read whose failure helm takes to mean that there is nothing. */
+export function unlessFailed<T>(read: () => T): T | undefined {
+  let result: T | undefined;
+  failureOf(() => (result = read()));
+  return result;
+}

@@ -1,5 +1,5 @@
 import { log, type Action, type Context } from './action.ts';
-import { HelmError, prefixed } from './errors.ts';
+import { failureOf, HelmError, prefixed, unlessFailed } from './errors.ts';
 import { checkHooks, runHooks } from './hooks.ts';
 import { withStatus, type Release } from './release.ts';
 import { createIfAbsent, newRevision, recordingFailure, type DeployOptions } from './revision.ts';
@@ -36,7 +36,7 @@ export async function installRelease(context: Context, options: InstallOptions):
     const metadata = { name: action.namespace, labels: { name: action.namespace } };
     createIfAbsent(action, JSON.stringify({ apiVersion: 'v1', kind: 'Namespace', metadata }), isServerSide);
   }
-  const last = revisionsOf(action, options.name).at(-1);
+  const last = options.replace ? lastRevision(action, options.name) : undefined;
   if (last && last.info.status !== 'failed')
     saveRevision(action, withStatus(last, 'superseded', 'superseded by new release'));
   const pending = { ...release, version: (last?.version ?? 0) + 1 };
@@ -49,8 +49,14 @@ export async function installRelease(context: Context, options: InstallOptions):
     return prefixed('failed post-install', () => runHooks(action, prepared, 'post-install'));
   });
   const deployed = withStatus(done, 'deployed', options.description || 'Install complete');
-  saveRevision(action, deployed);
+  const error = failureOf(() => saveRevision(action, deployed))?.message;
+  if (error) log(action, 'ERROR', 'failed to record the release', { error });
   return deployed;
+}
+
+/** An install takes a history that it cannot read to be empty. */
+function lastRevision(action: Action, name: string): Release | undefined {
+  return unlessFailed(() => revisionsOf(action, name))?.at(-1);
 }
 
 function checkName(action: Action, { name, dryRun, replace }: InstallOptions): void {
@@ -59,7 +65,7 @@ function checkName(action: Action, { name, dryRun, replace }: InstallOptions): v
     throw new HelmError(action.major === 3 ? error.replace('reuse', 're-use') : `release name check failed: ${error}`);
   };
   if (!isValidName(name)) refuse(`release name "${name}": ${NAME_RULE}`);
-  const status = dryRun ? undefined : revisionsOf(action, name).at(-1)?.info.status;
+  const status = dryRun ? undefined : lastRevision(action, name)?.info.status;
   const isFree = status === undefined || (replace && (status === 'uninstalled' || status === 'failed'));
   if (!isFree) refuse('cannot reuse a name that is still in use');
 }

@@ -1,10 +1,10 @@
 import { NotModelled, unless } from '../../values/errors.ts';
 import { log, type Action, type ActionOptions } from './action.ts';
-import { HelmError, isFailure } from './errors.ts';
+import { failureOf, HelmError, isFailure } from './errors.ts';
 import { withStatus, type Release } from './release.ts';
 import { render, type RenderOptions, type RenderTarget } from './render.ts';
 import { manifestObjects, resourcesOf } from './resources.ts';
-import { saveRevision, SYSTEM_LABELS } from './storage.ts';
+import { recordRevision, saveRevision, SYSTEM_LABELS } from './storage.ts';
 import { create, sync } from './sync.ts';
 import { timestamp } from './times.ts';
 
@@ -84,7 +84,9 @@ export async function recordingFailure(
     const description = `${title} "${release.name}" failed: ${error.message}`;
     if (title === 'Upgrade') log(action, 'WARN', 'upgrade failed', { name: release.name, error: error.message });
     if (title === 'Rollback') log(action, 'WARN', description);
-    saveRevision(action, withStatus(release, 'failed', description));
+    const failed = withStatus(release, 'failed', description);
+    if (title === 'Release') failureOf(() => saveRevision(action, failed));
+    else recordRevision(action, failed);
     throw error;
   }
 }

@@ -4,7 +4,16 @@ import { checkHooks, runHooks } from './hooks.ts';
 import { withStatus, type Release } from './release.ts';
 import { manifestObjects, resourcesOf } from './resources.ts';
 import { applyMethod, recordingFailure } from './revision.ts';
-import { addRevision, isValidName, NOT_FOUND, revisionsOf, saveRevision, userLabels } from './storage.ts';
+import {
+  addRevision,
+  getRevision,
+  isValidName,
+  NOT_FOUND,
+  recordRevision,
+  revisionsOf,
+  saveRevision,
+  userLabels,
+} from './storage.ts';
 import { sync, targetsOf } from './sync.ts';
 import { timestamp } from './times.ts';
 import { waitUntil } from './wait.ts';
@@ -19,8 +28,8 @@ export async function rollBackRelease(context: Context, options: ActionOptions &
   const current = revisions.at(-1);
   if (current === undefined) throw new HelmError(NOT_FOUND);
   const version = revision || current.version - 1;
-  const earlier = revisions.find((each) => each.version === version);
-  if (earlier === undefined) throw new HelmError(`release has no ${version} version`);
+  if (!revisions.some((each) => each.version === version)) throw new HelmError(`release has no ${version} version`);
+  const earlier = getRevision(action, { name, version });
   const info = {
     first_deployed: current.info.first_deployed,
     last_deployed: timestamp(action.clock),
@@ -44,7 +53,7 @@ async function perform(action: Action, current: Release, next: Release): Promise
     try {
       sync(action, originals, targets, next.apply_method === 'ssa');
     } catch (error) {
-      saveRevision(action, withStatus(current, 'superseded'));
+      recordRevision(action, withStatus(current, 'superseded'));
       throw error;
     }
     await waitUntil(action, targets, 'ready');
@@ -52,7 +61,7 @@ async function perform(action: Action, current: Release, next: Release): Promise
   });
   const done = runHooks(action, applied, 'post-rollback');
   for (const revision of revisionsOf(action, next.name)) {
-    if (revision.info.status === 'deployed') saveRevision(action, withStatus(revision, 'superseded'));
+    if (revision.info.status === 'deployed') recordRevision(action, withStatus(revision, 'superseded'));
   }
   saveRevision(action, withStatus(done, 'deployed'));
 }

@@ -3,7 +3,7 @@ import { ApiError, NotModelled, unless } from '../../values/errors.ts';
 import { threeWayPatch } from '../../cluster/patch/three-way.ts';
 import { at, entries, type KubeObject } from '../../values/json.ts';
 import { log, type Action } from './action.ts';
-import { HelmError, isFailure, prefixed } from './errors.ts';
+import { failureOf, HelmError, prefixed, unlessFailed } from './errors.ts';
 import { owned, ownershipProblems } from './ownership.ts';
 import type { Release } from './release.ts';
 import { KEEP_POLICY, keyOf, manifestObjects, resourcesOf, type Resource } from './resources.ts';
@@ -17,11 +17,14 @@ export function targetsOf(action: Action, release: Release): Resource[] {
 /** The new objects of a release that already exist. Throws for one that the release may not take over. */
 export function adoptable(action: Action, release: Release, fresh: Resource[]): Resource[] {
   return fresh.filter((resource) => {
-    const existing = find(action.api, resource);
+    const subject = `${resource.type.kind} "${resource.name}" in namespace "${resource.namespace ?? ''}"`;
+    const existing = prefixed(`could not get information about the resource ${subject}`, () =>
+      find(action.api, resource),
+    );
     const problems = existing && !action.takeOwnership ? ownershipProblems(existing, release) : [];
     if (problems.length === 0) return existing !== undefined;
     throw new HelmError(
-      `${resource.type.kind} "${resource.name}" in namespace "${resource.namespace ?? ''}" exists and cannot be imported ` +
+      `${subject} exists and cannot be imported ` +
         `into the current release: invalid ownership metadata; ${problems.join('; ')}`,
     );
   });
@@ -34,7 +37,9 @@ export function create(action: Action, resource: Resource, isServerSide: boolean
 
 /** Helm tries every object of a first install, and reports the failures together. */
 export function createAll(action: Action, resources: Resource[], isServerSide: boolean): void {
-  const failures = resources.flatMap((resource) => failureOf(() => create(action, resource, isServerSide)));
+  const failures = resources.flatMap(
+    (resource) => failureOf(() => create(action, resource, isServerSide))?.message ?? [],
+  );
   if (failures.length === 0) return;
   if (action.major === 4) throw new HelmError(failures.join('\n'));
   const count = failures.length === 1 ? '1 error' : `${failures.length} errors`;
@@ -46,7 +51,8 @@ export function sync(action: Action, originals: Resource[], targets: Resource[],
   const before = new Map(originals.map((resource) => [keyOf(resource), resource]));
   const failures: string[] = [];
   for (const target of targets) {
-    const [existing, original] = [find(action.api, target), before.get(keyOf(target))];
+    const existing = prefixed('could not get information about the resource', () => find(action.api, target));
+    const original = before.get(keyOf(target));
     if (existing === undefined) {
       prefixed('failed to create resource', () => create(action, target, isServerSide));
       continue;
@@ -59,28 +65,22 @@ export function sync(action: Action, originals: Resource[], targets: Resource[],
     }
     const write = () =>
       isServerSide ? apply(action, target) : update(action, original?.object ?? existing, target, existing);
-    failures.push(...failureOf(() => passWarnings(action, write())));
+    const failure = failureOf(() => passWarnings(action, write()));
+    if (failure) failures.push(failure.message);
   }
   if (failures.length > 0) throw new HelmError(failures.join(' && '));
   for (const target of targets) before.delete(keyOf(target));
-  // Here the policy of the live object counts, where uninstall reads that of the manifest.
-  for (const dropped of before.values()) {
-    if (at(find(action.api, dropped), 'metadata', 'annotations', KEEP_POLICY) !== 'keep') remove(action, dropped);
-  }
+  for (const dropped of before.values()) prune(action, dropped);
+}
+
+/** The policy of the live object counts here, where uninstall reads that of the manifest. One that cannot be read stays. */
+function prune(action: Action, dropped: Resource): void {
+  const live = unlessFailed(() => action.api.get(dropped));
+  if (live && at(live, 'metadata', 'annotations', KEEP_POLICY) !== 'keep') failureOf(() => remove(action, dropped));
 }
 
 export function remove({ api }: Action, resource: Resource, { propagation = 'Background' }: DeleteOptions = {}): void {
   unless('NotFound', () => api.delete(resource, { propagation }));
-}
-
-function failureOf(write: () => void): string[] {
-  try {
-    write();
-    return [];
-  } catch (error) {
-    if (isFailure(error)) return [error.message];
-    throw error;
-  }
 }
 
 function update(

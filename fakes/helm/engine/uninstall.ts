@@ -2,7 +2,7 @@ import type { DeleteOptions } from '../../cluster/api.ts';
 import type { KubeObject } from '../../values/json.ts';
 import { byBytes } from '../../go/order.ts';
 import type { ActionOptions, Context } from './action.ts';
-import { HelmError, isFailure } from './errors.ts';
+import { failureOf, HelmError, isFailure, prefixed, unlessFailed } from './errors.ts';
 import { checkHooks, runHooks } from './hooks.ts';
 import { withStatus, type Release } from './release.ts';
 import { KEEP_POLICY, manifestObjects, resourcesOf } from './resources.ts';
@@ -30,7 +30,13 @@ export async function uninstallRelease(context: Context, options: UninstallOptio
   const { name, dryRun, keepHistory, ignoreNotFound } = options;
   if (!isValidName(name))
     throw new HelmError(`${dryRun ? 'releaseContent' : 'uninstall'}: Release name is invalid: ${name}`);
-  const revisions = revisionsOf(action, name);
+  const read = () => revisionsOf(action, name);
+  // With --ignore-not-found, helm takes any failure to read the history for "not found".
+  const revisions = dryRun
+    ? read()
+    : ignoreNotFound
+      ? (unlessFailed(read) ?? [])
+      : prefixed(`uninstall: Release not loaded: ${name}`, read);
   const last = revisions.at(-1);
   if (last === undefined) {
     if (ignoreNotFound && !(dryRun && action.major === 3)) return [];
@@ -40,10 +46,12 @@ export async function uninstallRelease(context: Context, options: UninstallOptio
   const isUninstalled = last.info.status === 'uninstalled';
   if (isUninstalled && keepHistory) throw new HelmError(`the release named "${name}" is already deleted`);
   const kept = isUninstalled ? [] : await deleteObjects(action, last);
-  for (const revision of revisions) {
-    if (!keepHistory) deleteRevision(action, revision);
-    else if (action.major === 4 && revision !== last && revision.info.status === 'deployed')
-      saveRevision(action, withStatus(revision, 'superseded'));
+  if (!keepHistory) {
+    const purging = `${isUninstalled ? '' : 'uninstallation completed with 1 error(s): '}uninstall: Failed to purge the release`;
+    prefixed(purging, () => revisions.forEach((revision) => deleteRevision(action, revision)));
+  } else if (action.major === 4) {
+    for (const revision of revisions.filter((each) => each !== last && each.info.status === 'deployed'))
+      failureOf(() => saveRevision(action, withStatus(revision, 'superseded')));
   }
   return kept;
 }
@@ -51,20 +59,26 @@ export async function uninstallRelease(context: Context, options: UninstallOptio
 async function deleteObjects(action: Context & UninstallOptions, last: Release): Promise<KubeObject[]> {
   checkHooks(action, last, 'delete');
   const release = runHooks(action, { ...last, info: { ...last.info, deleted: timestamp(action.clock) } }, 'pre-delete');
-  saveRevision(action, withStatus(release, 'uninstalling', 'Deletion in progress (or silently failed)'));
+  failureOf(() =>
+    saveRevision(action, withStatus(release, 'uninstalling', 'Deletion in progress (or silently failed)')),
+  );
   const objects = manifestObjects(release.manifest).sort((a, b) => rank(a) - rank(b) || byBytes(a.kind, b.kind));
   // Helm leaves an object with any policy alone, and names it only if the policy is `keep`.
   const policy = ({ metadata }: KubeObject) => metadata.annotations?.[KEEP_POLICY]?.trim().toLowerCase();
   const withoutPolicy = objects.filter((object) => policy(object) === undefined);
   try {
     const resources = resourcesOf(action, withoutPolicy);
-    for (const resource of resources) remove(action, resource, { propagation: action.propagation });
+    const failures = resources.flatMap(
+      (each) => failureOf(() => remove(action, each, { propagation: action.propagation })) ?? [],
+    );
+    if (failures[0]) throw failures[0];
     await waitUntil(action, resources, 'gone');
   } catch (error) {
     throw isFailure(error) ? new HelmError(`failed to delete release: ${release.name}`) : error;
   }
   const description = action.description || 'Uninstallation complete';
-  saveRevision(action, withStatus(runHooks(action, release, 'post-delete'), 'uninstalled', description));
+  const done = withStatus(runHooks(action, release, 'post-delete'), 'uninstalled', description);
+  if (action.keepHistory) failureOf(() => saveRevision(action, done));
   return objects.filter((object) => policy(object) === 'keep');
 }
 

@@ -5,7 +5,7 @@ import { checkHooks, runHooks } from './hooks.ts';
 import { withStatus, type Release } from './release.ts';
 import { keyOf, manifestObjects, resourcesOf } from './resources.ts';
 import { newRevision, recordingFailure, type DeployOptions } from './revision.ts';
-import { addRevision, isValidName, revisionsOf, saveRevision } from './storage.ts';
+import { addRevision, isValidName, recordRevision, revisionsOf, saveRevision } from './storage.ts';
 import { adoptable, sync, targetsOf } from './sync.ts';
 import { coalesce, computedValues } from './values.ts';
 import { waitUntil } from './wait.ts';
@@ -43,7 +43,7 @@ export async function upgradeRelease(context: Context, options: UpgradeOptions):
     return prefixed('post-upgrade hooks failed', () => runHooks(action, prepared, 'post-upgrade'));
   });
   const deployed = withStatus(done, 'deployed', options.description || 'Upgrade complete');
-  saveRevision(action, withStatus(current, 'superseded'));
+  recordRevision(action, withStatus(current, 'superseded'));
   saveRevision(action, deployed);
   return deployed;
 }

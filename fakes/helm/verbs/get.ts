@@ -7,7 +7,7 @@ import type { Call, Verb } from '../call.ts';
 import { facts, print } from '../output.ts';
 import type { Release } from '../engine/release.ts';
 import { HelmError } from '../engine/errors.ts';
-import { isValidName, NOT_FOUND, revisionsOf, userLabels } from '../engine/storage.ts';
+import { getRevision, isValidName, NOT_FOUND, revisionsOf, userLabels } from '../engine/storage.ts';
 import { hooksText, summary } from '../summary.ts';
 import { computedValues } from '../engine/values.ts';
 
@@ -75,7 +75,7 @@ export const getMetadata = getter(
 export function chosenRevision(call: Call, name = call.flags.args[0] ?? ''): Release {
   if (!isValidName(name)) throw new HelmError(`releaseContent: Release name is invalid: ${name}`);
   const version = call.flags.int('revision');
-  const release = revisionsOf(call, name).findLast((revision) => version <= 0 || revision.version === version);
+  const release = version > 0 ? getRevision(call, { name, version }) : revisionsOf(call, name).at(-1);
   if (release === undefined) throw new HelmError(NOT_FOUND);
   return version > 0 ? { ...release, labels: userLabels(release) } : release;
 }

@@ -1,9 +1,11 @@
-import { find, type ResourceType } from '../../cluster/api.ts';
+import type { ResourceType } from '../../cluster/api.ts';
 import { spellSelector } from '../../cluster/label-selector.ts';
 import { at, type JsonObject, type KubeObject } from '../../values/json.ts';
 import { printTable } from '../../printers/table.ts';
 import type { Call, Verb } from '../call.ts';
 import { print } from '../output.ts';
+import { log } from '../engine/action.ts';
+import { failureOf, unlessFailed } from '../engine/errors.ts';
 import type { Release } from '../engine/release.ts';
 import { manifestObjects, resourcesOf } from '../engine/resources.ts';
 import { summary } from '../summary.ts';
@@ -67,14 +69,19 @@ function liveObjects(call: Call, release: Release): Found[] {
   const selectors = new Set<string>();
   return resourcesOf(call, manifestObjects(release.manifest)).flatMap((resource): Found[] => {
     const { type, namespace } = resource;
-    const object = find(call.api, resource);
+    const object = unlessFailed(() => call.api.get(resource));
     if (object === undefined) return [];
     const own = { heading: `${type.version}/${type.kind}`, type, objects: [object] };
     const labels = WITH_PODS.includes(type.kind) ? at(resource.object, 'spec', 'selector', 'matchLabels') : undefined;
     const labelSelector = spellSelector({ matchLabels: labels });
     if (labelSelector === '' || selectors.has(labelSelector)) return [own];
     selectors.add(labelSelector);
-    return [own, { heading: RELATED, type: pods, objects: call.api.list(pods, { namespace, labelSelector }) }];
+    const found = [own];
+    const error = failureOf(() =>
+      found.push({ heading: RELATED, type: pods, objects: call.api.list(pods, { namespace, labelSelector }) }),
+    )?.message;
+    if (error) log(call, 'WARN', 'get the relation pod is failed', { error });
+    return found;
   });
 }
 

@@ -9,7 +9,7 @@ import { goJsonError } from '../../go/json-syntax.ts';
 import { goJson } from '../../go/json.ts';
 import { quote } from '../../go/quote.ts';
 import type { World } from '../../tool.ts';
-import { deleteOptions, DELETING, propagationOf, waitUntilGone, warnOfCascade } from '../deletion.ts';
+import { deleteOptions, DELETING, pollUntilGone, propagationOf, warnOfCascade } from '../deletion.ts';
 import { collect, Failure, fromSource, refuse, throwAll, usageFailure, withSource } from '../failure.ts';
 import { withLastApplied, withoutVersion } from '../last-applied.ts';
 import { sendManifest } from '../list-validation.ts';
@@ -18,6 +18,8 @@ import { planQuery, type Query } from '../query.ts';
 import { FILES, KUSTOMIZE, SELECTOR, VALIDATE, WRITING, type Call, type Verb } from '../verb.ts';
 import { gather, type Found } from '../visit.ts';
 import { applyOnServer } from './apply-server-side.ts';
+
+const CONFLICT_RETRIES = 5;
 
 export const apply: Verb = {
   summary: 'Client-side three-way apply, and `--server-side` with field ownership',
@@ -87,16 +89,32 @@ async function applyOne(call: Call, world: World, found: Found): Promise<[KubeOb
     return [fromSource('creating', source, create).object, 'created'];
   }
   if (call.dryRun === 'client') return [current, 'configured'];
-  const { patchType, body: patch } = threeWayPatch(type, lastApplied(world, found, current), modified, current);
-  if (entries(patch).length === 0) return [current, 'unchanged'];
-  try {
-    return [world.api.patch(found, patchType, patch, call.write).object, 'configured'];
-  } catch (error) {
-    if (call.flags.bool('force') && hasReason(error, 'Conflict', 'Invalid')) {
-      return [await recreate(call, world, found, modified, current), 'configured'];
+  return patchExisting(call, world, found, modified, current, lastApplied(world, found, current));
+}
+
+/** After a conflict, kubectl reads the object again and makes a new patch. */
+async function patchExisting(
+  call: Call,
+  world: World,
+  found: Found,
+  modified: KubeObject,
+  first: KubeObject,
+  original: JsonObject,
+): Promise<[KubeObject, operation: string]> {
+  const { type, source } = found;
+  for (let retries = 0, current = first; ; retries += 1, current = world.api.get(found)) {
+    const { patchType, body: patch } = threeWayPatch(type, original, modified, current);
+    if (entries(patch).length === 0) return [current, 'unchanged'];
+    try {
+      return [world.api.patch(found, patchType, patch, call.write).object, 'configured'];
+    } catch (error) {
+      if (hasReason(error, 'Conflict') && retries < CONFLICT_RETRIES) continue;
+      if (call.flags.bool('force') && hasReason(error, 'Conflict', 'Invalid')) {
+        return [await recreate(call, world, found, modified, current), 'configured'];
+      }
+      const applying = `applying patch:\n${goJson(patch)}\nto:\n${describe(found)}\nfor:`;
+      throw withSource(applying, source, withSource('patching', source, error));
     }
-    const applying = `applying patch:\n${goJson(patch)}\nto:\n${describe(found)}\nfor:`;
-    throw withSource(applying, source, withSource('patching', source, error));
   }
 }
 
@@ -118,7 +136,7 @@ async function recreate(call: Call, world: World, found: Found, modified: KubeOb
   const create = (body: KubeObject) => world.api.create(found.type, found.namespace, withoutVersion(body), call.write);
   const applying = `applying patch:\n${goJson(modified)}\n\nto:\n${describe(found)}\nfor:`;
   world.api.delete(found, deleteOptions(call, call.flags.int('grace-period', -1)));
-  if (!(await waitUntilGone(world, found, undefined, call.flags.duration('timeout')))) {
+  if (!(await pollUntilGone(world, found, call.flags.duration('timeout')))) {
     throw withSource(applying, found.source, new Failure('context deadline exceeded'));
   }
   try {

@@ -1,5 +1,6 @@
 import type { Discovery } from '../../cluster/api.ts';
-import { refuse } from '../failure.ts';
+import type { ApiRequest } from '../../tool.ts';
+import { refuse, SilentFailure } from '../failure.ts';
 import { targetOf } from '../type-args.ts';
 import type { Call, Verb } from '../verb.ts';
 
@@ -7,8 +8,10 @@ const RESOURCE_VERBS = `get list watch create update patch delete deletecollecti
   escalate attest`.split(/\s+/);
 const URL_VERBS = ['get', 'put', 'post', 'head', 'options', 'delete', 'patch', '*'];
 
+const REVIEWS = { group: 'authorization.k8s.io', version: 'v1', plural: 'selfsubjectaccessreviews' };
+
 export const canI: Verb = {
-  summary: 'Always yes: the script is a cluster admin',
+  summary: 'By the roles of `serviceAccount`; without one, always yes',
   flags: '-A,--all-namespaces -q,--quiet --subresource=string',
   unmodelledFlags: '--list --no-headers',
   effect: 'read',
@@ -26,11 +29,23 @@ export const canI: Verb = {
       targets: spelling ? [targetOf(call, spelling, name)] : [],
       run(world) {
         for (const warning of warnings(call, spelling ?? '', world.api.types)) world.stderr(`Warning: ${warning}\n\n`);
-        if (!call.flags.bool('quiet')) world.stdout('yes\n');
+        world.gate?.send({ verb: 'create', type: REVIEWS });
+        const { isAllowed = true, reason } = world.gate?.review(question(call, world.api.types)) ?? {};
+        if (!call.flags.bool('quiet')) world.stdout(isAllowed ? 'yes\n' : `no${reason ? ` - ${reason}` : ''}\n`);
+        if (!isAllowed) throw new SilentFailure();
       },
     };
   },
 };
+
+/** kubectl sends its namespace also for a type that has none, and a type that it does not know as it was typed. */
+function question({ args: [verb = '', subject = ''], flags, namespace }: Call, discovery: Discovery): ApiRequest {
+  if (subject.startsWith('/')) return { verb, path: subject };
+  const [spelling = '', name] = subject.split(/\/(.*)/s);
+  const type = discovery.resolve(spelling) ?? { group: '', version: '', plural: spelling };
+  const subresource = flags.string('subresource') || undefined;
+  return { verb, type, name, subresource, namespace: flags.bool('all-namespaces') ? '' : namespace };
+}
 
 function* warnings({ args: [verb = ''], flags }: Call, spelling: string, discovery: Discovery): Iterable<string> {
   const inGroup = (group = '') => (group === '' ? '' : ` in group '${group}'`);

@@ -2,42 +2,44 @@ import { NotModelled } from '../../values/errors.ts';
 import type { JsonObject } from '../../values/json.ts';
 import { parseYaml } from '../../encoding/yaml-read.ts';
 import { toYaml } from '../../encoding/yaml-write.ts';
-import { CONTEXT } from '../../tool.ts';
+import { CONTEXT, isOwnContext } from '../../tool.ts';
 import { readFile } from '../files.ts';
 import { formatOf, printer } from '../output.ts';
 import { settled } from '../settled.ts';
 import { PRINTING, type Call, type Verb } from '../verb.ts';
 
 export const currentContext: Verb = {
-  summary: `Always \`${CONTEXT}\``,
+  summary: `\`${CONTEXT}\`, until the script switches to one of \`contexts\``,
   flags: '',
   effect: 'none',
-  plan: () => ({ targets: [], run: (world) => world.stdout(`${CONTEXT}\n`) }),
+  plan: ({ setting }) => ({ targets: [], run: (world) => world.stdout(`${setting.aliases?.current ?? CONTEXT}\n`) }),
 };
 
 export const getContexts: Verb = {
-  summary: 'The one context, with `-o name`',
+  summary: `\`${CONTEXT}\` and those of \`contexts\`, with \`-o name\``,
   flags: '--no-headers -o,--output=string',
   effect: 'none',
-  plan: ({ args, flags }) => ({
+  plan: ({ args, flags, setting }) => ({
     targets: [],
     run(world) {
       if (flags.string('output') !== 'name' || args.length > 0) throw new NotModelled('get-contexts without -o name');
-      world.stdout(`${CONTEXT}\n`);
+      world.stdout(`${[CONTEXT, ...(setting.aliases?.contexts ?? [])].sort().join('\n')}\n`);
     },
   }),
 };
 
 export const useContext: Verb = {
-  summary: `Only to \`${CONTEXT}\``,
+  summary: `Only to \`${CONTEXT}\` or one of \`contexts\``,
   aliases: ['use'],
   flags: '',
   effect: 'none',
-  plan: ({ args }) => ({
+  plan: ({ args, setting }) => ({
     targets: [],
     run(world) {
-      if (args.join(' ') !== CONTEXT) throw new NotModelled(`another context (${args.join(' ')})`);
-      world.stdout(`Switched to context "${CONTEXT}".\n`);
+      const name = args.join(' ');
+      if (!isOwnContext(name, setting)) throw new NotModelled(`another context (${name})`);
+      if (setting.aliases) setting.aliases.current = name;
+      world.stdout(`Switched to context "${name}".\n`);
     },
   }),
 };

@@ -28,6 +28,7 @@ export function planRawGet(call: Call): VerbAction {
         ],
         [flags.string('output'), '--raw and --output are mutually exclusive'],
       );
+      if (/^\/(healthz|livez|readyz|version)$/.test(path)) world.gate?.send({ verb: 'get', path });
       if (/^\/(healthz|livez|readyz)$/.test(path)) return world.stdout('ok');
       if (path === '/version') return world.stdout(JSON.stringify(SERVER_VERSION, undefined, 2));
       if (list) return world.stdout(listAsSent(list.type, world.api.list(list.type, list)));

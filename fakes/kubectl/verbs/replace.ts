@@ -1,7 +1,7 @@
 import { find } from '../../cluster/api.ts';
 import type { KubeObject } from '../../values/json.ts';
 import type { World } from '../../tool.ts';
-import { deleteAll, DELETING, propagationOf, waitUntilGone, warnOfCascade } from '../deletion.ts';
+import { deleteAll, DELETING, pollUntilGone, propagationOf, warnOfCascade } from '../deletion.ts';
 import { fromSource, refuse } from '../failure.ts';
 import { withoutVersion, withSavedConfig } from '../last-applied.ts';
 import { sendManifest } from '../list-validation.ts';
@@ -65,7 +65,7 @@ async function recreate(call: Call, world: World, located: Located, print: Print
   const waits = flags.bool('wait') || flags.int('grace-period', -1) === 0;
   await deleteAll(call, world, located, { gracePeriod, ignoreNotFound: true, warnsOfScope: false, waits });
   await visit(call, world.api, located, {}, async (found) => {
-    const isGone = await waitUntilGone(world, found, undefined, flags.duration('timeout') || FORCE_TIMEOUT_MS);
+    const isGone = await pollUntilGone(world, found, flags.duration('timeout') || FORCE_TIMEOUT_MS);
     refuse([!isGone, 'context deadline exceeded']);
   });
   await visit(call, world.api, located, {}, ({ type, namespace, object }) => {

@@ -1,3 +1,4 @@
+import { unless } from '../../values/errors.ts';
 import { at } from '../../values/json.ts';
 import { quote } from '../../go/quote.ts';
 import type { World } from '../../tool.ts';
@@ -6,6 +7,9 @@ import { printer } from '../output.ts';
 import { planQuery, type Query } from '../query.ts';
 import { DRY_RUN, FILES, KUSTOMIZE, PRINTING, SELECTOR, type Call, type Verb } from '../verb.ts';
 import { gather, type Found } from '../visit.ts';
+
+/** After a conflict, kubectl tries each second for five minutes. */
+const CONFLICT_TRIES = 300;
 
 export const scale: Verb = {
   summary: 'Sets replicas through the scale subresource',
@@ -44,17 +48,28 @@ async function scaleAll(call: Call, world: World, query: Query): Promise<void> {
   throwAll(errors);
 }
 
-async function scaleOne({ flags, write, dryRun }: Call, { api, clock }: World, found: Found): Promise<void> {
+async function scaleOne({ flags, write, dryRun }: Call, { api, clock, gate }: World, found: Found): Promise<void> {
   const replicas = flags.int('replicas');
   const [expected, version] = [flags.int('current-replicas', -1), flags.string('resource-version')];
   const count = (part: string) => Number(at(api.get(found, 'scale'), part, 'replicas') ?? 0);
-  if (expected !== -1)
-    refuse([count('spec') !== expected, `Expected replicas to be ${expected}, was ${count('spec')}`]);
-  if (version !== '') {
-    const { resourceVersion } = api.get(found, 'scale').metadata;
-    refuse([resourceVersion !== version, `Expected resource version to be ${version}, was ${resourceVersion}`]);
+  const options = { ...write, subresource: 'scale' };
+  const send = () => {
+    if (expected === -1 && version === '') return api.patch(found, 'merge', { spec: { replicas } }, options);
+    const current = api.get(found, 'scale');
+    const [was, { resourceVersion }] = [Number(at(current, 'spec', 'replicas') ?? 0), current.metadata];
+    refuse(
+      [expected !== -1 && was !== expected, `Expected replicas to be ${expected}, was ${was}`],
+      [
+        version !== '' && resourceVersion !== version,
+        `Expected resource version to be ${version}, was ${resourceVersion}`,
+      ],
+    );
+    return api.update(found, { ...current, spec: { replicas } }, options);
+  };
+  for (let tries = 1; !unless('Conflict', send); tries += 1) {
+    refuse([tries === CONFLICT_TRIES, 'context deadline exceeded']);
+    await gate?.pause(1000);
   }
-  api.patch(found, 'merge', { spec: { replicas } }, { ...write, subresource: 'scale' });
   if (flags.duration('timeout') === 0 || dryRun !== 'none') return;
   const isSynced = () => count('spec') !== replicas || count('status') === replicas;
   refuse([

@@ -1,5 +1,5 @@
 import { toYaml } from '../../encoding/yaml-write.ts';
-import { refuse } from '../failure.ts';
+import { collect, refuse, throwAll } from '../failure.ts';
 import type { Verb } from '../verb.ts';
 
 const RELEASE = { major: '1', minor: '34' };
@@ -35,13 +35,19 @@ export const version: Verb = {
   plan: ({ flags }) => ({
     targets: [],
     effect: flags.bool('client') ? 'none' : 'read',
-    run(world) {
-      const serverVersion = flags.bool('client') ? undefined : SERVER_VERSION;
-      const all = { clientVersion: { ...RELEASE, ...BUILD }, kustomizeVersion: KUSTOMIZE_VERSION, serverVersion };
-      if (flags.string('output') === 'json') return world.stdout(`${JSON.stringify(all, undefined, 2)}\n`);
-      if (flags.string('output') === 'yaml') return world.stdout(`${toYaml(all)}\n`);
-      world.stdout(`Client Version: ${BUILD.gitVersion}\nKustomize Version: ${KUSTOMIZE_VERSION}\n`);
-      if (serverVersion) world.stdout(`Server Version: ${serverVersion.gitVersion}\n`);
+    async run(world) {
+      const errors: Error[] = [];
+      if (!flags.bool('client')) await collect(errors, () => world.gate?.send({ verb: 'get', path: '/version' }));
+      world.stdout(describe(flags.string('output'), flags.bool('client') || errors[0] ? undefined : SERVER_VERSION));
+      throwAll(errors);
     },
   }),
 };
+
+function describe(output: string, serverVersion: typeof SERVER_VERSION | undefined): string {
+  const all = { clientVersion: { ...RELEASE, ...BUILD }, kustomizeVersion: KUSTOMIZE_VERSION, serverVersion };
+  if (output === 'json') return `${JSON.stringify(all, undefined, 2)}\n`;
+  if (output === 'yaml') return `${toYaml(all)}\n`;
+  const server = serverVersion ? `Server Version: ${serverVersion.gitVersion}\n` : '';
+  return `Client Version: ${BUILD.gitVersion}\nKustomize Version: ${KUSTOMIZE_VERSION}\n${server}`;
+}

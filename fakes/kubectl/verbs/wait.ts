@@ -1,11 +1,13 @@
 import { find } from '../../cluster/api.ts';
 import type { World } from '../../tool.ts';
+import type { KubeObject } from '../../values/json.ts';
 import { timedOut, waitUntilGone } from '../deletion.ts';
 import { Failure, refuse, unlessFailed } from '../failure.ts';
 import { printer } from '../output.ts';
 import { type Located, planQuery, type Query, selectorsOf } from '../query.ts';
 import { type Call, FILES, PRINTING, SELECTING, type Verb } from '../verb.ts';
 import { type Found, visit } from '../visit.ts';
+import { watchUntil } from '../watch.ts';
 import { readCondition } from './wait-condition.ts';
 
 export const wait: Verb = {
@@ -31,7 +33,7 @@ async function waitForAll(call: Call, world: World, query: Query): Promise<void>
     { fetch: 'all', ignoreNotFound: goal === 'delete' },
     async (found) => {
       if (goal !== 'create') await waitForOne(call, world, found, deadline);
-      print((goal !== 'delete' && find(world.api, found)) || found.object, 'condition met');
+      print((goal !== 'delete' && find(world.gate?.watched ?? world.api, found)) || found.object, 'condition met');
     },
   );
   refuse([count === 0 && goal !== 'delete', 'no matching resources found']);
@@ -64,10 +66,7 @@ async function waitForOne(call: Call, world: World, found: Found, deadline: numb
   // Once the time is up, kubectl fails every object that remains without looking at it.
   if (left <= 0 && !holds) throw new Failure('client rate limiter Wait returned an error: context deadline exceeded');
   if (left <= 0) throw timedOut(found);
-  const isMet = () => {
-    const object = find(world.api, found);
-    return object !== undefined && holds!(object);
-  };
-  const waited = holds ? world.clock.waitUntil(isMet, left) : waitUntilGone(world, found, undefined, left);
+  const isMet = (object?: KubeObject) => object !== undefined && holds!(object);
+  const waited = holds ? watchUntil(world, found, isMet, left) : waitUntilGone(world, found, undefined, left);
   if (!(await waited)) throw timedOut(found);
 }

@@ -1,5 +1,5 @@
 import { quote } from '../../../fakes/shim/scripts.ts';
-import type { Meaning, Target } from '../../../fakes/tool.ts';
+import type { ApiRequest, Meaning, Target } from '../../../fakes/tool.ts';
 import type { Access } from '../cluster-call.ts';
 
 /** One line of the command log. For a stubbed command, the verb is its first argument that is no flag. */
@@ -9,6 +9,8 @@ export interface Call extends Meaning {
   dryRun: boolean;
   /** What it asked of the API server. */
   accesses: Access[];
+  /** Each right that its requests needed, also those that were refused. */
+  rights?: ApiRequest[];
   /** Absent if the script was killed first. */
   exit?: number;
   stderr: string;
@@ -31,7 +33,7 @@ export function commandLine({ command, args }: Pick<Call, 'command' | 'args'>): 
 }
 
 /** A call as `--log` and the API give it. */
-export interface LogEntry extends Omit<Call, 'accesses'> {
+export interface LogEntry extends Omit<Call, 'accesses' | 'rights'> {
   /** The objects that it wrote or deleted. */
   wrote: Target[];
 }
@@ -40,7 +42,7 @@ export function isWrite({ action }: Access): boolean {
   return action === 'write' || action === 'delete';
 }
 
-export function logEntry({ accesses, ...call }: Call): LogEntry {
+export function logEntry({ accesses, rights, ...call }: Call): LogEntry {
   const changed = accesses.filter((access) => isWrite(access) && access.objects.length > 0);
   return { ...call, wrote: changed.map(({ type, namespace, name }) => ({ type, namespace, name })) };
 }

@@ -3,6 +3,7 @@ import type { Caller, Invocation, Meaning, Setting } from '../../../fakes/tool.t
 import { type Call, isClusterCommand } from './call.ts';
 import { NOT_FOUND_HOOK } from '../process/workspace.ts';
 import { fakeClient } from './fake-clients.ts';
+import type { RequestFault } from './request-fault.ts';
 
 /** A call that has not been answered yet. */
 export interface PendingCall {
@@ -12,6 +13,8 @@ export interface PendingCall {
   caller: Caller;
   /** For kubectl and helm. */
   invocation?: Invocation;
+  /** The fault that acts on its requests. */
+  fault?: RequestFault;
 }
 
 /** Works out what a call means, reading its input if the real command would. */

@@ -1,50 +1,94 @@
-import { type Address, type Api, typeName, type WriteOptions, type Written } from '../../../fakes/cluster/api.ts';
+import { type Address, type Api, find, typeName, type WriteOptions, type Written } from '../../../fakes/cluster/api.ts';
+import type { ApiRequest } from '../../../fakes/tool.ts';
 import { at, type KubeObject } from '../../../fakes/values/json.ts';
 import type { Access, ClusterCall } from '../../attempt/cluster-call.ts';
+import { checkEscalation } from '../../attempt/rights/escalation.ts';
+import { nameIn, RBAC_GROUP } from '../../attempt/rights/rules.ts';
+import { RequestGate } from './gate.ts';
+
+type Place = Partial<Address> & Pick<Address, 'type'>;
 
 /** Runs a fake client's call against an API. */
 export async function answerCall(api: Api, call: ClusterCall): Promise<number> {
-  return call.invocation.run({ ...call, api: watched(api, (access) => call.accessed(access)) });
+  const watched = reported(api, call);
+  const gate = call.requests && new RequestGate(api, watched, call.requests, call);
+  return call.invocation.run({ ...call, gate, api: gate ? reported(api, call, gate) : watched });
 }
 
-/** Wraps an API so that each request is reported. */
-function watched(api: Api, report: (access: Access) => void): Api {
-  function request<T>(access: Omit<Access, 'objects'>, send: () => T, objectsOf: (result: T) => KubeObject[]): T {
+/** Wraps an API so that each request passes the gate, if there is one, and is reported. */
+function reported(api: Api, call: ClusterCall, gate?: RequestGate): Api {
+  /** `access` is absent for a dry run. `send` gives its objects also when the client never gets them. */
+  function request<T>(
+    asked: ApiRequest,
+    access: Omit<Access, 'objects'> | undefined,
+    send: () => T,
+    objectsOf: (result: T) => KubeObject[],
+  ) {
     let objects: KubeObject[] = [];
-    try {
+    const handle = () => {
       const result = send();
       objects = objectsOf(result);
       return result;
+    };
+    try {
+      return gate ? gate.pass(asked, handle) : handle();
     } finally {
-      report({ ...access, objects });
+      if (access) call.accessed({ ...access, objects });
     }
   }
-  const place = ({ type, namespace, name }: Partial<Address> & Pick<Address, 'type'>) => ({
-    type: typeName(type),
-    namespace: type.namespaced ? namespace : undefined,
-    name,
-  });
-  const write = (address: Parameters<typeof place>[0], options: WriteOptions | undefined, send: () => Written) =>
-    options?.dryRun ? send() : request({ action: 'write', ...place(address) }, send, ({ object }) => [object]);
+
+  function write(
+    verb: string,
+    place: Place,
+    options: WriteOptions | undefined,
+    send: (options?: WriteOptions) => Written,
+    mayCreate = false,
+  ) {
+    const asked = { ...requestFor(verb, place), subresource: options?.subresource };
+    // The name of a new object is in the body, but that of a subresource's owner is in the URL.
+    if (verb === 'create' && !asked.subresource) Object.assign(asked, { name: undefined, newName: place.name });
+    const checked = () => {
+      if (gate && mayCreate && !asked.subresource && !find(api, place as Address)) {
+        gate.rules.needed({ ...asked, verb: 'create' });
+        gate.rights?.require({ ...asked, verb: 'create' });
+      }
+      if (gate?.rights && place.type.group === RBAC_GROUP)
+        checkEscalation(gate.rights, send({ ...options, dryRun: true }).object, asked.name);
+      return send(options);
+    };
+    return request(asked, options?.dryRun ? undefined : accessTo('write', place), checked, ({ object }) => [object])!;
+  }
 
   return {
     types: api.types,
-    get: (address, subresource) =>
-      request({ action: 'get', ...place(address) }, () => api.get(address, subresource), Array.of),
+    get(address, subresource) {
+      const asked = { ...requestFor('get', address), subresource };
+      return request(asked, accessTo('get', address), () => api.get(address, subresource), Array.of<KubeObject>)!;
+    },
     list(type, options = {}) {
       const { namespace, labelSelector: selector, fieldSelector } = options;
-      const access = { action: 'list' as const, ...place({ type, namespace }), selector, fieldSelector };
-      return request(access, () => api.list(type, options), Array.from<KubeObject>);
+      const asked = requestFor('list', { type, namespace, name: nameIn(fieldSelector) });
+      const access = { ...accessTo('list', { type, namespace }), selector, fieldSelector };
+      return request(asked, access, () => api.list(type, options), Array.from<KubeObject>) ?? [];
     },
     create(type, namespace, body, options) {
       const name = at(body, 'metadata', 'name') as string | undefined;
-      return write({ type, namespace, name }, options, () => api.create(type, namespace, body, options));
+      return write('create', { type, namespace, name }, options, (sent) => api.create(type, namespace, body, sent));
     },
-    update: (address, body, options) => write(address, options, () => api.update(address, body, options)),
-    patch: (address, kind, body, options) => write(address, options, () => api.patch(address, kind, body, options)),
+    update: (address, body, options) => write('update', address, options, (sent) => api.update(address, body, sent)),
+    patch: (address, kind, body, options) =>
+      write('patch', address, options, (sent) => api.patch(address, kind, body, sent), kind === 'apply'),
     delete(address, options) {
-      const send = () => api.delete(address, options);
-      return options?.dryRun ? send() : request({ action: 'delete', ...place(address) }, send, Array.of);
+      const access = options?.dryRun ? undefined : accessTo('delete', address);
+      return request(requestFor('delete', address), access, () => api.delete(address, options), Array.of<KubeObject>)!;
     },
   };
+}
+
+function requestFor(verb: string, { type, namespace, name }: Place): ApiRequest {
+  return { verb, type, namespace: type.namespaced ? namespace : undefined, name };
+}
+
+function accessTo(action: Access['action'], { type, namespace, name }: Place): Omit<Access, 'objects'> {
+  return { action, type: typeName(type), namespace: type.namespaced ? namespace : undefined, name };
 }

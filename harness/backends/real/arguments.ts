@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import path from 'node:path';
 import { NotModelled } from '../../../fakes/values/errors.ts';
-import { CONTEXT } from '../../../fakes/tool.ts';
+import { checkKubeconfig, isOwnContext } from '../../../fakes/tool.ts';
 import type { ClusterCall } from '../../attempt/cluster-call.ts';
 
 // The real programs get calls that the fakes cannot parse, so these few flags are looked for on their own.
@@ -30,16 +30,19 @@ interface Translation {
 }
 
 /** A call's arguments as the harness process must give them. NotModelled if the call is for another cluster. */
-export function translate({ command, args, caller, setting }: ClusterCall, kubeconfig: string): Translation {
+export async function translate(
+  { command, args, caller, setting }: ClusterCall,
+  kubeconfig: string,
+): Promise<Translation> {
   const flags = FLAGS[command];
   const descriptors = new Map<number, string>();
+  const kubeconfigs: string[] = [];
 
-  const requireOwn = (what: string, value: string | undefined, own: string) => {
-    if (value && value !== own) throw new NotModelled(`another cluster (${what} ${value})`);
-    return value ?? '';
+  const another = (what: string, value: string) => {
+    if (value !== '') throw new NotModelled(`another cluster (${what} ${value})`);
+    return value;
   };
-  const requireOwnKubeconfig = (what: string, value?: string) =>
-    requireOwn(what, value && path.resolve(caller.cwd, value), setting.kubeconfig) && kubeconfig;
+  const ownContext = (what: string, name = '') => (isOwnContext(name, setting) ? name : another(what, name));
   const locate = (file: string) => {
     const descriptor = DESCRIPTOR.exec(file);
     if (descriptor) descriptors.set(Number(descriptor[1] ?? 0), file);
@@ -52,12 +55,11 @@ export function translate({ command, args, caller, setting }: ClusterCall, kubec
 
   // Node cannot hand such bytes to a program.
   if (caller.rawArgs?.some((bytes) => !isUtf8(bytes))) throw new NotModelled('an argument that is not UTF-8');
-  requireOwnKubeconfig('KUBECONFIG', caller.env.KUBECONFIG);
-  if (command === 'helm') requireOwn('HELM_KUBECONTEXT', caller.env.HELM_KUBECONTEXT, CONTEXT);
+  if (command === 'helm') ownContext('HELM_KUBECONTEXT', caller.env.HELM_KUBECONTEXT);
   const rules: [RegExp, (value: string) => string][] = [
-    [KUBECONFIG, (value) => requireOwnKubeconfig('the kubeconfig', value)],
-    [flags.server, (value) => requireOwn('the server', value, '')],
-    [flags.context, (value) => requireOwn('the context or cluster', value, CONTEXT)],
+    [KUBECONFIG, (value) => (kubeconfigs.push(value), kubeconfig)],
+    [flags.server, (value) => another('the server', value)],
+    [flags.context, (value) => ownContext('the context or cluster', value)],
     [flags.input, (value) => value.split(',').map(locateInput).join(',')],
     // `key=path`, `go-template-file=path` and lists of such.
     [flags.file, (value) => value.replace(/(?<=^|[=,])\/[^=,]*(?=,|$)/g, (file) => locate(file))],
@@ -72,5 +74,6 @@ export function translate({ command, args, caller, setting }: ClusterCall, kubec
     else if (attached || flag.endsWith('=')) translated[i] = flag + rewrite(attached);
     else if (++i < args.length) translated[i] = rewrite(args[i] ?? '');
   }
+  await checkKubeconfig(kubeconfigs.at(-1) ?? '', caller, setting);
   return { args: translated, descriptors };
 }

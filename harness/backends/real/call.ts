@@ -3,13 +3,14 @@ import net from 'node:net';
 import path from 'node:path';
 import { execa } from 'execa';
 import { NotModelled } from '../../../fakes/values/errors.ts';
-import { CONTEXT } from '../../../fakes/tool.ts';
+import { CONTEXT, type Setting } from '../../../fakes/tool.ts';
 import type { ClusterCall } from '../../attempt/cluster-call.ts';
 import { temporaryFolder, trackProcessGroup } from '../../system/cleanup.ts';
 import type { Exchange } from './access.ts';
 import { translate } from './arguments.ts';
 import { LOOPBACK } from './client.ts';
 import { startRelay } from './relay.ts';
+import { prepareRoles } from './roles.ts';
 import { listen, type Server } from './server.ts';
 
 /** Runs the real kubectl or helm for one call, with a kubeconfig, a home and a discovery cache that no other call sees. */
@@ -24,7 +25,8 @@ export async function runCall(
   const kubeconfig = path.join(home, 'kubeconfig');
   const undo = [() => fs.rmSync(home, { recursive: true, force: true })];
   try {
-    const { args, descriptors } = translate(request, kubeconfig);
+    const { args, descriptors } = await translate(request, kubeconfig);
+    if (request.requests?.account) await prepareRoles(server.client, request.requests.account);
     // execa's types list only the descriptors up to 9.
     const stdio: ['ignore', 'pipe', 'pipe', ...(9 | 'ignore')[]] = ['ignore', 'pipe', 'pipe'];
     for (const [number, name] of descriptors) {
@@ -38,9 +40,9 @@ export async function runCall(
       stdio[number] = opened as 9;
     }
 
-    const relay = await startRelay(server, watch);
+    const relay = await startRelay(server, request, watch);
     undo.push(() => relay.close());
-    const config = kubeconfigFor(server, relay.url, setting.namespace);
+    const config = kubeconfigFor(server, relay.url, setting);
     fs.writeFileSync(kubeconfig, config, { mode: 0o600 });
 
     // Go sends all that is not for loopback through the proxy, so this catches a request to any other host.
@@ -74,14 +76,15 @@ export async function runCall(
   }
 }
 
-function kubeconfigFor({ client, tls }: Server, server: string, namespace: string): string {
+function kubeconfigFor({ client, tls }: Server, server: string, { namespace, aliases }: Setting): string {
   const name = CONTEXT;
+  const names = [name, ...(aliases?.contexts ?? [])];
   return JSON.stringify({
     apiVersion: 'v1',
     kind: 'Config',
     'current-context': name,
     clusters: [{ name, cluster: { server, 'certificate-authority-data': btoa(tls.cert) } }],
     users: [{ name, user: { token: client.token } }],
-    contexts: [{ name, context: { cluster: name, user: name, namespace } }],
+    contexts: names.map((each) => ({ name: each, context: { cluster: name, user: name, namespace } })),
   });
 }

@@ -1,10 +1,11 @@
 import { InputError } from '../../../fakes/values/errors.ts';
 import { at, isObject, type Json } from '../../../fakes/values/json.ts';
 import { type LocatedDocument, parseYamlWithLines } from '../../../fakes/encoding/yaml-read.ts';
-import { dottedPath } from '../../../fakes/values/paths.ts';
+import { dottedPath, valueAt } from '../../../fakes/values/paths.ts';
 import { locateAll } from '../../objects/json-path.ts';
 import { parseFile, shownPath } from '../../system/read-file.ts';
 import type { FoundScript, ManifestSource, Selector, ScriptContext } from '../script-source.ts';
+import { podAccount } from './account.ts';
 import { containerProcess } from './container.ts';
 import { commandScript, textScript, theOne } from './selection.ts';
 
@@ -48,7 +49,15 @@ export function fromDocuments(
 
   const objects = [...documents.map((each) => each.value), ...around.state].reverse();
   const { argv, env } = containerProcess(value, { given: around.env, objects, namespace }, `${where}: ${label}`);
-  return { ...commandScript(argv, place('args' in value ? 'args' : 'command'), around.view), env, namespace };
+  const home = textAt(document.value, 'metadata', 'namespace') ?? namespace;
+  const values = documents.map((each) => each.value);
+  const account = podAccount(valueAt(document.value, keys.slice(0, -2)), values, around.state, home);
+  return {
+    ...commandScript(argv, place('args' in value ? 'args' : 'command'), around.view),
+    env,
+    namespace,
+    ...account,
+  };
 }
 
 function candidatesIn(document: Document, path: string | undefined) {

@@ -1,9 +1,11 @@
-import { find, typeName } from '../../../cluster/api.ts';
+import { typeName } from '../../../cluster/api.ts';
 import type { World } from '../../../tool.ts';
+import type { KubeObject } from '../../../values/json.ts';
 import { Failure, refuse } from '../../failure.ts';
 import { checkTyped } from '../../typed.ts';
 import { type Call, FILES, KUSTOMIZE, SELECTOR, type Verb } from '../../verb.ts';
 import { type Found, visit } from '../../visit.ts';
+import { watchUntil } from '../../watch.ts';
 import { PROGRESS } from './progress.ts';
 import { onWorkloads } from './verb.ts';
 
@@ -28,8 +30,7 @@ async function follow({ flags }: Call, world: World, found: Found): Promise<void
   let seen: string | undefined;
   let isDone = false;
   // One line for each version of the object, as a watch delivers them.
-  const look = () => {
-    const object = find(world.api, found);
+  const look = (object?: KubeObject) => {
     if (!object) throw new Failure('object has been deleted');
     if (seen !== undefined && object.metadata.resourceVersion === seen) return isDone;
     const line = progress(object);
@@ -37,6 +38,6 @@ async function follow({ flags }: Call, world: World, found: Found): Promise<void
     seen = object.metadata.resourceVersion;
     return (isDone = !/^waiting/i.test(line) || !flags.bool('watch', true));
   };
-  const isFinished = look() || (await world.clock.waitUntil(look, flags.duration('timeout') || Infinity));
+  const isFinished = await watchUntil(world, found, look, flags.duration('timeout') || Infinity);
   refuse([!isFinished, 'timed out waiting for the condition']);
 }

@@ -1,4 +1,4 @@
-import { isClusterCommand } from '../../../attempt/calls/call.ts';
+import { isClusterCommand, isWrite as writes } from '../../../attempt/calls/call.ts';
 import type { Fault } from '../../../attempt/spec.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
 import { type DistinctCall, distinctCalls } from '../sample/distinct-calls.ts';
@@ -30,7 +30,10 @@ function failuresOf({ call }: Pick<DistinctCall, 'call'>): [string, Omit<Fault, 
     ['fails with an error that says "not found"', { message: `${prefix}: ${outage}` }],
     ['is applied but its reply is lost', { error: 'reply-lost' }],
   ];
-  return failures.slice(0, isWrite ? 3 : isClusterCommand(call.command) ? 2 : 1);
+  return failures.slice(
+    0,
+    isWrite && (call.stubbed || call.accesses.some(writes)) ? 3 : isClusterCommand(call.command) ? 2 : 1,
+  );
 }
 
 function run(clean: CleanRun, failure: Fault, site: string): Promise<Verdict | undefined> {

@@ -2,10 +2,10 @@ import { expect, test } from 'vitest';
 import { NotModelled } from '../../../../fakes/values/errors.ts';
 import { translate } from '../../../../harness/backends/real/arguments.ts';
 
-function translated(line, env = {}) {
+async function translated(line, env = {}) {
   const [command, ...args] = line.split(' ');
   const caller = { cwd: '/pod/work', env, hostPath: (file) => `/host${file}` };
-  const result = translate({ command, args, caller, setting: { kubeconfig: '/pod/kubeconfig' } }, '/own');
+  const result = await translate({ command, args, caller, setting: { kubeconfig: '/pod/kubeconfig' } }, '/own');
   return { line: [command, ...result.args].join(' '), descriptors: [...result.descriptors.keys()] };
 }
 
@@ -22,8 +22,8 @@ test.for([
   ['helm list --kube-apiserver=https://other.invalid'],
   ['helm list --kubeconfig other'],
   ['helm list', { HELM_KUBECONTEXT: 'production' }],
-])('%s is for another cluster', ([line, env]) => {
-  expect(() => translated(line, env)).toThrow(NotModelled);
+])('%s is for another cluster', async ([line, env]) => {
+  await expect(translated(line, env)).rejects.toThrow(NotModelled);
 });
 
 test.for([
@@ -36,8 +36,8 @@ test.for([
   ['kubectl create job a --image=b -- sh -s --context=x', []],
   ['kubectl create rolebinding a --role=b --user=ada', []],
   ['helm template ./chart -s templates/a.yaml --values=-', [0]],
-])('%s stays as it is', ([line, descriptors]) => {
-  expect(translated(line)).toEqual({ line, descriptors });
+])('%s stays as it is', async ([line, descriptors]) => {
+  expect(await translated(line)).toEqual({ line, descriptors });
 });
 
 test.for([
@@ -45,6 +45,6 @@ test.for([
   ['kubectl apply -f /a,b --filename=/c', 'kubectl apply -f /host/a,b --filename=/host/c'],
   ['kubectl create cm a --from-file=k=/a', 'kubectl create cm a --from-file=k=/host/a'],
   ['helm upgrade a /chart -if /values', 'helm upgrade a /host/chart -if /host/values'],
-])('%s gets the paths of the harness', ([line, wanted]) => {
-  expect(translated(line).line).toBe(wanted);
+])('%s gets the paths of the harness', async ([line, wanted]) => {
+  expect((await translated(line)).line).toBe(wanted);
 });

@@ -1,0 +1,40 @@
+import { expect, test } from 'vitest';
+import { run } from '../../../../harness/index.ts';
+import { project } from '../../../project.ts';
+
+const rbac = (kind, rest) => ({
+  apiVersion: 'rbac.authorization.k8s.io/v1',
+  kind,
+  metadata: { name: 'hook' },
+  ...rest,
+});
+const ACCOUNT = { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'hook', namespace: 'edge' } };
+const ROLES = [
+  rbac('Role', { rules: [{ apiGroups: [''], resources: ['pods'], verbs: ['get'] }] }),
+  rbac('RoleBinding', {
+    roleRef: { kind: 'Role', name: 'hook' },
+    subjects: [{ kind: 'ServiceAccount', name: 'hook' }],
+  }),
+];
+const containers = [
+  { name: 'main', command: ['sh', '-c', 'kubectl auth can-i get pods; kubectl auth can-i list pods'] },
+];
+const JOB = {
+  kind: 'Job',
+  metadata: { name: 'j', namespace: 'edge' },
+  spec: { template: { spec: { serviceAccountName: 'hook', containers } } },
+};
+
+test.each([
+  ['its manifest defines it', [ACCOUNT, ...ROLES], {}, 'yes no'],
+  ['the state defines it', ROLES, { state: [ACCOUNT] }, 'yes no'],
+  ['it has no roles', [ACCOUNT], {}, 'no no'],
+  ['nothing defines it', ROLES, {}, 'yes yes'],
+  ['only another namespace has it', [{ ...ACCOUNT, metadata: { name: 'hook', namespace: 'x' } }], {}, 'yes yes'],
+  ['the case names another', [ACCOUNT, ...ROLES], { serviceAccount: 'edge/other' }, 'no no'],
+  ['the case names none', [ACCOUNT, ...ROLES], { serviceAccount: 'none' }, 'yes yes'],
+])("a Job's account, when %s", async (_, objects, keys, answers) => {
+  const scratch = project({ 'job.yaml': [...objects, JOB].map((each) => `---\n${JSON.stringify(each)}\n`).join('') });
+  const { stdout } = await run({ script: { manifest: 'job.yaml' }, ...keys }, scratch);
+  expect(stdout.trim().replace('\n', ' ')).toBe(answers);
+});
