@@ -20,8 +20,8 @@ test.each([
 test.each([
   ['helm list --kube-context prod', 'another context, prod'],
   ['HELM_KUBECONTEXT=prod helm list', 'another context, prod'],
-  ['helm list --kubeconfig other', 'another kubeconfig, other'],
-  ['KUBECONFIG=other helm list', 'another kubeconfig, other'],
+  ['helm list --kubeconfig other', 'the kubeconfig other'],
+  ['KUBECONFIG=other helm list', 'the kubeconfig other'],
   ['HELM_DRIVER=configmap helm list', 'storage driver configmap'],
   ['helm list --debug', 'the flag --debug of helm list'],
   ['helm repo update', 'helm repo'],
