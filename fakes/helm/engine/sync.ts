@@ -1,5 +1,6 @@
-import { describeKind, find, type DeleteOptions, type Written } from '../../cluster/api.ts';
-import { ApiError, NotModelled, unless } from '../../values/errors.ts';
+import { describeKind, find, type DeleteOptions, type WriteOptions, type Written } from '../../cluster/api.ts';
+import { ApiError, unless } from '../../values/errors.ts';
+import { inheritUpdates } from '../../cluster/ownership/migrate.ts';
 import { threeWayPatch } from '../../cluster/patch/three-way.ts';
 import { at, entries, type KubeObject } from '../../values/json.ts';
 import { log, type Action } from './action.ts';
@@ -46,8 +47,17 @@ export function createAll(action: Action, resources: Resource[], isServerSide: b
   throw new HelmError(`${count} occurred:\n${failures.map((failure) => `\t* ${failure}\n`).join('')}\n`);
 }
 
+/** The revision that an upgrade starts from, and the last one, which may have failed. */
+type Upgraded = { current: Release; last: Release };
+
 /** Takes the cluster from the objects of one revision to those of the next. */
-export function sync(action: Action, originals: Resource[], targets: Resource[], isServerSide: boolean): void {
+export function sync(
+  action: Action,
+  originals: Resource[],
+  targets: Resource[],
+  isServerSide: boolean,
+  from?: Upgraded,
+): void {
   const before = new Map(originals.map((resource) => [keyOf(resource), resource]));
   const failures: string[] = [];
   for (const target of targets) {
@@ -64,7 +74,9 @@ export function sync(action: Action, originals: Resource[], targets: Resource[],
       log(action, 'WARN', message, { namespace: target.namespace ?? '', name: target.name, kind: target.type.kind });
     }
     const write = () =>
-      isServerSide ? apply(action, target) : update(action, original?.object ?? existing, target, existing);
+      isServerSide
+        ? reapply(action, original, target, existing, from)
+        : update(action, original?.object ?? existing, target, existing);
     const failure = failureOf(() => passWarnings(action, write()));
     if (failure) failures.push(failure.message);
   }
@@ -103,14 +115,39 @@ function update(
   return prefixed(`cannot patch "${target.name}" with kind ${type.kind}`, request);
 }
 
-function apply({ api, fieldManager, forceConflicts }: Action, resource: Resource): Written {
+/** Helm first takes over what it wrote client-side, unless it upgrades a release that it applied server-side. */
+function reapply(
+  action: Action,
+  original: Resource | undefined,
+  target: Resource,
+  existing: KubeObject,
+  from?: Upgraded,
+): Written {
+  const { api, fieldManager } = action;
+  if (from?.current.apply_method !== 'ssa') inheritUpdates(api, target, existing, [fieldManager], fieldManager);
+  const isCurrent = from?.last.info.status === 'deployed';
+  return apply(
+    action,
+    target,
+    original && original.object !== target.object ? { config: original.object, isCurrent } : undefined,
+  );
+}
+
+function apply(
+  { api, fieldManager, forceConflicts }: Action,
+  resource: Resource,
+  lastApplied?: WriteOptions['lastApplied'],
+): Written {
   const { type, namespace = '', name, object } = resource;
   try {
-    return api.patch(resource, 'apply', object, { fieldManager, force: forceConflicts, fieldValidation: 'Strict' });
+    return api.patch(resource, 'apply', object, {
+      fieldManager,
+      force: forceConflicts,
+      fieldValidation: 'Strict',
+      lastApplied,
+    });
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
-    if (error.message.replaceAll('conflicts with', 'conflict with').includes(`conflict with "${fieldManager}"`))
-      throw new NotModelled("helm's change from client-side to server-side apply");
     const what = error.reason === 'Conflict' ? 'conflict occurred while applying' : 'server-side apply failed for';
     throw new HelmError(`${what} object ${namespace}/${name} ${describeKind(type)}: ${error.message}`);
   }

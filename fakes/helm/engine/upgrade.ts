@@ -38,7 +38,7 @@ export async function upgradeRelease(context: Context, options: UpgradeOptions):
   addRevision(action, pending);
   const done = await recordingFailure(action, pending, 'Upgrade', async () => {
     const prepared = prefixed('pre-upgrade hooks failed', () => runHooks(action, pending, 'pre-upgrade'));
-    sync(action, [...originals, ...adopted], targets, pending.apply_method === 'ssa');
+    sync(action, [...originals, ...adopted], targets, pending.apply_method === 'ssa', { current, last });
     await waitUntil(action, targets, 'ready');
     return prefixed('post-upgrade hooks failed', () => runHooks(action, prepared, 'post-upgrade'));
   });
