@@ -5,6 +5,7 @@ import type { Change } from '../../../objects/compare.ts';
 import { linesNaming } from '../../../expect/named.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
 import { type StartAndEnd, startAndEnd, compareCopies } from './compare-copies.ts';
+import { companionsOf, renamed } from './companions.ts';
 import { listingsOf } from '../sample/listings.ts';
 import type { Usage } from '../sample/usage.ts';
 import { Inconclusive } from '../clean-run/run-script.ts';
@@ -52,7 +53,8 @@ const CLONINGS: Cloning[] = [
   (object, i) => [copyOf(object, { namespace: namespaceFor(object, 0), name: prefixed(object, i) })],
   (object, i) => [copyOf(object, { name: prefixed(object, i, 53) })],
   (object, i) => [copyOf(object, { name: suffixed(object, i, 53) })],
-  (object, i, clean) => withCompanions(object, prefixed(object, i, 40), clean),
+  (object, i, clean) =>
+    [object, ...companionsOf(object, clean)].map((member) => renamed(member, object, prefixed(object, i, 40))),
   (object, i, clean) => {
     const { namespace } = object.metadata;
     const isCompanion = (other: KubeObject) =>
@@ -102,19 +104,6 @@ export async function chooseClones(clean: CleanRun, { object, isReported }: Usag
   }
   if (fallback && (fallback.lists > 0 || !hasFailed)) return fallback.cloneSet;
   throw new Inconclusive('the script does not finish with even two clones in its lists, whatever their names');
-}
-
-/** A copy of an object in its own namespace, and of each object there that is named after it, such as its Secret. */
-function withCompanions(object: KubeObject, name: string, clean: CleanRun): KubeObject[] {
-  const { name: own, namespace } = object.metadata;
-  const companions = clean.state.filter(
-    (other) =>
-      other.kind !== object.kind &&
-      other.metadata.namespace === namespace &&
-      other.metadata.name.includes(own) &&
-      !clean.isStampObject(other),
-  );
-  return [object, ...companions].map((each) => copyOf(each, { name: each.metadata.name.replace(own, name) }));
 }
 
 /** Picks enough clones for their names to reach NAME_BYTES, and pads them so that together they reach MOST_BYTES. */

@@ -36,7 +36,7 @@ export function startAndEnd(start: KubeObject, after: KubeObject[]): StartAndEnd
   return { start, end: findObject(after, start) };
 }
 
-function mapTexts(value: Json, change: (text: string) => string): Json {
+export function mapTexts(value: Json, change: (text: string) => string): Json {
   if (Array.isArray(value)) return value.map((item) => mapTexts(item, change));
   if (isObject(value))
     return Object.fromEntries(entries(value).map(([key, item]) => [change(key), mapTexts(item, change)]));

@@ -5,6 +5,7 @@ import { valueAt } from '../../../../fakes/values/paths.ts';
 import { identity } from '../../../objects/reference.ts';
 import { linesNaming } from '../../../expect/named.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
+import { isNamedAfter } from './companions.ts';
 import { HELD_BACK, type Severity, type Verdict } from './experiment.ts';
 import { anyOf, finished, type AllowedEnd, asInCleanRun, stopped } from './allowed-ends.ts';
 import { linesAbout, tellingLinePattern } from './routine-lines.ts';
@@ -93,11 +94,11 @@ export async function judgeOddRelease(
 function belongsToAnother(object: KubeObject, odd: KubeObject, clean: CleanRun): boolean {
   if (identity(object) === identity(odd) || clean.isStampObject(object)) return false;
   if (isCustomResource(object) && findObject(clean.state, object)) return true;
-  const { name, namespace } = object.metadata;
+  const { namespace } = object.metadata;
   const neighbours = withObjects(clean.state, [odd]).filter(
     ({ kind, metadata }) => kind === odd.kind && metadata.namespace === namespace,
   );
-  const namesakes = neighbours.filter(({ metadata }) => `-${name}-`.includes(`-${metadata.name}-`));
+  const namesakes = neighbours.filter((neighbour) => isNamedAfter(object, neighbour));
   // A ConfigMap that is named after no release may be a report on all of them.
   const owners = namesakes.length > 0 || object.kind === 'ConfigMap' ? namesakes : neighbours;
   return owners.length > 0 && !findObject(owners, odd);

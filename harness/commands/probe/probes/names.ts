@@ -1,12 +1,14 @@
 import { entries, isObject, type KubeObject } from '../../../../fakes/values/json.ts';
 import { dottedPath, withValue } from '../../../../fakes/values/paths.ts';
 import { comparable, compareValues } from '../../../objects/compare.ts';
-import { objectName } from '../../../objects/reference.ts';
+import { identity, objectName } from '../../../objects/reference.ts';
 import { distinct } from '../../../../fakes/values/groups.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
 import { startAndEnd, compareCopies } from '../experiments/compare-copies.ts';
 import type { Experiment, Probe, Verdict } from '../experiments/experiment.ts';
 import { fieldsUnder, startsWith } from '../clean-run/fields.ts';
+import { companionsOf } from '../experiments/companions.ts';
+import { siblingWithObjects } from '../experiments/sibling-objects.ts';
 import { judgeOddRelease } from '../experiments/odd-release.ts';
 import { finished } from '../experiments/allowed-ends.ts';
 import { isActedOn, type Usage } from '../sample/usage.ts';
@@ -35,14 +37,22 @@ const KEYS = { 'a space': 'odd key', 'a dot': 'odd.key', 'a slash': 'odd/key' };
 /** Puts awkwardly named releases beside those that the script acts on, and awkward keys into their values. */
 export const names: Probe = ({ usages, clean }) => {
   const releases = [...usages.values()].filter(({ object, isRead }) => isRead && isCustomResource(object));
-  return distinct(releases.filter(isActedOn), ({ treatment }) => treatment).flatMap((usage) => {
+  // A script may leave a release as it is, and work on its claims or Secrets.
+  const changedCompanions = ({ object }: Usage) =>
+    companionsOf(object, clean).filter((companion) => usages.get(identity(companion))?.isChanged);
+  const sortOf = (usage: Usage) => `${usage.treatment} ${changedCompanions(usage).length > 0}`;
+  const handled = releases.filter((usage) => isActedOn(usage) || changedCompanions(usage).length > 0);
+  return distinct(handled, sortOf).flatMap((usage) => {
     // A mix-up shows only between releases that should end differently.
     const unlike = releases.findLast(
-      (other) => other.object.kind === usage.object.kind && other.treatment !== usage.treatment,
+      (other) => other.object.kind === usage.object.kind && sortOf(other) !== sortOf(usage),
     );
     const models = [usage.object, unlike?.object].flatMap((model) => model ?? []);
     return [
       ...(usage.isListed ? models.flatMap((model) => neighbours(usage, model, clean)) : []),
+      ...(usage.isListed && changedCompanions(usage).length > 0 ? models : []).flatMap((model, i) =>
+        siblingWithObjects(usage.object, model, `${usage.treatment} ${i}`, clean),
+      ),
       ...oddKeys(usage, clean),
     ];
   });

@@ -57,6 +57,22 @@ export const FLEET_PAIRS = [
     says: /b\/api is cloned.*Argument list too long/,
   })),
   {
+    probe: 'names',
+    bug: "finds a release's Secrets by a prefix",
+    isNarrow: true,
+    items: [release('a/db', {}, { labels: { retired: 'yes' } }), release('a/api', {}), object('Secret', 'a/db-auth')],
+    script: (hole) =>
+      bash(
+        `for name in $(kubectl get hr -n a -o json | jq -r '.items[].metadata | select(.labels.retired) | .name'); do`,
+        `  kubectl get secrets -n a -o name | { grep -F ${hole} || true; } | xargs -r kubectl delete -n a`,
+        'done',
+        STAMPING,
+      ),
+    faulty: '"secret/$name-"',
+    mended: '-x "secret/$name-auth"',
+    says: /\(db-2\) and objects of its own.*taken for its own.*Secret\/a\/db-2-auth/,
+  },
+  {
     probe: 'race',
     bug: 'answers a conflict by sending the same stale object again',
     isNarrow: true,
