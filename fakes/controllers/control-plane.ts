@@ -1,6 +1,7 @@
 import { type Address, type Api, splitApiVersion } from '../cluster/api.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import type { Change } from '../cluster/store.ts';
+import { CRDS } from '../cluster/types/built-in.ts';
 import type { KubeObject } from '../values/json.ts';
 import {
   type Cause,
@@ -69,6 +70,7 @@ export class ControlPlane {
     );
     cluster.watch((change) => {
       index.update(change);
+      if (this.#author.origin === 'call') this.#queue.resetTurns();
       if (this.#author.origin !== 'seed') this.#record(change);
       for (const watch of watches) watch(change, this.#author.origin);
     });
@@ -123,10 +125,9 @@ export class ControlPlane {
   /** The API server itself deletes the objects of a deleted CRD, inside the request that deletes the CRD. */
   #crdCause(object: KubeObject): Cause | undefined {
     const type = this.#addressOf(object)?.type;
-    const crds = this.#cluster.types.resolve('customresourcedefinitions');
-    if (!type?.custom || !crds) return undefined;
+    if (!type?.custom) return undefined;
     const name = `${type.plural}.${type.group}`;
-    const crd = this.#cluster.get({ type: crds, namespace: undefined, name });
+    const crd = this.#cluster.get({ type: CRDS, namespace: undefined, name });
     if (!crd.metadata.deletionTimestamp) return undefined;
     return { step: `defined by CustomResourceDefinition/${name}`, because: this.#causes.get(keyOf(crd)) };
   }

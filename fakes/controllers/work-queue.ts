@@ -53,12 +53,17 @@ export class WorkQueue {
     this.#stalled.clear();
   }
 
+  /** Work that a script keeps asking for is no loop. */
+  resetTurns(): void {
+    if (this.#turns.size > 0) this.#turns.clear();
+  }
+
   /** Moves the clock on until no work is left. */
   async settle(): Promise<void> {
     await this.#clock.waitUntil(() => this.#waiting.size === this.#farCount, Infinity);
     const names = firstLines([...this.#restless], 5).join(', ');
     this.#restless.clear();
-    this.#turns.clear();
+    this.resetTurns();
     if (names) throw new NotModelled(`controllers that do not come to rest in ${MOST_TURNS} turns on ${names}`);
   }
 

@@ -2,21 +2,26 @@ import type { DeleteOptions } from '../../cluster/api.ts';
 import { equal, type JsonObject, type KubeObject } from '../../values/json.ts';
 import { textAt } from '../../values/paths.ts';
 import { type Cause, type Controller, type ControllerContext, nameOf } from '../controller.ts';
-import { blocks, FOREGROUND, ORPHAN, type Owner, Owners, referencesOf } from './owners.ts';
+import { keyOf } from '../object-index.ts';
+import { ownedBy, tooLate } from './causes.ts';
+import { blocks, FOREGROUND, ORPHAN, Owners, referencesOf } from './owners.ts';
 import { delayAfter } from './timing.ts';
 import { hasFinalizer, isHeldBy, patchMetadata, remove, removeFinalizer, reread, whyDeleted } from './writes.ts';
 
 /** Deletes objects whose owners are gone, and carries out foreground and orphaning deletions. */
 export const garbageCollector: Controller = (context) => {
   const owners = new Owners(context);
-  /** By uid: the owners that wait for their dependents to go. */
-  const waiting = new Map<string | undefined, KubeObject[]>();
+  /** The dependents whose references a call changed when they had already lost all their owners, with one of those. */
+  const doomed = new Map<string, KubeObject>();
 
   function work(seen: KubeObject): void {
     const object = reread(context, seen);
     if (!object) return;
-    if (!object.metadata.deletionTimestamp) collect(context, owners, object);
-    else if (hasFinalizer(object, ORPHAN)) orphanDependents(context, owners, object);
+    if (!object.metadata.deletionTimestamp) {
+      const owner = doomed.get(keyOf(object));
+      if (owner) remove(context, object, tooLate(context, owner), { propagation: ownPropagation(object) });
+      else collect(context, owners, object);
+    } else if (hasFinalizer(object, ORPHAN)) orphanDependents(context, owners, object);
     else if (hasFinalizer(object, FOREGROUND)) {
       const isBlocked = owners.dependentsOf(object).some((dependent) => blocks(dependent, object));
       if (!isBlocked) removeFinalizer(context, object, FOREGROUND);
@@ -25,20 +30,24 @@ export const garbageCollector: Controller = (context) => {
 
   return ({ before, after }, origin) => {
     const wake = (object: KubeObject) => context.schedule(object, delayAfter(origin), () => work(object));
-    const { uid } = (after ?? before).metadata;
+    const object = after ?? before;
     const starts = (finalizer: string) =>
       after && isHeldBy(after, finalizer) && !(before && isHeldBy(before, finalizer));
 
     if (!after || starts(FOREGROUND)) {
-      const dependents = context.dependentsOf(uid);
-      if (!after && dependents.length > 0) owners.noteRemoved(before);
+      const dependents = context.dependentsOf(object.metadata.uid);
+      if (dependents.length > 0) owners.noteLeaving(object, { isGone: !after });
       dependents.forEach(wake);
     }
-    if (after && starts(FOREGROUND)) waiting.set(uid, [...(waiting.get(uid) ?? []), after]);
-    if (after && (starts(FOREGROUND) || starts(ORPHAN))) wake(after);
+    if (starts(FOREGROUND) || starts(ORPHAN)) wake(object);
     if (equal(referencesOf(before), referencesOf(after))) return;
     if (after) wake(after);
-    for (const reference of referencesOf(before)) waiting.get(textAt(reference, 'uid'))?.forEach(wake);
+    const leaving = before ? owners.leaving(before) : [];
+    const byUid = referencesOf(before).flatMap((reference) => context.byUid(textAt(reference, 'uid')) ?? []);
+    for (const owner of [...leaving, ...byUid]) if (isHeldBy(owner, FOREGROUND)) wake(owner);
+    // The real collector acts sooner than kubectl can start, so the delay here must not let a script win that race.
+    const isLate = after && origin === 'call' && leaving.length === referencesOf(before).length;
+    if (isLate && leaving[0]) doomed.set(keyOf(after), leaving[0]);
   };
 };
 
@@ -84,25 +93,4 @@ function setReferences(context: ControllerContext, object: KubeObject, reference
 function ownPropagation(object: KubeObject): DeleteOptions['propagation'] {
   if (hasFinalizer(object, ORPHAN)) return 'Orphan';
   return hasFinalizer(object, FOREGROUND) ? 'Foreground' : 'Background';
-}
-
-function ownedBy(context: ControllerContext, { reference, object }: Owner): Cause {
-  if (!object) {
-    const name = `${textAt(reference, 'kind')} ${textAt(reference, 'name')}`;
-    return {
-      step: `owned by ${name} with uid ${textAt(reference, 'uid')}, which does not exist`,
-      mend: 'an owner reference needs the present uid of an owner in the same namespace, or of a cluster-scoped one',
-    };
-  }
-  const because = whyDeleted(context, object);
-  return { step: `owned by ${nameOf(object)}`, because, mend: mendFor(nameOf(object), because) };
-}
-
-/** Only the first link of a cascade has a mend: that one saves all the others. */
-function mendFor(owner: string, cause: Cause): string | undefined {
-  const hasMend = (each: Cause | undefined): boolean => each !== undefined && (!!each.mend || hasMend(each.because));
-  if (hasMend(cause)) return undefined;
-  return /^deleted by (kubectl|helm) (.* )?(delete|uninstall|replace) /.test(cause.step)
-    ? `delete ${owner} with --cascade=orphan to keep what it owns`
-    : `first remove the owner references to ${owner} from what must stay`;
 }

@@ -32,16 +32,21 @@ export function blocks(dependent: KubeObject, { metadata }: KubeObject): boolean
 /** Looks owners up as the collector does: by type and name in the dependent's namespace, and only then by uid. */
 export class Owners {
   readonly #context: ControllerContext;
-  /** The owners that were seen to go. That holds even if their type is unknown, or has gone with its CRD. */
-  readonly #removed = new Map<string, KubeObject>();
+  /** The owners that were seen to go, or to start waiting. That holds even if their type is unknown, or has gone too. */
+  readonly #leaving = new Map<string, { owner: KubeObject; isGone: boolean }>();
 
   constructor(context: ControllerContext) {
     this.#context = context;
   }
 
-  noteRemoved(owner: KubeObject): void {
-    const { kind, metadata } = owner;
-    this.#removed.set(placeOf({ kind, name: metadata.name, uid: metadata.uid }, metadata.namespace), owner);
+  noteLeaving(owner: KubeObject, { isGone }: { isGone: boolean }): void {
+    const { name, uid, namespace } = owner.metadata;
+    this.#leaving.set(placeOf({ kind: owner.kind, name, uid }, namespace), { owner, isGone });
+  }
+
+  /** Those of a dependent's owners that were seen to go or to start waiting. It makes no request, so a watch may ask. */
+  leaving(dependent: KubeObject): KubeObject[] {
+    return referencesOf(dependent).flatMap((each) => this.#noted(each, dependent.metadata.namespace)?.owner ?? []);
   }
 
   of(dependent: KubeObject): Owner[] {
@@ -65,9 +70,9 @@ export class Owners {
     const context = this.#context;
     const [apiVersion, kind] = [textAt(reference, 'apiVersion'), textAt(reference, 'kind')];
     const [name, uid] = [textAt(reference, 'name'), textAt(reference, 'uid')];
-    const removed = this.#removed.get(placeOf(reference, home)) ?? this.#removed.get(placeOf(reference));
+    const noted = this.#noted(reference, home);
     const type = this.#typeOf(apiVersion, kind);
-    if (removed && (type || !context.addressOf(removed))) return { state: 'gone', object: removed };
+    if (noted?.isGone && (type || !context.addressOf(noted.owner))) return { state: 'gone', object: noted.owner };
     if (!type) return { state: this.#isUnserved(apiVersion, kind) ? 'unresolvable' : 'unknown' };
     if (type.namespaced && home === undefined) return { state: 'unresolvable' };
 
@@ -77,6 +82,10 @@ export class Owners {
     const namesake = find(context.api, { type, namespace, name });
     const isSurelyGone = namesake ? !isImplied(namesake) : context.isKnown(typeName(type)) || context.byUid(uid);
     return { state: uid && isSurelyGone ? 'gone' : 'unknown' };
+  }
+
+  #noted(reference: JsonObject, home: string | undefined) {
+    return this.#leaving.get(placeOf(reference, home)) ?? this.#leaving.get(placeOf(reference));
   }
 
   /** A type whose CRD is not in the state may serve any version. */
