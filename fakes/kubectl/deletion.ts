@@ -49,7 +49,10 @@ export async function deleteAll(call: Call, world: World, located: Located, dele
       warnsOfScope = false;
     }
     if (call.dryRun !== 'client') {
-      deleted.push([found, fromSource('deleting', source, () => world.api.delete(found, options)).metadata.uid]);
+      // kubectl also waits for an object that it did not find.
+      const entry: (typeof deleted)[number] = [found, undefined];
+      deleted.push(entry);
+      entry[1] = fromSource('deleting', source, () => world.api.delete(found, options)).metadata.uid;
     }
     const done = `${gracePeriod === 0 ? 'force ' : ''}deleted${namespace ? ` from ${namespace} namespace` : ''}`;
     const isShort = call.flags.string('output') === 'name';

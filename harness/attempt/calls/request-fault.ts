@@ -33,7 +33,9 @@ export class RequestFault {
     const { request: pattern, error = 'unavailable', kill } = this.#fault;
     const { call, types, account } = this.#scene;
     this.sent += 1;
-    if (!(pattern ? matches(pattern, request, types) : isUsualTarget(this.#fault, request, call))) return undefined;
+    // What a write did not find is not there when kubectl then waits for it to go.
+    const isGone = error === 'not-found' && this.struck > 0 && !isNamespaceCheck(request, call);
+    if (!(pattern ? matches(pattern, request, types) : isGone || isUsualTarget(this.#fault, request, call))) return undefined;
     if (pattern?.nth !== undefined && ++this.#matched !== pattern.nth) return undefined;
     this.struck += 1;
     if (kill) return { isSent: kill !== 'before', reply: 'none', kill: () => this.#scene.kill() };
