@@ -2,6 +2,8 @@ import { stringifyJson } from '../../fakes/encoding/json.ts';
 import { type Call } from '../attempt/calls/call.ts';
 import type { Path } from '../../fakes/values/paths.ts';
 import { matchesCall, resemblesCall } from '../attempt/calls/match.ts';
+import { unhookedPaths } from '../attempt/process/full-paths.ts';
+import { textOf } from '../attempt/process/image-tools.ts';
 import type { CallPattern } from '../attempt/spec.ts';
 import type { Expectation, ExpectedCall } from '../case/schema-expect.ts';
 import { matchesExit } from './exit.ts';
@@ -98,6 +100,8 @@ function nearest(pattern: CallPattern, { attempt }: Evidence): Call[] {
 
 /** Why forbidding a pattern proves nothing, if that is so. */
 function whyIdle(pattern: CallPattern, evidence: Evidence): string | undefined {
+  const direct = unhookedPaths(textOf(evidence.script), false).find((file) => file.endsWith(`/${pattern.command}`));
+  if (direct) return `the script runs ${direct} by its full path, and such a call is not logged`;
   const why = neverMatches(pattern, evidence.stubs, evidence.attempt.types);
   return why ?? (pattern.object === undefined ? undefined : neverExisted(pattern.object, evidence));
 }

@@ -20,8 +20,8 @@ export function checkUntouched(names: 'all' | string[], evidence: Evidence): Fai
       ...mismatch(path, `${name} was written to`, 'untouched', 'touched'),
       causes: causesOf((object) => objectName(object) === name, evidence),
     }));
-  if (names === 'all') return report([], touched(attempt));
-  const written = touched(withBookkeeping(attempt, namer(names, attempt)));
+  if (names === 'all') return report([], [...touched(attempt), ...shortLived(attempt)]);
+  const written = [...touched(withBookkeeping(attempt, namer(names, attempt))), ...shortLived(attempt)];
   return names.flatMap((name, i) => {
     const why = neverExisted(name, evidence);
     if (why) return [cannotFail([i], why)];
@@ -88,6 +88,13 @@ function touched({ before, after }: Attempt['whole']): KubeObject[] {
     ...before.filter((object) => !current.has(version(object))),
     ...after.filter((object) => !former.has(version(object))),
   ];
+}
+
+/** The objects that the script made and deleted again, which neither cluster shows. */
+function shortLived({ calls, whole }: Attempt): KubeObject[] {
+  const deletions = calls.flatMap(({ accesses }) => accesses.filter(({ action }) => action === 'delete'));
+  const former = new Set(deletions.length > 0 ? whole.before.map(identity) : []);
+  return deletions.flatMap(({ objects }) => objects).filter((object) => !former.has(identity(object)));
 }
 
 function version(object: KubeObject): string {

@@ -2,12 +2,7 @@ import type { ControllerGroup } from '../../fakes/controllers/controller.ts';
 import { at, type KubeObject } from '../../fakes/values/json.ts';
 import { numberAt, objectsAt, textAt } from '../../fakes/values/paths.ts';
 import { isHelmRelease } from '../objects/releases.ts';
-
-/** An object that is deleted: as it was then, and as it was first seen. */
-export interface Deleted {
-  last: KubeObject;
-  first: KubeObject;
-}
+import type { Deleted } from './history.ts';
 
 /** What a controller deletes once some object is deleted, other than the objects that it owns. */
 interface Consequence {

@@ -3,7 +3,7 @@ import { stringifyJson } from '../../fakes/encoding/json.ts';
 import type { Attempt } from '../attempt/attempt.ts';
 import type { Call } from '../attempt/calls/call.ts';
 import type { Path } from '../../fakes/values/paths.ts';
-import type { Stub } from '../attempt/spec.ts';
+import type { Script, Stub } from '../attempt/spec.ts';
 import type { Expectation } from '../case/schema-expect.ts';
 import type { Stamp } from '../objects/stamp.ts';
 
@@ -30,6 +30,7 @@ export interface Evidence {
   stamp?: Stamp;
   attention?: string;
   warningPattern?: string;
+  script: Script;
   stubs: Stub[];
   /** The path of every file and folder in the volume. Absent if there is no volume. */
   paths?: string[];

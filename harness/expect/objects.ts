@@ -6,7 +6,7 @@ import { causesOf } from './causes.ts';
 import { neverExisted } from './existence.ts';
 import { cannotFail, type Evidence, type Failure, mismatch } from './failure.ts';
 import { checkField } from './fields.ts';
-import { checkDecided } from './undecided.ts';
+import { checkDecided, checkNotReplaced } from './undecided.ts';
 
 type ObjectCheck = NonNullable<Expectation['objects']>[string];
 
@@ -15,7 +15,9 @@ const ABOUT_DELETION = /deletion(Timestamp|GracePeriod)|finalizers/;
 export function checkObjects(expected: NonNullable<Expectation['objects']>, evidence: Evidence): Failure[] {
   return Object.entries(expected).flatMap(([name, check]) => {
     const paths = typeof check === 'string' ? [] : Object.keys(check);
-    return about(name, paths, evidence, checkObject(name, check, evidence));
+    const failures = checkObject(name, check, evidence);
+    const replaced = check === 'absent' ? checkNotReplaced(parseReference(name, evidence.attempt.types), evidence) : [];
+    return about(name, paths, evidence, [...replaced, ...failures]);
   });
 }
 
@@ -31,7 +33,7 @@ export function checkCount(expected: NonNullable<Expectation['count']>, evidence
     const actual = `${found.length - leaving}${leaving > 0 ? `, and ${leaving} terminating` : ''}`;
     const message = `the number of ${name} is not as expected`;
     const failures = found.length - leaving === count ? [] : [mismatch([], message, String(count), actual)];
-    return about(name, [], evidence, failures);
+    return about(name, [], evidence, [...checkNotReplaced(reference, evidence), ...failures]);
   });
 }
 

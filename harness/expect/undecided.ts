@@ -1,11 +1,10 @@
 import { CONTROLLER_GROUPS, type ControllerGroup } from '../../fakes/controllers/controller.ts';
 import { equal, type JsonObject, type KubeObject } from '../../fakes/values/json.ts';
-import { numberAt, objectsAt, valueAt } from '../../fakes/values/paths.ts';
-import type { Attempt } from '../attempt/attempt.ts';
-import { isWrite } from '../attempt/calls/call.ts';
-import { identity, objectName } from '../objects/reference.ts';
-import { CONSEQUENCES, type Deleted, dropsClaims, isOrphaning, ordinalOf } from './consequences.ts';
+import { numberAt, valueAt } from '../../fakes/values/paths.ts';
+import { identity, namesObject, objectName, type Reference } from '../objects/reference.ts';
+import { CONSEQUENCES, dropsClaims, isOrphaning, ordinalOf } from './consequences.ts';
 import type { Evidence, Failure } from './failure.ts';
+import { historyOf, keyOf, ownersOf } from './history.ts';
 
 const WORKLOADS = ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet'];
 const WORKLOAD_PARTS = ['Pod', 'ReplicaSet', 'ControllerRevision'];
@@ -29,6 +28,25 @@ export function checkDecided(
     .filter(({ object }) => isMeant(object))
     .slice(0, 1)
     .map(undecided);
+}
+
+/** An error if a check counts on a pod staying away that its workload would make anew. Only a StatefulSet reuses the name. */
+export function checkNotReplaced(reference: Reference, { attempt, earlier }: Evidence): Failure[] {
+  if (attempt.controllers.includes('workloads') || reference.resource?.kind !== 'Pod') return [];
+  const { after } = attempt.whole;
+  const isOne = reference.name !== undefined && !reference.name.includes('*');
+  const wouldReplace = (owner: KubeObject) =>
+    (isOne ? owner.kind === 'StatefulSet' : WORKLOADS.includes(owner.kind)) &&
+    numberAt(owner, 'spec.replicas') !== 0 &&
+    !owner.metadata.deletionTimestamp;
+  const owners = new Map(after.filter(wouldReplace).map((owner) => [owner.metadata.uid, owner]));
+  const fates = historyOf([...earlier, attempt], after).deleted.flatMap(({ last: object }): Fate[] => {
+    const [owner] = ownersOf(object).flatMap(({ uid }) => owners.get(uid as string) ?? []);
+    const isBack = after.some((other) => identity(other) === identity(object) && keyOf(other) !== keyOf(object));
+    if (owner === undefined || isBack || !namesObject(reference, object)) return [];
+    return [{ object, group: 'workloads', why: `was deleted, but ${objectName(owner)} still wants it` }];
+  });
+  return fates.slice(0, 1).map(undecided);
 }
 
 function undecided({ object, group, why }: Fate): Failure {
@@ -111,35 +129,6 @@ function undecidedRollouts({ attempt, earlier }: Evidence, paths: string[]): Fat
   });
 }
 
-/** Each object as it was first seen, and those that the attempts deleted. */
-function historyOf(attempts: Attempt[], after: KubeObject[]): { firsts: Map<string, KubeObject>; deleted: Deleted[] } {
-  const firsts = new Map<string, KubeObject>();
-  const lasts = new Map<string, KubeObject>();
-  const ended = new Set<string>();
-  const see = (object: KubeObject) => {
-    if (!firsts.has(keyOf(object))) firsts.set(keyOf(object), object);
-    if (!ended.has(keyOf(object))) lasts.set(keyOf(object), object);
-  };
-  for (const { whole, calls } of attempts) {
-    whole.before.forEach(see);
-    for (const call of calls) {
-      const isOrphan = call.args.some((arg) => /^--cascade=(orphan|false)$/.test(arg));
-      for (const { action, objects } of call.accesses.filter(isWrite)) {
-        for (const object of objects.filter(({ metadata }) => metadata?.uid !== undefined)) {
-          const finalizers = [...(object.metadata.finalizers ?? []), 'orphan'];
-          see(isOrphan && action === 'delete' ? { ...object, metadata: { ...object.metadata, finalizers } } : object);
-          if (action === 'delete') ended.add(keyOf(object));
-        }
-      }
-    }
-  }
-  const staying = new Set(after.filter(({ metadata }) => !metadata.deletionTimestamp).map(keyOf));
-  const deleted = [...firsts]
-    .filter(([key, first]) => !staying.has(key) && (ended.has(key) || !first.metadata.deletionTimestamp))
-    .map(([key, first]) => ({ first, last: lasts.get(key) ?? first }));
-  return { firsts, deleted };
-}
-
 /** The claims of the replicas that a StatefulSet no longer has, if its policy drops them. */
 function scaledAway(objects: KubeObject[], firstOf: (object: KubeObject) => KubeObject): Omit<Fate, 'group'>[] {
   const replicas = (set: KubeObject) => numberAt(set, 'spec.replicas') ?? 1;
@@ -150,13 +139,4 @@ function scaledAway(objects: KubeObject[], firstOf: (object: KubeObject) => Kube
         .filter((claim) => ordinalOf(claim, set) >= replicas(set) && ordinalOf(claim, set) < replicas(firstOf(set)))
         .map((object) => ({ object, why: `is a claim of ${objectName(set)}, which was scaled down` })),
     );
-}
-
-function ownersOf({ metadata }: KubeObject): JsonObject[] {
-  return objectsAt(metadata, 'ownerReferences');
-}
-
-/** Differs for an object that was made anew under the same name. */
-function keyOf(object: KubeObject): string {
-  return `${identity(object)} ${object.metadata.uid}`;
 }

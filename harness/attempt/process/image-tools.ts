@@ -48,7 +48,8 @@ export function toolFolder(tools: string[], sources: string[], inline = ''): str
  * bash report such a call, and refuses a script that makes one where bash cannot.
  */
 export function guardFullPaths({ tools, script, mounts = {} }: AttemptSpec, folder: string): { BASH_ENV: string } {
-  const isMounted = (file: string) => Object.keys(mounts).some((target) => `${file}/`.startsWith(path.join(target, '/')));
+  const isMounted = (file: string) =>
+    Object.keys(mounts).some((target) => `${file}/`.startsWith(path.join(target, '/')));
   const lacking = pathsToRefuse(script).find((file) => !imageHas(tools, path.basename(file)) && !isMounted(file));
   if (lacking) throw new InputError(`the script runs ${lacking}, which is not among the image's tools`);
   return { BASH_ENV: path.join(folder, BASH_HOOKS) };
@@ -59,8 +60,14 @@ function pathsToRefuse(script: AttemptSpec['script']): string[] {
     const [program = '', ...args] = script.command;
     return [...unhookedPaths(program, false), ...unhookedPaths(args.join('\n'), program.endsWith('bash'))];
   }
-  const text = 'inline' in script ? script.inline : scriptTexts(script.path, 0).join('');
+  const text = textOf(script);
   return unhookedPaths(text, !/^#!(?!.*\bbash\b)/.test(text));
+}
+
+/** The script's own text, without that of the files that it runs. */
+export function textOf(script: AttemptSpec['script']): string {
+  if ('command' in script) return script.command.join(' ');
+  return 'inline' in script ? script.inline : scriptTexts(script.path, 0).join('');
 }
 
 /** What every bash runs first. It prefers a function to a file, even if the function's name is a path. */

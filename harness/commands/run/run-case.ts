@@ -100,5 +100,5 @@ export function runSteps(
 function surroundingsOf({ spec, stamp }: Case, step: Step, { volume }: Trial): Omit<Evidence, 'attempt' | 'earlier'> {
   const { attention, warningPattern } = spec;
   const paths = volume === undefined ? undefined : fs.readdirSync(volume, { recursive: true, encoding: 'utf8' });
-  return { stamp, attention, warningPattern, stubs: step.spec.stubs ?? [], paths };
+  return { stamp, attention, warningPattern, script: step.spec.script, stubs: step.spec.stubs ?? [], paths };
 }
