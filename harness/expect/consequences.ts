@@ -4,13 +4,15 @@ import { numberAt, objectsAt, textAt } from '../../fakes/values/paths.ts';
 import { isHelmRelease } from '../objects/releases.ts';
 import type { Deleted } from './history.ts';
 
+type FirstOf = (object: KubeObject) => KubeObject;
+
 /** What a controller deletes once some object is deleted, other than the objects that it owns. */
 interface Consequence {
   group: ControllerGroup;
   /** As in "it is in Namespace/shop". */
   relation: string;
-  /** Undefined if nothing follows from this object. `first` is the candidate as it was first seen. */
-  of(deleted: Deleted): ((candidate: KubeObject, first: KubeObject) => boolean) | undefined;
+  /** Undefined if nothing follows from this object. `firstOf` gives a candidate as it was first seen. */
+  of(deleted: Deleted): ((candidate: KubeObject, firstOf: FirstOf) => boolean) | undefined;
 }
 
 export const CONSEQUENCES: Consequence[] = [
@@ -34,7 +36,8 @@ export const CONSEQUENCES: Consequence[] = [
   {
     group: 'flux',
     relation: 'belongs to',
-    of: (deleted) => (isUninstalled(deleted) ? (object, first) => isOfRelease(object, first, deleted.last) : undefined),
+    of: (deleted) =>
+      isUninstalled(deleted) ? (object, firstOf) => isOfRelease(object, firstOf(object), deleted.last) : undefined,
   },
 ];
 

@@ -79,6 +79,13 @@ test.each([
   [[TAGS, { ...LIST, value: '$.version' }], ['list.json:2: $.version matches nothing']],
   [[TAG, { file: 'list.json', path: '$.images' }], ['a list or a map']],
   [[TAG, { ...TAG, path: "$['tag']" }], ['cannot fail: two sides read the same place']],
+  [
+    [
+      { file: 'list.json', path: '$.images[1].name' },
+      { file: 'list.json', match: '"(web)"' },
+    ],
+    ['cannot fail: two sides read the same place'],
+  ],
   [[TAG, LIST], ['cannot fail: no other side has values']],
   [
     [
@@ -118,4 +125,9 @@ test('a red proof must make the pins disagree, not break their file', async () =
   ];
   expect((await run(proof('"2.1"'))).exitCode).toBe(0);
   expect((await run(proof('"2.1'))).all).toContain('cannot be judged');
+});
+
+test('a misspelt value group is refused, since only the keys would be compared', async () => {
+  const { all } = await run([{ pins: [TAGS, { ...ODD, match: '^(?<key>\\w+)=(?<vaule>.*)' }] }]);
+  expect(all).toContain('has a named group that is never compared');
 });
