@@ -51,15 +51,17 @@ function neverMatchesOther(command: string, pattern: CallPattern, stubs: Stub[])
 
 function conditionsOf(pattern: CallPattern, stubs: Stub[], types: TypeNames): Condition[] {
   const { effect, object, selector, payload, dryRun, args } = pattern;
+  // A verb that takes any flag is not modelled. It is meant only if it has a stub, or if the pattern names no other.
+  const isOnlyOpen = (name: string) => VERB_PROFILES.every((verb) => verb.name !== name || verb.hasOtherFlags);
+  const mayRunOthers = stubs.length > 0 || [pattern.verb ?? []].flat().some(isOnlyOpen);
+  const takesAnyFlag = (verb: VerbProfile) => verb.hasOtherFlags && mayRunOthers;
   const takes = (verb: VerbProfile, ...names: string[]) =>
-    verb.hasOtherFlags || verb.flags().some(({ name }) => names.includes(name));
+    takesAnyFlag(verb) || verb.flags().some(({ name }) => names.includes(name));
   const isRelease = object !== undefined && parseReference(object, types).type === HELM_RELEASE;
   const words = args === undefined ? [] : wordsOf(args);
   const own = words.slice(0, words.includes('--') ? words.indexOf('--') : undefined);
-  // A verb that takes any flag is not modelled, so it is only called if it has a stub.
-  const mayRunOthers = pattern.verb !== undefined || stubs.length > 0;
   const knowsFlags = (verb: VerbProfile) =>
-    (verb.hasOtherFlags && mayRunOthers) ||
+    takesAnyFlag(verb) ||
     !parseWords(
       own.filter((word) => !/^-[^=]*\*|^-\d/.test(word)),
       verb.flags(),

@@ -25,6 +25,7 @@ test.each([
   [never({ verb: 'upgrade', payload: { size: 2 } }), 'has a payload'],
   [never({ verb: 'delete', object: 'release/a/web' }), 'names a helm release'],
   [never({ verb: 'status', object: 'hr/a/db' }), 'names hr/a/db'],
+  [never({ verb: 'apply', args: '--froce' }), 'takes the flags'],
   [never({ args: '--froce' }), 'takes the flags'],
   [never({ args: '--dry-run=server' }), 'without `dryRun: true`'],
   [never({ args: ' ' }), 'has no words'],
