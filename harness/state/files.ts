@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { DocumentError, parseDocuments } from '../../fakes/encoding/documents.ts';
+import { lineAt } from '../../fakes/encoding/document-error.ts';
 import { InputError } from '../../fakes/values/errors.ts';
 import { groupBy } from '../../fakes/values/groups.ts';
 import { at, equal, isObject, type Json, type KubeObject } from '../../fakes/values/json.ts';
@@ -11,7 +12,7 @@ import { KUBECTL_ERROR, parseFile, shownPath } from '../system/read-file.ts';
 import { warn } from '../system/warn.ts';
 import { filesOf } from './folder.ts';
 import { type StateDocument, stateDocument } from './items.ts';
-import { isKnownKind } from './kinds.ts';
+import { isClusterScoped, isKnownKind } from './kinds.ts';
 import { SHORT_FORMS } from './short-forms.ts';
 
 const APPENDED = 'if this file joins several dumps or objects, put a line --- between them';
@@ -56,13 +57,16 @@ function readFolder(folder: string): StateFile[] {
 
 function readFile(file: string): StateFile {
   const name = shownPath(file);
-  const documents = parseFile(file, (text) =>
-    parseDocuments(text, ({ key, line, isTop }) => {
+  const documents = parseFile(file, (text) => {
+    const parsed = parseDocuments(text, ({ key, line, isTop }) => {
       if (isTop) throw new DocumentError(line, `the key "${key}" is repeated; ${APPENDED}`);
       // Charts render such keys, and Kubernetes takes them.
       warn(`${name}:${line}: the key "${key}" is repeated, and only its last value counts`);
-    }),
-  ).filter((document) => !isPullNotice(document));
+    });
+    const pasted = text.includes('\u00a0') ? text.search(/^[ -]*([\w.-]+:)?\u00a0/m) : -1;
+    if (pasted >= 0) warn(`${name}:${lineAt(text, pasted)}: a no-break space is text to YAML, not a space`);
+    return parsed.filter((document) => !isPullNotice(document));
+  });
   // A failed `kubectl get > file` leaves an empty file, and a migration of nothing always succeeds.
   if (documents.length === 0) throw new InputError(`${name}: the file is empty; an empty state is {"items": []}`);
   return { name, documents };
@@ -98,11 +102,10 @@ function requireLastPages(files: StateFile[]): void {
 
 /** Files of a folder have no order that the user chose, so none of them may override another. */
 function checkCopies(copies: { name: string; object: KubeObject }[]): void {
-  const keyOf = ({ object }: { object: KubeObject }) =>
-    identity({
-      ...object,
-      metadata: { name: object.metadata.name, namespace: object.metadata.namespace || 'default' },
-    });
+  const keyOf = ({ object }: { object: KubeObject }) => {
+    const namespace = isClusterScoped(object) ? undefined : object.metadata.namespace || 'default';
+    return identity({ ...object, metadata: { name: object.metadata.name, namespace } });
+  };
   const overridden: string[] = [];
   for (const [first, ...later] of groupBy(copies, keyOf)) {
     const differing = later.filter(({ object }) => !equal(object, first.object));

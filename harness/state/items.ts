@@ -66,6 +66,8 @@ function stateItems(document: Json, where: string, list: JsonObject = {}): State
     if (value === undefined || value === null || value === '') throw new InputError(`${where}: ${field} is missing`);
     if (typeof value !== 'string')
       throw new InputError(`${where}: ${field} must be text, not ${stringifyJson(value)}; put it in quotes`);
+    if (value.includes('${'))
+      warn(`${where}: ${field} is ${value}; \`flux build kustomization\` fills such variables in`);
   }
   // A misspelt kind would imply a type of its own, where no script would look.
   if (!/^[A-Z][A-Za-z0-9]*$/.test(kind as string))
@@ -112,7 +114,8 @@ function checkKindless(document: JsonObject, where: string): void {
 
 function isList(document: Json): boolean {
   const items = at(document, 'items');
-  return (Array.isArray(items) || items === null) && at(document, 'metadata', 'name') === undefined;
+  const isObjectItself = at(document, 'metadata', 'name') !== undefined && at(document, 'kind') !== 'List';
+  return (Array.isArray(items) || items === null) && !isObjectItself;
 }
 
 /** No server holds a label of another type, and a selector would silently miss it. */

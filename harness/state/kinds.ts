@@ -1,5 +1,6 @@
 import { apiVersionOf } from '../../fakes/cluster/api.ts';
 import { decode } from '../../fakes/cluster/schema/decode.ts';
+import type { Problems } from '../../fakes/cluster/schema/go-struct.ts';
 import { schemaOf } from '../../fakes/cluster/schema/of-type.ts';
 import { BUILT_IN_TYPES } from '../../fakes/cluster/types/built-in.ts';
 import { typesOf } from '../../fakes/cluster/types/crd.ts';
@@ -7,7 +8,7 @@ import { HELM_RELEASE_CRD } from '../../fakes/cluster/types/implied.ts';
 import { crdsOf, isOfType } from '../../fakes/cluster/types/seed.ts';
 import type { ServedType } from '../../fakes/cluster/types/served.ts';
 import { InputError } from '../../fakes/values/errors.ts';
-import { groupBy } from '../../fakes/values/groups.ts';
+import { distinct, groupBy } from '../../fakes/values/groups.ts';
 import type { KubeObject } from '../../fakes/values/json.ts';
 import { firstLines } from '../../fakes/values/text.ts';
 import { groupOf, objectName } from '../objects/reference.ts';
@@ -16,6 +17,10 @@ import { warn } from '../system/warn.ts';
 const KNOWN_TYPES = [...BUILT_IN_TYPES, ...typesOf(HELM_RELEASE_CRD)];
 /** Cases share the objects of their fixtures. */
 const checked = new WeakSet<KubeObject>();
+
+export function isClusterScoped(object: KubeObject): boolean {
+  return KNOWN_TYPES.some((type) => !type.namespaced && isOfType(object, type));
+}
 
 export function isKnownKind(kind: string): boolean {
   return KNOWN_TYPES.some((type) => type.kind === kind);
@@ -32,7 +37,11 @@ export function checkKinds(objects: KubeObject[]): void {
     const own = types.filter((type) => isOfType(example, type));
     const type = own.find((each) => apiVersionOf(each) === example.apiVersion);
     if (own.length === 0) checkUnknown(example, types, objects);
-    if (type) checkFields(group, type);
+    else if (type) checkFields(group, type);
+    else if (own[0]?.custom === false)
+      warn(
+        `the state's ${objectName(example)} is of ${example.apiVersion}, and is served as ${apiVersionOf(own[0])} with no field converted`,
+      );
   }
   for (const object of written) checked.add(object);
 }
@@ -58,14 +67,12 @@ function checkUnknown(object: KubeObject, types: ServedType[], objects: KubeObje
 }
 
 function checkFields(objects: KubeObject[], type: ServedType): void {
-  const dropped = objects.flatMap((object) =>
-    decode(schemaOf(type), object).unknown.map((field) => ({ field, object })),
-  );
-  const fields = groupBy(dropped, ({ field }) => field).map(
-    ([{ field, object }]) => `${field} (${objectName(object)})`,
-  );
-  if (fields.length > 0)
-    warn(
-      `the state has fields that a ${type.kind} cannot hold, which are dropped: ${firstLines(fields, 5).join(', ')}`,
-    );
+  const decoded = objects.map((object) => ({ name: objectName(object), problems: decode(schemaOf(type), object) }));
+  const warnOf = (what: string, textsOf: (problems: Problems) => string[]) => {
+    const found = decoded.flatMap(({ name, problems }) => textsOf(problems).map((text) => ({ name, text })));
+    const examples = distinct(found, ({ text }) => text).map(({ name, text }) => `${text} (${name})`);
+    if (examples.length > 0) warn(`the state has ${what}: ${firstLines(examples, 5).join(', ')}`);
+  };
+  warnOf(`fields that a ${type.kind} cannot hold, which are dropped`, ({ unknown }) => unknown);
+  warnOf('values that no server would hold', ({ malformed }) => malformed.map(({ message }) => message));
 }

@@ -32,7 +32,9 @@ function explain(issue: Issue, prefix: Path): { path: Path; text: string }[] {
   if (issue.input === undefined) return [{ path, text: 'is missing' }];
   const needsQuotes = wanted.includes('text') && ['number', 'boolean'].includes(typeof issue.input);
   const got = stringifyJson(issue.input).slice(0, 60);
-  return [{ path, text: `must be ${wanted.join(' or ')}, not ${got}${needsQuotes ? '; put it in quotes' : ''}` }];
+  const isQuoted = /^"\d+"$/.test(got) && wanted.includes('a whole number');
+  const advice = needsQuotes ? '; put it in quotes' : isQuoted ? '; remove the quotes' : '';
+  return [{ path, text: `must be ${wanted.join(' or ')}, not ${got}${advice}` }];
 }
 
 /** Whether the value itself has the wrong type, rather than a mistake somewhere inside it. */

@@ -5,7 +5,9 @@ export const SHORTEST = 4;
 /** The same, for a piece of a value. */
 const SHORTEST_PIECE = 8;
 /** A larger value is an archive or a helm release, whose pieces no script handles. */
-export const LARGEST_SPLIT = 16 * 1024;
+const LARGEST_SPLIT = 16 * 1024;
+/** A longer value is a file, which is also known line by line. */
+const LONGEST_REQUOTED = 1024;
 const CREDENTIAL =
   /(?:pass|pwd|secret|token|key|auth|credential)[\w.-]{0,40}["']?[ \t]*[:=][ \t]*(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|([^\s{[|>]\S*))|:\/\/[^:/\s]*:([^@\s]+)@/gi;
 
@@ -14,7 +16,7 @@ export function spellingsOf(value: string): string[] {
   const bytes = Buffer.from(value, 'latin1');
   const text = bytes.toString().trim();
   const encoded = bytes.toString('base64');
-  if (bytes.length > LARGEST_SPLIT) return [text, encoded];
+  if (isArchive(value)) return [text, encoded];
   const lines = text.includes('\n') ? text.split('\n').map((line) => line.trim()) : [];
   return [
     encoded,
@@ -23,6 +25,11 @@ export function spellingsOf(value: string): string[] {
     ...[...(encoded.match(/.{1,76}/g) ?? []), ...lines].filter((piece) => piece.length >= SHORTEST_PIECE),
     ...[text, ...credentialsIn(text)].flatMap(escapings),
   ];
+}
+
+/** helm stores a release gzipped, in base64. */
+export function isArchive(value: string): boolean {
+  return value.length > LARGEST_SPLIT || value.startsWith('H4sI');
 }
 
 /** What a script may pick out of a file of settings: the value of `password: …`, or the password of a URL. */
@@ -37,7 +44,8 @@ export function escapings(text: string): string[] {
   const quoted = (texts: string[]) => [
     ...new Set(texts.flatMap((each) => [each, ...QUOTINGS.map((quote) => quote(each))])),
   ];
-  return [...(/^[\w.-]*$/.test(text) ? [text] : quoted(quoted([text]))), ...inBase64(text)];
+  const once = quoted([text]);
+  return [...(once.length > 1 && text.length <= LONGEST_REQUOTED ? quoted(once) : once), ...inBase64(text)];
 }
 
 /** Text alone, after `echo`, and as it reads inside longer text such as `user:password`, at each of three offsets. */

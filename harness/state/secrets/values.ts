@@ -4,7 +4,7 @@ import { stringifyJson } from '../../../fakes/encoding/json.ts';
 import { fromSecret } from '../../../fakes/helm/engine/release.ts';
 import type { Call } from '../../attempt/calls/call.ts';
 import { REDACTED_TEXT } from '../snapshot.ts';
-import { credentialsIn, LARGEST_SPLIT } from './spellings.ts';
+import { credentialsIn, isArchive } from './spellings.ts';
 import { isCredentialKey } from './stand-ins.ts';
 
 /** Letters of both cases and digits, as a generator makes them. */
@@ -99,7 +99,7 @@ export class SecretValues {
     const value = bytes.toString('latin1');
     if ([REDACTED_TEXT, 'true', 'false'].includes(value)) return;
     this.values.add(value);
-    if (bytes.length > LARGEST_SPLIT) return;
+    if (isArchive(value)) return;
     const text = bytes.toString().trim();
     const found = [...(isCredentialKey(key) || RANDOM.test(text) ? [text] : []), ...credentialsIn(text)];
     for (const credential of found)

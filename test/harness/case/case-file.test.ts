@@ -47,6 +47,7 @@ test.each([
   [CASES.replace('    env:', '    expect: {exit: 1}\n    env:'), FLEET, /x\.case\.yml:10: .*expect/],
   [CASES.replace('name: again', 'name: café <v>'), FLEET, 'also named "café 7.1"'],
   [CASES.replace('values: <v>}]', 'value: <v>}]'), FLEET, 'state[1].value is an unknown key'],
+  [CASES.replace('    env:', '    timeout: "30"\n    env:'), FLEET, 'not "30"; remove the quotes'],
   ['cases: []', FLEET, 'x.case.yml:1: cases is an empty list'],
   ['version: 2\ncases: [{name: a}]', FLEET, 'x.case.yml:1: version'],
   ['', FLEET, 'has no cases'],

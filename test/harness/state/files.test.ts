@@ -6,7 +6,8 @@ import { project } from '../../project.ts';
 
 const FLUX = 'apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease';
 const release = (name, rest = '') => `${FLUX}\nmetadata: {name: ${name}, namespace: shop}\n${rest}\n`;
-const items = (name) => `apiVersion: v1\nitems:\n- metadata: {name: ${name}, namespace: shop, creationTimestamp: x}\n`;
+const items = (name) =>
+  `apiVersion: v1\nitems:\n- metadata: {name: ${name}, namespace: shop, creationTimestamp: 2026-01-01T00:00:00Z}\n`;
 const dump = (name) => `${items(name)}kind: List\nmetadata:\n  resourceVersion: ""\n`;
 const page = (name, token) =>
   JSON.stringify({ metadata: { continue: token }, items: [{ metadata: { name, namespace: 'shop' } }] });
@@ -70,6 +71,7 @@ test.each([
   ['dumps with a line between them', `${dump('a')}---\n${dump('b')}`, [A, B]],
   ['all pages of a list', { '1.json': page('a', 'token'), '2.json': page('b') }, [A, B]],
   ['equal copies', { 'a.yaml': dump('a'), 'b.yaml': dump('a'), 'README.md': '', '.gitignore': '' }, [A]],
+  ['a List with a name', `${items('a')}kind: List\nmetadata: {name: all}`, [A]],
   ['a folder named like a file', { 'traefik.yaml/a.yaml': dump('a') }, [A]],
   ['a chart from a registry', `Pulled: example.org/a:1\nDigest: sha256:ab\n---\n${release('a')}`, [A]],
   ['a key that overrides a merge', release('a', 'spec: {a: &a {n: 1}, b: {<<: *a, n: 2}}'), [A]],
@@ -87,6 +89,10 @@ test.each([
   ['a stray key of a list', `${dump('a')}itmes: []`, 'and not its itmes'],
   ['a misplaced field', release('a', 'values: {a: 1}'), `which are dropped: values (${A})`],
   ['a release with no namespace', `${FLUX}\nmetadata: {name: a}`, 'so it is default'],
+  ['a number for text', object('v1', 'ConfigMap', { data: { version: 3 } }), /no server would hold: .*number/],
+  ['an old version', object('apps/v1beta1', 'Deployment'), 'served as apps/v1 with no field converted'],
+  ['a variable of Flux', release('"${name}"'), 'flux build kustomization'],
+  ['a no-break space', release('a', 'spec:\n  values:\n    size:\u00a03'), ':6: a no-break space'],
   ['a misspelt group', object('helm.toolkit.flux.io/v2', 'HelmRelease'), 'another type than the HelmRelease of'],
   ['a kind that Kubernetes lacks', object('v1', 'Secrett'), 'which Kubernetes does not have'],
 ])('%s is named in a warning', (_, files, message) => {

@@ -1,7 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { execa } from 'execa';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { parseJson } from '../../../../fakes/encoding/json.ts';
+import { parseJson, stringifyJson } from '../../../../fakes/encoding/json.ts';
+import { fromSecret } from '../../../../fakes/helm/engine/release.ts';
+import { VirtualClock } from '../../../../harness/attempt/clock.ts';
 import { LOOPBACK } from '../../../../harness/backends/real/client.ts';
 import { openCluster } from '../../../../harness/backends/real/cluster.ts';
 import { realProgram } from '../../../../harness/backends/real/programs.ts';
@@ -22,7 +25,7 @@ needs(...REAL)('seatrial snapshot', () => {
   let server;
   beforeAll(async () => {
     server = await startServer();
-    await openCluster(server, {}, STATE, Date.now);
+    await openCluster(server, realProgram('kubectl'), STATE, new VirtualClock(Date.now()));
   });
   afterAll(() => server?.stop());
 
@@ -41,7 +44,11 @@ needs(...REAL)('seatrial snapshot', () => {
     });
     const PATH = [path.join(home.folder, 'bin'), process.env.PATH].join(path.delimiter);
     const env = { HOME: home.folder, KUBECONFIG: path.join(home.folder, 'config'), PATH };
-    return { ...home, snapshot: (...args) => home.seatrial(['snapshot', '--context', 'staging', ...args], { env }) };
+    return {
+      ...home,
+      env,
+      snapshot: (...args) => home.seatrial(['snapshot', '--context', 'staging', ...args], { env }),
+    };
   }
 
   test('writes a private state of the default types, by reading alone', async () => {
@@ -89,6 +96,38 @@ needs(...REAL)('seatrial snapshot', () => {
     expect(stdout).not.toContain(btoa('sesame'));
     expect(parseJson(stdout).items[0].data).toEqual({ password: btoa('REDACTED') });
     expect(parseJson((await snapshot('secrets', '--show-secrets')).stdout).items[0]).toMatchObject(STATE[2]);
+  });
+
+  test('--upgrade keeps what the real helm installed readable, and no spelling of its password', async () => {
+    const { snapshot, seatrial, read, write, folder, env } = user();
+    const password = 'correct horse';
+    const object = (kind, name, rest) => `apiVersion: v1\nkind: ${kind}\nmetadata:\n  name: ${name}\n${rest}\n`;
+    const data = 'data:\n  p: {{ .Values.login | b64enc }}';
+    const chart = {
+      'Chart.yaml': 'apiVersion: v2\nname: app\nversion: 1.2.3\ndependencies: [{name: sub, version: 1.0.0}]',
+      'charts/sub/Chart.yaml': 'apiVersion: v2\nname: sub\nversion: 1.0.0',
+      'templates/NOTES.txt': 'Log in with {{ .Values.login }}',
+      'templates/login.yaml': object('Secret', 'login', `  annotations: {helm.sh/resource-policy: keep}\n${data}`),
+      'templates/hook.yaml': object('Secret', 'hook', `  annotations: {helm.sh/hook: pre-install}\n${data}`),
+      'templates/account.yaml': object('ServiceAccount', 'app', ''),
+    };
+    for (const [name, text] of Object.entries(chart)) write(`app/${name}`, text);
+    const values = ['login', 'global.login', 'sub.login'].map((key) => `--set=${key}=${password}`);
+    const install = ['install', 'app', './app', '--namespace=apps', '--create-namespace', '--kube-context=staging'];
+    await execa('helm', [...install, ...values], { env, cwd: folder });
+
+    const { stderr, exitCode } = await snapshot('--upgrade', '-o', 's.json');
+    expect(exitCode, stderr).toBe(0);
+    const { items, seatrial: header } = parseJson(read('s.json'));
+    expect(header.types).toEqual(
+      expect.arrayContaining(['pods', 'persistentvolumes', 'storageclasses.storage.k8s.io']),
+    );
+    const everything = stringifyJson([items, items.map(fromSecret)]);
+    for (const spelling of [password, btoa(password)]) expect(everything).not.toContain(spelling);
+    const script = 'helm list -n apps; helm uninstall app -n apps; kubectl get secret,sa -n apps -o name';
+    const used = await seatrial(['exec', '--state=s.json', 'sh', '-c', script]);
+    expect(used.stderr).toBe('');
+    expect(used.stdout).toMatch(/deployed\s+app-1\.2\.3.*uninstalled\nsecret\/hook\nsecret\/login\n$/s);
   });
 
   test.for([
