@@ -1,3 +1,4 @@
+import { lastLines } from '../../fakes/values/lines.ts';
 import type { Attempt } from '../attempt/attempt.ts';
 import { commandLine } from '../attempt/calls/call.ts';
 import type { Expectation } from '../case/schema-expect.ts';
@@ -32,10 +33,9 @@ export function checkExit(expected: NonNullable<Expectation['exit']>, evidence: 
 
 /** A script that cannot run fails on any input, so its failure does not show that it refuses this one. */
 function signsOfBreakage({ exit, stdout, stderr, calls }: Attempt): string[] {
-  const lines = `${stdout}\n${stderr}`
-    .split('\n')
-    .filter((line) => BROKEN.some((pattern) => pattern.test(line)))
-    .filter((line) => !calls.some((call) => call.stderr.includes(line)));
+  const isSign = (line: string) =>
+    BROKEN.some((pattern) => pattern.test(line)) && !calls.some((call) => call.stderr.includes(line));
+  const lines = [stdout, stderr].flatMap((text) => lastLines(text, 1000, isSign));
   const last = calls.findLast(({ stubbed, fault }) => !stubbed && fault === undefined);
   const misuse = last && last === calls.at(-1) && MISUSED.exec(last.stderr);
   const cannotRun = CANNOT_RUN.includes(exit) && !calls.some((call) => call.exit === exit);
@@ -43,7 +43,7 @@ function signsOfBreakage({ exit, stdout, stderr, calls }: Attempt): string[] {
     ...lines,
     ...(misuse ? [`${misuse[0]}, in: ${commandLine(last)}`] : []),
     ...(cannotRun ? [`exit ${exit} is a shell's for a command that it cannot run`] : []),
-    ...(cannotRun ? stderr.split('\n').filter(Boolean).slice(-1) : []),
+    ...(cannotRun ? lastLines(stderr, 1) : []),
   ];
 }
 

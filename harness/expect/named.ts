@@ -1,10 +1,13 @@
 import type { KubeObject } from '../../fakes/values/json.ts';
+import { lastLines, linesWith } from '../../fakes/values/lines.ts';
 import type { Attempt } from '../attempt/attempt.ts';
 import { compareClusters, compareValues, comparable } from '../objects/compare.ts';
 import { findNamed, isRelease } from '../objects/helm-releases.ts';
 import { objectName, parseReference } from '../objects/reference.ts';
 import { mentions } from '../objects/stamp.ts';
 import type { Evidence, Failure } from './failure.ts';
+
+const MOST_LINES = 100_000;
 
 export function checkNamed(names: string[], { attempt }: Evidence): Failure[] {
   const lines = toldLines(attempt);
@@ -21,7 +24,14 @@ export function checkNamed(names: string[], { attempt }: Evidence): Failure[] {
 
 /** The lines that an operator can read: the script's output, and the text that it records in the cluster. */
 export function toldLines(attempt: Attempt): string[] {
-  return [...`${attempt.stdout}\n${attempt.stderr}`.split('\n'), ...recordedLines(attempt)];
+  const printed = [attempt.stdout, attempt.stderr].flatMap((text) => {
+    const last = lastLines(text, MOST_LINES);
+    if (last.length < MOST_LINES) return last;
+    // Of a flood of output, the earlier lines are kept only where they may name an object.
+    const names = new Set(attempt.whole.before.map(({ metadata }) => metadata.name));
+    return [...[...names].flatMap((name) => linesWith(text, name)), ...last];
+  });
+  return [...printed, ...recordedLines(attempt)];
 }
 
 /** The text that a script left in annotations and ConfigMaps. */

@@ -1,5 +1,8 @@
+import { clip } from '../../fakes/values/text.ts';
 import type { TextCheck } from '../case/schema-expect.ts';
 import { type Failure, mismatch, shown } from './failure.ts';
+
+const MOST_SHOWN = 1_000_000;
 
 export function checkText(
   { includes = [], excludes = [], exactly, matches }: TextCheck,
@@ -12,7 +15,7 @@ export function checkText(
     ...(exactly === undefined || exactly === text ? [] : [shown(exactly)]),
     ...(matches === undefined || hasMatch(matches, text) ? [] : [`to match /${matches}/`]),
   ];
-  return unmet.map((expected) => mismatch([], `${what} is not as expected`, expected, shown(text)));
+  return unmet.map((expected) => mismatch([], `${what} is not as expected`, expected, shown(clip(text, MOST_SHOWN))));
 }
 
 /** What follows the last newline is no line. Otherwise `^$` and `^(ok)?$` would match nearly any output. */

@@ -7,6 +7,7 @@ import type { Case } from '../case/case.ts';
 import { shownPath } from '../system/read-file.ts';
 import type { Failure } from '../expect/failure.ts';
 import { changeLines } from './changes.ts';
+import { lastLines } from '../../fakes/values/lines.ts';
 import { clip, firstLines, indent, plainText, section } from '../../fakes/values/text.ts';
 import { maskOfCases } from '../case/secrets.ts';
 
@@ -25,7 +26,7 @@ export function explainFailure(
   );
   if (last) {
     const lastCalls = failures.some(({ calls }) => calls) ? [] : last.calls.slice(-5);
-    const stderr = last.stderr.split('\n').filter(Boolean).slice(-20);
+    const stderr = lastLines(last.stderr, 20);
     lines.push(
       ...last.notes.map((note) => `note: ${note}`),
       ...section('last calls', callLines(lastCalls, last)),
