@@ -139,6 +139,8 @@ export interface Gate {
 export interface Clock {
   /** Milliseconds since 1970. */
   now(): number;
+  /** Whether controllers run, so that a wait which times out says something about the script. */
+  hasControllers?: boolean;
   /** Moves time on until `isMet` holds (true) or the timeout passes (false). Unmet with Infinity is NotModelled. */
   waitUntil(isMet: () => boolean, timeoutMs: number): Promise<boolean>;
 }

@@ -24,6 +24,8 @@ export interface RequestRules {
   intercept(request: ApiRequest): Strike | undefined;
   /** Is told of a right that the server checks while it handles another request. */
   needed(right: ApiRequest): void;
+  /** Is told of each request that the account may not send. */
+  denied(request: ApiRequest): void;
   pause(ms: number): Promise<void>;
 }
 

@@ -1,21 +1,18 @@
 import path from 'node:path';
 import { NotModelled } from '../../../fakes/values/errors.ts';
 import type { ShimCall } from '../../../fakes/shim/shim-call.ts';
-import type { ApiRequest, Invocation, Setting } from '../../../fakes/tool.ts';
+import type { Invocation, Setting } from '../../../fakes/tool.ts';
 import { type Call, commandLine } from './call.ts';
 import { type PendingCall, readCall } from './pending-call.ts';
-import { asLine, faultText, isIgnored } from './faults.ts';
+import { Faults } from './faults.ts';
 import { imageHas } from '../process/image-tools.ts';
-import { matchesCall, neverFired, Trigger } from './match.ts';
 import { aliasesOf } from './aliases.ts';
-import type { Account } from '../cluster-call.ts';
-import { isNamespaceCheck, RequestFault } from './request-fault.ts';
+import { CallRequests } from './requests.ts';
 import { accountOf } from '../rights/rbac.ts';
-import { stringifyJson } from '../../../fakes/encoding/json.ts';
 import { CREDENTIAL_PLUGIN } from '../process/workspace.ts';
 import type { Problem } from '../problem.ts';
 import { Reactions } from './reactions.ts';
-import type { AttemptSpec, Fault } from '../spec.ts';
+import type { AttemptSpec } from '../spec.ts';
 import { Stubs } from './stubs.ts';
 import { answerDate, answerSleep } from './time-commands.ts';
 import type { Trial } from '../trial.ts';
@@ -33,9 +30,7 @@ export class CallRouter {
   readonly #setting: Setting;
   readonly #stop: AbortController;
   readonly #spec: AttemptSpec;
-  readonly #account: Account | undefined;
-  readonly #faults: Trigger<Fault>[];
-  readonly #misses = new Map<Trigger<Fault>, number>();
+  readonly #faults: Faults;
   readonly #reactions: Reactions;
   readonly #stubs: Stubs;
 
@@ -44,8 +39,10 @@ export class CallRouter {
     this.#setting = { ...setting, aliases: aliasesOf(spec, setting.kubeconfig) };
     this.#stop = stop;
     this.#spec = spec;
-    this.#account = accountOf(spec);
-    this.#faults = (spec.faults ?? []).map((fault) => new Trigger(fault.call, fault));
+    this.#faults = new Faults(spec, setting.types, stop, {
+      react: (pending, isDone) => this.#applyReactions(pending, isDone),
+      reply: (pending) => this.#reply(pending, async () => {}),
+    });
     this.#reactions = new Reactions(spec, trial, setting, this.problems);
     this.#stubs = new Stubs(spec.stubs ?? [], setting.types);
   }
@@ -57,7 +54,7 @@ export class CallRouter {
     this.calls.push(call);
     try {
       await this.#trial.clock.advance(CALL_MS);
-      call.exit = await this.#applyFaults(pending);
+      call.exit = await this.#faults.answer(pending);
     } catch (error) {
       if (!(error instanceof NotModelled)) throw error;
       call.notModelled = error.message;
@@ -71,82 +68,7 @@ export class CallRouter {
 
   /** A problem for each fault or reaction that never fired, since the case then did not test what it says. */
   unfired(): Problem[] {
-    const missed = [...this.#misses]
-      .filter(([{ rule, fired }, misses]) => !rule.optional && misses === fired)
-      .map(([{ pattern }]): Problem => ({
-        kind: 'unfired',
-        message: `the fault on ${stringifyJson(pattern)} never fired: the call sent no request that it strikes (see \`request\`)`,
-      }));
-    return [...neverFired('fault', this.#faults), ...missed, ...this.#reactions.unfired(), ...this.#stubs.unused()];
-  }
-
-  /** Resolves to undefined when the call is never to return. */
-  async #applyFaults(pending: PendingCall): Promise<number | undefined> {
-    const { call, output } = pending;
-    const due = this.#faults.filter((trigger) => trigger.isDue(call, this.#setting.types));
-    const warnings = due.filter(({ rule }) => rule.warning !== undefined);
-    const failure = due.find(({ rule }) => rule.warning === undefined);
-    for (const trigger of failure ? [...warnings, failure] : warnings) {
-      trigger.fired += 1;
-      call.fault = this.#faults.indexOf(trigger);
-      if (trigger.rule.warning !== undefined) output.push({ stream: 'stderr', data: asLine(trigger.rule.warning) });
-    }
-    if (failure === undefined) return this.#applyReactions(pending);
-    if (this.#strikesRequests(failure.rule, pending)) return this.#strikeRequests(failure, pending);
-    if (failure.rule.request === undefined) return this.#strikeCall(failure.rule, pending);
-    this.#miss(failure);
-    return this.#applyReactions(pending);
-  }
-
-  /** Whether a client words the failure. A `message` is the user's own, but a failed read may print before it. */
-  #strikesRequests({ message, kill, request }: Fault, { call, invocation }: PendingCall): boolean {
-    const isStubbed = this.#spec.stubs?.some((stub) => matchesCall(stub.call, call, this.#setting.types));
-    if (!invocation || call.effect === 'none' || isStubbed || !imageHas(this.#spec.tools, call.command)) return false;
-    if (message !== undefined) return call.effect === 'read';
-    return kill === undefined || kill === 'during' || request !== undefined;
-  }
-
-  async #strikeCall(fault: Fault, pending: PendingCall): Promise<number | undefined> {
-    const isApplied = fault.error === 'reply-lost' || (fault.kill ?? 'before') !== 'before';
-    if (isApplied) await this.#applyReactions({ ...pending, output: [] });
-    return this.#failCall(fault, pending);
-  }
-
-  #failCall(fault: Fault, { call, output }: PendingCall): number | undefined {
-    if (fault.kill) return void this.#stop.abort();
-    if (isIgnored(fault, call)) return 0;
-    output.push({ stream: 'stderr', data: faultText(fault, call, this.#account) });
-    return fault.exit ?? 1;
-  }
-
-  async #strikeRequests(trigger: Trigger<Fault>, pending: PendingCall): Promise<number | undefined> {
-    const { rule } = trigger;
-    const scene = { call: pending.call, types: this.#setting.types, account: this.#account };
-    const fault = new RequestFault(rule, { ...scene, kill: () => this.#stop.abort() });
-    const struck: PendingCall = { ...pending, output: [], fault };
-    const mayTakeEffect = Boolean(rule.request ?? rule.kill) || rule.error === 'reply-lost';
-    let exit: number | undefined;
-    try {
-      const isDone = (code?: number) => code === 0 || (rule.error === 'reply-lost' && fault.struck > 0);
-      exit = await (mayTakeEffect ? this.#applyReactions(struck, isDone) : this.#reply(struck, async () => {}));
-    } catch (error) {
-      if (this.#stop.signal.aborted) return undefined;
-      // A call that is refused outright needs no model.
-      if (!(error instanceof NotModelled) || mayTakeEffect || fault.struck > 0) throw error;
-      return this.#failCall(rule, pending);
-    }
-    if (this.#stop.signal.aborted) return undefined;
-    if (rule.message !== undefined && exit !== 0)
-      pending.output.push(...struck.output.filter(({ stream }) => stream === 'stdout'));
-    if (rule.message !== undefined || (fault.sent === 0 && !rule.request)) return this.#failCall(rule, pending);
-    pending.output.push(...struck.output);
-    if (fault.struck === 0) this.#miss(trigger);
-    return fault.struck > 0 && exit !== 0 ? (rule.exit ?? exit) : exit;
-  }
-
-  /** The call matched, but sent no request for the fault to strike. */
-  #miss(trigger: Trigger<Fault>): void {
-    this.#misses.set(trigger, (this.#misses.get(trigger) ?? 0) + 1);
+    return [...this.#faults.unfired(), ...this.#reactions.unfired(), ...this.#stubs.unused()];
   }
 
   async #applyReactions(
@@ -192,7 +114,8 @@ export class CallRouter {
     beforeWaiting: () => Promise<void>,
   ): Promise<number> {
     const { cluster, clock } = this.#trial;
-    const needed = (right: ApiRequest) => void (call.rights ??= []).push(right);
+    const pause = (ms: number) => beforeWaiting().then(() => clock.advance(ms));
+    const requests = new CallRequests(call, accountOf(this.#spec), fault, pause);
     let realWait: NodeJS.Timeout | undefined;
     try {
       return await cluster.answer({
@@ -209,17 +132,10 @@ export class CallRouter {
           if (this.#reactions.isEmpty) return;
           realWait ??= setTimeout(() => void beforeWaiting().then(() => clock.drain()), REAL_WAIT_MS);
         },
-        requests: {
-          account: this.#account,
-          needed,
-          intercept(request) {
-            if (!isNamespaceCheck(request, call)) needed(request);
-            return fault?.strike(request);
-          },
-          pause: (ms) => beforeWaiting().then(() => clock.advance(ms)),
-        },
+        requests,
         clock: {
           now: clock.now,
+          hasControllers: cluster.controllers !== undefined,
           async waitUntil(isMet, timeoutMs) {
             if (isMet()) return true;
             await beforeWaiting();
@@ -236,6 +152,7 @@ export class CallRouter {
       });
     } finally {
       clearTimeout(realWait);
+      this.problems.push(...requests.problems);
     }
   }
 }

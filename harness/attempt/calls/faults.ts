@@ -1,48 +1,119 @@
-import { conflict, noSuchResource, notFound } from '../../../fakes/cluster/refusals.ts';
-import { type ApiRequest, HELM_RELEASE } from '../../../fakes/tool.ts';
-import { ApiError } from '../../../fakes/values/errors.ts';
+import { stringifyJson } from '../../../fakes/encoding/json.ts';
+import { NotModelled } from '../../../fakes/values/errors.ts';
+import type { TypeNames } from '../../objects/reference.ts';
 import type { Account } from '../cluster-call.ts';
-import { denial, NOMINAL_ACCOUNT } from '../rights/rbac.ts';
-import type { Fault } from '../spec.ts';
-import type { Call } from './call.ts';
+import type { Problem } from '../problem.ts';
+import { imageHas } from '../process/image-tools.ts';
+import { accountOf } from '../rights/rbac.ts';
+import type { AttemptSpec, Fault } from '../spec.ts';
+import { asLine, faultText, isIgnored } from './fault-text.ts';
+import { matchesCall, neverFired, Trigger } from './match.ts';
+import type { PendingCall } from './pending-call.ts';
+import { RequestFault } from './request-fault.ts';
 
-type Refusal = Exclude<Fault['error'], 'reply-lost' | undefined>;
-
-const MODIFIED = 'the object has been modified; please apply your changes to the latest version and try again';
-const TOO_SLOW =
-  'the server was unable to return a response in the time allotted, but may still be processing the request';
-
-/** The server's answer to a request that an `error` strikes. */
-export const REFUSALS: Record<Refusal, (request: ApiRequest, account?: Account) => ApiError> = {
-  unavailable: () =>
-    new ApiError('ServiceUnavailable', 'the server is currently unable to handle the request', {}, 503),
-  timeout: () => new ApiError('Timeout', TOO_SLOW, {}, 504),
-  forbidden: (request, account = NOMINAL_ACCOUNT) => denial(account, request),
-  conflict: ({ type = { group: '', plural: '' }, newName = '', name = newName }) => conflict(type, name, MODIFIED),
-  'not-found': ({ type, name }) => (type && name ? notFound(type, name) : noSuchResource()),
-};
-
-/** What a failed call prints when no client can word the failure: it is stubbed, not modelled, or sends no request. */
-export function faultText({ error, message = '' }: Fault, call: Call, account?: Account): string {
-  if (error === undefined) return asLine(message);
-  const { reason, message: text } =
-    error === 'reply-lost' ? { reason: '', message: 'EOF' } : REFUSALS[error](likelyRequest(call), account);
-  if (call.command !== 'kubectl') return `Error: ${text}\n`;
-  return reason ? `Error from server (${reason}): ${text}\n` : `Unable to connect to the server: ${text}\n`;
+/** The ways on for a call. Each resolves to its exit code. */
+interface Route {
+  /** With its reactions. Those that follow a call fire if `isDone` holds, by default after exit 0. */
+  react(pending: PendingCall, isDone?: (exit?: number) => boolean): Promise<number | undefined>;
+  /** Without them. */
+  reply(pending: PendingCall): Promise<number | undefined>;
 }
 
-function likelyRequest({ targets, effect, verb }: Call): ApiRequest {
-  const { type = 'resources', name, namespace } = targets[0] ?? {};
-  const [plural = '', group = ''] = (type === HELM_RELEASE ? 'secrets' : type).split(/\.(.*)/);
-  const asked = effect === 'write' ? (/^(create|delete)$/.exec(verb)?.[0] ?? 'patch') : name ? 'get' : 'list';
-  return { verb: asked, type: { group, version: '', plural }, namespace, name };
-}
+/** The faults of one attempt. Each strikes the requests of a call where it can, and else the call as a whole. */
+export class Faults {
+  readonly #spec: AttemptSpec;
+  readonly #types: TypeNames;
+  readonly #stop: AbortController;
+  readonly #route: Route;
+  readonly #account: Account | undefined;
+  readonly #triggers: Trigger<Fault>[];
+  readonly #misses = new Map<Trigger<Fault>, number>();
 
-/** With --ignore-not-found, kubectl treats any NotFound as success, even one from a fault. */
-export function isIgnored({ error }: Fault, { args }: Call): boolean {
-  return error === 'not-found' && args.some((arg) => /^--ignore-not-found(=true)?$/.test(arg));
-}
+  constructor(spec: AttemptSpec, types: TypeNames, stop: AbortController, route: Route) {
+    this.#spec = spec;
+    this.#types = types;
+    this.#stop = stop;
+    this.#route = route;
+    this.#account = accountOf(spec);
+    this.#triggers = (spec.faults ?? []).map((fault) => new Trigger(fault.call, fault));
+  }
 
-export function asLine(text: string): string {
-  return text.endsWith('\n') ? text : `${text}\n`;
+  unfired(): Problem[] {
+    const missed = [...this.#misses]
+      .filter(([{ rule, fired }, misses]) => !rule.optional && misses === fired)
+      .map(([{ pattern }]): Problem => ({
+        kind: 'unfired',
+        message: `the fault on ${stringifyJson(pattern)} never fired: the call sent no request that it strikes (see \`request\`)`,
+      }));
+    return [...neverFired('fault', this.#triggers), ...missed];
+  }
+
+  /** Resolves to undefined when the call is never to return. */
+  async answer(pending: PendingCall): Promise<number | undefined> {
+    const { call, output } = pending;
+    const due = this.#triggers.filter((trigger) => trigger.isDue(call, this.#types));
+    const warnings = due.filter(({ rule }) => rule.warning !== undefined);
+    const failure = due.find(({ rule }) => rule.warning === undefined);
+    for (const trigger of failure ? [...warnings, failure] : warnings) {
+      trigger.fired += 1;
+      call.fault = this.#triggers.indexOf(trigger);
+      if (trigger.rule.warning !== undefined) output.push({ stream: 'stderr', data: asLine(trigger.rule.warning) });
+    }
+    if (failure === undefined) return this.#route.react(pending);
+    if (this.#strikesRequests(failure.rule, pending)) return this.#strikeRequests(failure, pending);
+    if (failure.rule.request === undefined) return this.#strikeCall(failure.rule, pending);
+    this.#miss(failure);
+    return this.#route.react(pending);
+  }
+
+  /** Whether a client words the failure. A `message` is the user's own, but a failed read may print before it. */
+  #strikesRequests({ message, kill, request }: Fault, { call, invocation }: PendingCall): boolean {
+    const isStubbed = this.#spec.stubs?.some((stub) => matchesCall(stub.call, call, this.#types));
+    if (!invocation || call.effect === 'none' || isStubbed || !imageHas(this.#spec.tools, call.command)) return false;
+    if (message !== undefined) return call.effect === 'read';
+    return kill === undefined || kill === 'during' || request !== undefined;
+  }
+
+  async #strikeCall(fault: Fault, pending: PendingCall): Promise<number | undefined> {
+    const isApplied = fault.error === 'reply-lost' || (fault.kill ?? 'before') !== 'before';
+    if (isApplied) await this.#route.react({ ...pending, output: [] });
+    return this.#failCall(fault, pending);
+  }
+
+  #failCall(fault: Fault, { call, output }: PendingCall): number | undefined {
+    if (fault.kill) return void this.#stop.abort();
+    if (isIgnored(fault, call)) return 0;
+    output.push({ stream: 'stderr', data: faultText(fault, call, this.#account) });
+    return fault.exit ?? 1;
+  }
+
+  async #strikeRequests(trigger: Trigger<Fault>, pending: PendingCall): Promise<number | undefined> {
+    const { rule } = trigger;
+    const scene = { call: pending.call, types: this.#types, account: this.#account };
+    const fault = new RequestFault(rule, { ...scene, kill: () => this.#stop.abort() });
+    const struck: PendingCall = { ...pending, output: [], fault };
+    const mayTakeEffect = Boolean(rule.request ?? rule.kill) || rule.error === 'reply-lost';
+    let exit: number | undefined;
+    try {
+      const isDone = (code?: number) => code === 0 || (rule.error === 'reply-lost' && fault.struck > 0);
+      exit = await (mayTakeEffect ? this.#route.react(struck, isDone) : this.#route.reply(struck));
+    } catch (error) {
+      if (this.#stop.signal.aborted) return undefined;
+      // A call that is refused outright needs no model.
+      if (!(error instanceof NotModelled) || mayTakeEffect || fault.struck > 0) throw error;
+      return this.#failCall(rule, pending);
+    }
+    if (this.#stop.signal.aborted) return undefined;
+    if (rule.message !== undefined && exit !== 0)
+      pending.output.push(...struck.output.filter(({ stream }) => stream === 'stdout'));
+    if (rule.message !== undefined || (fault.sent === 0 && !rule.request)) return this.#failCall(rule, pending);
+    pending.output.push(...struck.output);
+    if (fault.struck === 0) this.#miss(trigger);
+    return fault.struck > 0 && exit !== 0 ? (rule.exit ?? exit) : exit;
+  }
+
+  /** The call matched, but sent no request for the fault to strike. */
+  #miss(trigger: Trigger<Fault>): void {
+    this.#misses.set(trigger, (this.#misses.get(trigger) ?? 0) + 1);
+  }
 }

@@ -4,7 +4,7 @@ import { namesTarget, parseReference, type TypeNames } from '../../objects/refer
 import type { Account, Strike } from '../cluster-call.ts';
 import type { Fault, RequestPattern } from '../spec.ts';
 import type { Call } from './call.ts';
-import { REFUSALS } from './faults.ts';
+import { REFUSALS } from './fault-text.ts';
 
 const RELEASE_SECRET = /^sh\.helm\.release\.v1\.(.*)\.v(\d+)$/;
 
@@ -35,7 +35,8 @@ export class RequestFault {
     this.sent += 1;
     // What a write did not find is not there when kubectl then waits for it to go.
     const isGone = error === 'not-found' && this.struck > 0 && !isNamespaceCheck(request, call);
-    if (!(pattern ? matches(pattern, request, types) : isGone || isUsualTarget(this.#fault, request, call))) return undefined;
+    if (!(pattern ? matches(pattern, request, types) : isGone || isUsualTarget(this.#fault, request, call)))
+      return undefined;
     if (pattern?.nth !== undefined && ++this.#matched !== pattern.nth) return undefined;
     this.struck += 1;
     if (kill) return { isSent: kill !== 'before', reply: 'none', kill: () => this.#scene.kill() };

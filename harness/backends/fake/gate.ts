@@ -39,7 +39,10 @@ export class RequestGate implements Gate {
     this.#signal.throwIfAborted();
     const strike = this.rules.intercept(request);
     const serve = () => {
-      this.rights?.require(request);
+      if (!this.review(request).isAllowed) {
+        this.rules.denied(request);
+        this.rights?.require(request);
+      }
       return handle();
     };
     if (strike === undefined) return serve();

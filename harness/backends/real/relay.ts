@@ -14,6 +14,7 @@ import { requestOf } from './request.ts';
 import { listen, type Server } from './server.ts';
 
 const CREATED = 201;
+const FORBIDDEN = 403;
 
 /**
  * A proxy of the API server for one call, so that every request through it is known to be that call's. It applies the
@@ -38,6 +39,7 @@ export async function startRelay(server: Server, call: ClusterCall, watch: (exch
       response.on('close', () => response.writableFinished || onward.destroy());
       const [answer] = (await once(onward.end(body), 'response')) as [IncomingMessage];
       if (asked?.verb === 'patch' && answer.statusCode === CREATED) rules?.needed({ ...asked, verb: 'create' });
+      if (asked && answer.statusCode === FORBIDDEN) rules?.denied(asked);
       if (!strike) response.writeHead(answer.statusCode ?? 502, answer.rawHeaders);
       return answer;
     };
