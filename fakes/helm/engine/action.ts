@@ -1,6 +1,8 @@
-import type { Api } from '../../cluster/api.ts';
+import type { Api, ResourceType } from '../../cluster/api.ts';
 import { quote } from '../../go/quote.ts';
 import type { Clock, Gate } from '../../tool.ts';
+import type { JsonObject, KubeObject } from '../../values/json.ts';
+import type { Hook } from './release.ts';
 
 /** Where helm works, and which helm it is. */
 export interface Context {
@@ -17,6 +19,19 @@ export interface Context {
   warn: (text: string) => void;
   /** The path of the real helm to render with, if there is one. */
   realHelm(): string | undefined;
+  /** Makes the cluster serve a kind that the state does not mention, and says whether it did. */
+  imply?: (apiVersion: string, kind: string) => boolean;
+  onLookup?: (lookup: Lookup) => void;
+}
+
+/** What a template's `lookup` asked for, and what it found. */
+export interface Lookup {
+  apiVersion: string;
+  /** Absent for a kind that is not served. */
+  type?: ResourceType;
+  namespace?: string;
+  name?: string;
+  objects: KubeObject[];
 }
 
 /** The options that install, upgrade, rollback and uninstall share. Most are named after helm's flag. */
@@ -36,6 +51,10 @@ export interface ActionOptions {
   forceReplace?: boolean;
   /** The setting that asks helm to undo a failure, such as `--atomic`. With one, a failure is not modelled. */
   undoSetting?: string;
+  /** Is told of each hook that is a Job or a Pod, which is then taken to succeed. Without it, they are not modelled. */
+  onHookJob?: (hook: Hook, event: string) => void;
+  /** What Flux adds to every object of the manifest. */
+  commonMetadata?: { labels: JsonObject; annotations: JsonObject };
 }
 
 /** One install, upgrade, rollback or uninstall, as its steps see it. */

@@ -2,33 +2,11 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { execa } from 'execa';
 import { NotModelled } from '../../values/errors.ts';
-import { inTemporaryFolder, type InputFile } from './real-helm.ts';
-
-/** With no cluster to ask, helm's `lookup` finds nothing. In the rendered copy of a chart it fails with these words instead. */
-export const LOOKUP_TRAP = 'seatrial-lookup';
+import { inTemporaryFolder } from './real-helm.ts';
 
 /** The files of a chart's folder or archive, by path from its root, with the archives of subcharts unpacked. */
 export async function readChart(chart: string): Promise<Map<string, Buffer>> {
   return new Map(await ((await fs.stat(chart)).isDirectory() ? readTree : readArchive)(chart, ''));
-}
-
-/** The files to render, in which each call of `lookup` fails. */
-export function withLookupsTrapped(files: Map<string, Buffer>): InputFile[] {
-  return [...files].map(([name, bytes]) => {
-    if (/(^|\/)templates\//.test(name)) return [name, trapLookups(bytes.toString())];
-    if (name.endsWith('.md') || !callsLookup(bytes.toString())) return [name, bytes];
-    throw new NotModelled(`a chart that may call lookup through tpl, in ${name}`);
-  });
-}
-
-export const callsLookup = (text: string): boolean => text.includes('lookup') && trapLookups(text) !== text;
-
-function trapLookups(template: string): string {
-  return template.replace(/\{\{(?!-?\s*\/\*)(?:"(?:[^"\\\n]|\\.)*"|`[^`]*`|.)*?(?:\}\}|$)/gs, (action) =>
-    action.replace(/"(?:[^"\\\n]|\\.)*"|`[^`]*`|(?<![\w.$])lookup\b/g, (word) =>
-      word === 'lookup' ? `list (fail "${LOOKUP_TRAP}")` : word,
-    ),
-  );
 }
 
 function readArchive(archive: string, prefix: string): Promise<[string, Buffer][]> {

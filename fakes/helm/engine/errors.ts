@@ -3,6 +3,9 @@ import { ApiError } from '../../values/errors.ts';
 /** What helm prints after `Error: ` before it exits with 1. */
 export class HelmError extends Error {}
 
+/** The chart does not render with these values. */
+export class RenderError extends HelmError {}
+
 export const isFailure = (error: unknown): error is Error => error instanceof HelmError || error instanceof ApiError;
 
 /** Runs a step, and puts a prefix before the message of its failure, as helm does on the way up. */

@@ -27,16 +27,16 @@ export function hookOf(action: Action, path: string, manifest: string): Hook[] {
 
 /** Nothing runs a Job or a Pod here, so an action with such a hook is refused before it changes anything. */
 export function checkHooks(action: Action, release: Release, name: string): void {
-  const hook = [`pre-${name}`, `post-${name}`]
-    .flatMap((event) => hooksFor(action, release, event))
-    .find(({ kind }) => kind === 'Job' || kind === 'Pod');
-  if (hook) throw new NotModelled(`running the ${hook.kind} ${hook.name}, a hook of the release ${release.name}`);
+  const hook = [`pre-${name}`, `post-${name}`].flatMap((event) => hooksFor(action, release, event)).find(runsPod);
+  if (hook && !action.onHookJob)
+    throw new NotModelled(`running the ${hook.kind} ${hook.name}, a hook of the release ${release.name}`);
 }
 
 /** Creates the objects of an event's hooks, and returns the release with their runs recorded. */
 export function runHooks(action: Action, release: Release, event: string): Release {
   const hooks = hooksFor(action, release, event);
-  const resources = (hook: Hook) => resourcesOf(action, manifestObjects(hook.manifest));
+  for (const hook of hooks.filter(runsPod)) action.onHookJob?.(hook, event);
+  const resources = (hook: Hook) => (runsPod(hook) ? [] : resourcesOf(action, manifestObjects(hook.manifest)));
   const clear = (hook: Hook, policy: string) => {
     const applies = hook.kind !== 'CustomResourceDefinition' && policiesOf(hook).includes(policy);
     if (applies) for (const resource of resources(hook)) remove(action, resource);
@@ -56,6 +56,10 @@ export function runHooks(action: Action, release: Release, event: string): Relea
       hooks.includes(hook) ? { ...hook, last_run, delete_policies: policiesOf(hook) } : hook,
     ),
   };
+}
+
+function runsPod({ kind }: Hook): boolean {
+  return kind === 'Job' || kind === 'Pod';
 }
 
 function policiesOf(hook: Hook): string[] {

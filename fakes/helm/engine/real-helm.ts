@@ -36,7 +36,7 @@ export function requireHelm(context: Context): string {
   throw new NotModelled(`rendering a chart without a real helm: ${advice}`);
 }
 
-/** Runs a command of the real helm that needs no cluster, and passes its warnings on. A failure is a HelmError. */
+/** Runs a command of the real helm, and passes its warnings on. A failure is a HelmError. */
 export async function runHelm(context: Context, args: string[], files: InputFile[] = []): Promise<string> {
   const helm = requireHelm(context);
   const { exit, stdout, stderr } = await runOffline(helm, [`--namespace=${context.namespace}`, ...args], files);
@@ -53,13 +53,23 @@ export function inTemporaryFolder<T>(work: (folder: string) => Promise<T>): Prom
   return withDir((folder) => work(folder.path), { prefix: 'seatrial-helm', unsafeCleanup: true });
 }
 
-/** Runs helm with an empty kubeconfig and a home of its own, so that it knows no cluster, repository or plugin. */
+export async function writeFiles(folder: string, files: InputFile[]): Promise<void> {
+  for (const [name, content] of files) {
+    await fs.mkdir(path.dirname(path.join(folder, name)), { recursive: true });
+    await fs.writeFile(path.join(folder, name), content, { mode: 0o600 });
+  }
+}
+
+/** The kubeconfig with which helm reads from a server. It is a file, since other users can see a process's arguments. */
+export function kubeconfigFor(server: string): InputFile {
+  const [clusters, contexts] = [[{ name: 'c', cluster: { server } }], [{ name: 'c', context: { cluster: 'c' } }]];
+  return ['kubeconfig', goJson({ apiVersion: 'v1', kind: 'Config', clusters, contexts, 'current-context': 'c' })];
+}
+
+/** Runs helm with a kubeconfig and a home of its own, so that it knows no real cluster, repository or plugin. */
 function runOffline(helm: string, args: string[], files: InputFile[]) {
   return inTemporaryFolder(async (cwd) => {
-    for (const [name, content] of [['kubeconfig', ''], ...files] satisfies InputFile[]) {
-      await fs.mkdir(path.dirname(path.join(cwd, name)), { recursive: true });
-      await fs.writeFile(path.join(cwd, name), content, { mode: 0o600 });
-    }
+    await writeFiles(cwd, [['kubeconfig', ''], ...files]);
     const homes = { HOME: cwd, HELM_CACHE_HOME: cwd, HELM_CONFIG_HOME: cwd, HELM_DATA_HOME: cwd };
     const env = { ...homes, PATH: process.env.PATH, KUBECONFIG: path.join(cwd, 'kubeconfig') };
     const options = { cwd, env, extendEnv: false, timeout: TIMEOUT_MS, reject: false, stripFinalNewline: false };

@@ -26,12 +26,13 @@ export function manifestObjects(manifest = ''): KubeObject[] {
   }
 }
 
-export function resourcesOf({ api, namespace: fallback }: Context, objects: KubeObject[]): Resource[] {
+export function resourcesOf({ api, imply, namespace: fallback }: Context, objects: KubeObject[]): Resource[] {
   const problems: string[] = [];
   const resources = objects.flatMap((object) => {
     const { apiVersion, kind, metadata } = object as Partial<KubeObject>;
     if (!apiVersion || !kind || !metadata?.name)
       throw new NotModelled('a chart object with no apiVersion, kind or name');
+    imply?.(apiVersion, kind);
     const type = api.types.forKind(apiVersion, kind);
     if (type === undefined) {
       problems.push(

@@ -2,7 +2,7 @@ import { NotModelled, unless } from '../../values/errors.ts';
 import { log, type Action, type ActionOptions } from './action.ts';
 import { failureOf, HelmError, isFailure } from './errors.ts';
 import { withStatus, type Release } from './release.ts';
-import { render, type RenderOptions, type RenderTarget } from './render.ts';
+import { render, renderCrds, type RenderOptions, type RenderTarget } from './render.ts';
 import { manifestObjects, resourcesOf } from './resources.ts';
 import { recordRevision, saveRevision, SYSTEM_LABELS } from './storage.ts';
 import { create, sync } from './sync.ts';
@@ -14,22 +14,20 @@ export interface DeployOptions extends ActionOptions, RenderOptions {
   labels?: Record<string, string>;
   /** What to do with the chart's `crds` folders. The default is `Skip`. */
   crds?: 'Skip' | 'Create' | 'CreateReplace';
+  /** In place of `render`, for a caller that keeps its results. */
+  render?: typeof render;
 }
 
 /** Applies the chart's CRDs, and renders a pending revision that is not stored yet. `last` is the one before it. */
 export async function newRevision(action: Action & DeployOptions, target: RenderTarget, last?: Release) {
-  let rendered = await render(action, action, target);
   const apply_method = applyMethod(action, last);
-  if (rendered.crds !== '' && !action.dryRun && (action.crds ?? 'Skip') !== 'Skip') {
-    if (action.crds === 'Create') createIfAbsent(action, rendered.crds, apply_method === 'ssa');
-    else {
-      const crds = resourcesOf(action, manifestObjects(rendered.crds));
-      sync({ ...action, forceReplace: true, forceConflicts: true }, crds, crds, apply_method === 'ssa');
-    }
-    // The templates may ask whether the cluster has these types.
-    rendered = await render(action, action, target);
+  const crds = action.dryRun || (action.crds ?? 'Skip') === 'Skip' ? '' : await renderCrds(action, action);
+  if (action.crds === 'Create') createIfAbsent(action, crds, apply_method === 'ssa');
+  else {
+    const resources = resourcesOf(action, manifestObjects(crds));
+    sync({ ...action, forceReplace: true, forceConflicts: true }, resources, resources, apply_method === 'ssa');
   }
-  const { notes, crds, ...content } = rendered;
+  const { notes, ...content } = await (action.render ?? render)(action, action, target);
   const { name, namespace, clock } = action;
   const info = {
     first_deployed: timestamp(clock),

@@ -11,7 +11,7 @@ import { KEEP_POLICY, keyOf, manifestObjects, resourcesOf, type Resource } from 
 
 /** The objects that a release wants, marked as its own. */
 export function targetsOf(action: Action, release: Release): Resource[] {
-  const objects = manifestObjects(release.manifest).map((object) => owned(object, release));
+  const objects = manifestObjects(release.manifest).map((object) => owned(object, release, action.commonMetadata));
   return resourcesOf(action, objects);
 }
 

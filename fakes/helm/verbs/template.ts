@@ -1,9 +1,9 @@
-import { NotModelled } from '../../values/errors.ts';
 import type { Verb } from '../call.ts';
 import { checkArguments, DEPLOY_FLAGS, locateChart, UNMODELLED_CHART_FLAGS, valueArguments } from '../chart-flags.ts';
-import { runHelm } from '../engine/real-helm.ts';
+import { type InputFile, runHelm } from '../engine/real-helm.ts';
+import { withLookups } from '../engine/render.ts';
 
-/** The flags that change what is printed. The others are about a cluster, which `template` never asks. */
+/** The flags that change what is printed. The others are about a cluster. */
 const PASSED_ON = [
   'api-versions',
   'include-crds',
@@ -31,12 +31,12 @@ export const template: Verb = {
   async run(call) {
     const { flags } = call;
     checkArguments(call);
-    if (flags.string('dry-run') === 'server') throw new NotModelled('helm template --dry-run=server');
     const passed = PASSED_ON.flatMap((name) => flags.list(name).map((value) => `--${name}=${value}`));
     const chart = await locateChart(call, flags.args.at(-1) ?? '');
     const [values, files] = await valueArguments(call);
-    call.stdout(
-      await runHelm(call, ['template', ...passed, ...values, '--', ...flags.args.slice(0, -1), chart], files),
-    );
+    const operands = ['--', ...flags.args.slice(0, -1), chart];
+    const run = (more: string[], kubeconfig: InputFile[]) =>
+      runHelm(call, ['template', ...passed, ...values, ...more, ...operands], [...files, ...kubeconfig]);
+    call.stdout(await (flags.string('dry-run') === 'server' ? withLookups(call, run) : run([], [])));
   },
 };

@@ -5,13 +5,13 @@ import { parseJson } from '../../encoding/json.ts';
 import { goJsonError } from '../../go/json-syntax.ts';
 import { goJson } from '../../go/json.ts';
 import { parsePath, pathOf } from '../../rest/paths.ts';
+import { SERVER_VERSION } from '../../rest/version.ts';
 import type { Target } from '../../tool.ts';
 import { refuse } from '../failure.ts';
 import { readFile } from '../files.ts';
 import { settled } from '../settled.ts';
 import { inStructOrder } from '../struct-order.ts';
 import type { Call, VerbAction } from '../verb.ts';
-import { SERVER_VERSION } from './version.ts';
 
 export function planRawGet(call: Call): VerbAction {
   const { flags, args } = call;

@@ -16,16 +16,30 @@ needs(...REAL, process.env.SEATRIAL_HELM3)('the real helm', () => {
 needs('helm')('with a real helm', () => {
   const job = 'apiVersion: batch/v1\nkind: Job\nmetadata: {name: j, annotations: {helm.sh/hook: post-install}}\n';
   const pod = 'apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: {containers: [{name: c, image: i}]}\n';
-  const lookup = '{{ if .Values.look }}{{ lookup "v1" "Secret" "a" "b" }}{{ end }}{{ $_ := "}} lookup " }}';
 
   test.each([
-    ['lookup', lookup, '--set look=1', '', 'a chart that calls lookup'],
     ['a Job hook', job, '', '--no-hooks', 'running the Job j'],
     ['a wait that nothing ends', pod, '--wait', '', '--wait for pod/p to be ready'],
   ])('%s is not modelled, but only when it is reached', async (_, template, reaching, avoiding, what) => {
     const script = `helm install a c ${avoiding}; kubectl delete pod --all; helm install b c ${reaching}`;
     const { exitCode, stdout, stderr } = await run(script, { templates: { 'a.yaml': template } });
     expect([exitCode, stderr, stdout.match(/^NAME: .*/gm)]).toEqual([125, expect.stringContaining(what), ['NAME: a']]);
+  });
+
+  test.each(['4', '3'])('lookup reads the cluster as it is at that moment, with helm %s', async (major) => {
+    const facts = [
+      '{{ (lookup "v1" "ConfigMap" "default" "seen").data | toJson }}',
+      '{{ len (lookup "v1" "ConfigMap" "default" "").items }}',
+      '{{ tpl "{{ (lookup `v1` `Namespace` `` `default`).kind }}" . }}',
+      '{{ .Release.IsInstall }} {{ .Capabilities.APIVersions.Has "helm.toolkit.fluxcd.io/v2" }}',
+      '{{ .Capabilities.APIVersions.Has "policy/v1beta1" }}',
+    ];
+    const templates = { 'a.yaml': configMap('out', `data: {v: '${facts.join(' ')}'}`) };
+    const show = `kubectl get cm out -o jsonpath='{.data.v}{"\\n"}'`;
+    const script = `helm install a c >&2; ${show}; kubectl create cm seen --from-literal=k=1 >&2; helm upgrade a c >&2; ${show}`;
+    expect((await run(script, { templates, options: ['--helm-version', major] })).stdout).toBe(
+      'null 0 Namespace true true false\n{"k":"1"} 2 Namespace false true false\n',
+    );
   });
 
   test('a seeded release is upgraded, and loses the objects that the chart lacks', async () => {
