@@ -1,7 +1,7 @@
 import { readAsKubectl } from '../../../fakes/encoding/documents.ts';
 import { toYaml } from '../../../fakes/encoding/yaml-write.ts';
 import type { Release } from '../../../fakes/helm/engine/release.ts';
-import { equal, isObject, type Json, type JsonObject } from '../../../fakes/values/json.ts';
+import { equal, isObject, type JsonObject } from '../../../fakes/values/json.ts';
 import { type Path, valueAt } from '../../../fakes/values/paths.ts';
 import { REDACTED_TEXT } from '../snapshot.ts';
 import { isCredentialKey, mapScalars, type Scalar, standInFor } from './stand-ins.ts';
@@ -9,7 +9,7 @@ import type { ReleaseSources } from './values-sources.ts';
 
 /** How the cluster's live objects are redacted. A release's copies of them get the same stand-ins. */
 interface Redactor {
-  object: (object: JsonObject) => Json;
+  object: (object: JsonObject) => JsonObject;
   text: (text: string) => string;
 }
 
@@ -20,28 +20,29 @@ export function redactRelease(release: Release, sources: ReleaseSources, redacto
   // Nothing marks a value as secret, so it stays only if the snapshot shows it elsewhere.
   const isInManifest = (value: Scalar, path: Path) =>
     !sources.readsSecret && !path.some(isCredentialKey) && manifest?.includes(String(value));
-  const config = mapScalars(release.config ?? {}, (value, path) => {
-    const isShown = sources.shows(value, path) || isInManifest(value, path);
-    return isShown ? (typeof value === 'string' ? redactor.text(value) : value) : standInFor(value, path);
-  });
+  const shown = mapScalars(release.config ?? {}, (value, path) =>
+    sources.shows(value, path) || isInManifest(value, path) ? value : standInFor(value, path),
+  );
+  const config = redactor.object(shown as JsonObject);
+  // helm may fold the user's values into those of a chart that has subcharts.
+  const defaults = mapScalars(release.chart?.values ?? {}, (value, path) =>
+    valueAt(release.config, path) === value ? (valueAt(config, path) ?? null) : value,
+  );
+  const values = redactor.object(defaults as JsonObject);
   const { first_deployed, last_deployed, deleted, status, description = '', notes = '' } = release.info;
   const isSame =
-    equal([manifest ?? '', hooks ?? [], config], [release.manifest ?? '', release.hooks ?? [], release.config ?? {}]) &&
+    equal([manifest ?? '', hooks ?? []], [release.manifest ?? '', release.hooks ?? []]) &&
+    equal([config, values], [release.config ?? {}, release.chart?.values ?? {}]) &&
     [description, notes].every((text) => redactor.text(text) === text);
   if (isSame) return release;
 
-  // helm may fold the user's values into those of a chart that has subcharts.
-  const values = mapScalars(release.chart?.values ?? null, (value, path) => {
-    if (valueAt(release.config, path) === value) return valueAt(config, path) ?? null;
-    return typeof value === 'string' ? redactor.text(value) : value;
-  });
   // Notes, the chart's files and the text of an error may spell a value in any way.
   const info = { first_deployed, last_deployed, deleted, status, notes: notes && REDACTED_TEXT };
   return {
     ...release,
     info: { ...info, description: description.replace(/: .*/s, `: ${REDACTED_TEXT}`) },
-    chart: release.chart && { metadata: release.chart.metadata, values: values as JsonObject | null },
-    config: release.config && (config as JsonObject),
+    chart: release.chart && { metadata: release.chart.metadata, values },
+    config: release.config && config,
     manifest,
     hooks,
   };

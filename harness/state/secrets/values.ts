@@ -9,8 +9,8 @@ import { isCredentialKey } from './stand-ins.ts';
 
 /** Letters of both cases and digits, as a generator makes them. */
 const RANDOM = /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[^\s:]+$/;
-/** A word, a name, a path or a URL, which other objects hold for reasons of their own. */
-const WORDS = /^[A-Z]?[a-z./_-]*$|^https?:[^@]*$/;
+/** A word, a host or path, a URL, a variable or its name: other objects hold those for reasons of their own. */
+const WORDS = /^[A-Z]?[a-z_-]*$|^[a-z\d_-]*[./][a-z\d./_-]*$|^https?:[^@]*$|^\$[{(]|^\$?[A-Z]+(_[A-Z]+)+$/;
 
 /** The values of every Secret that a cluster has held, or that a script tried to write. */
 export class SecretValues {

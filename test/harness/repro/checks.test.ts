@@ -28,7 +28,11 @@ test('a field that varies between runs is not pinned to one value', () => {
     '$.spec.note': { matches: '^at \\S*$' },
     '$.spec.hosts.length': 2,
   });
-  expect([objectCheck(object, []), objectCheck(undefined, fields)]).toEqual(['present', 'absent']);
+  expect([objectCheck(object, []), objectCheck(undefined, fields)]).toEqual([
+    { '$.metadata.deletionTimestamp': { present: true } },
+    'absent',
+  ]);
+  expect(objectCheck({ ...object, metadata: { name: 'a' } }, [])).toBe('present');
 });
 
 test('a reference has the group only when the kind alone means another type', () => {

@@ -141,3 +141,15 @@ test('a word that a Secret happens to hold stays in other objects, but not in a 
   expect(kept).toBe(plain);
   expect(view.data).toEqual({ password: btoa('REDACTED') });
 });
+
+test("a Secret inside a HelmRelease's values has the same stand-ins in the values of its release", () => {
+  const values = { extra: [secret()] };
+  const [live, kept] = redactAll([flux({ values }), stored({ values })]);
+  expect(live.spec.values.extra[0].data).toEqual({ password: btoa('REDACTED') });
+  expect(fromSecret(kept).config).toEqual(live.spec.values);
+});
+
+test.each(['cluster.x-k8s.io/name', '${DB_PASSWORD}', 'DB_PASSWORD'])('%s is not taken for a password', (value) => {
+  const plain = inShop('ConfigMap', 'a', { data: { value } });
+  expect(redactAll([plain, inShop('Secret', 'a', { stringData: { key: value } })])[0]).toBe(plain);
+});
