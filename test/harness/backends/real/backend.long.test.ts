@@ -54,6 +54,29 @@ needs(...REAL)('the real backend', () => {
     expect({ stdout, stderr }).toEqual({ stdout: '1152921504606846977 Up thing 0 namespace/default\n', stderr: '' });
   });
 
+  test('keeps seeded managedFields, and points references at the new uids', async () => {
+    const fieldsV1 = { 'f:data': { 'f:k': {} }, 'f:metadata': { 'f:ownerReferences': { 'k:{"uid":"old"}': {} } } };
+    const managedFields = [{ manager: 'me', operation: 'Apply', apiVersion: 'v1', fieldsType: 'FieldsV1', fieldsV1 }];
+    const ownerReferences = [{ apiVersion: 'v1', kind: 'ConfigMap', name: 'owner', uid: 'old' }];
+    const state = [
+      configMap('owned', { managedFields, ownerReferences }, { data: { k: 'a' } }),
+      configMap('owner', { uid: 'old' }),
+    ];
+    const [owned, owner] = (await run('true', state)).before.filter(({ kind }) => kind === 'ConfigMap');
+    const renewed = (value) => JSON.parse(JSON.stringify(value).replace('old', owner.metadata.uid));
+    expect(owned.metadata.ownerReferences).toEqual(renewed(ownerReferences));
+    expect(owned.metadata.managedFields).toEqual(renewed(managedFields));
+  });
+
+  test('still sees objects after their CRD has dropped the version that they were written in', async () => {
+    const crd = JSON.parse(GADGETS);
+    crd.spec.versions.push({ ...crd.spec.versions[0], name: 'v2', storage: false });
+    const patch = '[{"op":"replace","path":"/spec/versions/0/served","value":false}]';
+    const state = [crd, object('example.com/v1', 'Gadget', 'one', { namespace: undefined })];
+    const { after } = await run(`kubectl patch crd gadgets.example.com --type json -p '${patch}'`, state);
+    expect(after.filter(({ kind }) => kind === 'Gadget')).toMatchObject([{ apiVersion: 'example.com/v2' }]);
+  });
+
   test.for([
     [configMap('Bad_Name'), /ConfigMap shop\/Bad_Name.*RFC 1123/],
     [configMap('gone', { deletionTimestamp: '2024-01-01T00:00:00Z' }), /ConfigMap shop\/gone.*no finalizer/],

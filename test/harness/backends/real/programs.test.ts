@@ -31,6 +31,20 @@ test('helm is chosen by its major version', () => {
   expect(findHelm(4), 'the fakes render with the other major version').toBe(`${folder}/b/helm`);
 });
 
+test('a TMPDIR that is too long for a socket is refused at once', async () => {
+  const long = 'z'.repeat(100);
+  const { folder, seatrial } = project({
+    etcd: says(''),
+    'kube-apiserver': says(''),
+    kubectl: says(''),
+    [`${long}/a`]: '',
+  });
+  const { exitCode, stderr } = await seatrial(['exec', '--backend', 'real', '--', 'true'], {
+    env: { KUBEBUILDER_ASSETS: folder, TMPDIR: `${folder}/${long}` },
+  });
+  expect([exitCode, stderr]).toEqual([125, expect.stringContaining('needs a shorter TMPDIR')]);
+});
+
 test('a server that does not start is quoted', async () => {
   const broken = '#!/bin/sh\necho "no room" >&2; exit 7\n';
   const { folder, seatrial } = project({ etcd: broken, 'kube-apiserver': broken, kubectl: broken });
