@@ -1,7 +1,10 @@
+import { counted } from '../../../../fakes/values/text.ts';
 import type { TestResult } from '../../../report/run-report.ts';
 
 export type BatsResult = Omit<TestResult, 'line'> & { number: number };
 
+/** Of a flood of output, at least this many of the first lines are kept, and of the last. */
+const KEPT_LINES = 25_000;
 const RESULT = /^(not )?ok (\d+) (.*)$/s;
 /** What follows the name in a result's line. */
 const ENDING = /^(?: in (\d+)ms)?(?: # timeout after (\d+)s| # (skip)(?: (.*))?)?$/s;
@@ -14,15 +17,17 @@ export async function* readResults(lines: AsyncIterable<string>, firstFile: stri
   let file = firstFile;
   let current: (BatsResult & { isOpen: boolean }) | undefined;
   let text: string[] = [];
+  let leftOut = 0;
 
   function* flush(): Generator<BatsResult> {
     if (current === undefined) return;
     const { isOpen, ...result } = current;
     if (isOpen) text.push('the test began, but bats gave no result for it: was it killed?');
+    if (leftOut > 0) text.splice(KEPT_LINES, 0, `… ${counted(leftOut, 'line')} left out`);
     const said = text.join('\n') || undefined;
     yield { ...result, ...(result.status === 'failed' ? { message: said } : { output: said }) };
     current = undefined;
-    text = [];
+    [text, leftOut] = [[], 0];
   }
 
   for await (const line of lines) {
@@ -48,6 +53,7 @@ export async function* readResults(lines: AsyncIterable<string>, firstFile: stri
       current = { number: Number(number), name: rest, status: 'failed', file, durationMs: 0, isOpen: false };
     } else if (!/^1\.\.\d+$|^# bats warning: Executed \d+ instead/.test(line)) {
       text.push(line.replace(/^#( |$)/, ''));
+      if (text.length === 3 * KEPT_LINES) leftOut += text.splice(KEPT_LINES, KEPT_LINES).length;
     }
   }
   yield* flush();
