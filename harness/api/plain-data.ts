@@ -15,5 +15,5 @@ export function requireData(value: unknown, where: string): void {
     throw new InputError(
       `${where} is ${inspect(value, { depth: 0 })}, which checks nothing: give a JSON value, or leave it out`,
     );
-  for (const [key, each] of Object.entries(value as object)) requireData(each, `${where}.${key}`);
+  for (const [key, each] of Object.entries(value)) requireData(each, `${where}.${key}`);
 }
