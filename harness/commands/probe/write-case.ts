@@ -14,6 +14,7 @@ import { specWith } from './clean-run/run-script.ts';
 import type { Subject } from './clean-run/subject.ts';
 import { messageOf } from './report/document.ts';
 import { symptomsOf } from './report/symptoms.ts';
+import { grantsRights } from './sample/relatives.ts';
 import { findingKey, type FailedResult, hasVerdict, runTask } from './results.ts';
 
 const MOST_TRIES = 20;
@@ -94,8 +95,9 @@ async function smallestFailure(found: FailedResult): Promise<{ found: FailedResu
   return best;
 }
 
-/** The stamp, and the CRDs that give the other objects their schema. */
+/** The stamp, the CRDs that give the other objects their schema, and the rights that a mended script may need. */
 function isAlwaysKept(object: KubeObject, clean: CleanRun): boolean {
+  if (grantsRights(object, clean.subject)) return true;
   return isCrd(object) ? clean.state.some((other) => isOfType(other, namesOf(object))) : clean.isStampObject(object);
 }
 

@@ -19,6 +19,9 @@ export interface Injection extends Pick<AttemptSpec, 'faults' | 'reactions' | 's
 /** Thrown when a run shows neither that the script is right nor that it is wrong. */
 export class Inconclusive extends Error {}
 
+/** Thrown when a script goes on making calls past its limit. */
+export class Endless extends Inconclusive {}
+
 export type Run = (injection?: Injection) => Promise<Attempt>;
 
 /** Makes a cluster from the subject's state. `work` can run the script on it any number of times. */
@@ -27,7 +30,8 @@ export function withCluster<T>(subject: Subject, work: (run: Run) => Promise<T>)
     work(async (injection) => {
       const result = await attempt(trial, specWith(subject.spec, injection));
       subject.mask.addCalls(result.calls);
-      if (result.problems[0]) throw new Inconclusive(result.problems[0].message);
+      const [problem] = result.problems;
+      if (problem) throw new (problem.kind === 'call-budget' ? Endless : Inconclusive)(problem.message);
       return result;
     }),
   );

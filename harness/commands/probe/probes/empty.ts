@@ -8,6 +8,7 @@ import { linesNaming } from '../../../expect/named.ts';
 import { distinct } from '../../../../fakes/values/groups.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
 import { HELD_BACK, type Probe, type Verdict } from '../experiments/experiment.ts';
+import { grantsRights } from '../sample/relatives.ts';
 import { ownLines } from '../experiments/routine-lines.ts';
 import { finished } from '../experiments/allowed-ends.ts';
 import { isCustomResource, withObjects, withoutObjects } from '../../../state/edit.ts';
@@ -39,7 +40,13 @@ export const empty: Probe = ({ clean }) =>
 
 function kindRemovals(clean: CleanRun): Removal[] {
   const removable = (run: CleanRun) =>
-    run.state.filter((object) => object.kind !== 'Namespace' && !isCrd(object) && !run.isStampObject(object));
+    run.state.filter(
+      (object) =>
+        object.kind !== 'Namespace' &&
+        !isCrd(object) &&
+        !run.isStampObject(object) &&
+        !grantsRights(object, run.subject),
+    );
   return distinct(removable(clean), (object) => `${groupOf(object)}/${object.kind}`).map((example) => {
     const [{ kind }, group] = [example, groupOf(example)];
     const isRemoved = (object: KubeObject) => isOfType(object, { group, kind });

@@ -1,12 +1,17 @@
-import { isClusterCommand, isWrite as writes } from '../../../attempt/calls/call.ts';
+import { isDeepStrictEqual } from 'node:util';
+import type { Attempt } from '../../../attempt/attempt.ts';
+import { type Call, isClusterCommand, isWrite as writes } from '../../../attempt/calls/call.ts';
 import type { Fault } from '../../../attempt/spec.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
+import { Endless } from '../clean-run/run-script.ts';
 import { type DistinctCall, distinctCalls } from '../sample/distinct-calls.ts';
 import { HELD_BACK, type Probe, type Verdict } from '../experiments/experiment.ts';
 import { anyOf, finished } from '../experiments/allowed-ends.ts';
 import { judgeRetry, recoveryCase } from '../experiments/recovery.ts';
 
 const NO_WEBHOOK = 'Post "https://webhook.system.svc:443/?timeout=10s": service "webhook" not found';
+/** A script that makes this many more calls than the clean run is taken to retry for good. */
+const MOST_TRIES = 500;
 
 /** Fails each call once, in each way that it can fail. */
 export const fault: Probe = (sample) =>
@@ -36,9 +41,35 @@ function failuresOf({ call }: Pick<DistinctCall, 'call'>): [string, Omit<Fault, 
   );
 }
 
-function run(clean: CleanRun, failure: Fault, site: string): Promise<Verdict | undefined> {
+/** If the script repeats the call, it is also failed for good: a loop that runs out of tries may just go on. */
+async function run(clean: CleanRun, failure: Fault, site: string): Promise<Verdict | undefined> {
+  let isRepeated = false;
+  const verdict = await judge(clean, failure, site, ({ calls }) => {
+    const struck = calls.find((call) => call.fault !== undefined);
+    const count = (all: Call[]) =>
+      all.filter((call) => call.verb === struck?.verb && isDeepStrictEqual(call.targets, struck.targets)).length;
+    isRepeated = count(calls) > count(clean.attempt.calls);
+  });
+  if (verdict || !isRepeated || failure.error !== 'unavailable') return verdict;
+  try {
+    const lasting = await judge(clean, { ...failure, always: true }, site);
+    return lasting && { ...lasting, outcome: `${lasting.outcome}, if the call keeps failing` };
+  } catch (error) {
+    if (error instanceof Endless) return undefined;
+    throw error;
+  }
+}
+
+function judge(
+  clean: CleanRun,
+  failure: Fault,
+  site: string,
+  onAttempt?: (attempt: Attempt) => void,
+): Promise<Verdict | undefined> {
+  const limit = failure.always && { maxCalls: clean.attempt.calls.length + MOST_TRIES };
   return clean.withCluster(async (script) => {
-    const attempt = await script({ faults: [failure] });
+    const attempt = await script({ faults: [failure], ...limit });
+    onAttempt?.(attempt);
     const difference = clean.differenceOf(attempt.after);
     const isStamped = clean.isStamped(attempt);
     if (isStamped && difference.length === 0) return undefined;

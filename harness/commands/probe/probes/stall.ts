@@ -6,6 +6,7 @@ import { settle, steer } from '../../../attempt/control.ts';
 import { type Trial, withTrial } from '../../../attempt/trial.ts';
 import { type Change, compareClusters } from '../../../objects/compare.ts';
 import { identity, objectName, targetName } from '../../../objects/reference.ts';
+import { copyOf } from '../../../state/edit.ts';
 import { stampedVersion } from '../../../objects/stamp.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
 import { Inconclusive, type Injection, specWith } from '../clean-run/run-script.ts';
@@ -13,7 +14,7 @@ import { anyOf, asInCleanRun, finished, stamped, stopped } from '../experiments/
 import { HELD_BACK, type Probe, type Verdict } from '../experiments/experiment.ts';
 import { type Withholding, withholdings } from '../experiments/withholding.ts';
 import { describe } from '../sample/distinct-calls.ts';
-import { isAt, isSameTarget, type Wait, waitsIn } from '../sample/waits.ts';
+import { isAt, isLookAt, type Wait, waitsIn } from '../sample/waits.ts';
 
 /** A script that still polls after this many more calls than the clean run made is taken to wait for good. */
 const MOST_POLLS = 4000;
@@ -30,7 +31,7 @@ export const stall: Probe = ({ clean, usages, mix }) =>
       const name = clean.varying.isRenamed(object) ? target.type : targetName(target);
       return {
         key: [mix, call.command, call.verb, usage?.equivalence ?? name, isForDeletion, turn].join(' '),
-        what: target.name === undefined ? `a ${object.kind}` : objectName(object),
+        what: target.name === undefined ? `a ${object.kind}` : objectName(copyOf(object, { name: target.name })),
         how: `never ${isForDeletion ? 'goes away' : 'changes'} for ${describe(call)}`,
         call,
         needs: usage && [usage.object],
@@ -113,7 +114,7 @@ async function runStalled(clean: CleanRun, trial: Trial, injection: Injection) {
 
 /** The wait timed out, or the script slept and looked more often than in the clean run. */
 function waitedInVain({ calls }: Attempt, { target }: Wait, clean: CleanRun): boolean {
-  const looks = (all: Call[]) => all.filter(({ accesses }) => accesses.some((each) => isSameTarget(each, target)));
+  const looks = (all: Call[]) => all.filter(({ accesses }) => accesses.some((each) => isLookAt(target, each)));
   const failures = (all: Call[]) =>
     looks(all).filter(({ unmetWait, exit, verb }) => unmetWait || (verb !== 'get' && exit !== 0));
   const usual = clean.attempt.calls;

@@ -1,10 +1,10 @@
 import { quote } from '../../../../fakes/shim/scripts.ts';
-import { counted, firstLines, indent, plainText, section } from '../../../../fakes/values/text.ts';
+import { counted, firstLines, indent, plainJson, plainText, section } from '../../../../fakes/values/text.ts';
 import { clausesOf, type Finding, type ProbeDocument } from './document.ts';
 
 export const FORMATS = {
   text: textOf,
-  json: (document: ProbeDocument) => `${JSON.stringify(document, null, 2)}\n`,
+  json: (document: ProbeDocument) => `${plainJson(JSON.stringify(document, null, 2))}\n`,
 };
 
 function textOf({ findings, inconclusive, acceptances, tried, notes }: ProbeDocument): string {

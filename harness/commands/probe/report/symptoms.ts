@@ -1,6 +1,7 @@
 import type { Attempt } from '../../../attempt/attempt.ts';
 import type { Change, FieldChange } from '../../../objects/compare.ts';
 import { changeLines } from '../../../report/changes.ts';
+import { lastLines } from '../../../../fakes/values/lines.ts';
 import { clip, firstLines } from '../../../../fakes/values/text.ts';
 import type { Symptoms } from './document.ts';
 import type { Verdict } from '../experiments/experiment.ts';
@@ -17,10 +18,10 @@ export function symptomsOf({ attempt, difference }: Verdict): Symptoms {
 
 /** The last lines of stderr, or of stdout if stderr is empty, without the random parts of temporary paths. */
 export function lastErrorLines({ stdout, stderr }: Attempt): string[] {
-  const lines = (stderr.trim() || stdout).split('\n').filter((line) => line.trim());
+  const lines = lastLines(stderr.trim() || stdout, 3);
   const stable = (line: string) =>
     line.replace(/[^\s"']*\/seatrial-\d+-\w+\/\d+/g, '$POD').replace(/\btmp\.\w{10}\b/g, 'tmp.XXXXXXXXXX');
-  return lines.slice(-3).map((line) => clip(shorten(stable(line))));
+  return lines.map((line) => clip(shorten(stable(line))));
 }
 
 /** For a text of many lines, keeps only the lines that the other side does not have. */

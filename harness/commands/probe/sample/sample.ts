@@ -4,6 +4,7 @@ import { identity } from '../../../objects/reference.ts';
 import { digest } from '../../../../fakes/values/digest.ts';
 import { distinct, groupBy } from '../../../../fakes/values/groups.ts';
 import { CleanRun } from '../clean-run/clean-run.ts';
+import { grantsRights, withRelatives } from './relatives.ts';
 import { type Usage, usagesIn } from './usage.ts';
 import { withoutObjects } from '../../../state/edit.ts';
 import type { Subject } from '../clean-run/subject.ts';
@@ -60,8 +61,13 @@ function representatives(group: Usage[]): KubeObject[] {
 /** Tries three ever larger samples, and takes the first in which every treatment of the whole state still occurs. */
 async function smallRun(whole: CleanRun, usages: Usage[], few: Set<KubeObject>): Promise<CleanRun | undefined> {
   const namespaces = new Set([...few].map(({ metadata }) => metadata.namespace));
+  const hasControllers = whole.attempt.controllers.length > 0;
   const isNeeded = (object: KubeObject) =>
-    few.has(object) || isCrd(object) || (object.kind === 'Namespace' && namespaces.has(object.metadata.name));
+    few.has(object) ||
+    isCrd(object) ||
+    grantsRights(object, whole.subject) ||
+    (hasControllers && object.kind === 'StorageClass') ||
+    (object.kind === 'Namespace' && namespaces.has(object.metadata.name));
   const isNearby = (object: KubeObject) =>
     isNeeded(object) || (object.kind !== 'Namespace' && namespaces.has(object.metadata.namespace));
   const isCompanion = (object: KubeObject) =>
@@ -69,7 +75,9 @@ async function smallRun(whole: CleanRun, usages: Usage[], few: Set<KubeObject>):
     (isNearby(object) &&
       [...few].some(({ kind, metadata }) => kind !== object.kind && object.metadata.name.includes(metadata.name)));
   for (const isKept of [isNeeded, isCompanion, isNearby]) {
-    const removed = whole.state.filter((object) => !isKept(object));
+    const chosen = whole.state.filter(isKept);
+    const kept = hasControllers ? withRelatives(chosen, whole.state) : new Set(chosen);
+    const removed = whole.state.filter((object) => !kept.has(object));
     const clean = removed.length > 0 && (await whole.tryState(withoutObjects(whole.state, removed)));
     const seen = new Set(clean ? [...usagesIn(clean).values()].map(({ treatment }) => treatment) : []);
     if (clean && usages.every(({ treatment }) => seen.has(treatment))) return clean;

@@ -2,13 +2,13 @@ import type { KubeObject } from '../../../../fakes/values/json.ts';
 import type { Attempt } from '../../../attempt/attempt.ts';
 import { type Call, isWrite } from '../../../attempt/calls/call.ts';
 import type { Access } from '../../../attempt/cluster-call.ts';
-import { namesObject, type TypeNames } from '../../../objects/reference.ts';
+import { matchesGlob, namesObject, type TypeNames } from '../../../objects/reference.ts';
 import type { Target } from '../../../../fakes/tool.ts';
 
 /** A call that saw what a controller or a reaction had done, so the script may have been waiting for that. */
 export interface Wait {
   call: Call;
-  /** What it looked at. A list has no name. */
+  /** What it looked at. A list has no name, and a generated name ends in `*`. */
   target: Target;
   /** One of the objects that had changed. */
   object: KubeObject;
@@ -58,8 +58,12 @@ export function waitsIn({ calls, whole, types }: Attempt): Wait[] {
     if (access.name !== undefined) for (const { metadata } of gone) known.delete(metadata.uid);
     const [object] = [...gone, ...moved];
     if (!object || phase.causes.length === 0) return;
-    const target = { type: access.type, namespace: access.namespace, name: access.name };
-    const same = waits.find((wait) => wait.causes === phase.causes && isSameTarget(wait.target, target));
+    const { type, namespace, name } = access;
+    const { generateName } = object.metadata;
+    // A generated name is another one in another run.
+    const isGenerated = typeof generateName === 'string' && name?.length === Math.min(generateName.length, 58) + 5;
+    const target = { type, namespace, name: isGenerated ? `${generateName.slice(0, 58)}*` : name };
+    const same = waits.find((wait) => wait.causes === phase.causes && isLookAt(wait.target, target));
     if (same) same.isForDeletion = gone.length > 0;
     else waits.push({ call, target, object, isForDeletion: gone.length > 0, isAfterSleep, ...phase });
   }
@@ -71,7 +75,11 @@ export function waitsIn({ calls, whole, types }: Attempt): Wait[] {
       else if (mayWait(call)) noteRead(call, access);
     }
   }
-  return waits;
+  // `kubectl wait` lists what a selector matches, and then waits for each of those.
+  const isPrelude = ({ call, target }: Wait) =>
+    target.name === undefined &&
+    waits.some((other) => other.call === call && other.target.type === target.type && other.target.name !== undefined);
+  return waits.filter((wait) => !isPrelude(wait));
 }
 
 /** Whether an object is what a request names, or is of the type and namespace that it lists. */
@@ -79,8 +87,8 @@ export function isAt(target: Target, object: KubeObject, types: TypeNames): bool
   return namesObject({ ...target, resource: types.resolve(target.type) }, object);
 }
 
-export function isSameTarget(a: Target, b: Target): boolean {
-  return a.type === b.type && a.namespace === b.namespace && a.name === b.name;
+export function isLookAt({ type, namespace, name }: Target, request: Target): boolean {
+  return type === request.type && namespace === request.namespace && matchesGlob(name ?? '', request.name ?? '');
 }
 
 /** Other writes read their objects too, but never wait for them. */

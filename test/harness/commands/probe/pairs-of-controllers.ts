@@ -76,6 +76,16 @@ export const CONTROLLER_PAIRS = [
     says: /a retry stamps with the work undone/,
   },
   {
+    probe: 'fault',
+    bug: 'loses a claim that it never names, in a fleet',
+    isNarrow: true,
+    items: [...Array.from({ length: 8 }, (_, i) => claim(`a/other-${i}`)), owner, owned],
+    script: (hole) => bash(`kubectl annotate cm owner -n a --overwrite retired=yes ${hole}`, STAMPING),
+    faulty: `|| { ${DELETE_OWNER}; kubectl create cm owner -n a; kubectl annotate cm owner -n a retired=yes; }`,
+    mended: '',
+    says: /PersistentVolumeClaim\/a\/data/,
+  },
+  {
     probe: 'kill',
     bug: 'races the garbage collector for a claim, and makes it anew if it lost',
     isNarrow: true,

@@ -1,4 +1,4 @@
-import { bash, object, release, STAMPING } from './probing.ts';
+import { bash, LABEL_ALL, object, release, STAMPING } from './probing.ts';
 
 const sized = [release('a/cart', { pool: { size: 2 } }), release('a/till', { pool: { size: 3 } })];
 
@@ -71,6 +71,15 @@ export const FLEET_PAIRS = [
     faulty: '"secret/$name-"',
     mended: '-x "secret/$name-auth"',
     says: /\(db-2\) and objects of its own.*taken for its own.*Secret\/a\/db-2-auth/,
+  },
+  {
+    probe: 'fault',
+    bug: 'goes on when it runs out of tries',
+    isNarrow: true,
+    script: (hole) => bash(`for try in 1 2 3; do ${LABEL_ALL} && break; ${hole}; done`, STAMPING),
+    faulty: 'sleep 5',
+    mended: '((try < 3)); sleep 5',
+    says: /exits 0 and stamps with a state unlike that of a clean run, if the call keeps failing/,
   },
   {
     probe: 'race',

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { bash, LABEL_ALL, object, probing, release, STAMPING } from './probing.ts';
+import { bash, deployment, LABEL_ALL, object, probing, release, STAMPING } from './probing.ts';
 
 const settings = {
   apiVersion: 'v1',
@@ -35,6 +35,17 @@ describe('no false alarm', () => {
         'done',
       ],
       [release('a/web', {}), object('Secret', 'a/web-auth')],
+    ],
+    ['a call that is retried for good', 'fault', [`until ${LABEL_ALL}; do sleep 5; done`]],
+    [
+      'the pods, claims and times that controllers make',
+      'rerun,kill,names,stall',
+      [
+        LABEL_ALL,
+        'kubectl rollout restart deploy/web -n a; kubectl rollout status deploy/web -n a --timeout 60s',
+        'kubectl delete pods -l app=web -n a --timeout 60s',
+      ],
+      [release('a/web', {}), deployment('a/web')],
     ],
     [
       'releases that are chosen by name',
