@@ -1,6 +1,7 @@
 import { InputError } from '../values/errors.ts';
 import { seedUid } from './identity.ts';
 import { withDefaultValues, withValue } from '../values/paths.ts';
+import { isWaiting } from './rules/crd-names.ts';
 import { rulesOf } from './rules/of-type.ts';
 import { decode } from './schema/decode.ts';
 import { schemaOf } from './schema/of-type.ts';
@@ -29,7 +30,7 @@ export function seedState(seed: KubeObject[], time: string): Seeded {
   const revision = seed.reduce((most, { metadata }) => Math.max(most, Number(metadata.resourceVersion) || 0), 0);
   const state: Seeded = { store: new Store(), types: new Registry(), revision, implicit: new Set() };
   const { given, implied } = crdsOf(seed);
-  for (const crd of [...given, ...implied]) state.types.define(crd);
+  for (const crd of [...given.filter((one) => !isWaiting(one)), ...implied]) state.types.define(crd);
   const stored = given.map((crd) => [storeSeed(state, CRDS, crd, time), crd] as const);
 
   const namespaces = new Set<string>();

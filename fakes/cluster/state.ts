@@ -3,6 +3,7 @@ import { NotModelled } from '../values/errors.ts';
 import { textsAt, withValue } from '../values/paths.ts';
 import { CRD_CLEANUP, isFinalized, markDeleted } from './request/deletion.ts';
 import { OwnObjects } from './own/own-objects.ts';
+import { isWaiting, withConditions } from './rules/crd-names.ts';
 import { timestamp } from './schema/scalars.ts';
 import { seedState, type Seeded } from './seed.ts';
 import type { Store } from './store.ts';
@@ -90,7 +91,7 @@ export class State {
       this.revision++;
       this.store.remove(type, next);
       this.#own.remove(type, next);
-      if (type === CRDS) this.types.forget(next);
+      if (type === CRDS) this.#forget(next);
       else if (type.custom) this.#finishCleanup(this.#crdOf(type));
       return next;
     }
@@ -102,9 +103,18 @@ export class State {
 
   #define(crd: KubeObject, old: KubeObject | undefined): KubeObject {
     this.store.put(CRDS, old ? withNextHistory(crd, old, this.revision) : crd);
-    if (!equal(crd.spec, old?.spec)) this.types.define(crd);
+    if (!isWaiting(crd) && (!old || isWaiting(old) || !equal(crd.spec, old.spec))) this.types.define(crd);
     if (crd.metadata.deletionTimestamp) this.#cleanUp(crd);
     return crd;
+  }
+
+  /** A CRD that waited for this one's names gets them. */
+  #forget(crd: KubeObject): void {
+    this.types.forget(crd);
+    for (const waiting of this.store.list(CRDS).filter(isWaiting)) {
+      const next = withConditions(waiting, { store: this.store, time: timestamp(this.#now()) });
+      if (!isWaiting(next)) this.save(CRDS, next);
+    }
   }
 
   /** The API server itself deletes the objects of a CRD that is deleted, and then removes the CRD. */

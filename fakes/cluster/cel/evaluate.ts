@@ -1,3 +1,4 @@
+import { parseDuration } from '../../go/duration.ts';
 import { goRegExp } from '../../go/regexp.ts';
 import { at, entries, equal, isObject, type Json } from '../../values/json.ts';
 import { unsupported, type Expression } from './parse.ts';
@@ -19,6 +20,12 @@ const FUNCTIONS = new Map<string, (...args: Json[]) => Json>([
   ['>=', (a, b) => number(a) >= number(b)],
   ['+', (a, b) => (typeof a === 'string' ? a + text(b) : number(a) + number(b))],
   ['-', (a, b) => number(a) - number(b)],
+  ['*', (a, b) => number(a) * number(b)],
+  ['%', (a, b) => (number(b) === 0 ? fail('modulus by zero') : number(a) % number(b))],
+  ['duration', (value) => milliseconds(parseDuration(text(value)))],
+  ['int', (value) => (/^-?\d{1,15}$/.test(text(value)) ? Number(value) : unsupported())],
+  ['lowerAscii', (value) => text(value).replace(/[A-Z]/g, (letter) => letter.toLowerCase())],
+  ['split', (value, separator, limit) => (limit === undefined ? text(value).split(text(separator)) : unsupported())],
   ['in', (item, collection) => members(collection).some((other) => equal(item, other))],
   ['size', (value) => (typeof value === 'string' ? [...value] : members(value)).length],
   ['startsWith', (a, b) => text(a).startsWith(text(b))],
@@ -50,6 +57,14 @@ const MACROS = new Map<string, (args: Expression[], scope: Scope) => Json>([
   ['all', (args, scope) => decide(false, each(args, scope))],
   ['exists', (args, scope) => decide(true, each(args, scope))],
   ['exists_one', (args, scope) => each(args, scope).filter((test) => truth(test())).length === 1],
+  ['map', (args, scope) => (args.length === 3 ? each(args, scope).map((item) => item()) : unsupported())],
+  [
+    'filter',
+    (args, scope) => {
+      const tests = each(args, scope);
+      return members(evaluate(args[0], scope)).filter((_, i) => truth(tests[i]!()));
+    },
+  ],
 ]);
 
 export function evaluate(expression: Expression | undefined, scope: Scope): Json {
@@ -100,6 +115,10 @@ function truth(value: Json): boolean {
 
 function number(value: Json): number {
   return typeof value === 'number' ? value : unsupported();
+}
+
+function milliseconds(duration: number | { error: string }): number {
+  return typeof duration === 'number' ? duration : unsupported();
 }
 
 function text(value: Json): string {

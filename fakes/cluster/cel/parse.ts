@@ -7,7 +7,7 @@ export type Expression = { literal: Json } | { variable: string } | { call: stri
 export class Unsupported extends Error {}
 
 const TOKEN = /r?'[^'\\]*(?:\\.[^'\\]*)*'|r?"[^"\\]*(?:\\.[^"\\]*)*"|\d+\.\d+|\w+|&&|\|\||[=!<>]=|\S/g;
-const LEVELS = [['||'], ['&&'], ['==', '!=', '<', '<=', '>', '>=', 'in'], ['+', '-']];
+const LEVELS = [['||'], ['&&'], ['==', '!=', '<', '<=', '>', '>=', 'in'], ['+', '-'], ['*', '%']];
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', '\\': '\\', "'": "'", '"': '"' };
 
 export function parse(rule: string): Expression {
@@ -48,7 +48,7 @@ export function parse(rule: string): Expression {
   function primary(): Expression {
     if (take('[')) return { call: '[]', args: list(']') };
     if (take('(')) return list(')')[0] ?? unsupported();
-    if (take('-')) return { call: '-', args: [{ literal: 0 }, primary()] };
+    if (take('-')) return { call: '-', args: [{ literal: 0 }, member()] };
     const token = tokens.shift() ?? '';
     if (/^(true|false|null|(0|[1-9]\d{0,14})(\.\d+)?)$/.test(token)) return { literal: JSON.parse(token) as Json };
     if (/^r['"]/.test(token)) return { literal: token.slice(2, -1) };

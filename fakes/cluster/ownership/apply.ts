@@ -1,7 +1,7 @@
 import { goJson } from '../../go/json.ts';
 import { byBytes } from '../../go/order.ts';
 import { quote } from '../../go/quote.ts';
-import { apiVersionOf, describeKind, type WriteOptions } from '../api.ts';
+import { apiVersionOf, describeKind, type ResourceType, type WriteOptions } from '../api.ts';
 import { ApiError } from '../../values/errors.ts';
 import { objectAt, textAt, valueAt, withValue } from '../../values/paths.ts';
 import { badRequest, unclassified } from '../refusals.ts';
@@ -26,6 +26,7 @@ export function serverSideApply(
   options: WriteOptions,
 ): JsonObject {
   const config = checked(write, body);
+  if (live && write.type.custom) checkLive(write, live);
   const schema = schemaOf(write.type);
   const applier = ownerFor(write, 'Apply');
   const tracked = live && (live.metadata.managedFields ? live : ownedBy('before-first-apply', write, live));
@@ -58,11 +59,21 @@ function checked({ type }: Write, config: Json): JsonObject {
     throw badRequest(`invalid object type: ${given.includes('/') ? '' : '/'}${given}, Kind=${textAt(config, 'kind')}`);
   }
   if (valueAt(config, 'metadata.managedFields')) throw badRequest('metadata.managedFields must be nil');
-  const [first, ...more] = misfits(schemaOf(type), config);
-  if (first === undefined) return config;
+  refuseMisfits(type, config, 'patch', misfits(schemaOf(type), config));
+  return config;
+}
+
+/** Once a CRD has changed the type of a field, nothing can be applied to an object that still has the old one. */
+function checkLive({ type }: Write, live: KubeObject): void {
+  const wrongTypes = misfits(schemaOf(type), live).filter((why) => why.includes(': expected '));
+  refuseMisfits(type, live, 'live', wrongTypes);
+}
+
+function refuseMisfits(type: ResourceType, object: JsonObject, side: string, [first, ...more]: string[]): void {
+  if (first === undefined) return;
   const why = more.length === 0 ? first : ['errors:', first, ...more].join('\n  ');
-  const what = `${textAt(config, 'metadata.namespace')}/${textAt(config, 'metadata.name')}; ${describeKind(type)}`;
-  throw unclassified(`failed to create typed patch object (${what}): ${why}`);
+  const what = `${textAt(object, 'metadata.namespace')}/${textAt(object, 'metadata.name')}; ${describeKind(type)}`;
+  throw unclassified(`failed to create typed ${side} object (${what}): ${why}`);
 }
 
 /** kubectl may take over, without a conflict, the fields that still are as its last client-side apply left them. */

@@ -1,7 +1,7 @@
 import { ruleCauses, skippedRules } from '../cel/rules.ts';
 import { textsAt } from '../../values/paths.ts';
 import { cause, invalid, type Cause } from '../refusals.ts';
-import { metadataCauses, metadataUpdateCauses, unqualifiedFinalizers } from '../rules/metadata.ts';
+import { metadataCauses, metadataUpdateCauses, UNQUALIFIED, unqualifiedFinalizers } from '../rules/metadata.ts';
 import { rulesOf } from '../rules/of-type.ts';
 import { schemaOf } from '../schema/of-type.ts';
 import { builtInCauses, customCauses } from '../schema/validate.ts';
@@ -47,9 +47,7 @@ function causesOf(type: ServedType, object: KubeObject, old?: KubeObject): Cause
   const position = (name: string) => `metadata.finalizers[${textsAt(object, 'metadata.finalizers').indexOf(name)}]`;
   return [
     ...metadata,
-    ...finalizers.map((name) =>
-      cause.invalid(position(name), name, 'name is neither a standard finalizer name nor is it fully qualified'),
-    ),
+    ...finalizers.map((name) => cause.invalid(position(name), name, UNQUALIFIED)),
     ...builtInCauses(schemaOf(type), object),
     ...(rules.validate?.(object) ?? []),
   ];

@@ -1,8 +1,10 @@
 import { quote } from '../../go/quote.ts';
-import { objectAt, textsAt } from '../../values/paths.ts';
+import { objectAt, textsAt, valueAt } from '../../values/paths.ts';
 import { unqualifiedFinalizers } from '../rules/metadata.ts';
+import { CLASS } from '../rules/network.ts';
 import { POD_SPECS } from '../rules/pod-spec.ts';
-import type { KubeObject } from '../../values/json.ts';
+import { OLD_CLASS } from '../rules/storage.ts';
+import { at, type KubeObject } from '../../values/json.ts';
 import type { Write } from './write.ts';
 
 const FINALIZER_ADVICE =
@@ -18,6 +20,11 @@ const NODE_LABELS = new Map([
 /** What the server says of a write that it lets through. */
 export function warningsAbout({ type }: Write, object: KubeObject, old?: KubeObject): string[] {
   if (type.custom) return finalizerWarnings(object, old);
+  const annotated = (key: string) => at(object.metadata.annotations, key) !== undefined;
+  if (type.kind === 'PersistentVolumeClaim' && annotated(OLD_CLASS))
+    return [`metadata.annotations[${OLD_CLASS}]: deprecated since v1.8; use "storageClassName" attribute instead`];
+  if (type.kind === 'Ingress' && !old && annotated(CLASS) && !valueAt(object, 'spec.ingressClassName'))
+    return [`annotation "${CLASS}" is deprecated, please use 'spec.ingressClassName' instead`];
   const isNews = !old || (type.kind !== 'Pod' && old.metadata.generation !== object.metadata.generation);
   const path = POD_SPECS.get(type.kind);
   if (!isNews || !path) return [];

@@ -1,5 +1,5 @@
 import { sortedEntries } from '../../go/order.ts';
-import { objectAt, textAt } from '../../values/paths.ts';
+import { objectAt, textAt, textsAt } from '../../values/paths.ts';
 import { cause, type Cause } from '../refusals.ts';
 import { typeOf } from '../schema/validate.ts';
 import { at, type Json } from '../../values/json.ts';
@@ -22,6 +22,21 @@ export function schemaCauses(schema: Json, path: string, where: string): Cause[]
       ...oneOf(schema, 'type', TYPES),
       ...when(type === 'array' && !items, cause.required('items', 'must be specified')),
       ...when(!type && !open, cause.required('type', `must not be empty ${where}`)),
+      ...when(
+        at(schema, 'x-kubernetes-preserve-unknown-fields') === false,
+        cause.invalid('x-kubernetes-preserve-unknown-fields', false, 'must be true or undefined'),
+      ),
+      ...textsAt(schema, 'x-kubernetes-list-map-keys')
+        .filter(
+          (key) => !textsAt(items, 'required').includes(key) && at(items, 'properties', key, 'default') === undefined,
+        )
+        .map((key) =>
+          cause.required(
+            `items.properties[${key}].default`,
+            'this property is in x-kubernetes-list-map-keys, so it must have a default or be a required property',
+          ),
+        ),
+      ...(textsAt(schema, 'enum').length > 0 ? oneOf(schema, 'default', textsAt(schema, 'enum')) : []),
       ...when(
         uniqueItems,
         cause.forbidden(

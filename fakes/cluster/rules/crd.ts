@@ -1,38 +1,21 @@
 import { dns1035LabelErrors } from '../names.ts';
-import { objectAt, objectsAt, textAt, textsAt, valueAt, withDefaultValues, withValues } from '../../values/paths.ts';
+import { objectAt, objectsAt, textAt, textsAt, valueAt, withValues } from '../../values/paths.ts';
 import { cause, type Cause } from '../refusals.ts';
 import { isObject, type JsonObject, type KubeObject } from '../../values/json.ts';
+import { isWaiting, withConditions } from './crd-names.ts';
 import { schemaCauses } from './crd-schema.ts';
-import { within } from './fields.ts';
+import { eachSpelled, spelled, within } from './fields.ts';
 import { each, immutable, under, when, type Rules } from './rules.ts';
 import { clientCauses } from './webhooks.ts';
 
+const APPROVAL = 'api-approved.kubernetes.io';
 const ONE_STORAGE = 'must have exactly one version marked as storage version';
 
-// The API server's own controllers accept and establish a CRD within moments; here that happens at once.
 export const crd: Rules = {
   generation: true,
   conditional: true,
-  created: (object, { time }) =>
-    withDefaultValues(accepted(object), {
-      'status.conditions': [
-        {
-          type: 'NamesAccepted',
-          status: 'True',
-          lastTransitionTime: time,
-          reason: 'NoConflicts',
-          message: 'no conflicts found',
-        },
-        {
-          type: 'Established',
-          status: 'True',
-          lastTransitionTime: time,
-          reason: 'InitialNamesAccepted',
-          message: 'the initial names have been accepted',
-        },
-      ],
-    }),
-  updated: accepted,
+  created: (object, write) => withConditions(accepted(object), write),
+  updated: (object, old, write) => (isWaiting(old) ? withConditions(accepted(object), write) : accepted(object)),
   validate(object) {
     const versions = objectsAt(object, 'spec.versions');
     const stored = textsAt(object, 'status.storedVersions');
@@ -56,17 +39,27 @@ export const crd: Rules = {
             : `spec.versions[${i}].schema.openAPIV3Schema`;
         return schema ? schemaCauses(schema, path, 'at the root') : [cause.required(path, 'schemas are required')];
       }),
+      ...each(object, 'spec.versions', (version) => spelled(version, 'name', dns1035LabelErrors)),
+      ...when(
+        new Set(versions.map(({ name }) => name)).size < versions.length,
+        cause.invalid('spec.versions', versions, 'must contain unique version names'),
+      ),
       ...when(storageVersions(object).length !== 1, cause.invalid('spec.versions', versions, ONE_STORAGE)),
       ...['spec.names.plural', 'spec.names.kind']
         .filter((path) => !valueAt(object, path))
         .map((path) => cause.required(path)),
-      ...textsAt(object, 'spec.names.shortNames').flatMap((name, i) =>
-        cause.malformed(`spec.names.shortNames[${i}]`, name, dns1035LabelErrors),
-      ),
+      ...eachSpelled(object, 'spec.names.shortNames', dns1035LabelErrors),
       ...versions.flatMap((version, i) =>
         under(
           versions.length === 1 ? 'spec' : `spec.versions[${i}]`,
           each(version, 'additionalPrinterColumns', columnCauses),
+        ),
+      ),
+      ...when(
+        /(^|\.)(k8s|kubernetes)\.io$/.test(group) && !object.metadata.annotations?.[APPROVAL],
+        cause.required(
+          `metadata.annotations[${APPROVAL}]`,
+          `protected groups must have approval annotation "${APPROVAL}", see https://github.com/kubernetes/enhancements/pull/1111`,
         ),
       ),
       ...within(object, 'spec.conversion', conversionCauses),

@@ -1,7 +1,8 @@
 import { sortedEntries } from '../../go/order.ts';
 import { percentErrors, portNameErrors } from '../names.ts';
-import { numberAt, textAt, valueAt } from '../../values/paths.ts';
+import { numberAt, textAt, textsAt, valueAt } from '../../values/paths.ts';
 import { cause, type Cause } from '../refusals.ts';
+import { ipVersion, isCidr } from '../schema/formats.ts';
 import { isObject, type Json, type JsonObject } from '../../values/json.ts';
 import { notNegative, under, when } from './rules.ts';
 
@@ -22,6 +23,19 @@ export function spelled(parent: Json, path: string, check: (text: string) => str
 export function oneOf(parent: Json, path: string, allowed: string[]): Cause[] {
   const text = textAt(parent, path);
   return when(text && !allowed.includes(text), cause.unsupported(path, text, allowed));
+}
+
+export function addressErrors(text: string): string[] {
+  return ipVersion(text) ? [] : ['must be a valid IP address, (e.g. 10.9.8.7 or 2001:db8::ffff)'];
+}
+
+export function cidrErrors(text: string): string[] {
+  return isCidr(text.trim()) ? [] : ['must be a valid CIDR value, (e.g. 10.9.8.0/24 or 2001:db8::/64)'];
+}
+
+/** Each text of a list against one of those checks. */
+export function eachSpelled(parent: Json, path: string, check: (text: string) => string[], field = path): Cause[] {
+  return textsAt(parent, path).flatMap((text, i) => cause.malformed(`${field}[${i}]`, text, check));
 }
 
 /** A port by number or by name. */

@@ -1,12 +1,13 @@
 import { sortedEntries } from '../../go/order.ts';
 import { quote } from '../../go/quote.ts';
 import { dnsLabelErrors, dnsSubdomainErrors, labelValueErrors, qualifiedNameErrors } from '../names.ts';
-import { objectsAt, textAt, textsAt, valueAt } from '../../values/paths.ts';
+import { objectsAt, textAt, textsAt } from '../../values/paths.ts';
 import { cause, type Cause } from '../refusals.ts';
 import type { Json, KubeObject } from '../../values/json.ts';
-import { changed, when } from './rules.ts';
+import { fixed, when } from './rules.ts';
 
 const ANNOTATION_BYTES = 256 * 1024;
+export const UNQUALIFIED = 'name is neither a standard finalizer name nor is it fully qualified';
 const STANDARD_FINALIZERS = ['kubernetes', 'orphan', 'foregroundDeletion'];
 
 export function metadataCauses({ metadata }: KubeObject, nameErrors = dnsSubdomainErrors): Cause[] {
@@ -36,17 +37,17 @@ export function metadataUpdateCauses(object: KubeObject, old: KubeObject): Cause
   const why = `no new finalizers can be added if the object is being deleted, found new finalizers []string{${added.sort().map(quote).join(', ')}}`;
   return [
     ...when(old.metadata.deletionTimestamp && added.length > 0, cause.forbidden('metadata.finalizers', why)),
-    ...['metadata.uid', 'metadata.deletionTimestamp', 'metadata.deletionGracePeriodSeconds']
-      .filter((path) => changed(object, old, path))
-      .map((path) => cause.invalid(path, valueAt(object, path), 'field is immutable')),
+    ...fixed(object, old, 'metadata.uid', 'metadata.deletionTimestamp', 'metadata.deletionGracePeriodSeconds'),
   ];
 }
 
 /** The types of the core, apps and batch groups refuse these; custom resources only warn. */
 export function unqualifiedFinalizers(object: KubeObject): string[] {
-  return textsAt(object, 'metadata.finalizers').filter(
-    (name) => !name.includes('/') && !STANDARD_FINALIZERS.includes(name),
-  );
+  return textsAt(object, 'metadata.finalizers').filter(isUnqualified);
+}
+
+export function isUnqualified(finalizer: string): boolean {
+  return !finalizer.includes('/') && !STANDARD_FINALIZERS.includes(finalizer);
 }
 
 export function labelCauses(field: string, labels: Json | undefined): Cause[] {

@@ -1,6 +1,8 @@
-import { textsAt, withValue } from '../../values/paths.ts';
+import { textAt, textsAt, withValue } from '../../values/paths.ts';
 import { dnsLabelErrors } from '../names.ts';
-import type { Rules } from './rules.ts';
+import { cause } from '../refusals.ts';
+import { isUnqualified, UNQUALIFIED } from './metadata.ts';
+import { changed, when, type Rules } from './rules.ts';
 
 export const namespace: Rules = {
   name: dnsLabelErrors,
@@ -13,4 +15,16 @@ export const namespace: Rules = {
   },
   // Only the finalize subresource changes these.
   updated: (object, old) => withValue(object, 'spec', old.spec),
+  validate: (object) =>
+    textsAt(object, 'spec.finalizers').flatMap((name, i) =>
+      when(isUnqualified(name), cause.invalid(`spec.finalizers[${i}]`, name, UNQUALIFIED)),
+    ),
+  validateUpdate(object, old) {
+    const [phase, state] = object.metadata.deletionTimestamp ? ['Terminating', 'not empty'] : ['Active', 'empty'];
+    const given = textAt(object, 'status.phase');
+    return when(
+      changed(object, old, 'status.phase') && given !== phase,
+      cause.invalid('status.Phase', given, `may only be '${phase}' if \`deletionTimestamp\` is ${state}`),
+    );
+  },
 };

@@ -1,15 +1,22 @@
 import { dns1035LabelErrors, dnsSubdomainErrors } from '../names.ts';
-import { objectAt, textAt, textsAt, valueAt } from '../../values/paths.ts';
+import { objectAt, textAt, valueAt, withDefaultValues } from '../../values/paths.ts';
 import { cause, invalid, type Cause } from '../refusals.ts';
 import { at, type JsonObject } from '../../values/json.ts';
-import { portCauses, spelled, within } from './fields.ts';
+import { defaultClass } from './default-class.ts';
+import { cidrErrors, eachSpelled, portCauses, spelled, within } from './fields.ts';
 import { each, when, type Rules } from './rules.ts';
 import { selectorCauses } from './selector.ts';
 
-const CLASS = 'kubernetes.io/ingress.class';
+export const CLASS = 'kubernetes.io/ingress.class';
+const INGRESS_CLASSES = { group: 'networking.k8s.io', plural: 'ingressclasses' };
 
 export const ingress: Rules = {
   generation: true,
+  created(object, { store }) {
+    if (at(object.metadata.annotations, CLASS) !== undefined) return object;
+    const name = defaultClass(store.list(INGRESS_CLASSES), 'ingressclass.kubernetes.io/is-default-class');
+    return withDefaultValues(object, { 'spec.ingressClassName': name });
+  },
   validate: (object) =>
     within(object, 'spec', (spec) => [
       ...when(
@@ -24,7 +31,7 @@ export const ingress: Rules = {
         ...each(rule, 'http.paths', pathCauses),
       ]),
       ...each(spec, 'tls', (tls) => [
-        ...textsAt(tls, 'hosts').flatMap((host, i) => cause.malformed(`hosts[${i}]`, host, hostErrors)),
+        ...eachSpelled(tls, 'hosts', hostErrors),
         ...spelled(tls, 'secretName', dnsSubdomainErrors),
       ]),
       ...spelled(spec, 'ingressClassName', dnsSubdomainErrors),
@@ -80,6 +87,7 @@ function trafficCauses(rule: JsonObject, peers: string): Cause[] {
     ...each(rule, peers, (peer) => [
       ...selectorCauses(peer, 'podSelector'),
       ...selectorCauses(peer, 'namespaceSelector'),
+      ...spelled(peer, 'ipBlock.cidr', cidrErrors),
       ...when(!peer.podSelector && !peer.namespaceSelector && !peer.ipBlock, cause.required('', 'must specify a peer')),
     ]),
   ];

@@ -1,20 +1,23 @@
 import type { ResourceType } from '../api.ts';
 import { pathSegmentErrors } from '../names.ts';
-import { numberAt } from '../../values/paths.ts';
+import { at } from '../../values/json.ts';
+import { numberAt, textAt } from '../../values/paths.ts';
 import { cause } from '../refusals.ts';
 import { configMap, secret } from './config.ts';
 import { crd } from './crd.ts';
-import { shareCauses, within } from './fields.ts';
+import { oneOf, shareCauses, within } from './fields.ts';
 import { cronJob, job } from './jobs.ts';
 import { namespace } from './namespace.ts';
 import { ingress, networkPolicy } from './network.ts';
 import { node } from './node.ts';
 import { pod } from './pod.ts';
+import { priorityClass } from './priority.ts';
 import { binding, role } from './rbac.ts';
-import { changed, immutable, when, type Rules } from './rules.ts';
+import { fixed, immutable, when, type Rules } from './rules.ts';
 import { selectorCauses } from './selector.ts';
 import { service } from './service.ts';
-import { claim, storageClass, volume } from './storage.ts';
+import { attributesClass, csiDriver, storageClass } from './storage-drivers.ts';
+import { claim, volume } from './storage.ts';
 import { webhooks } from './webhooks.ts';
 import { daemonSet, deployment, replicaSet, statefulSet } from './workloads.ts';
 
@@ -24,10 +27,18 @@ const CUSTOM: Rules = { generation: true, conditional: true };
 const autoscaler: Rules = {
   validate({ spec }) {
     const [least = 1, most = 0] = [numberAt(spec, 'minReplicas'), numberAt(spec, 'maxReplicas')];
+    const apiVersion = textAt(spec, 'scaleTargetRef.apiVersion');
     return [
       ...when(least < 1, cause.invalid('spec.minReplicas', least, 'must be greater than or equal to 1')),
       ...when(most < 1, cause.invalid('spec.maxReplicas', most, 'must be greater than 0')),
       ...when(most < least, cause.invalid('spec.maxReplicas', most, 'must be greater than or equal to `minReplicas`')),
+      ...['kind', 'name']
+        .filter((key) => !at(spec, 'scaleTargetRef', key))
+        .map((key) => cause.required(`spec.scaleTargetRef.${key}`)),
+      ...when(
+        !apiVersion.includes('/') && at(spec, 'scaleTargetRef', 'kind') !== 'ReplicationController',
+        cause.invalid('spec.scaleTargetRef.apiVersion', apiVersion, 'apiVersion must specify API group'),
+      ),
     ];
   },
 };
@@ -39,6 +50,7 @@ const RULES: Record<string, Rules> = {
   ClusterRoleBinding: binding,
   ConfigMap: configMap,
   CronJob: cronJob,
+  CSIDriver: csiDriver,
   CustomResourceDefinition: crd,
   DaemonSet: daemonSet,
   Deployment: deployment,
@@ -72,24 +84,18 @@ const RULES: Record<string, Rules> = {
         ...shareCauses(spec, 'minAvailable'),
         ...shareCauses(spec, 'maxUnavailable'),
         ...selectorCauses(spec, 'selector'),
+        ...oneOf(spec, 'unhealthyPodEvictionPolicy', ['AlwaysAllow', 'IfHealthyBudget']),
       ]),
   },
   PodTemplate: VERSIONED,
-  PriorityClass: {
-    ...VERSIONED,
-    validate: (object) =>
-      when(
-        (numberAt(object, 'value') ?? 0) > 1e9 && !object.metadata.name?.startsWith('system-'),
-        cause.forbidden('value', 'maximum allowed value of a user defined priority is 1000000000'),
-      ),
-    validateUpdate: (object, old) =>
-      when(changed(object, old, 'value'), cause.forbidden('value', 'may not be changed in an update.')),
-  },
+  PriorityClass: priorityClass,
   PriorityLevelConfiguration: VERSIONED,
   ReplicaSet: replicaSet,
   ReplicationController: VERSIONED,
+  ResourceQuota: { validateUpdate: (object, old) => fixed(object, old, 'spec.scopes') },
   Role: role,
   RoleBinding: binding,
+  RuntimeClass: { validateUpdate: (object, old) => immutable(object, old, 'handler') },
   Secret: secret,
   Service: service,
   StatefulSet: statefulSet,
@@ -97,6 +103,8 @@ const RULES: Record<string, Rules> = {
   ValidatingAdmissionPolicy: CUSTOM,
   ValidatingAdmissionPolicyBinding: CUSTOM,
   ValidatingWebhookConfiguration: webhooks,
+  VolumeAttachment: { validateUpdate: (object, old) => immutable(object, old, 'spec') },
+  VolumeAttributesClass: attributesClass,
 };
 
 export function rulesOf({ custom, kind }: ResourceType): Rules {

@@ -8,23 +8,19 @@ import {
   withValue,
   withValues,
 } from '../../values/paths.ts';
-import { OWN_PRIORITY_CLASSES } from '../own/priority-classes.ts';
 import { cause, forbidden } from '../refusals.ts';
-import type { Write } from '../request/write.ts';
 import { equal, type JsonObject, type KubeObject } from '../../values/json.ts';
 import { podSpecCauses } from './pod-spec.ts';
+import { priorityProblem, withPriority } from './priority.ts';
 import { under, when, type Rules } from './rules.ts';
 
-const PRIORITY_CLASSES = { group: 'scheduling.k8s.io', plural: 'priorityclasses' };
 const FROZEN =
   'pod updates may not change fields other than `spec.containers[*].image`,`spec.initContainers[*].image`,`spec.activeDeadlineSeconds`,`spec.tolerations` (only additions to existing tolerations),`spec.terminationGracePeriodSeconds` (allow it to be set to 1 if it was previously negative)';
 
 export const pod: Rules = {
   generation: true,
   created: (object, write) =>
-    withDefaultValues(withNodeTolerations(object), {
-      'spec.priority': priorityOf(object, write),
-      'spec.preemptionPolicy': 'PreemptLowerPriority',
+    withDefaultValues(withPriority(withNodeTolerations(object), write), {
       'status.phase': 'Pending',
       'status.qosClass': qosClass(object),
     }),
@@ -34,9 +30,8 @@ export const pod: Rules = {
       'spec.preemptionPolicy': valueAt(old, 'spec.preemptionPolicy'),
     }),
   admit(object, old, write) {
-    if (old || priorityOf(object, write) !== undefined) return;
-    const why = `no PriorityClass with name ${textAt(object, 'spec.priorityClassName')} was found`;
-    throw forbidden(write.type, object.metadata.name, why);
+    const why = old ? undefined : priorityProblem(object, write);
+    if (why) throw forbidden(write.type, object.metadata.name, why);
   },
   validate: (object) => under('spec', podSpecCauses(objectAt(object, 'spec'))),
   validateUpdate(object, old) {
@@ -67,13 +62,6 @@ function frozenPart(object: KubeObject): JsonObject {
     tolerations: undefined,
     schedulingGates: undefined,
   });
-}
-
-function priorityOf(object: KubeObject, { store }: Write) {
-  const name = textAt(object, 'spec.priorityClassName');
-  if (!name) return 0;
-  const own = OWN_PRIORITY_CLASSES.find(({ metadata }) => metadata.name === name);
-  return (store.get(PRIORITY_CLASSES, undefined, name) ?? own)?.value;
 }
 
 function withNodeTolerations(object: KubeObject): KubeObject {

@@ -36,8 +36,13 @@ export function changed(object: Json, old: Json, path: string): boolean {
 
 /** A field that every real object has cannot change. A partial seed that lacks it may still be given it. */
 export function immutable(object: KubeObject, old: KubeObject, ...paths: string[]): Cause[] {
+  return fixed(object, old, ...paths.filter((path) => valueAt(old, path)));
+}
+
+/** An optional field that can be neither added, changed nor removed. */
+export function fixed(object: KubeObject, old: KubeObject, ...paths: string[]): Cause[] {
   return paths
-    .filter((path) => valueAt(old, path) && changed(object, old, path))
+    .filter((path) => changed(object, old, path))
     .map((path) => cause.invalid(path, valueAt(object, path), 'field is immutable'));
 }
 

@@ -2,6 +2,7 @@ import {
   numberAt,
   objectAt,
   objectsAt,
+  textAt,
   textsAt,
   withDefaultValues,
   withValue,
@@ -15,10 +16,11 @@ const ADDRESSING = ['clusterIP', 'clusterIPs', 'ipFamilies', 'ipFamilyPolicy'];
 
 /** A manifest without the address and node ports keeps those that the Service was given. */
 export function keepAllocated(spec: JsonObject, was: JsonObject): JsonObject {
-  const addressed =
-    spec.type === 'ExternalName'
-      ? spec
-      : withDefaultValues(spec, Object.fromEntries(ADDRESSING.map((key) => [key, was[key]])));
+  const kept = [
+    ...(spec.type === 'ExternalName' ? [] : ADDRESSING),
+    ...(needsHealthCheck(spec) ? ['healthCheckNodePort'] : []),
+  ];
+  const addressed = withDefaultValues(spec, Object.fromEntries(kept.map((key) => [key, was[key]])));
   if (!hasNodePorts(spec) || !spec.ports) return addressed;
   const before = (port: JsonObject) => objectsAt(was, 'ports').find(({ name }) => name === port.name)?.nodePort;
   return {
@@ -29,13 +31,13 @@ export function keepAllocated(spec: JsonObject, was: JsonObject): JsonObject {
 
 /** A change of type clears what only the old type needed, unless the same write changes it. */
 export function dropUnneeded(spec: JsonObject, was: JsonObject): JsonObject {
-  if (spec.type === was.type && isExternal(spec) === isExternal(was)) return spec;
+  const stopsChecks = needsHealthCheck(was) && !needsHealthCheck(spec);
+  if (spec.type === was.type && isExternal(spec) === isExternal(was) && !stopsChecks) return spec;
   const unneeded = [
     ...(spec.type === 'ExternalName' ? [...ADDRESSING, 'internalTrafficPolicy'] : []),
     ...(isExternal(spec) ? [] : ['externalTrafficPolicy']),
-    ...(spec.type === 'LoadBalancer'
-      ? []
-      : ['allocateLoadBalancerNodePorts', 'loadBalancerClass', 'healthCheckNodePort']),
+    ...(spec.type === 'LoadBalancer' ? [] : ['allocateLoadBalancerNodePorts', 'loadBalancerClass']),
+    ...(stopsChecks ? ['healthCheckNodePort'] : []),
   ];
   const rest = withValues(
     spec,
@@ -50,7 +52,11 @@ export function allocate(object: KubeObject, write: Write): KubeObject {
   const spec = objectAt(object, 'spec');
   if (spec.type === 'ExternalName') return object;
   const start = parseInt(object.metadata.uid?.slice(0, 4) ?? '', 16) || 0;
-  const address = spec.clusterIP ?? textsAt(spec, 'clusterIPs')[0] ?? `10.96.${start >> 8}.${start & 255 || 2}`;
+  const picked =
+    textsAt(spec, 'ipFamilies')[0] === 'IPv6'
+      ? `fd00:10:96::${start.toString(16)}`
+      : `10.96.${start >> 8}.${start & 255 || 2}`;
+  const address = textAt(spec, 'clusterIP') || (textsAt(spec, 'clusterIPs')[0] ?? picked);
   const wanted = hasNodePorts(spec) && spec.allocateLoadBalancerNodePorts !== false && spec.ports;
   const taken = wanted ? nodePorts([object, ...neighbours(object, write)]) : new Set();
   let candidate = 30000 + (start % 2000);
@@ -63,7 +69,9 @@ export function allocate(object: KubeObject, write: Write): KubeObject {
     {
       'spec.clusterIP': address,
       'spec.clusterIPs': [address],
-      'spec.ipFamilies': address === 'None' && !spec.selector ? ['IPv4', 'IPv6'] : ['IPv4'],
+      'spec.healthCheckNodePort': needsHealthCheck(spec) ? 32100 + (start % 600) : undefined,
+      'spec.ipFamilies':
+        address === 'None' && !spec.selector ? ['IPv4', 'IPv6'] : [address.includes(':') ? 'IPv6' : 'IPv4'],
       'spec.ipFamilyPolicy': address === 'None' && !spec.selector ? 'RequireDualStack' : 'SingleStack',
     },
   );
@@ -83,6 +91,10 @@ export function nodePorts(services: KubeObject[]): Set<Json | undefined> {
 
 export function hasNodePorts({ type }: JsonObject): boolean {
   return type === 'NodePort' || type === 'LoadBalancer';
+}
+
+export function needsHealthCheck({ type, externalTrafficPolicy }: JsonObject): boolean {
+  return type === 'LoadBalancer' && externalTrafficPolicy === 'Local';
 }
 
 /** Whether traffic from outside the cluster can reach it. */

@@ -1,8 +1,9 @@
 import { dns1035LabelErrors, dnsSubdomainErrors } from '../names.ts';
-import { numberAt, objectAt, objectsAt, textAt, textsAt, withValue } from '../../values/paths.ts';
+import { numberAt, objectAt, objectsAt, textAt, textsAt, valueAt, withValues } from '../../values/paths.ts';
 import { cause, invalid, type Cause } from '../refusals.ts';
+import { ipVersion } from '../schema/formats.ts';
 import type { JsonObject } from '../../values/json.ts';
-import { oneOf, portCauses, spelled } from './fields.ts';
+import { addressErrors, cidrErrors, eachSpelled, oneOf, portCauses, spelled } from './fields.ts';
 import { labelCauses } from './metadata.ts';
 import { changed, eachNamed, under, when, type Rules } from './rules.ts';
 import {
@@ -11,6 +12,7 @@ import {
   hasNodePorts,
   isExternal,
   keepAllocated,
+  needsHealthCheck,
   neighbours,
   nodePorts,
 } from './service-allocation.ts';
@@ -23,7 +25,11 @@ export const service: Rules = {
   created: (object, write) => allocate(object, write),
   updated(object, old, write) {
     const [spec, was] = [objectAt(object, 'spec'), objectAt(old, 'spec')];
-    const next = withValue(object, 'spec', dropUnneeded(keepAllocated(spec, was), was));
+    const isUnbalanced = was.type === 'LoadBalancer' && spec.type !== was.type;
+    const next = withValues(object, {
+      spec: dropUnneeded(keepAllocated(spec, was), was),
+      'status.loadBalancer': isUnbalanced ? {} : valueAt(object, 'status.loadBalancer'),
+    });
     return changed(next, old, 'spec') ? allocate(next, write) : next;
   },
   admit(object, old, write) {
@@ -65,6 +71,7 @@ export const service: Rules = {
         spec.clusterIP === 'None' && hasNodePorts(spec),
         cause.invalid('clusterIPs[0]', 'None', `may not be set to 'None' for ${textAt(spec, 'type')} services`),
       ),
+      ...(spec.clusterIP === 'None' ? [] : clusterAddressCauses(spec)),
       ...when(spec.type === 'ExternalName' && !spec.externalName, cause.required('externalName')),
       ...spelled(spec, 'externalName', (name) => dnsSubdomainErrors(name.replace(/\.$/, ''))),
       ...eachNamed(spec, 'ports', (port) => [
@@ -82,13 +89,34 @@ export const service: Rules = {
     ]);
   },
   validateUpdate(object, old) {
-    const [address, was] = [textAt(object, 'spec.clusterIP'), textAt(old, 'spec.clusterIP')];
-    return when(
-      address && was && address !== was,
-      cause.invalid('spec.clusterIPs[0]', [address], 'may not change once set'),
-    );
+    const [spec, was] = [objectAt(object, 'spec'), objectAt(old, 'spec')];
+    const staysBalanced = spec.type === 'LoadBalancer' && was.type === 'LoadBalancer';
+    return under('spec', [
+      ...when(
+        spec.clusterIP && was.clusterIP && spec.clusterIP !== was.clusterIP,
+        cause.invalid('clusterIPs[0]', [textAt(spec, 'clusterIP')], 'may not change once set'),
+      ),
+      ...when(
+        staysBalanced && changed(spec, was, 'loadBalancerClass'),
+        cause.invalid('loadBalancerClass', spec.loadBalancerClass, 'may not change once set'),
+      ),
+      ...when(
+        needsHealthCheck(spec) && was.healthCheckNodePort && changed(spec, was, 'healthCheckNodePort'),
+        cause.forbidden('healthCheckNodePort', 'field is immutable'),
+      ),
+    ]);
   },
 };
+
+function clusterAddressCauses(spec: JsonObject): Cause[] {
+  const families = textsAt(spec, 'ipFamilies');
+  return textsAt(spec, 'clusterIPs').flatMap((address, i) => {
+    const [field, version, family] = [`clusterIPs[${i}]`, ipVersion(address), families[i]];
+    if (!version) return cause.malformed(field, address, addressErrors);
+    const why = `expected an ${family} value as indicated by \`ipFamilies[${i}]\``;
+    return when(family && family !== `IPv${version}`, cause.invalid(field, address, why));
+  });
+}
 
 function repeatedPorts(ports: JsonObject[]): Cause[] {
   return ports.flatMap(({ port, protocol }, i) =>
@@ -109,12 +137,8 @@ function repeatedPorts(ports: JsonObject[]): Cause[] {
 function exposureCauses(spec: JsonObject): Cause[] {
   const policy = spec.externalTrafficPolicy;
   return [
-    ...textsAt(spec, 'externalIPs').flatMap((address, i) =>
-      when(
-        !/^(\d+\.){3}\d+$|^[\da-f.]*:[\da-f:.]+$/i.test(address),
-        cause.invalid(`externalIPs[${i}]`, address, 'must be a valid IP address, (e.g. 10.9.8.7 or 2001:db8::ffff)'),
-      ),
-    ),
+    ...eachSpelled(spec, 'externalIPs', addressErrors),
+    ...eachSpelled(spec, 'loadBalancerSourceRanges', cidrErrors, 'LoadBalancerSourceRanges'),
     ...['loadBalancerSourceRanges', 'allocateLoadBalancerNodePorts', 'loadBalancerClass']
       .filter((key) => spec[key] !== undefined && spec.type !== 'LoadBalancer')
       .map((key) =>
@@ -128,6 +152,15 @@ function exposureCauses(spec: JsonObject): Cause[] {
       cause.invalid('externalTrafficPolicy', policy, 'may only be set for externally-accessible services'),
     ),
     ...oneOf(spec, 'externalTrafficPolicy', ['Cluster', 'Local']),
+    ...when(
+      spec.healthCheckNodePort && !needsHealthCheck(spec),
+      cause.invalid(
+        'healthCheckNodePort',
+        spec.healthCheckNodePort,
+        "may only be set when `type` is 'LoadBalancer' and `externalTrafficPolicy` is 'Local'",
+      ),
+    ),
+    ...oneOf(spec, 'trafficDistribution', ['PreferClose', 'PreferSameZone', 'PreferSameNode']),
     ...oneOf(spec, 'internalTrafficPolicy', ['Cluster', 'Local']),
     ...oneOf(spec, 'ipFamilyPolicy', ['PreferDualStack', 'RequireDualStack', 'SingleStack']),
   ];

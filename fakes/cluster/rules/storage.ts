@@ -3,21 +3,30 @@ import { objectAt, textAt, textsAt, valueAt, withDefaultValues, withValue, withV
 import { cause, forbidden, type Cause } from '../refusals.ts';
 import { struct } from '../schema/of-type.ts';
 import { parseQuantity } from '../schema/quantity.ts';
-import { at, equal, type KubeObject } from '../../values/json.ts';
-import { spelled } from './fields.ts';
+import { at, equal, type Json, type JsonObject, type KubeObject } from '../../values/json.ts';
+import { dataSourceCauses, withDataSources } from './data-source.ts';
+import { defaultClass } from './default-class.ts';
+import { spelled, within } from './fields.ts';
 import { changed, immutable, when, type Rules } from './rules.ts';
+import { selectorCauses } from './selector.ts';
 
 const STORAGE_CLASSES = { group: 'storage.k8s.io', plural: 'storageclasses' };
+const DEFAULT_MARKS = [
+  'storageclass.kubernetes.io/is-default-class',
+  'storageclass.beta.kubernetes.io/is-default-class',
+];
+export const OLD_CLASS = 'volume.beta.kubernetes.io/storage-class';
 const ACCESS_MODES = ['ReadOnlyMany', 'ReadWriteMany', 'ReadWriteOnce', 'ReadWriteOncePod'];
 const REQUEST = 'spec.resources.requests.storage';
 
 export const claim: Rules = {
   created(object, { store }) {
-    const isDefault = ({ metadata }: KubeObject) =>
-      at(metadata.annotations, 'storageclass.kubernetes.io/is-default-class') === 'true';
-    const name = store.list(STORAGE_CLASSES).find(isDefault)?.metadata.name;
-    return withFinalizer(withDefaultValues(object, { 'spec.storageClassName': name }), 'kubernetes.io/pvc-protection');
+    const name =
+      oldClass(object) !== undefined ? undefined : defaultClass(store.list(STORAGE_CLASSES), ...DEFAULT_MARKS);
+    const classed = withDefaultValues(withDataSources(object), { 'spec.storageClassName': name });
+    return withFinalizer(classed, 'kubernetes.io/pvc-protection');
   },
+  updated: withDataSources,
   admit(object, old, { type, store }) {
     if (!old || !valueAt(old, REQUEST) || size(object, REQUEST) <= size(old, REQUEST)) return;
     const refuse = (why: string) => forbidden(type, object.metadata.name, why);
@@ -28,23 +37,17 @@ export const claim: Rules = {
       );
     }
   },
-  validate: (object) => [
-    ...accessModeCauses(object, 'at least 1 access mode is required'),
-    ...when(!valueAt(object, REQUEST), cause.required('spec.resources[storage]')),
-    ...when(
-      valueAt(object, REQUEST) && size(object, REQUEST) <= 0,
-      cause.invalid('spec.resources[storage]', valueAt(object, REQUEST), 'must be greater than zero'),
-    ),
-    ...spelled(object, 'spec.storageClassName', dnsSubdomainErrors),
-  ],
+  validate: claimCauses,
   validateUpdate(object, old) {
     // Each of these may be set once, and the last two may change while the claim is bound.
     const unset = ['volumeName', 'storageClassName', 'accessModes', 'resources.requests'].filter(
       (path) => valueAt(old.spec, path) === undefined,
     );
-    const free = [...unset, ...(isBound(old) ? ['resources.requests', 'volumeAttributesClassName'] : [])];
+    const free = [...unset, ...(isBound(old) ? ['resources.requests.storage', 'volumeAttributesClassName'] : [])];
     const frozen = (of: KubeObject) =>
       withValues(objectAt(of, 'spec'), Object.fromEntries(free.map((path) => [path, undefined])));
+    // The annotation may go once the field says the same.
+    const isUpgrade = oldClass(object) === undefined && oldClass(old) === valueAt(object, 'spec.storageClassName');
     const shrunk =
       size(object, REQUEST) < size(old, REQUEST) && size(object, REQUEST) <= size(old, 'status.capacity.storage');
     return [
@@ -54,6 +57,10 @@ export const claim: Rules = {
           'spec',
           'spec is immutable after creation except resources.requests and volumeAttributesClassName for bound claims',
         ),
+      ),
+      ...when(
+        oldClass(object) !== oldClass(old) && !isUpgrade,
+        cause.invalid(`metadata.annotations.${OLD_CLASS}`, oldClass(object) ?? '', 'field is immutable'),
       ),
       ...when(shrunk, cause.forbidden(REQUEST, 'field can not be less than status.capacity')),
       ...immutable(object, old, 'spec.volumeMode').map((found) => ({ ...found, field: 'volumeMode' })),
@@ -67,6 +74,10 @@ export const volume: Rules = {
   validate: (object) => [
     ...accessModeCauses(object),
     ...when(!valueAt(object, 'spec.capacity'), cause.required('spec.capacity')),
+    ...sizeCauses(object, 'spec.capacity.storage', 'spec.capacity[storage]'),
+    ...within(object, 'spec.nodeAffinity', ({ required }) =>
+      when(!required, cause.required('required', 'must specify required node constraints')),
+    ),
     ...when(sourcesOf(object).length === 0, cause.required('spec', 'must specify a volume type')),
     ...sourcesOf(object)
       .slice(1)
@@ -89,29 +100,37 @@ export const volume: Rules = {
         moved,
         cause.forbidden('spec.persistentvolumesource', 'spec.persistentvolumesource is immutable after creation'),
       ),
-      ...immutable(object, old, 'spec.volumeMode', 'spec.nodeAffinity').map((found) => ({
-        ...found,
-        field: found.field.slice('spec.'.length),
+      ...immutable(object, old, 'spec.volumeMode').map((found) => ({ ...found, field: 'volumeMode' })),
+      ...immutable(object, old, 'spec.nodeAffinity').map(({ message }) => ({
+        field: 'nodeAffinity',
+        message: `${message}, except for updating from beta label to GA`,
       })),
     ];
   },
 };
 
-export const storageClass: Rules = {
-  validateUpdate: (object, old) => [
-    ...['parameters', 'provisioner', 'reclaimPolicy']
-      .filter((field) => old.provisioner && changed(object, old, field))
-      .map((field) => cause.forbidden(field, `updates to ${field} are forbidden.`)),
-    ...immutable(object, old, 'volumeBindingMode'),
-  ],
-};
+export function claimCauses(object: JsonObject): Cause[] {
+  return [
+    ...accessModeCauses(object, 'at least 1 access mode is required'),
+    ...selectorCauses(object, 'spec.selector'),
+    ...when(!valueAt(object, REQUEST), cause.required('spec.resources[storage]')),
+    ...sizeCauses(object, REQUEST, 'spec.resources[storage]'),
+    ...spelled(object, 'spec.storageClassName', dnsSubdomainErrors),
+    ...dataSourceCauses(object),
+  ];
+}
+
+function sizeCauses(object: JsonObject, path: string, field: string): Cause[] {
+  const given = valueAt(object, path);
+  return when(given && size(object, path) <= 0, cause.invalid(field, given, 'must be greater than zero'));
+}
 
 function withFinalizer(object: KubeObject, finalizer: string): KubeObject {
   const finalizers = textsAt(object, 'metadata.finalizers');
   return finalizers.includes(finalizer) ? object : withValue(object, 'metadata.finalizers', [...finalizers, finalizer]);
 }
 
-function accessModeCauses(object: KubeObject, detail?: string): Cause[] {
+function accessModeCauses(object: JsonObject, detail?: string): Cause[] {
   const modes = textsAt(object, 'spec.accessModes');
   if (modes.length === 0) return [cause.required('spec.accessModes', detail)];
   if (modes.includes('ReadWriteOncePod') && new Set(modes).size > 1)
@@ -126,10 +145,14 @@ function sourcesOf(object: KubeObject): string[] {
   return sources.map((name) => `spec.${name}`).filter((path) => valueAt(object, path));
 }
 
+function oldClass({ metadata }: KubeObject): Json | undefined {
+  return at(metadata.annotations, OLD_CLASS);
+}
+
 function isBound(object: KubeObject): boolean {
   return valueAt(object, 'status.phase') === 'Bound';
 }
 
-function size(object: KubeObject, path: string): bigint {
+function size(object: JsonObject, path: string): bigint {
   return parseQuantity(textAt(object, path)) ?? 0n;
 }

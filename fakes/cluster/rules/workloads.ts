@@ -6,8 +6,9 @@ import { entries, equal, type JsonObject, type KubeObject } from '../../values/j
 import { spelled, within } from './fields.ts';
 import { annotationCauses, labelCauses } from './metadata.ts';
 import { podSpecCauses } from './pod-spec.ts';
-import { changed, immutable, notNegative, under, when, type Rules } from './rules.ts';
+import { changed, each, immutable, notNegative, under, when, type Rules } from './rules.ts';
 import { selectorCauses } from './selector.ts';
+import { claimCauses } from './storage.ts';
 import { daemonSetStrategyCauses, deploymentStrategyCauses, statefulSetStrategyCauses } from './strategy.ts';
 
 const TEMPLATE_GENERATION = 'deprecated.daemonset.template.generation';
@@ -58,6 +59,9 @@ export const statefulSet: Rules = {
       ['OrderedReady', 'Parallel'].includes(policy) ? [] : ["must be 'OrderedReady' or 'Parallel'"],
     ),
     ...within(object, 'spec.updateStrategy', statefulSetStrategyCauses),
+    ...each(object, 'spec.volumeClaimTemplates', claimCauses),
+    ...spelled(object, 'spec.serviceName', dnsLabelErrors),
+    ...notNegative(object, 'spec.ordinals.start'),
     ...workloadCauses(object),
   ],
   validateUpdate(object, old) {

@@ -66,6 +66,8 @@ export const DEFAULTS: Record<string, (value: JsonObject) => JsonObject> = {
       put(data, key, typeof text === 'string' ? Buffer.from(text).toString('base64') : text);
     return { ...secret, data };
   },
+  TypedLocalObjectReference: withGroup,
+  TypedObjectReference: withGroup,
   ServicePort: (port) => (port.targetPort ? port : { ...port, targetPort: port.port }),
   ServiceSpec(spec) {
     const external =
@@ -95,6 +97,10 @@ export const DEFAULTS: Record<string, (value: JsonObject) => JsonObject> = {
   NetworkPolicySpec: (spec) =>
     withDefaultValues(spec, { policyTypes: spec.egress ? ['Ingress', 'Egress'] : ['Ingress'] }),
   CSIDriverSpec: (spec) => withDefaultValues(spec, { volumeLifecycleModes: ['Persistent'] }),
+  CustomResourceDefinition(crd) {
+    const storage = objectsAt(crd, 'spec.versions').find((version) => version.storage)?.name;
+    return storage ? withDefaultValues(crd, { 'status.storedVersions': [storage] }) : crd;
+  },
   CustomResourceDefinitionSpec(spec) {
     const kind = textAt(spec, 'names.kind');
     return kind
@@ -102,6 +108,11 @@ export const DEFAULTS: Record<string, (value: JsonObject) => JsonObject> = {
       : spec;
   },
 };
+
+/** Go writes this one pointer even when it is nil. */
+function withGroup(reference: JsonObject): JsonObject {
+  return { apiGroup: null, ...reference };
+}
 
 function pullPolicy(image: string): string {
   const [, name = '', tag, digest] = /^(.*?)(?::([^:/@]+))?(?:@(.+))?$/.exec(image) ?? [];

@@ -5,17 +5,9 @@ import { NotModelled } from '../../values/errors.ts';
 import { itemName } from '../ownership/parts.ts';
 import { cause, type Cause } from '../refusals.ts';
 import { at, entries, equal, isObject, type Json } from '../../values/json.ts';
-import { isTime } from './scalars.ts';
+import { hasFormat } from './formats.ts';
 import { join, type Schema } from './schema.ts';
 import { walk, type Check } from './walk.ts';
-
-const FORMATS: Record<string, (text: string) => boolean> = {
-  'date-time': (text) => isTime(text.toUpperCase()),
-  date: (text) => isTime(`${text}T00:00:00Z`),
-  byte: (text) => text.length % 4 === 0 && /^[A-Za-z0-9+/]*={0,2}$/.test(text),
-  uuid: (text) => /^[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12}$/i.test(text),
-  ipv4: (text) => /^((25[0-5]|2[0-4]\d|[01]?\d?\d)(\.(?!$)|$)){4}$/.test(text),
-};
 
 /** A custom resource against its CRD. As on the server, a value that the write leaves as it was is not checked again. */
 export function customCauses(schema: Schema, object: Json, old?: Json): Cause[] {
@@ -72,7 +64,7 @@ function textRules({ minLength = 0, maxLength = Infinity, pattern, format = '' }
   if (length < minLength) return [`should be at least ${minLength} chars long`];
   return [
     !regExp.test(text) && `should match '${pattern}'`,
-    FORMATS[format]?.(text) === false && `must be of type ${format}: ${quote(text)}`,
+    !hasFormat(text, format) && `must be of type ${format}: ${quote(text)}`,
   ];
 }
 

@@ -55,7 +55,10 @@ export const CORE_STRUCTS: Structs = {
   PersistentVolumeStatus: 'phase=Pending message,reason lastPhaseTransitionTime:time',
   PersistentVolumeClaim: '...Object spec!:PersistentVolumeClaimSpec status!:PersistentVolumeClaimStatus',
   PersistentVolumeClaimSpec: `accessModes:[] selector:LabelSelector resources!:VolumeResourceRequirements volumeName
-    storageClassName,volumeAttributesClassName? volumeMode?:(Block|Filesystem)=Filesystem dataSource:any^ dataSourceRef:any`,
+    storageClassName,volumeAttributesClassName? volumeMode?:(Block|Filesystem)=Filesystem
+    dataSource:TypedLocalObjectReference dataSourceRef:TypedObjectReference`,
+  TypedLocalObjectReference: '^ apiGroup? kind,name!',
+  TypedObjectReference: 'apiGroup? kind,name! namespace?',
   VolumeResourceRequirements: 'limits,requests:{}quantity',
   PersistentVolumeClaimStatus: `phase=Pending accessModes:[] capacity,allocatedResources:{}quantity
     conditions:[type]ProbedCondition allocatedResourceStatuses:{} currentVolumeAttributesClassName? modifyVolumeStatus:any`,

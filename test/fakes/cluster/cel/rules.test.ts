@@ -31,7 +31,7 @@ test.for([
   expect(() => patcher(rule, seed)({ spec: { missing: null, ...bad } })).toThrow(`rule: ${rule}`);
 });
 
-test.for(["duration(self.a) > duration('1s')", 'self.a * 2 > 1', 'self.?a.orValue(1) == 1', "self.a < 'b'"])(
+test.for(['quantity(self.a).isInteger()', 'self.a / 2 > 1', 'self.?a.orValue(1) == 1', "self.a < 'b'"])(
   '%s is not modelled once a write changes a value under it',
   (rule) => {
     const patch = patcher(rule, { a: 1 });
