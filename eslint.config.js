@@ -17,6 +17,7 @@ export const LAYERS = [
   ['harness/objects'],
   ['harness/attempt'],
   ['harness/backends', 'harness/state'],
+  ['harness/upgrade'],
   ['harness/case'],
   ['harness/expect', 'harness/shard'],
   ['harness/edits/shell', 'harness/repro', 'harness/report'],

@@ -11,17 +11,19 @@ import {
   type Effect,
   isDeletion,
   type Origin,
+  type Remark,
   type Steering,
 } from './controller.ts';
 import { keyOf, ObjectIndex } from './object-index.ts';
 import { type Timers, WorkQueue } from './work-queue.ts';
 
-type Author = { origin: Origin; cause?: Cause | ((change: Change) => Cause) };
+type Author = { origin: Origin; cause?: Cause | ((change: Change) => Cause | undefined) };
 
 /** Runs controllers on a cluster: feeds them its changes, times their work, and records why each change was made. */
 export class ControlPlane {
   /** Is told of every change after the seed. */
   onEffect?: (effect: Effect) => void;
+  readonly remarks: Remark[] = [];
   readonly #cluster: Cluster;
   readonly #queue: WorkQueue;
   readonly #causes = new Map<string, Cause>();
@@ -46,6 +48,7 @@ export class ControlPlane {
         groups: [...new Set(controllers.map(([group]) => group))],
         api: this.apiOf({ origin }),
         because: (cause) => this.apiOf({ origin, cause }),
+        remark: (remark) => this.remarks.push(remark),
         now: () => clock.now(),
         schedule: (object, delayMs, run) =>
           this.#queue.add(`${i} ${delayMs} ${keyOf(object)}`, { object, delayMs, run }),

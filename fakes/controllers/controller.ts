@@ -20,7 +20,9 @@ export interface ControllerContext {
   /** For reads and for bookkeeping: statuses, bindings, ReplicaSets and pods. These writes stay out of diffs. */
   api: Api;
   /** For the writes that users care about, and for every deletion. They are recorded with their cause. */
-  because(cause: Cause | ((change: Change) => Cause)): Api;
+  because(cause: Cause | ((change: Change) => Cause | undefined)): Api;
+  /** Tells the user of something that it did not do, or could not see. */
+  remark(remark: Remark): void;
   now(): number;
   /**
    * Runs some work on an object after a delay on the virtual clock. It is dropped if this controller already has
@@ -57,6 +59,14 @@ export interface Cause {
   because?: Cause;
   /** One line that says how to avoid it, where that is known. */
   mend?: string;
+}
+
+export interface Remark {
+  object: KubeObject;
+  /** It does not name the object, so that remarks can be grouped. */
+  message: string;
+  /** The real cluster may well end otherwise. */
+  isDoubt?: boolean;
 }
 
 /** A change, and who made it and why. */

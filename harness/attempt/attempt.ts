@@ -6,13 +6,14 @@ import type { Call } from './calls/call.ts';
 import { type Launch, planLaunch } from './process/launch.ts';
 import { capture, MAX_OUTPUT_BYTES } from './process/capture.ts';
 import { settle, steer } from './control.ts';
-import type { ControllerGroup, Effect } from '../../fakes/controllers/controller.ts';
+import type { ControllerGroup, Effect, Remark } from '../../fakes/controllers/controller.ts';
 import { Workspace } from './process/workspace.ts';
 import { findHelm } from '../system/programs.ts';
 import type { TypeNames } from '../objects/reference.ts';
 import { runProcess, type Streams } from './process/script-process.ts';
 import type { AttemptSpec } from './spec.ts';
 import type { Problem } from './problem.ts';
+import { unmetWaitNotes } from './calls/unmet-waits.ts';
 import { CallRouter } from './calls/call-router.ts';
 import { readVolume, type Trial } from './trial.ts';
 
@@ -35,6 +36,7 @@ export interface Attempt {
   /** The controllers that ran, and each change that a call or one of them made, with its cause. */
   controllers: ControllerGroup[];
   effects: Effect[];
+  remarks: Remark[];
   /** The volume's files afterwards. */
   files: Map<string, string>;
   /** An attempt with problems is never a pass. */
@@ -102,7 +104,7 @@ export async function attempt(trial: Trial, spec: AttemptSpec, options: AttemptO
   const timer = setTimeout(timeUp, Math.min(timeout * 1000, 2 ** 31 - 1));
   let isClean = false;
   try {
-    steer(trial, spec, router.calls);
+    steer(trial.cluster, spec, router.calls);
     launch = planLaunch(spec, workspace, trial.volume);
     const streams = options.streams ?? { stdin: 'ignore', stdout: stdout.sink, stderr: stderr.sink };
     const ended = await runProcess(launch, workspace.channel, streams, stop);
@@ -110,7 +112,7 @@ export async function attempt(trial: Trial, spec: AttemptSpec, options: AttemptO
     if (failures.length > 0) throw failures[0];
     clearTimeout(timer);
     if (spec.backoff) await trial.clock.advance(spec.backoff * 1000);
-    const unsettled = await settle(trial);
+    const unsettled = await settle(trial.cluster);
     const after = await trial.cluster.objects();
     return {
       exit: ended.exit,
@@ -122,11 +124,13 @@ export async function attempt(trial: Trial, spec: AttemptSpec, options: AttemptO
       whole: { before: whole, after },
       controllers: controllers?.groups ?? [],
       effects: controllers?.effects.slice(firstEffect) ?? [],
+      remarks: controllers?.remarks?.splice(0) ?? [],
       files: readVolume(trial),
       problems: [...router.problems, ...unsettled, ...router.unfired()],
       notes: [
         ...launch.notes,
         ...(controllers?.notes ?? []),
+        ...unmetWaitNotes(router.calls, controllers?.groups ?? []),
         ...pipefailNote(launch, ended.exit, stderr.text()),
         ...(options.keepFolder ? [`its folders are kept in ${workspace.folder}`] : []),
       ],
@@ -149,7 +153,7 @@ function pipefailNote({ wantsPipefail, env }: Launch, exit: number, stderr: stri
 }
 
 /** Also resolves the types from before the run, since a script may delete a CRD whose objects a check names. */
-function withFormerTypes(types: TypeNames, before: KubeObject[]): TypeNames {
+export function withFormerTypes(types: TypeNames, before: KubeObject[]): TypeNames {
   let former: TypeNames | undefined;
   return {
     resolve: (spelling) =>

@@ -1,5 +1,5 @@
 import type { Discovery } from '../../fakes/cluster/api.ts';
-import type { ControllerGroup, Effect, Steering } from '../../fakes/controllers/controller.ts';
+import type { ControllerGroup, Effect, Remark, Steering } from '../../fakes/controllers/controller.ts';
 import type { KubeObject } from '../../fakes/values/json.ts';
 import type { ClusterCall } from './cluster-call.ts';
 import type { VirtualClock } from './clock.ts';
@@ -26,6 +26,7 @@ export interface RunningControllers {
   notes: string[];
   /** Every change since the seed settled, in order. Empty on the real backend, which cannot tell the causes. */
   effects: Effect[];
+  remarks?: Remark[];
   steer(steering: Steering): void;
   /** Resolves once they have nothing left to do. Rejects with NotModelled if that never happens. */
   settle(): Promise<void>;

@@ -30,7 +30,7 @@ export class VirtualClock {
       if (timer === undefined || timer.due > deadline) {
         if (deadline === Infinity) {
           throw new NotModelled(
-            'a wait with no timeout for something that only a controller would do (add a reaction)',
+            'a wait with no timeout for something that only a controller would do (set `controllers: all`, or add a reaction)',
           );
         }
         this.#now = Math.max(this.#now, deadline);

@@ -1,16 +1,18 @@
 import { NotModelled } from '../../fakes/values/errors.ts';
 import type { KubeObject } from '../../fakes/values/json.ts';
 import { namesObject, parseReference } from '../objects/reference.ts';
+import type { LiveCluster } from './backend.ts';
 import type { Call } from './calls/call.ts';
 import { matchesCall } from './calls/match.ts';
 import type { Problem } from './problem.ts';
 import type { AttemptSpec } from './spec.ts';
-import type { Trial } from './trial.ts';
+
+type Controlled = Pick<LiveCluster, 'controllers' | 'types'>;
 
 /** Tells the controllers which objects an attempt keeps from them, and which ones fail. */
 export function steer(
-  { cluster }: Trial,
-  { stalled = [], failing = [], reactions = [] }: AttemptSpec,
+  cluster: Controlled,
+  { stalled = [], failing = [], reactions = [] }: Pick<AttemptSpec, 'stalled' | 'failing' | 'reactions'>,
   calls: Call[],
 ): void {
   const matcher = (names: string[]) => {
@@ -42,7 +44,7 @@ function isLiveWorkload({ apiVersion, metadata }: KubeObject): boolean {
 }
 
 /** Lets the controllers finish their work. */
-export async function settle({ cluster }: Trial): Promise<Problem[]> {
+export async function settle(cluster: Controlled): Promise<Problem[]> {
   try {
     await cluster.controllers?.settle();
     return [];

@@ -47,6 +47,15 @@ export const surroundingsKeys = z
       .array(z.union([text, z.strictObject({ object: text, from: callPattern, nth: z.int().min(1).optional() })]))
       .describe('objects that no controller acts on, so they never become ready'),
     failing: z.array(text).describe('Jobs and HelmReleases that fail, and workloads whose pods crash'),
+    charts: z
+      .strictObject({
+        new: oneOrMore.describe('the charts after the upgrade: charts, .tgz packages, or folders that hold them'),
+        old: oneOrMore.describe('the charts before it'),
+        base: text.describe('a git revision at which `new` held the old charts'),
+        use: z.record(text, text).describe("hr/NAMESPACE/NAME, a chart or a chartRef -> a chart's name or folder"),
+      })
+      .partial(),
+    acceptLoss: z.array(z.strictObject({ object: text, reason: text })).describe('losses of data that are meant'),
     env: z.record(z.string().regex(/^[^=\0]+$/), word),
     namespace: text.describe('the namespace of calls that name none'),
     serviceAccount: text
@@ -98,7 +107,8 @@ export function withAbsolutePaths<T extends Written>(
   const file = (name: string) => (isInVolume(name) ? name : path.resolve(folder, name));
   const program = (name: string) => (name.includes('/') ? file(name) : name);
   const programs = (names?: string | string[]) => (typeof names === 'string' ? program(names) : names?.map(program));
-  const { state, mounts, migrations } = keys;
+  const files = (names?: string | string[]) => names && [names].flat().map(file);
+  const { state, mounts, migrations, charts } = keys;
   const entries: (string | JsonObject)[] | undefined = typeof state === 'string' ? [state] : state;
   return {
     ...keys,
@@ -109,19 +119,24 @@ export function withAbsolutePaths<T extends Written>(
     shell: programs(keys.shell),
     jq: programs(keys.jq),
     mounts: mounts && mapValues(mounts, file),
+    charts: charts && withoutUndefined({ ...charts, new: files(charts.new), old: files(charts.old) }),
     migrations: migrations && file(migrations),
   };
 }
 
-/** A later layer's key replaces an earlier one's. Four keys add to it instead, unless they are empty. */
+/** A later layer's key replaces an earlier one's. Six keys add to it instead, unless they are empty. */
 export function layered<T extends Surroundings>(...layers: (T | Surroundings)[]): T {
   return layers.reduce((below, above) => {
-    const { env = {}, mounts = {}, stubs = [], reactions = [] } = above;
+    const { env = {}, mounts = {}, stubs = [], reactions = [], acceptLoss = [], charts = {} } = above;
+    // The old charts come from one place.
+    const kept = (charts.old ?? charts.base) ? { ...below.charts, old: undefined, base: undefined } : below.charts;
     return {
       ...below,
       ...withoutUndefined(above),
       ...(Object.keys(env).length > 0 && { env: { ...below.env, ...env } }),
       ...(Object.keys(mounts).length > 0 && { mounts: { ...below.mounts, ...mounts } }),
+      ...(Object.keys(charts).length > 0 && { charts: { ...kept, ...charts } }),
+      ...(acceptLoss.length > 0 && { acceptLoss: [...(below.acceptLoss ?? []), ...acceptLoss] }),
       // The first stub that matches answers, and the last reaction that acts has the last word.
       ...(stubs.length > 0 && { stubs: [...stubs, ...(below.stubs ?? [])] }),
       ...(reactions.length > 0 && { reactions: [...(below.reactions ?? []), ...reactions] }),

@@ -4,11 +4,13 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { InputError } from '../../fakes/values/errors.ts';
 import { withBackend } from '../backends/open.ts';
 import { DEFAULT_JOBS, inParallel } from '../system/jobs.ts';
-import { readChain, scriptsOf } from '../commands/rehearse/chain.ts';
+import { EMPTY_CHAIN, isEmptyChain, readChain, scriptsOf } from '../commands/rehearse/chain.ts';
 import type { ClusterReport } from '../commands/rehearse/document.ts';
 import type { RehearsalPlan } from '../commands/rehearse/plan.ts';
 import { rehearse, unrehearsed } from '../commands/rehearse/rehearse.ts';
-import { planRenders, type RenderOptions } from '../commands/rehearse/render/plan.ts';
+import { type ChartFlags, chartsOf, selectionOf } from '../commands/rehearse/chart-flags.ts';
+import { withAcceptancesChecked } from '../commands/rehearse/consequences/losses.ts';
+import { planUpgrade } from '../upgrade/plan.ts';
 import { EXTENSIONS, type Format, formatsOf } from '../commands/rehearse/report/formats.ts';
 import { overallVerdict } from '../commands/rehearse/report/summary.ts';
 import { fileName, type ClusterFiles, sourcesOf } from '../commands/rehearse/source.ts';
@@ -19,7 +21,7 @@ import { writeFile } from '../system/write-file.ts';
 import { divisionOf } from '../shard/division.ts';
 import { inShard, type Shard, shardOption } from '../shard/shard.ts';
 import { readProject } from '../case/project.ts';
-import { attemptKeysOf, layered } from '../case/surroundings.ts';
+import { attemptKeysOf, layered, type Surroundings } from '../case/surroundings.ts';
 import { stateText } from '../state/snapshot.ts';
 import { commandAfterDashes, count, repeated, reportOption } from './options.ts';
 import { addSurroundingsOptions, commandLineKeys, type SurroundingsOptions } from './surroundings.ts';
@@ -27,12 +29,13 @@ import { addSurroundingsOptions, commandLineKeys, type SurroundingsOptions } fro
 const EXAMPLE = `
 Examples:
   seatrial rehearse migrations --state staging.json --stamp configmap/platform/schema-version --report staging.html
+  seatrial rehearse --state staging.json --new-charts charts --base v1.4.0
   seatrial rehearse --fail-on delete --cluster snapshots/*.json
   seatrial rehearse --state staging.json -- ./upgrade.sh`;
 
 type PlanOptions = Pick<RehearsalPlan, 'from' | 'to' | 'retries' | 'runner' | 'bisect' | 'out' | 'jobs'>;
 
-interface Options extends SurroundingsOptions, RenderOptions, PlanOptions {
+interface Options extends SurroundingsOptions, ChartFlags, PlanOptions {
   cluster?: string[];
   failOn?: Gate[];
   formatter: Format;
@@ -51,10 +54,18 @@ export function define(command: Command): void {
     .option('--retries <n>', "retry a failed migration, as a Job's backoffLimit does", wholeNumber, 0)
     .option('--runner <script>', "run the project's own runner instead of each migration")
     .option('--fail-on <a,b>', `also fail on any of: ${GATES.join(', ')}`, gates)
-    .option('--old-chart <path>', 'render check: the chart before the upgrade')
-    .option('--new-chart <path>', 'render check: the chart after it')
-    .option('-l, --selector <labels>', 'render check: releases with these labels (repeatable)', repeated)
-    .option('--chart-name <name>', 'render check: releases of this chart or chartRef (repeatable)', repeated)
+    .option('--new-charts <path>', 'then let Flux upgrade the releases to the charts here (repeatable)', repeated)
+    .option('--old-charts <path>', 'the charts that the releases have now (repeatable)', repeated)
+    .option('--base <revision>', 'take the old charts from this git revision of --new-charts')
+    .addOption(new Option('--old-chart <path>').argParser(repeated).hideHelp())
+    .addOption(new Option('--new-chart <path>').argParser(repeated).hideHelp())
+    .option('-l, --selector <labels>', 'upgrade only the releases with these labels (repeatable)', repeated)
+    .option('--chart-name <name>', 'upgrade only the releases of this chart or chartRef (repeatable)', repeated)
+    .option(
+      '--accept-loss <TYPE/NAMESPACE/NAME>',
+      'this loss of data is meant; * stands for any text (repeatable)',
+      losses,
+    )
     .option('--no-bisect', 'do not search for the releases that make a migration abort')
     .option('-o, --out <folder>', 'where to write the cases that reproduce an abort', '.seatrial/rehearse')
     .addOption(new Option('-F, --formatter <name>', 'what to print').choices(Object.keys(EXTENSIONS)).default('text'))
@@ -70,21 +81,25 @@ export function define(command: Command): void {
 async function run(operands: string[], options: Options): Promise<void> {
   const { failOn: gates = [], cluster = [] } = options;
   const commandLine = commandLineKeys(options);
-  const keys = layered(readProject(), commandLine);
-  const chain = chainOf(operands, keys.migrations);
-  const render = planRenders({ ...options, helmVersion: keys.helmVersion });
+  const keys = layered<Surroundings>(readProject(), commandLine, { charts: chartsOf(options) });
+  const selects = selectionOf(options);
+  const hasCharts = selects !== undefined || Object.keys(keys.charts ?? {}).length > 0;
+  const chain =
+    hasCharts && operands.length === 0 && !keys.migrations ? EMPTY_CHAIN : chainOf(operands, keys.migrations);
+  const upgrade = hasCharts ? { ...(await planUpgrade(keys.charts ?? {}, keys.helmVersion)), selects } : undefined;
   const shared = (cluster.length > 0 ? commandLine : keys).state ?? [];
-  const { stamp, attention, warningPattern, complete, showSecrets = false } = keys;
-  const settings = { ...options, stamp, attention, warningPattern, complete, chain, render, gates, showSecrets };
+  const { state, showSecrets = false, ...surroundings } = keys;
+  const settings = { ...options, ...surroundings, chain, upgrade, gates, showSecrets };
   checkUsage(settings);
   const all = sourcesOf(cluster, shared);
   const shard = divisionOf(options, [all.map(({ name }) => name).sort(), scriptsOf(chain), keys]);
   const sources = all.filter(({ name }) => inShard(shard, name));
   const bar = progress(0, 'rehearse');
-  const reports = await withBackend(options.backend, (backend) => {
+  const own = await withBackend(options.backend, (backend) => {
     const plan = { ...settings, backend, spec: attemptKeysOf(keys), progress: bar };
     return inParallel(sources, options.jobs, (source) => rehearseSource(source, plan, options));
   }).finally(() => bar.done());
+  const reports = shard ? own : withAcceptancesChecked(own);
 
   process.stdout.write(formatsOf(reports, { hasColour: hasColour(), shard })[options.formatter]());
   for (const [file, format] of options.report ?? [])
@@ -114,16 +129,20 @@ function chainOf(operands: string[], migrations: string | undefined): RehearsalP
   const isFolder = more.length === 0 && fs.statSync(folder ?? '', { throwIfNoEntry: false })?.isDirectory();
   if (command && !isFolder) return { command };
   if (folder === undefined || more.length > 0)
-    throw new InputError('give one folder of migrations, a command after --, or `migrations` in seatrial.yaml');
+    throw new InputError(
+      'give one folder of migrations, a command after --, --new-charts, or `migrations` in seatrial.yaml',
+    );
   return readChain(folder);
 }
 
-function checkUsage(options: Options & Pick<RehearsalPlan, 'chain'>): void {
-  const { chain, stamp, attention, from, to, runner, failOn = [], newChart } = options;
+function checkUsage(options: Options & Pick<RehearsalPlan, 'chain' | 'upgrade'>): void {
+  const { chain, stamp, attention, from, to, runner, failOn = [], upgrade } = options;
   const isCommand = 'command' in chain;
+  const isEmpty = !isCommand && isEmptyChain(chain);
   const faults: [unknown, string][] = [
+    [isEmpty && (from ?? to ?? runner) !== undefined, '--from, --to and --runner need a folder of migrations'],
     [
-      !isCommand && !stamp && from === undefined,
+      !isCommand && !isEmpty && !stamp && from === undefined,
       'say where to start, with --stamp configmap/NAMESPACE/NAME or --from N',
     ],
     [isCommand && !stamp && (from ?? to) !== undefined, 'with a command, --from and --to need --stamp'],
@@ -135,12 +154,16 @@ function checkUsage(options: Options & Pick<RehearsalPlan, 'chain'>): void {
     ],
     [failOn.includes('attention') && !attention, '--fail-on attention could never fail without --attention ANNOTATION'],
     [
-      failOn.some((gate) => gate === 'downgrade' || gate === 'image') && !newChart,
-      '--fail-on downgrade or image could never fail without the render check',
+      failOn.some((gate) => gate === 'downgrade' || gate === 'image') && !upgrade,
+      '--fail-on downgrade or image could never fail without --new-charts',
     ],
     [runner !== undefined && !fs.existsSync(runner), `${runner}: no such file`],
   ];
   for (const [isAtFault, message] of faults) if (isAtFault) throw new InputError(message);
+}
+
+function losses(object: string, previous: Options['acceptLoss'] = []): Options['acceptLoss'] {
+  return [...previous, { object, reason: '--accept-loss' }];
 }
 
 function wholeNumber(text: string): number {

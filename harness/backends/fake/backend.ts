@@ -1,14 +1,12 @@
 import { Cluster } from '../../../fakes/cluster/cluster.ts';
-import { withLinkedOwners } from '../../../fakes/controllers/deletion/seeded-owners.ts';
 import type { Backend } from '../../attempt/backend.ts';
 import { answerCall } from './requests.ts';
 
 export const fakeBackend: Backend = {
   async open(seed, clock, control) {
-    const cluster = new Cluster(control?.groups.length ? withLinkedOwners(seed) : seed, clock.now);
-    const controllers = control?.groups.length
-      ? await (await import('./controllers.ts')).startControllers(cluster, clock, control)
-      : undefined;
+    const module = control?.groups.length ? await import('./controllers.ts') : undefined;
+    const cluster = new Cluster(control && module ? module.seedAtRest(seed, control, clock.now()) : seed, clock.now);
+    const controllers = control && (await module?.startControllers(cluster, clock, control));
     return {
       types: cluster.types,
       controllers,

@@ -1,5 +1,5 @@
 import type { Effect } from '../../../fakes/controllers/controller.ts';
-import type { KubeObject } from '../../../fakes/values/json.ts';
+import { equal, type KubeObject } from '../../../fakes/values/json.ts';
 import { objectsAt, withValue } from '../../../fakes/values/paths.ts';
 import { compareValues } from '../../objects/compare.ts';
 import { identity } from '../../objects/reference.ts';
@@ -10,6 +10,16 @@ const WORKLOAD_PARTS = ['Pod', 'ReplicaSet', 'ControllerRevision'];
 export class Bookkeeping {
   /** By identity: how an object would be without it, or undefined if it would not be there. */
   readonly #without = new Map<string, KubeObject | undefined>();
+
+  /** Goes on from a cluster that has some already. */
+  constructor(whole: KubeObject[] = [], shown: KubeObject[] = []) {
+    for (const object of shown) this.#without.set(identity(object), object);
+    for (const object of whole) {
+      const id = identity(object);
+      if (equal(this.#without.get(id), object)) this.#without.delete(id);
+      else this.#without.set(id, this.#without.get(id));
+    }
+  }
 
   record({ before, after, origin, cause }: Effect): void {
     const object = after ?? before;
@@ -35,6 +45,6 @@ export class Bookkeeping {
   }
 }
 
-function isPartOfWorkload({ kind, metadata }: KubeObject): boolean {
+export function isPartOfWorkload({ kind, metadata }: KubeObject): boolean {
   return WORKLOAD_PARTS.includes(kind) && objectsAt(metadata, 'ownerReferences').some(({ controller }) => controller);
 }

@@ -7,8 +7,10 @@ import {
   type Effect,
   isDeletion,
 } from '../../../fakes/controllers/controller.ts';
-import { collectedFromSeed } from '../../../fakes/controllers/deletion/seeded-owners.ts';
+import { collectedFromSeed, withLinkedOwners } from '../../../fakes/controllers/deletion/seeded-owners.ts';
 import { DELETION } from '../../../fakes/controllers/deletion/table.ts';
+import { helmController } from '../../../fakes/controllers/flux/helm-controller.ts';
+import { withReleasesAtRest } from '../../../fakes/controllers/flux/status.ts';
 import { VOLUMES } from '../../../fakes/controllers/volumes/table.ts';
 import { WORKLOADS } from '../../../fakes/controllers/workloads/table.ts';
 import type { KubeObject } from '../../../fakes/values/json.ts';
@@ -18,17 +20,31 @@ import type { VirtualClock } from '../../attempt/clock.ts';
 import type { ClusterCall } from '../../attempt/cluster-call.ts';
 import { Bookkeeping } from './bookkeeping.ts';
 
+/** How the upgrade takes a cluster over. */
+interface Resumed {
+  /** One more controller of the `flux` group. */
+  flux?: Controller;
+  /** The cluster without the bookkeeping so far. With it, even the work that the seed calls for is recorded. */
+  shown?: KubeObject[];
+}
+
+/** A seed with what the controllers would long since have written to its hand-written objects. */
+export function seedAtRest(seed: KubeObject[], { groups }: ControlSpec, now: number): KubeObject[] {
+  return withLinkedOwners(groups.includes('flux') ? withReleasesAtRest(seed, now) : seed);
+}
+
 /** Starts the controllers of a fake cluster, and lets them bring its seed to rest. */
 export async function startControllers(
   cluster: Cluster,
   clock: VirtualClock,
   control: ControlSpec,
+  { flux, shown }: Resumed = {},
 ): Promise<RunningControllers & { apiOf(call: ClusterCall): Api }> {
   const table: Record<ControllerGroup, Controller[]> = {
     deletion: DELETION,
     volumes: VOLUMES,
     workloads: WORKLOADS,
-    flux: [],
+    flux: flux ? [helmController, flux] : [helmController],
   };
   const { groups } = control;
   const controllers = groups.flatMap((group) =>
@@ -39,18 +55,20 @@ export async function startControllers(
   plane.onEffect = (effect) => {
     if (effect.origin === 'deletion' && effect.before && isDeletion(effect)) collected.push(effect.before);
   };
-  await plane.settle();
+  if (shown === undefined) await plane.settle();
 
   const effects: Effect[] = [];
-  const bookkeeping = new Bookkeeping();
+  const bookkeeping = new Bookkeeping(shown && cluster.objects(), shown);
   plane.onEffect = (effect) => {
     if (effect.cause) effects.push(effect);
     bookkeeping.record(effect);
   };
+  await plane.settle();
   return {
     groups,
     notes: collectedFromSeed(collected),
     effects,
+    remarks: plane.remarks,
     steer: (steering) => plane.steer(steering),
     settle: () => plane.settle(),
     withoutBookkeeping: (objects) => bookkeeping.undo(objects),

@@ -98,7 +98,7 @@ function redactedReads(call: Call): BlindSpot[] {
 
 function unmetWaits(call: Call): BlindSpot[] {
   return call.unmetWait
-    ? [{ call, reason: 'no controller runs in a rehearsal, so this waits in vain', objects: [] }]
+    ? [{ call, reason: 'this waits for something that none of the `controllers` does, and no reaction', objects: [] }]
     : [];
 }
 

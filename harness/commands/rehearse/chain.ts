@@ -71,3 +71,10 @@ export function startOf(state: KubeObject[], reference?: string, from?: number):
   const why = stamp ? `has no number in data.version, but ${stringifyJson(version ?? null)}` : 'is not in the state';
   throw new InputError(`the stamp ${reference} ${why}: say where to start with --from N`);
 }
+
+/** The chain of an upgrade that has only charts. */
+export const EMPTY_CHAIN: Chain = { folder: '', scripts: new Map(), passedOver: [], end: 0 };
+
+export function isEmptyChain({ scripts }: Chain): boolean {
+  return scripts.size === 0;
+}

@@ -1,4 +1,5 @@
 import { equal, isObject, type KubeObject } from '../../../fakes/values/json.ts';
+import { causeSteps } from '../../../fakes/controllers/controller.ts';
 import { stringifyJson } from '../../../fakes/encoding/json.ts';
 import { dottedPath } from '../../../fakes/values/paths.ts';
 import { type Change, comparable, compareClusters, compareValues } from '../../objects/compare.ts';
@@ -18,7 +19,7 @@ const IDENTITY = /^(apiVersion|kind|metadata\.name|metadata\.namespace)$/;
 export function findChanges(
   before: KubeObject[],
   after: KubeObject[],
-  { writers, deleted }: Journal,
+  { writers, deleted, causes }: Journal,
 ): { changes: ObjectChange[]; losses: Observation[] } {
   // The namespaces and CRDs that a state only implies come and go with their objects.
   const found = compareClusters(before, after).filter(
@@ -54,6 +55,7 @@ export function findChanges(
         message: name + (CONTAINERS.get(object.kind) ?? '') + (fate ?? ''),
         migration,
         objects: [name],
+        cause: causes.has(identity(object)) ? causeSteps(causes.get(identity(object))) : undefined,
       };
     });
   return { changes, losses: [...deletions, ...removals(changes)] };

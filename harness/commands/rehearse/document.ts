@@ -14,6 +14,12 @@ const finding = z.object({
   migration: z.string().optional(),
   /** As `HelmRelease/NAMESPACE/NAME`. */
   objects: texts,
+  /** The steps from the object back to a call or a chart. */
+  cause: texts.optional(),
+  /** One line that says how to avoid it. */
+  mend: z.string().optional(),
+  /** Why a loss is meant, if `acceptLoss` names it. It is then a notice. */
+  accepted: z.string().optional(),
   /** The file of a case that reproduces it. */
   repro: z.string().optional(),
 });
@@ -48,6 +54,18 @@ const group = field.partial({ path: true }).extend({
   objects: texts,
 });
 
+/** What Flux did with the HelmReleases after the migrations. Each list holds their names. */
+const upgrade = z.object({
+  installed: texts,
+  upgraded: texts,
+  unchanged: texts,
+  suspended: texts,
+  failed: texts,
+  inconclusive: texts,
+  /** They have no chart here. */
+  unrehearsed: texts,
+});
+
 const cluster = z.object({
   name: z.string(),
   verdict: z.enum(VERDICTS),
@@ -63,8 +81,11 @@ const cluster = z.object({
   findings: z.array(finding),
   groups: z.array(group),
   changes: z.array(change),
-  /** The releases that no migration changed. */
+  /** The releases whose HelmRelease nothing changed. */
   unchanged: texts,
+  upgrade: upgrade.optional(),
+  /** The entries of `acceptLoss` that match no loss in this cluster. */
+  unusedAcceptances: texts.optional(),
   render: z.object({ releases: z.number(), renders: z.number() }).optional(),
 });
 

@@ -1,6 +1,12 @@
 import type { KubeObject } from '../../../fakes/values/json.ts';
 import type { Attempt } from '../../attempt/attempt.ts';
-import { identity } from '../../objects/reference.ts';
+import { type Cause, isDeletion } from '../../../fakes/controllers/controller.ts';
+import { isPartOfWorkload } from '../../backends/fake/bookkeeping.ts';
+import { findLosses } from '../../upgrade/losses.ts';
+import { alikeTogether } from './consequences/alike.ts';
+import type { SeenLoss } from './consequences/losses.ts';
+import { describeUnseenClaims } from './consequences/unseen.ts';
+import { identity, objectName } from '../../objects/reference.ts';
 import { attentionEntries, findStamp, parseStamp } from '../../objects/stamp.ts';
 import { groupBy } from '../../../fakes/values/groups.ts';
 import { counted } from '../../../fakes/values/text.ts';
@@ -22,6 +28,9 @@ export class Journal {
   /** By `identity`: the migrations that wrote to an object or deleted it. */
   readonly writers = new Map<string, Set<string>>();
   readonly deleted = new Set<string>();
+  /** By `identity`: why an object was deleted, or else last changed. */
+  readonly causes = new Map<string, Cause | undefined>();
+  readonly losses: SeenLoss[] = [];
   /** Every number that was stamped. */
   readonly stamps = new Set<number | undefined>();
   /** A retry sees again much of what the first attempt saw. */
@@ -52,6 +61,8 @@ export class Journal {
     const outcome = stepResult(step, tries, result, spots, this.#plan);
     this.migrations.push(outcome.report);
     this.#noteWrites(step, result);
+    this.recordEffects(step.name, result, step);
+    this.losses.push(...findLosses(result).map((loss) => ({ ...loss, migration: step.name })));
 
     const doubts = problems.filter(({ kind }) => kind !== 'missing-tool');
     for (const [{ message }, ...alike] of groupBy(doubts, ({ message }) => message.replace(/, in: .*/s, ''))) {
@@ -62,7 +73,8 @@ export class Journal {
       this.#keep(found, step);
     for (const message of outcome.report.warnings)
       this.#keep({ type: 'warning', message, objects: this.#mentioned(message) }, step);
-    for (const note of notes) this.add('note', note);
+    // An unmet wait is a blind spot already.
+    for (const note of notes) if (!note.includes(' waited for something ')) this.add('note', note);
     const entries = this.#entries(after).filter((entry) => !this.#attention.has(entry));
     for (const entry of entries) this.#attention.set(entry, step.name);
     const { report, failure } = outcome;
@@ -71,6 +83,23 @@ export class Journal {
       if (found.type === 'inconclusive') report.status = 'inconclusive';
     }
     return outcome;
+  }
+
+  /** What the controllers did during a migration, or during the upgrade. */
+  recordEffects(name: string, { effects, remarks }: Pick<Attempt, 'effects' | 'remarks'>, step?: MigrationStep): void {
+    for (const effect of effects) {
+      const object = effect.after ?? effect.before;
+      if (isPartOfWorkload(object)) continue;
+      const id = identity(object);
+      this.writers.set(id, (this.writers.get(id) ?? new Set<string>()).add(name));
+      if (!this.deleted.has(id) || isDeletion(effect) || !this.causes.has(id)) this.causes.set(id, effect.cause);
+      if (isDeletion(effect)) this.deleted.add(id);
+    }
+    const rows = remarks.map(({ object, message, isDoubt }): Observation => {
+      return { type: isDoubt ? 'inconclusive' : 'note', message, objects: [objectName(object)] };
+    });
+    for (const found of alikeTogether([...rows, ...describeUnseenClaims(effects, this.#knownTypes)]))
+      this.#keep(found, step);
   }
 
   /** Everything seen, once the cluster is as the upgrade leaves it. */

@@ -6,7 +6,8 @@ export function judge(observations: Observation[], gates: Gate[]): { verdict: Ve
   const failing = new Set<FindingType>([...ERRORS, ...gates]);
   const findings = observations
     .map(({ type, ...rest }): Finding => {
-      return { type, severity: failing.has(type) ? 'error' : type === 'inconclusive' ? type : 'notice', ...rest };
+      const isError = failing.has(type) && rest.accepted === undefined;
+      return { type, severity: isError ? 'error' : type === 'inconclusive' ? type : 'notice', ...rest };
     })
     .sort((a, b) => FINDING_TYPES.indexOf(a.type) - FINDING_TYPES.indexOf(b.type));
   const bySeverity = { error: 'fail', inconclusive: 'inconclusive', notice: 'pass' } as const;

@@ -12,7 +12,8 @@ export function maskedChange(change: ObjectChange, mask: SecretMask): ObjectChan
 }
 
 export function maskedObservation(observation: Observation, { text }: SecretMask): Observation {
-  return { ...observation, message: text(observation.message), objects: observation.objects.map(text) };
+  const { message, objects, cause } = observation;
+  return { ...observation, message: text(message), objects: objects.map(text), cause: cause?.map(text) };
 }
 
 export function maskedMigration(report: MigrationReport, { text }: SecretMask): MigrationReport {

@@ -1,5 +1,6 @@
 import { hasColour } from '../../report/reporters/table.ts';
 import type { Merger } from '../../shard/results.ts';
+import { withAcceptancesChecked } from './consequences/losses.ts';
 import { type ClusterReport, clustersSchema } from './document.ts';
 import { formatsOf } from './report/formats.ts';
 import { overallVerdict } from './report/summary.ts';
@@ -8,7 +9,7 @@ import { EXIT_CODES } from './verdict.ts';
 export const merger: Merger<{ clusters: ClusterReport[] }> = {
   schema: clustersSchema,
   merge(parts) {
-    const clusters = parts.flatMap((part) => part.clusters);
+    const clusters = withAcceptancesChecked(parts.flatMap((part) => part.clusters));
     return { exitCode: EXIT_CODES[overallVerdict(clusters)], formats: formatsOf(clusters, { hasColour: hasColour() }) };
   },
 };

@@ -1,13 +1,14 @@
 import type { Backend } from '../../attempt/backend.ts';
 import type { AttemptSpec } from '../../attempt/spec.ts';
+import type { Surroundings } from '../../case/surroundings.ts';
+import type { UpgradePlan } from '../../upgrade/plan.ts';
 import type { Progress } from '../../system/progress.ts';
 import type { Chain } from './chain.ts';
-import type { RenderPlan } from './render/plan.ts';
 import type { Gate } from './verdict.ts';
 
 /** What is rehearsed, alike on every cluster. */
-export interface RehearsalPlan {
-  /** The numbered migrations, or one command in their place. */
+export interface RehearsalPlan extends Pick<Surroundings, 'controllers' | 'helmVersion' | 'acceptLoss' | 'charts'> {
+  /** The numbered migrations, or one command in their place. An upgrade of charts alone has an empty chain. */
   chain: Chain | { command: string[] };
   complete?: boolean;
   /** As `configmap/NAMESPACE/NAME`. */
@@ -20,7 +21,7 @@ export interface RehearsalPlan {
   runner?: string;
   spec: Omit<AttemptSpec, 'script'>;
   gates: Gate[];
-  render?: RenderPlan;
+  upgrade?: UpgradePlan;
   bisect: boolean;
   showSecrets: boolean;
   /** The folder for cases that reproduce an abort. */

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { KubeObject } from '../../../fakes/values/json.ts';
+import { lastLines } from '../../../fakes/values/lines.ts';
 import type { Attempt } from '../../attempt/attempt.ts';
 import { type Call, isClusterCommand } from '../../attempt/calls/call.ts';
 import { findProgram } from '../../system/programs.ts';
@@ -99,7 +100,6 @@ export function stepResult(
   const blind = new Set(spots.filter(({ isCreation }) => !isCreation).map(({ call }) => call));
   const isDoubtful = problems.length > 0 || (failure === undefined ? blind.size > 0 : endsBlind(calls, blind));
   const clusterCalls = calls.filter(({ command }) => isClusterCommand(command));
-  const lastLines = (text: string) => text.split('\n').filter(Boolean).slice(-OUTPUT_LINES);
   const report: MigrationReport = {
     name: step.name,
     attempt: tries,
@@ -109,7 +109,7 @@ export function stepResult(
     writes: clusterCalls.filter(({ effect }) => effect === 'write').length,
     warnings: warningLines(result, plan.warningPattern),
     stamp,
-    output: failure ? [...lastLines(result.stdout).slice(-5), ...lastLines(result.stderr)] : [],
+    output: failure ? [...lastLines(result.stdout, 5), ...lastLines(result.stderr, OUTPUT_LINES)] : [],
     durationMs: Math.round(result.durationMs),
   };
   return { report, failure: failure && `${step.title} ${failure}` };

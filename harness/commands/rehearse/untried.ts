@@ -28,7 +28,7 @@ function emptyRange({ end, scripts }: Chain, from: number, plan: RehearsalPlan):
   const limit = plan.to === undefined ? `the last of these migrations, ${end - 1}` : `--to ${to}`;
   if (from > to) return [['inconclusive', `the stamp reads ${from}, past ${limit}`]];
   const why = scripts.has(to) ? `--to ${to} stops before migration ${to}` : `the last one is ${end - 1}`;
-  if (plan.from !== undefined && !plan.render)
+  if (plan.from !== undefined && !plan.upgrade)
     return [['inconclusive', `--from ${from} leaves no migration to run: ${why}`]];
   return scripts.has(to) ? [['note', why]] : [];
 }

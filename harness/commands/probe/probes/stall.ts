@@ -131,8 +131,8 @@ function skipsWorkAfterSleep({ calls }: Attempt, { isAfterSleep }: Wait, clean: 
 async function pendingWork(clean: CleanRun, trial: Trial, { target, isForDeletion }: Wait): Promise<Change[]> {
   const awaited = (objects: KubeObject[]) => objects.filter((object) => isAt(target, object, trial.cluster.types));
   const stalled = awaited(await trial.cluster.objects());
-  steer(trial, clean.subject.spec, []);
-  await settle(trial);
+  steer(trial.cluster, clean.subject.spec, []);
+  await settle(trial.cluster);
   const changes = compareClusters(awaited(await trial.cluster.objects()), stalled);
   return changes.filter(({ change }) => !isForDeletion || change === 'created');
 }

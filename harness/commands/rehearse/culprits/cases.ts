@@ -82,6 +82,12 @@ async function writeCase(
     ? ''
     : '\nIt needs a Secret value that was left out: rehearse with --show-secrets.';
   const comment = mask.text(`Fails until this is mended: ${error}`) + caveat;
-  saveCase(file, spec, { name, stamp: plan.stamp, expect, state }, comment, mask);
+  saveCase(
+    file,
+    spec,
+    { name, stamp: plan.stamp, controllers: search.control.groups, header: search.header, expect, state },
+    comment,
+    mask,
+  );
   return shownPath(file);
 }

@@ -7,7 +7,7 @@ import { counted } from '../../../../fakes/values/text.ts';
 import type { Observation } from '../document.ts';
 import { isHelmRelease } from '../../../objects/releases.ts';
 import type { MigrationStep } from '../step.ts';
-import type { Upgrade } from '../upgrade.ts';
+import type { Migrated } from '../migrate.ts';
 import { bisect } from './bisect.ts';
 import { type Culprit, reportCulprits } from './cases.ts';
 import { replay, type Search } from './replay.ts';
@@ -17,7 +17,7 @@ const SAMPLE_SIZE = 24;
 const SEARCHED_ANYWAY = 100;
 
 /** Finds the objects that make a migration abort, among those that it listed, and writes a case for each error. */
-export async function findCulprits(abort: NonNullable<Upgrade['abort']>, search: Search): Promise<Observation[]> {
+export async function findCulprits(abort: NonNullable<Migrated['abort']>, search: Search): Promise<Observation[]> {
   const { step, before, listed } = abort;
   const { stamp, jobs } = search.plan;
   const kept = [(stamp && findStamp(before, parseStamp(stamp))) || []].flat();

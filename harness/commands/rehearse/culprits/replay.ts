@@ -1,6 +1,9 @@
 import { InputError } from '../../../../fakes/values/errors.ts';
 import type { KubeObject } from '../../../../fakes/values/json.ts';
+import { lastLines } from '../../../../fakes/values/lines.ts';
 import { attempt } from '../../../attempt/attempt.ts';
+import type { ControlSpec } from '../../../attempt/backend.ts';
+import type { SnapshotHeader } from '../../../state/snapshot.ts';
 import { warningLines } from '../../../objects/stamp.ts';
 import { withTrial } from '../../../attempt/trial.ts';
 import type { RehearsalPlan } from '../plan.ts';
@@ -12,6 +15,8 @@ import { type MigrationStep, withLimits } from '../step.ts';
 export interface Search {
   cluster: string;
   plan: RehearsalPlan;
+  control: ControlSpec;
+  header: SnapshotHeader;
   secrets: SecretValues;
   mask: SecretMask;
 }
@@ -24,14 +29,18 @@ interface Replay {
 }
 
 /** Runs the step that aborted again, on part of its cluster. */
-export async function replay(step: MigrationStep, state: KubeObject[], { plan, secrets }: Search): Promise<Replay> {
+export async function replay(
+  step: MigrationStep,
+  state: KubeObject[],
+  { plan, control, secrets }: Search,
+): Promise<Replay> {
   plan.progress.grow(1);
-  const result = await withTrial(plan.backend, { state }, (trial) => attempt(trial, withLimits(step, state))).catch(
-    (error: unknown) => {
-      // A real server may refuse an object that shrinking has removed fields from.
-      if (!(error instanceof InputError)) throw error;
-    },
-  );
+  const result = await withTrial(plan.backend, { state, control }, (trial) =>
+    attempt(trial, withLimits(step, state)),
+  ).catch((error: unknown) => {
+    // A real server may refuse an object that shrinking has removed fields from.
+    if (!(error instanceof InputError)) throw error;
+  });
   plan.progress.tick();
   if (result === undefined) return { missed: [] };
   secrets.addCalls(result.calls);
@@ -42,7 +51,7 @@ export async function replay(step: MigrationStep, state: KubeObject[], { plan, s
     );
   if (result.exit === 0 || result.problems.length > 0) return { missed };
 
-  const lines = (text: string) => text.split('\n').filter((line) => line.trim() !== '');
+  const lines = (text: string) => lastLines(text, 100_000);
   const harmless = new Set([
     ...warningLines(result, plan.warningPattern),
     ...result.calls.flatMap(({ exit, stderr }) => (exit === 0 ? lines(stderr) : [])),

@@ -9,6 +9,11 @@ import { oneLine } from '../../../report/text.ts';
 
 const TITLES: Record<FindingType, string> = {
   input: 'Bad input',
+  'data-loss': 'Lost data',
+  'upgrade-fails': 'Fails to upgrade',
+  stuck: 'Stuck',
+  orphan: 'Orphans',
+  restart: 'Restarts',
   failure: 'Failure',
   culprit: 'Culprits',
   render: 'No longer renders',
@@ -24,7 +29,17 @@ const TITLES: Record<FindingType, string> = {
   note: 'Notes',
 };
 /** For these types, one message covers all the objects, so the line adds their count and some examples. */
-const GROUPED = new Set<FindingType>(['render', 'inconclusive', 'downgrade', 'removed', 'image', 'note']);
+const GROUPED = new Set<FindingType>([
+  'render',
+  'upgrade-fails',
+  'orphan',
+  'restart',
+  'inconclusive',
+  'downgrade',
+  'removed',
+  'image',
+  'note',
+]);
 /** A field with more different changes than this shows only the commonest ones. */
 const MOST_VARIANTS = 5;
 

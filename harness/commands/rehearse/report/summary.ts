@@ -43,8 +43,10 @@ export function tallyText(cluster: ClusterReport): string {
 /** The answer to "can I upgrade?", in words of seatrial's own. */
 export function headline(cluster: ClusterReport): string {
   const { verdict, command, from, to, reached, findings } = cluster;
-  if (command === undefined && from === undefined) return 'it could not be rehearsed';
+  if (command === undefined && from === undefined && !cluster.upgrade) return 'it could not be rehearsed';
   const errors = findings.filter(({ severity }) => severity === 'error');
+  const lost = errors.filter(({ type }) => type === 'data-loss');
+  if (lost.length > 0) return counted(lost.length, 'claim is lost', 'claims are lost');
   const hasFailed = errors.some(({ type }) => type === 'failure');
   if (hasFailed && command !== undefined) return 'the command fails';
   const state = progressOf(cluster);

@@ -1,5 +1,9 @@
 import { expect, test } from 'vitest';
-import { compareVersions, isLower, versionsIn } from '../../../../../harness/commands/rehearse/render/versions.ts';
+import {
+  compareVersions,
+  isLower,
+  versionsIn,
+} from '../../../../../harness/commands/rehearse/consequences/versions.ts';
 
 test.each([
   ['7.4.1', '7.4.3'],

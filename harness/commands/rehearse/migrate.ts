@@ -10,20 +10,20 @@ import { type MigrationStep, stepAt, withLimits } from './step.ts';
 /** A Job waits 10 s before its first retry, then twice as long each time, up to six minutes. */
 const backoffMs = (retries: number) => Math.min(10_000 * 2 ** retries, 360_000);
 
-export interface Upgrade {
+export interface Migrated {
   reached: number;
   /** The step that exited non-zero, with the cluster as it found it. */
   abort?: { step: MigrationStep; before: KubeObject[]; listed: KubeObject[] };
 }
 
 /** Runs the chain as the hook's Job would: in order, by the stamp, and with one budget of retries for it all. */
-export async function upgrade(
+export async function migrate(
   trial: Trial,
   from: number,
   to: number,
   plan: RehearsalPlan,
   journal: Journal,
-): Promise<Upgrade> {
+): Promise<Migrated> {
   const gap = (number: number) =>
     journal.add('failure', `migration ${number} is missing, so no cluster can get past it`);
   let [reached, retries, tries] = [from, 0, 1];
@@ -58,7 +58,7 @@ export async function upgrade(
     const skipped = isSkipped && result.exit !== 0 ? ` after stamping ${stamped}, so a retry would skip it` : '';
     journal.add('failure', `${failure}${skipped}${tries > 1 ? ` (${counted(tries, 'attempt')})` : ''}`, step);
     const listed = result.calls.flatMap(({ accesses }) => accesses.filter(({ action }) => action === 'list'));
-    const abort = { step, before: result.before, listed: [...new Set(listed.flatMap(({ objects }) => objects))] };
+    const abort = { step, before: result.whole.before, listed: [...new Set(listed.flatMap(({ objects }) => objects))] };
     return { reached: plan.runner ? stamped : reached, abort: result.exit === 0 ? undefined : abort };
   }
   if (plan.runner === undefined || 'command' in plan.chain) return { reached };

@@ -1,0 +1,111 @@
+import { isFailure } from '../../helm/engine/errors.ts';
+import { at, equal, type KubeObject } from '../../values/json.ts';
+import { textAt, textsAt, valueAt } from '../../values/paths.ts';
+import type { Controller } from '../controller.ts';
+import { hasFinalizer, patchMetadata, removeFinalizer, reread, whyDeleted } from '../deletion/writes.ts';
+import { findRelease } from './helm-context.ts';
+import {
+  dependenciesOf,
+  FLUX_FINALIZER,
+  isFluxRelease,
+  isSuspended,
+  placeOf,
+  readyStatus,
+  recordedTarget,
+  type ReleaseTarget,
+  wantedTarget,
+} from './helm-release.ts';
+import { ASSUMED_READY, type Readiness, REQUESTED_AT, statusAfter, writeStatus } from './status.ts';
+import { KEEP_IN_CHART, uninstall, whyMoved, whyRenamed } from './uninstall.ts';
+
+const RECONCILE_MS = 1000;
+/** Flux waits this long for the objects of an uninstalled release to go. */
+const UNINSTALL_TIMEOUT_MS = 300_000;
+
+/** What helm-controller does without a chart. Installs and upgrades are taken to succeed, and change no object. */
+export const helmController: Controller = (context) => {
+  /** By uid, the releases whose status has no history. */
+  const unrecorded = new Map<string | undefined, ReleaseTarget>();
+  /** By uid, the chart that each last took from a Helm repository. */
+  const chartNames = new Map<string | undefined, string | undefined>();
+  /** By the `NAMESPACE/NAME` of what they wait for. */
+  const waiting = new Map<string, KubeObject[]>();
+  const leaving = new Map<string | undefined, { objects: KubeObject[]; deadline: number }>();
+  const wake = (release: KubeObject) => context.schedule(release, RECONCILE_MS, () => reconcile(release));
+
+  async function reconcile(seen: KubeObject): Promise<void> {
+    const release = reread(context, seen);
+    if (release === undefined) return;
+    const { uid, deletionTimestamp } = release.metadata;
+    const report = (readiness: Readiness) =>
+      writeStatus(context, release, statusAfter(release, readiness, context.now()));
+    try {
+      const installed = recordedTarget(release) ?? unrecorded.get(uid);
+      if (deletionTimestamp) return await finalize(release, installed);
+      const finalizers = [...textsAt(release, 'metadata.finalizers'), FLUX_FINALIZER];
+      if (!hasFinalizer(release, FLUX_FINALIZER)) patchMetadata(context, context.api, release, { finalizers });
+      if (isSuspended(release)) return;
+      const late = dependenciesOf(release).find((place) => !isReady(findRelease(context.api, place)));
+      if (late) {
+        waiting.set(late, [...(waiting.get(late) ?? []), release]);
+        return report({ isReady: false, reason: 'DependencyNotReady', message: `dependency '${late}' is not ready` });
+      }
+      const reason =
+        installed && (whyMoved(release, installed) ?? whyRenamed(release, chartNames.get(uid), chartNameOf(release)));
+      if (reason) await uninstall(context, release, installed, { ...reason, because: context.causeOf(release) });
+      chartNames.set(uid, chartNameOf(release));
+      if (!recordedTarget(reread(context, release) ?? release)) unrecorded.set(uid, wantedTarget(release));
+      const failed = { isReady: false, reason: 'UpgradeFailed', message: 'Helm upgrade failed' };
+      report(context.isFailing(release) ? failed : ASSUMED_READY);
+    } catch (error) {
+      if (!isFailure(error)) throw error;
+      context.remark({ object: release, message: `Flux cannot uninstall the release: ${error.message}` });
+      report({ isReady: false, reason: 'UninstallFailed', message: error.message });
+    }
+  }
+
+  async function finalize(release: KubeObject, installed: ReleaseTarget | undefined): Promise<void> {
+    const { uid } = release.metadata;
+    if (!hasFinalizer(release, FLUX_FINALIZER)) return;
+    if (installed && !isSuspended(release) && !leaving.has(uid)) {
+      const mend = `suspend the HelmRelease before it is deleted, or ${KEEP_IN_CHART}`;
+      const reason = { step: 'its HelmRelease is deleted', because: whyDeleted(context, release), mend };
+      const objects = await uninstall(context, release, installed, reason);
+      const waits = valueAt(release, 'spec.uninstall.disableWait') !== true;
+      leaving.set(uid, { objects: waits ? objects : [], deadline: context.now() + UNINSTALL_TIMEOUT_MS });
+    }
+    const { objects = [], deadline = 0 } = leaving.get(uid) ?? {};
+    if (context.now() < deadline && objects.some(({ metadata }) => context.byUid(metadata.uid))) return wake(release);
+    const current = reread(context, release);
+    if (current) removeFinalizer(context, current, FLUX_FINALIZER);
+  }
+
+  return ({ before, after }, origin) => {
+    if (after === undefined || !isFluxRelease(after)) return;
+    const { uid, generation, deletionTimestamp } = after.metadata;
+    if (origin === 'seed') chartNames.set(uid, chartNameOf(after));
+    if (recordedTarget(after)) unrecorded.delete(uid);
+    else if (origin === 'seed') unrecorded.set(uid, wantedTarget(after));
+    const asked = (release?: KubeObject) => [release?.metadata.deletionTimestamp ?? '', requestedAt(release) ?? ''];
+    const isNews = before?.metadata.generation !== generation || !equal(asked(before), asked(after));
+    if (origin === 'seed' ? deletionTimestamp : isNews) wake(after);
+    if (waiting.size === 0 || !isReady(after)) return;
+    for (const dependent of waiting.get(placeOf(after)) ?? []) wake(dependent);
+    waiting.delete(placeOf(after));
+  };
+};
+
+/** Only a Helm repository is sure to call a chart by the name in its Chart.yaml. */
+function chartNameOf(release: KubeObject): string | undefined {
+  const isFromRepository = textAt(release, 'spec.chart.spec.sourceRef.kind') === 'HelmRepository';
+  return isFromRepository ? textAt(release, 'spec.chart.spec.chart').split('/').at(-1) : undefined;
+}
+
+function isReady(release: KubeObject | undefined): boolean {
+  if (release === undefined || readyStatus(release) !== 'True') return false;
+  return (valueAt(release, 'status.observedGeneration') ?? release.metadata.generation) === release.metadata.generation;
+}
+
+function requestedAt(release: KubeObject | undefined) {
+  return at(release?.metadata, 'annotations', REQUESTED_AT);
+}

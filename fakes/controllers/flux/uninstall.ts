@@ -1,0 +1,79 @@
+import { PROPAGATIONS } from '../../cluster/api.ts';
+import { revisionsOf } from '../../helm/engine/storage.ts';
+import { uninstallRelease } from '../../helm/engine/uninstall.ts';
+import type { KubeObject } from '../../values/json.ts';
+import { textAt, valueAt } from '../../values/paths.ts';
+import type { Cause, ControllerContext } from '../controller.ts';
+import { helmContext, type HelmSetup, releaseSecrets } from './helm-context.ts';
+import { isRemote, placeOf, type ReleaseTarget, wantedTarget } from './helm-release.ts';
+import { writeStatus } from './status.ts';
+
+/** An uninstall reads the policy from the stored manifest, so annotating the live object saves nothing. */
+export const KEEP_IN_CHART =
+  'release a chart with helm.sh/resource-policy: keep first (on the live object it is ignored)';
+
+const TARGET_WORDS = { storageNamespace: 'storage namespace', namespace: 'target namespace', name: 'release name' };
+
+/** Flux does not move a release. It uninstalls the old one, and installs a new one. */
+export function whyMoved(release: KubeObject, installed: ReleaseTarget): Cause | undefined {
+  const wanted = wantedTarget(release);
+  const key = (['storageNamespace', 'namespace', 'name'] as const).find((each) => installed[each] !== wanted[each]);
+  if (key === undefined) return undefined;
+  const step = `its ${TARGET_WORDS[key]} changes from ${installed[key]} to ${wanted[key]}`;
+  return { step, mend: `leave the ${TARGET_WORDS[key]} as it is, or ${KEEP_IN_CHART}` };
+}
+
+/** It does the same when the chart gets another name. */
+export function whyRenamed(release: KubeObject, before?: string, now?: string): Cause | undefined {
+  const isInPlace = valueAt(release, 'spec.upgrade.chartNameChangeStrategy') === 'InPlaceUpdate';
+  if (!before || !now || before === now || isInPlace) return undefined;
+  const mend = "keep the chart's name, or set spec.upgrade.chartNameChangeStrategy: InPlaceUpdate";
+  return { step: `its chart's name changes from ${before} to ${now}`, mend };
+}
+
+/** Uninstalls a release from its Secret. Returns the objects that helm deleted, some of which may be held. */
+export async function uninstall(
+  context: ControllerContext,
+  release: KubeObject,
+  target: ReleaseTarget,
+  reason: Cause,
+  setup?: HelmSetup,
+): Promise<KubeObject[]> {
+  const cause = { ...reason, step: `uninstalled with the release ${placeOf(release)}: ${reason.step}` };
+  const helm = helmContext(context, release, target, { written: cause, deleted: cause }, setup);
+  const deleted: KubeObject[] = [];
+  if (isRemote(release) || revisionsOf(helm, target.name).length === 0) remarkOnUnseen(context, release, target);
+  else {
+    const { api } = helm;
+    const propagation = textAt(release, 'spec.uninstall.deletionPropagation');
+    await uninstallRelease(
+      { ...helm, api: { ...api, delete: (...request) => deleted[deleted.push(api.delete(...request)) - 1]! } },
+      {
+        name: target.name,
+        noHooks: valueAt(release, 'spec.uninstall.disableHooks') === true,
+        keepHistory: valueAt(release, 'spec.uninstall.keepHistory') === true && !isUninstalled(context, target),
+        propagation: PROPAGATIONS.find((each) => each.toLowerCase() === propagation),
+      },
+    );
+  }
+  if (context.byUid(release.metadata.uid)) writeStatus(context, release, { history: null, storageNamespace: null });
+  return deleted;
+}
+
+function isUninstalled({ api }: ControllerContext, target: ReleaseTarget): boolean {
+  return releaseSecrets(api, target).some(({ metadata }) => metadata.labels?.status === 'uninstalled');
+}
+
+function remarkOnUnseen(context: ControllerContext, release: KubeObject, target: ReleaseTarget): void {
+  const doubt = (why: string) =>
+    context.remark({ object: release, message: `Flux uninstalls a release, but ${why}`, isDoubt: true });
+  const isNamespaceGoing = context.api
+    .list(context.api.types.forKind('v1', 'Namespace')!, { fieldSelector: `metadata.name=${target.storageNamespace}` })
+    .every(({ metadata }) => metadata.deletionTimestamp);
+  if (isNamespaceGoing) return;
+  if (isRemote(release)) doubt('it is in another cluster');
+  else if (releaseSecrets(context.api, target).length > 0) doubt('its Secret cannot be read: use snapshot --upgrade');
+  else if (!context.isKnown('secrets')) doubt('the snapshot lacks secrets, which say what it holds');
+  else
+    context.remark({ object: release, message: 'the state has no Secret of this release, so Flux uninstalls nothing' });
+}

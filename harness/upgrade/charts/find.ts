@@ -1,0 +1,66 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { parseYaml } from '../../../fakes/encoding/yaml-read.ts';
+import { readChart } from '../../../fakes/helm/engine/chart-files.ts';
+import { InputError, NotModelled } from '../../../fakes/values/errors.ts';
+import type { Json } from '../../../fakes/values/json.ts';
+import { textAt, valueAt } from '../../../fakes/values/paths.ts';
+import { isFile } from '../../system/files.ts';
+import { namingFile, shownPath } from '../../system/read-file.ts';
+
+/** A chart's folder or archive. */
+export interface FoundChart {
+  name: string;
+  version: string;
+  path: string;
+  /** Its path as messages give it. */
+  shown: string;
+  /** Its Chart.yaml. */
+  metadata: Json;
+}
+
+/** The charts and `.tgz` packages at some paths, or anywhere under them. A chart's own subcharts are not among them. */
+export async function findCharts(paths: string[], show = shownPath): Promise<FoundChart[]> {
+  const charts = new Map<string, FoundChart>();
+  for (const start of paths) {
+    if (!fs.existsSync(start)) throw new InputError(`${show(start)}: no such folder or chart archive`);
+    const found = await Promise.all(chartPaths(start).map((file) => describeChart(file, show(file))));
+    const usable = found.flat().filter(({ metadata }) => textAt(metadata, 'type') !== 'library');
+    if (usable.length === 0) throw new InputError(`${show(start)}: no chart archive, and no folder with a Chart.yaml`);
+    for (const chart of usable) charts.set(fs.realpathSync(chart.path), chart);
+  }
+  return [...charts.values()];
+}
+
+export function chartFiles(file: string, shown: string): Promise<Map<string, Buffer>> {
+  return readChart(file).catch((error: unknown) => {
+    throw error instanceof NotModelled ? new InputError(`${shown} is ${error.message}`) : error;
+  });
+}
+
+function chartPaths(start: string): string[] {
+  if (isFile(start) || isFile(path.join(start, 'Chart.yaml'))) return [start];
+  const entries = fs
+    .readdirSync(start, { withFileTypes: true })
+    .filter(({ name }) => !/^(\.|node_modules$)/.test(name));
+  return entries.flatMap((entry) => {
+    const file = path.join(start, entry.name);
+    // A link is followed only to a chart, since links to other folders may form a circle.
+    const isWanted =
+      entry.isDirectory() || isFile(path.join(file, 'Chart.yaml')) || (file.endsWith('.tgz') && isFile(file));
+    return isWanted ? chartPaths(file) : [];
+  });
+}
+
+/** None for an archive of something else. */
+async function describeChart(file: string, shown: string): Promise<FoundChart[]> {
+  const bytes = isFile(file)
+    ? (await chartFiles(file, shown)).get('Chart.yaml')
+    : fs.readFileSync(path.join(file, 'Chart.yaml'));
+  if (bytes === undefined) return [];
+  const metadata = namingFile(`${shown}/Chart.yaml`, () => parseYaml(bytes.toString())) ?? null;
+  const [name, version] = [textAt(metadata, 'name'), valueAt(metadata, 'version')];
+  if (name === '' || (typeof version !== 'string' && typeof version !== 'number'))
+    throw new InputError(`${shown}/Chart.yaml: a chart needs a name and a version`);
+  return [{ name, version: String(version), path: file, shown, metadata }];
+}

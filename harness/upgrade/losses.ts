@@ -1,0 +1,90 @@
+import { namesOf } from '../../fakes/cluster/types/crd.ts';
+import { isCrd } from '../../fakes/cluster/types/seed.ts';
+import { type Cause, causeSteps, isCore, isDeletion } from '../../fakes/controllers/controller.ts';
+import type { KubeObject } from '../../fakes/values/json.ts';
+import { objectsAt, textAt } from '../../fakes/values/paths.ts';
+import type { Attempt } from '../attempt/attempt.ts';
+import { commandLine } from '../attempt/calls/call.ts';
+import { groupOf, identity } from '../objects/reference.ts';
+
+const CLAIM = 'PersistentVolumeClaim';
+const VOLUME = 'PersistentVolume';
+
+/** Data that is deleted although no call named or selected it. */
+export interface Loss {
+  object: KubeObject;
+  /** The steps from the object back to a call or a chart. Empty where the backend cannot tell. */
+  cause: string[];
+  mend?: string;
+  /** The object that has its name now: itself while a finalizer holds it, or a new one. */
+  survivor?: KubeObject;
+  /** The name of a claim's volume, if that is still there. */
+  retained?: string;
+}
+
+type Run = Pick<Attempt, 'whole' | 'effects'> & Partial<Pick<Attempt, 'calls'>>;
+
+/** The claims, the volumes and the custom resources of a deleted CRD that a run lost. */
+export function findLosses({ whole: { before, after }, effects, calls = [] }: Run): Loss[] {
+  const causes = new Map<string, Cause | undefined>();
+  const named = new Set<string>();
+  const crds = effects
+    .filter(isDeletion)
+    .flatMap((effect) => effect.before ?? [])
+    .filter(isCrd);
+  for (const call of calls) {
+    for (const object of call.accesses.flatMap(({ action, objects }) => (action === 'delete' ? objects : []))) {
+      if (call.command === 'kubectl') named.add(identity(object));
+      if (isCrd(object)) crds.push(object);
+      causes.set(identity(object), { step: `deleted by ${commandLine(call)}` });
+    }
+  }
+  for (const effect of effects.filter(isDeletion).reverse())
+    causes.set(identity(effect.after ?? effect.before), effect.cause);
+  const doomedKinds = new Map(crds.map((crd) => [`${namesOf(crd).group}/${namesOf(crd).kind}`, crd]));
+  const crdOf = (object: KubeObject) => doomedKinds.get(`${groupOf(object)}/${object.kind}`);
+  const holdsData = (object: KubeObject) =>
+    (isCore(object, CLAIM) && !isEphemeral(object)) || isCore(object, VOLUME) || crdOf(object);
+
+  const now = new Map(after.filter(holdsData).map((object) => [identity(object), object]));
+  const survivorOf = (object: KubeObject) => now.get(identity(object));
+  const deleted = before.filter((object) => {
+    if (!holdsData(object) || object.metadata.deletionTimestamp) return false;
+    const { uid, deletionTimestamp } = survivorOf(object)?.metadata ?? {};
+    return uid !== object.metadata.uid || deletionTimestamp !== undefined;
+  });
+  const volumeOf = (claim: KubeObject) => (isCore(claim, CLAIM) ? textAt(claim, 'spec.volumeName') : '');
+  // A volume that goes with its claim is no second loss, unless another claim was meant to take it over.
+  const released = new Set(deleted.map(volumeOf));
+  const wanted = new Set([...now.values()].filter(({ metadata }) => !metadata.deletionTimestamp).map(volumeOf));
+  const goesWithClaim = (object: KubeObject) =>
+    isCore(object, VOLUME) && released.has(object.metadata.name) && !wanted.has(object.metadata.name);
+
+  return deleted
+    .filter((object) => !named.has(identity(object)) && !goesWithClaim(object))
+    .map((object) => {
+      const crd = crdOf(object);
+      const cause =
+        causes.get(identity(object)) ??
+        (crd && {
+          step: `defined by CustomResourceDefinition/${crd.metadata.name}`,
+          because: causes.get(identity(crd)),
+        });
+      const volume = now.get(`/${VOLUME}/${volumeOf(object)}`);
+      const isRetained =
+        textAt(volume, 'spec.persistentVolumeReclaimPolicy') === 'Retain' && !volume?.metadata.deletionTimestamp;
+      const retained = isRetained ? volume?.metadata.name : undefined;
+      return { object, cause: causeSteps(cause), mend: mendOf(cause), survivor: survivorOf(object), retained };
+    });
+}
+
+/** The mend nearest to the start of the chain saves the most. */
+function mendOf(cause: Cause | undefined): string | undefined {
+  return cause && (mendOf(cause.because) ?? cause.mend);
+}
+
+/** The claim of a pod's ephemeral volume is meant to go with the pod. A StatefulSet's claim ends in the pod's name. */
+function isEphemeral({ metadata }: KubeObject): boolean {
+  const owners = objectsAt(metadata, 'ownerReferences');
+  return owners.some((owner) => owner.kind === 'Pod' && metadata.name.startsWith(`${textAt(owner, 'name')}-`));
+}

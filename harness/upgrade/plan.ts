@@ -1,0 +1,46 @@
+import { InputError } from '../../fakes/values/errors.ts';
+import type { KubeObject } from '../../fakes/values/json.ts';
+import { findHelm } from '../system/programs.ts';
+import { chartsAtRevision } from './charts/base.ts';
+import { chartNamed } from './charts/choose.ts';
+import { findCharts, type FoundChart } from './charts/find.ts';
+import { ChartLoader } from './charts/load.ts';
+
+/** The `charts` key, with absolute paths. */
+export interface ChartsSpec {
+  new?: string | string[];
+  old?: string | string[];
+  /** A git revision, at which the paths of `new` hold the old charts. */
+  base?: string;
+  use?: Record<string, string>;
+}
+
+/** The charts of an upgrade, and the helm that renders them. It serves any number of clusters. */
+export interface UpgradePlan {
+  helm: string;
+  major: 3 | 4;
+  old: FoundChart[];
+  new: FoundChart[];
+  use: Record<string, string>;
+  loader: ChartLoader;
+  /** Only these releases are rehearsed. If a side has just one chart, they all use it. */
+  selects?: (release: KubeObject) => boolean;
+}
+
+/** Finds the charts and helm before any migration runs, so that a mistake costs no time. */
+export async function planUpgrade(spec: ChartsSpec, major: 3 | 4 = 4): Promise<UpgradePlan> {
+  const { base, use = {} } = spec;
+  const [paths, oldPaths] = [[spec.new ?? []].flat(), [spec.old ?? []].flat()];
+  if (paths.length === 0) throw new InputError('say where the new charts are, with --new-charts DIR or `charts.new`');
+  if (base !== undefined && oldPaths.length > 0)
+    throw new InputError('the old charts come from --base or from --old-charts, not from both');
+  const charts = await findCharts(paths);
+  const old = await (base === undefined ? findCharts(oldPaths) : chartsAtRevision(paths, base));
+  for (const [key, name] of Object.entries(use)) {
+    if (!chartNamed(charts, [name]) && !chartNamed(old, [name]))
+      throw new InputError(`\`charts.use\` gives ${key} the chart ${name}, but no chart has that name or folder`);
+  }
+  const helm = findHelm(major);
+  if (helm === undefined) throw new InputError('rehearsing charts needs the real helm, which is not on PATH');
+  return { helm, major, old, new: charts, use, loader: new ChartLoader(charts) };
+}

@@ -1,0 +1,81 @@
+import type { Context, Lookup } from '../../fakes/helm/engine/action.ts';
+import { RenderError } from '../../fakes/helm/engine/errors.ts';
+import { hasWord } from '../../fakes/helm/engine/loaded-chart.ts';
+import { lookUp } from '../../fakes/helm/engine/lookup.ts';
+import {
+  render,
+  type Rendered,
+  type RenderOptions,
+  type RenderTarget,
+  servedVersions,
+} from '../../fakes/helm/engine/render.ts';
+import { goJson } from '../../fakes/go/json.ts';
+import { digest } from '../../fakes/values/digest.ts';
+import { equal } from '../../fakes/values/json.ts';
+import { comparable } from '../objects/compare.ts';
+import type { Chart } from './charts/load.ts';
+
+/** One run of helm, and what it was told of the cluster. */
+interface Kept {
+  rendered?: Rendered;
+  error?: unknown;
+  lookups: Lookup[];
+  /** Absent if the chart did not ask which types are served. */
+  served?: string;
+}
+
+/**
+ * Keeps each render, so that releases can be rendered ahead, several at once, and need not be rendered again for another
+ * order. A render is used only while the cluster would still answer it the same.
+ */
+export class Renders {
+  count = 0;
+  readonly #kept = new Map<string, Promise<Kept>>();
+
+  async render(chart: Chart, context: Context, options: RenderOptions, target: RenderTarget): Promise<Rendered> {
+    const { name, values, skipSchemaValidation = false } = options;
+    const { revision, isUpgrade = false, defaults = null } = target;
+    const input = goJson([
+      chart.digest,
+      context.namespace,
+      name,
+      values,
+      skipSchemaValidation,
+      revision,
+      isUpgrade,
+      defaults,
+    ]);
+    const key = digest(input, 32);
+    let kept = await this.#kept.get(key);
+    if (!kept || !isCurrent(kept, context)) {
+      const asksTypes = chart.loaded.mentions('Capabilities') || hasWord(input, 'Capabilities');
+      const running = this.#run(context, options, target, asksTypes);
+      this.#kept.set(key, running);
+      kept = await running;
+    }
+    for (const lookup of kept.lookups) context.onLookup?.(lookup);
+    if (kept.rendered === undefined) throw kept.error;
+    return kept.rendered;
+  }
+
+  async #run(context: Context, options: RenderOptions, target: RenderTarget, asksTypes: boolean): Promise<Kept> {
+    this.count += 1;
+    const lookups: Lookup[] = [];
+    const served = servedVersions(context.api.types);
+    const outcome = await render({ ...context, onLookup: (lookup) => lookups.push(lookup) }, options, target).then(
+      // Nothing reads the stored templates again, and they are most of a release's Secret.
+      (rendered) => ({ rendered: { ...rendered, chart: { ...rendered.chart, templates: undefined } } }),
+      (error: unknown) => ({ error }),
+    );
+    return { ...outcome, lookups, served: asksTypes || lookups.some(({ type }) => !type) ? served : undefined };
+  }
+}
+
+function isCurrent({ error, lookups, served }: Kept, { api }: Context): boolean {
+  if (error !== undefined && !(error instanceof RenderError)) return false;
+  if (served !== undefined && served !== servedVersions(api.types)) return false;
+  return lookups.every((lookup) => {
+    const isServed = lookup.type === undefined || api.types.forKind(lookup.apiVersion, lookup.type.kind);
+    return isServed && equal(lookUp(api, lookup).map(comparable), lookup.objects.map(comparable));
+  });
+}
