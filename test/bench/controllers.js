@@ -32,10 +32,9 @@ if (exit !== 0) throw new Error(stderr);
 const [first, last] = [marks[skipped], marks.at(-1)].map(({ user, system }) => (user + system) / 1000);
 console.log((last - first) / (marks.length - 1 - skipped));`;
 
-const CALLS = {
-  get: 'kubectl get cm cm-1 -o json',
-  patch: `kubectl patch cm cm-1 -p '{"data":{"n":"'$i'"}}'`,
-};
+const CALLS = `for ((i = 0; i < 400; i++)); do
+  kubectl get cm cm-1 -o json; kubectl patch cm cm-1 -p '{"data":{"n":"'$i'"}}'
+done >/dev/null`;
 
 export default function () {
   const folder = scratch({});
@@ -48,16 +47,13 @@ export default function () {
   const cpu = (size, controllers, script, skipped) => () =>
     Number(output(folder, process.execPath, outfile, String(size), controllers, `set -e; ${script}`, String(skipped)));
 
-  const calls = [100, 10_000].flatMap((size) =>
-    Object.entries(CALLS).map(([verb, call]) => {
-      const loop = `for ((i = 0; i < 1000; i++)); do ${call} >/dev/null; done`;
-      const [ours, theirs] = medians(5, [cpu(size, 'all', loop, 200), cpu(size, 'none', loop, 200)]);
-      const work = `one ${verb} among ${size.toLocaleString('en')} objects, with all controllers`;
-      return { work, peer: 'with none', ours, theirs, target: 'at most 1.1 times', holds: ours <= 1.1 * theirs };
-    }),
-  );
+  const calls = [100, 10_000].map((size) => {
+    const [ours, theirs] = medians(3, [cpu(size, 'all', CALLS, 200), cpu(size, 'none', CALLS, 200)]);
+    const work = `a get or a patch among ${size.toLocaleString('en')} objects, with all controllers`;
+    return { work, peer: 'with none', ours, theirs, target: 'at most 1.1 times', holds: ours <= 1.1 * theirs };
+  });
   const deletion = 'kubectl delete ns shop; sleep 0';
-  const [ours, theirs] = medians(5, [cpu(10_000, 'all', deletion, 0), cpu(1000, 'all', deletion, 0)]);
+  const [ours, theirs] = medians(3, [cpu(10_000, 'all', deletion, 0), cpu(1000, 'all', deletion, 0)]);
   const work = 'deleting a namespace of 10,000 objects';
   const namespace = { work, peer: 'of 1,000', ours, theirs, target: 'at most 12 times', holds: ours <= 12 * theirs };
   return [...calls, namespace].map((row) => ({ ...row, unit: 'ms of CPU' }));

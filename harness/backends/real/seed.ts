@@ -3,6 +3,7 @@ import { ApiError, hasReason, InputError } from '../../../fakes/values/errors.ts
 import { CRDS, NAMESPACES } from '../../../fakes/cluster/types/built-in.ts';
 import { pathOf } from '../../../fakes/rest/paths.ts';
 import { at, isObject, type JsonObject, type KubeObject } from '../../../fakes/values/json.ts';
+import { objectName } from '../../objects/reference.ts';
 import type { Client } from './client.ts';
 import { backdate, refusalOf, settleDefinitions, standingAlone } from './definitions.ts';
 import type { OfferedType } from './discovery.ts';
@@ -37,7 +38,7 @@ export async function seedServer(server: Server, seed: KubeObject[], definitions
     .filter((name) => !own.has(name))
     .map((name) => ({ apiVersion: 'v1', kind: NAMESPACES.kind, metadata: { name } }));
   const all = place([...implied, ...seed], served);
-  const rest = all.filter(({ object }) => object.kind !== CRDS.kind);
+  const rest = all.filter(({ object }) => object.kind !== CRDS.kind && !isMadeByServer(object));
   for (const isFirst of [true, false]) {
     const batch = rest.filter(({ object }) => PREREQUISITES.has(object.kind) === isFirst);
     await inBatches(batch, store);
@@ -51,6 +52,15 @@ export async function seedServer(server: Server, seed: KubeObject[], definitions
   const terminating = all.filter(({ object }) => object.metadata.deletionTimestamp);
   await inBatches(terminating, (placed) => startDeleting(client, placed));
   return all;
+}
+
+/** A snapshot holds the other server's addresses and registrations. This one makes its own, and would refuse those. */
+function isMadeByServer(object: KubeObject): boolean {
+  const labels = ['ipaddress.kubernetes.io/managed-by', 'kube-aggregator.kubernetes.io/automanaged'];
+  return (
+    ['Service/default/kubernetes', 'ServiceCIDR/kubernetes'].includes(objectName(object)) ||
+    labels.some((label) => at(object.metadata, 'labels', label) !== undefined)
+  );
 }
 
 /** Of two objects with one address, the later is kept. */

@@ -68,6 +68,12 @@ needs(...REAL)('the real backend', () => {
     expect(owned.metadata.managedFields).toEqual(renewed(managedFields));
   });
 
+  test("takes a state that holds a server's own objects", async () => {
+    const { stdout } = await run('kubectl get svc,ipaddresses,servicecidrs,apiservices -o json');
+    const dumped = JSON.parse(stdout).items;
+    expect((await run('kubectl get svc -o name', dumped)).stdout).toBe('service/kubernetes\n');
+  });
+
   test('still sees objects after their CRD has dropped the version that they were written in', async () => {
     const crd = JSON.parse(GADGETS);
     crd.spec.versions.push({ ...crd.spec.versions[0], name: 'v2', storage: false });
