@@ -139,8 +139,8 @@ export interface Gate {
 export interface Clock {
   /** Milliseconds since 1970. */
   now(): number;
-  /** Whether controllers run, so that a wait which times out says something about the script. */
-  hasControllers?: boolean;
+  /** The groups of controllers that run. Without the right one, a wait that times out says nothing about the script. */
+  controllers?: string[];
   /** Moves time on until `isMet` holds (true) or the timeout passes (false). Unmet with Infinity is NotModelled. */
   waitUntil(isMet: () => boolean, timeoutMs: number): Promise<boolean>;
 }

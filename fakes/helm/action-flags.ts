@@ -22,7 +22,8 @@ export function actionOptions(call: Call): ActionOptions {
     serverSide: flags.string('server-side', 'auto') as ActionOptions['serverSide'],
     forceConflicts: flags.bool('force-conflicts'),
     forceReplace: flags.bool('force') || flags.bool('force-replace'),
-    undoSetting: ['--atomic', '--rollback-on-failure', '--cleanup-on-fail'].find((flag) => flags.bool(flag.slice(2))),
+    rollsBack: flags.bool('atomic') || flags.bool('rollback-on-failure'),
+    undoSetting: flags.bool('cleanup-on-fail') ? '--cleanup-on-fail' : undefined,
   };
 }
 

@@ -1,4 +1,11 @@
-import { apiVersionOf, describeResource, type Address, type Api, type ResourceType } from '../cluster/api.ts';
+import {
+  apiVersionOf,
+  describeResource,
+  type Address,
+  type Api,
+  type ListOptions,
+  type ResourceType,
+} from '../cluster/api.ts';
 import { ApiError, hasReason } from '../values/errors.ts';
 import type { KubeObject } from '../values/json.ts';
 import { quote } from '../go/quote.ts';
@@ -103,21 +110,29 @@ function one(call: Call, api: Api, { type, namespace, name = '', manifest }: Pla
 }
 
 function list(call: Call, api: Api, { type, namespace }: Place): Found[] {
-  const [labels, fields] = selectorsOf(call);
+  const [labelSelector, fieldSelector] = selectorsOf(call).map((selector) => selector || undefined);
+  return fetchList(api, type, { namespace, labelSelector, fieldSelector }).map((object) => {
+    const { namespace, name } = object.metadata;
+    return { type, namespace, name, object, source: '' };
+  });
+}
+
+/** When the server does not know a type or a selector, kubectl says what it was listing. */
+export function fetchList(
+  api: Api,
+  type: ResourceType,
+  options: ListOptions,
+  what = describeResource(type),
+): KubeObject[] {
   try {
-    return api
-      .list(type, { namespace, labelSelector: labels || undefined, fieldSelector: fields || undefined })
-      .map((object) => ({
-        type,
-        namespace: object.metadata.namespace,
-        name: object.metadata.name,
-        object,
-        source: '',
-      }));
+    return api.list(type, options);
   } catch (error) {
     if (!hasReason(error, 'BadRequest', 'NotFound')) throw error;
-    const resource = quote(describeResource(type));
-    const selected = `find ${resource} that match label selector ${quote(labels)}, field selector ${quote(fields)}`;
-    throw new ApiError(error.reason, `Unable to ${labels || fields ? selected : `list ${resource}`}: ${error.message}`);
+    const { labelSelector: labels = '', fieldSelector: fields = '' } = options;
+    const selected = `find ${quote(what)} that match label selector ${quote(labels)}, field selector ${quote(fields)}`;
+    throw new ApiError(
+      error.reason,
+      `Unable to ${labels || fields ? selected : `list ${quote(what)}`}: ${error.message}`,
+    );
   }
 }

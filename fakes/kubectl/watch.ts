@@ -30,7 +30,7 @@ export async function watchUntil(
     if (!unlisted && look()) return true;
     if (!refusal) return clock.waitUntil(look, left());
     const cause = `${unlisted ? `failed to list ${UNSTRUCTURED}: ` : ''}${refusal.message}`;
-    const fields = `err=${quote(cause)} logger="UnhandledError" reflector=${quote(REFLECTOR)} type=${quote(UNSTRUCTURED)}`;
+    const fields = `err=${quote(cause)} reflector=${quote(REFLECTOR)} type=${quote(UNSTRUCTURED)}`;
     world.stderr(logLine(clock, 'E', 'reflector.go:205', `"Failed to watch" ${fields}`));
     if (timeoutMs === Infinity && clock.now() - startedAt > HOUR_MS)
       throw new NotModelled(`a wait with no timeout that tries for ever, since ${refusal.message}`);

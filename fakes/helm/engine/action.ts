@@ -49,7 +49,9 @@ export interface ActionOptions {
   serverSide?: 'auto' | 'true' | 'false';
   forceConflicts?: boolean;
   forceReplace?: boolean;
-  /** The setting that asks helm to undo a failure, such as `--atomic`. With one, a failure is not modelled. */
+  /** Undo an install or upgrade that fails, as `--atomic` does. */
+  rollsBack?: boolean;
+  /** Any other setting that asks helm to undo a failure, such as `--cleanup-on-fail`. With one, a failure is not modelled. */
   undoSetting?: string;
   /** Is told of each hook that is a Job or a Pod, which is then taken to succeed. Without it, they are not modelled. */
   onHookJob?: (hook: Hook, event: string) => void;

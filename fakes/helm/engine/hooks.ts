@@ -6,6 +6,7 @@ import type { Hook, Release } from './release.ts';
 import { manifestObjects, resourcesOf } from './resources.ts';
 import { create, remove } from './sync.ts';
 import { timestamp } from './times.ts';
+import { beginWatches } from './wait.ts';
 
 /** The hook that a rendered document is, if it is one. */
 export function hookOf(action: Action, path: string, manifest: string): Hook[] {
@@ -47,6 +48,7 @@ export function runHooks(action: Action, release: Release, event: string): Relea
     prefixed(`warning: Hook ${event} ${hook.path} failed`, () =>
       resources(hook).forEach((each) => create(action, each, isServerSide)),
     );
+    beginWatches(action, resources(hook));
   }
   for (const hook of hooks) clear(hook, 'hook-succeeded');
   const last_run = { started_at: timestamp(action.clock), completed_at: timestamp(action.clock), phase: 'Succeeded' };

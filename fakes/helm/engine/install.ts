@@ -5,6 +5,7 @@ import { withStatus, type Release } from './release.ts';
 import { createIfAbsent, newRevision, recordingFailure, type DeployOptions } from './revision.ts';
 import { addRevision, isValidName, revisionsOf, saveRevision } from './storage.ts';
 import { adoptable, createAll, sync, targetsOf } from './sync.ts';
+import { undoInstall } from './undo.ts';
 import { waitUntil } from './wait.ts';
 
 const NAME_RULE =
@@ -47,7 +48,7 @@ export async function installRelease(context: Context, options: InstallOptions):
     else createAll(action, targets, isServerSide);
     await waitUntil(action, targets, 'ready');
     return prefixed('failed post-install', () => runHooks(action, prepared, 'post-install'));
-  });
+  }).catch((error: unknown) => undoInstall(action, options.name, error));
   const deployed = withStatus(done, 'deployed', options.description || 'Install complete');
   const error = failureOf(() => saveRevision(action, deployed))?.message;
   if (error) log(action, 'ERROR', 'failed to record the release', { error });

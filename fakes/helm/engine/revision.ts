@@ -5,7 +5,7 @@ import { withStatus, type Release } from './release.ts';
 import { render, renderCrds, type RenderOptions, type RenderTarget } from './render.ts';
 import { manifestObjects, resourcesOf } from './resources.ts';
 import { recordRevision, saveRevision, SYSTEM_LABELS } from './storage.ts';
-import { create, sync } from './sync.ts';
+import { create, sync, together } from './sync.ts';
 import { timestamp } from './times.ts';
 
 /** The options that install and upgrade share. */
@@ -40,8 +40,10 @@ export async function newRevision(action: Action & DeployOptions, target: Render
 }
 
 export function createIfAbsent(action: Action, manifest: string, isServerSide: boolean): void {
-  for (const resource of resourcesOf(action, manifestObjects(manifest)))
-    unless('AlreadyExists', () => create(action, resource, isServerSide));
+  for (const resource of resourcesOf(action, manifestObjects(manifest))) {
+    const failure = failureOf(() => unless('AlreadyExists', () => create(action, resource, isServerSide)));
+    if (failure) throw together(action, [failure.message]);
+  }
 }
 
 /** How a new revision is applied. By default helm 4 keeps the method of `base`, and installs server-side. */

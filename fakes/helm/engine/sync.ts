@@ -41,10 +41,14 @@ export function createAll(action: Action, resources: Resource[], isServerSide: b
   const failures = resources.flatMap(
     (resource) => failureOf(() => create(action, resource, isServerSide))?.message ?? [],
   );
-  if (failures.length === 0) return;
-  if (action.major === 4) throw new HelmError(failures.join('\n'));
+  if (failures.length > 0) throw together(action, failures);
+}
+
+/** How helm words the failures of objects that it creates at once. */
+export function together({ major }: Action, failures: string[]): HelmError {
+  if (major === 4) return new HelmError(failures.join('\n'));
   const count = failures.length === 1 ? '1 error' : `${failures.length} errors`;
-  throw new HelmError(`${count} occurred:\n${failures.map((failure) => `\t* ${failure}\n`).join('')}\n`);
+  return new HelmError(`${count} occurred:\n${failures.map((failure) => `\t* ${failure}\n`).join('')}\n`);
 }
 
 /** The revision that an upgrade starts from, and the last one, which may have failed. */
@@ -82,13 +86,19 @@ export function sync(
   }
   if (failures.length > 0) throw new HelmError(failures.join(' && '));
   for (const target of targets) before.delete(keyOf(target));
-  for (const dropped of before.values()) prune(action, dropped);
+  const unpruned = [...before.values()].flatMap((dropped) => prune(action, dropped));
+  if (unpruned.length > 0 && action.major === 4) throw new HelmError(unpruned.join(' && '));
 }
 
 /** The policy of the live object counts here, where uninstall reads that of the manifest. One that cannot be read stays. */
-function prune(action: Action, dropped: Resource): void {
+function prune(action: Action, dropped: Resource): string[] {
   const live = unlessFailed(() => action.api.get(dropped));
-  if (live && at(live, 'metadata', 'annotations', KEEP_POLICY) !== 'keep') failureOf(() => remove(action, dropped));
+  const isDropped = live && at(live, 'metadata', 'annotations', KEEP_POLICY) !== 'keep';
+  const error = isDropped && failureOf(() => remove(action, dropped));
+  const { namespace = '', name, type } = dropped;
+  return error
+    ? [`failed to delete resource namespace=${namespace}, name=${name}, kind=${type.kind}: ${error.message}`]
+    : [];
 }
 
 export function remove({ api }: Action, resource: Resource, { propagation = 'Background' }: DeleteOptions = {}): void {

@@ -45,18 +45,26 @@ export async function uninstallRelease(context: Context, options: UninstallOptio
   if (dryRun) return [];
   const isUninstalled = last.info.status === 'uninstalled';
   if (isUninstalled && keepHistory) throw new HelmError(`the release named "${name}" is already deleted`);
-  const kept = isUninstalled ? [] : await deleteObjects(action, last);
+  const errors: string[] = [];
+  const kept = isUninstalled ? [] : await deleteObjects(action, last, errors);
   if (!keepHistory) {
-    const purging = `${isUninstalled ? '' : 'uninstallation completed with 1 error(s): '}uninstall: Failed to purge the release`;
-    prefixed(purging, () => revisions.forEach((revision) => deleteRevision(action, revision)));
+    const failure = failureOf(() => revisions.forEach((revision) => deleteRevision(action, revision)));
+    if (failure) errors.push(`uninstall: Failed to purge the release: ${failure.message}`);
   } else if (action.major === 4) {
     for (const revision of revisions.filter((each) => each !== last && each.info.status === 'deployed'))
       failureOf(() => saveRevision(action, withStatus(revision, 'superseded')));
   }
-  return kept;
+  if (errors.length === 0) return kept;
+  const count = isUninstalled ? '' : `uninstallation completed with ${errors.length} error(s): `;
+  throw new HelmError(count + errors.join('; '));
 }
 
-async function deleteObjects(action: Context & UninstallOptions, last: Release): Promise<KubeObject[]> {
+/** A wait that fails is added to `errors`, and helm goes on. */
+async function deleteObjects(
+  action: Context & UninstallOptions,
+  last: Release,
+  errors: string[],
+): Promise<KubeObject[]> {
   checkHooks(action, last, 'delete');
   const release = runHooks(action, { ...last, info: { ...last.info, deleted: timestamp(action.clock) } }, 'pre-delete');
   failureOf(() =>
@@ -66,16 +74,13 @@ async function deleteObjects(action: Context & UninstallOptions, last: Release):
   // Helm leaves an object with any policy alone, and names it only if the policy is `keep`.
   const policy = ({ metadata }: KubeObject) => metadata.annotations?.[KEEP_POLICY]?.trim().toLowerCase();
   const withoutPolicy = objects.filter((object) => policy(object) === undefined);
-  try {
-    const resources = resourcesOf(action, withoutPolicy);
-    const failures = resources.flatMap(
-      (each) => failureOf(() => remove(action, each, { propagation: action.propagation })) ?? [],
-    );
-    if (failures[0]) throw failures[0];
-    await waitUntil(action, resources, 'gone');
-  } catch (error) {
-    throw isFailure(error) ? new HelmError(`failed to delete release: ${release.name}`) : error;
-  }
+  const resources = unlessFailed(() => resourcesOf(action, withoutPolicy));
+  const failures = resources?.map((each) => failureOf(() => remove(action, each, { propagation: action.propagation })));
+  if (!resources || failures?.some(Boolean)) throw new HelmError(`failed to delete release: ${release.name}`);
+  await waitUntil(action, resources, 'gone').catch((error: unknown) => {
+    if (!isFailure(error)) throw error;
+    errors.push(error.message);
+  });
   const description = action.description || 'Uninstallation complete';
   const done = withStatus(runHooks(action, release, 'post-delete'), 'uninstalled', description);
   if (action.keepHistory) failureOf(() => saveRevision(action, done));

@@ -1,12 +1,13 @@
 import { entries } from '../../values/json.ts';
 import type { Context } from './action.ts';
-import { HelmError, prefixed } from './errors.ts';
+import { HelmError, isFailure, prefixed } from './errors.ts';
 import { checkHooks, runHooks } from './hooks.ts';
 import { withStatus, type Release } from './release.ts';
 import { keyOf, manifestObjects, resourcesOf } from './resources.ts';
 import { newRevision, recordingFailure, type DeployOptions } from './revision.ts';
 import { addRevision, isValidName, recordRevision, revisionsOf, saveRevision } from './storage.ts';
 import { adoptable, sync, targetsOf } from './sync.ts';
+import { undoUpgrade } from './undo.ts';
 import { coalesce, computedValues } from './values.ts';
 import { waitUntil } from './wait.ts';
 
@@ -38,10 +39,15 @@ export async function upgradeRelease(context: Context, options: UpgradeOptions):
   addRevision(action, pending);
   const done = await recordingFailure(action, pending, 'Upgrade', async () => {
     const prepared = prefixed('pre-upgrade hooks failed', () => runHooks(action, pending, 'pre-upgrade'));
-    sync(action, [...originals, ...adopted], targets, pending.apply_method === 'ssa', { current, last });
-    await waitUntil(action, targets, 'ready');
+    try {
+      sync(action, [...originals, ...adopted], targets, pending.apply_method === 'ssa', { current, last });
+      await waitUntil(action, targets, 'ready');
+    } catch (error) {
+      if (isFailure(error)) recordRevision(action, current);
+      throw error;
+    }
     return prefixed('post-upgrade hooks failed', () => runHooks(action, prepared, 'post-upgrade'));
-  });
+  }).catch((error: unknown) => undoUpgrade(action, options.name, error));
   const deployed = withStatus(done, 'deployed', options.description || 'Upgrade complete');
   recordRevision(action, withStatus(current, 'superseded'));
   saveRevision(action, deployed);

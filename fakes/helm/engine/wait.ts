@@ -1,55 +1,69 @@
-import { find, typeName } from '../../cluster/api.ts';
+import { describeKind, find } from '../../cluster/api.ts';
 import { NotModelled } from '../../values/errors.ts';
-import { valueAt } from '../../values/paths.ts';
-import type { KubeObject } from '../../values/json.ts';
-import { condition, count, holds, list, text } from '../../printers/tables/cells.ts';
+import { distinct } from '../../values/groups.ts';
 import type { Action } from './action.ts';
+import { failureOf, HelmError, prefixed } from './errors.ts';
+import { isReady, progressOf } from './readiness.ts';
 import type { Resource } from './resources.ts';
 
 const DEFAULT_TIMEOUT = 300_000;
+const CONTROLLERS = { ready: 'workloads', gone: 'deletion' };
+const REPLICA_SETS = { group: 'apps', version: 'v1', plural: 'replicasets' };
+const PODS = { group: '', version: 'v1', plural: 'pods' };
 
-const has = (object: KubeObject, wanted: string, ...counts: string[]) =>
-  count(object, 'status.observedGeneration') >= count(object, 'metadata.generation') &&
-  counts.every((name) => count(object, `status.${name}`) >= count(object, wanted));
-
-const READY: Record<string, (object: KubeObject, action: Action) => boolean> = {
-  'daemonsets.apps': (set) => has(set, 'status.desiredNumberScheduled', 'updatedNumberScheduled', 'numberReady'),
-  'deployments.apps': (deployment) => has(deployment, 'spec.replicas', 'updatedReplicas', 'readyReplicas'),
-  'jobs.batch': (job, { waitForJobs }) => !waitForJobs || holds(job, 'Complete'),
-  persistentvolumeclaims: (claim) => text(claim, 'status.phase') === 'Bound',
-  pods: (pod) => holds(pod, 'Ready'),
-  'replicasets.apps': (set) => has(set, 'spec.replicas', 'readyReplicas'),
-  services: (service, { major }) =>
-    major === 4 ||
-    text(service, 'spec.type') !== 'LoadBalancer' ||
-    ['spec.externalIPs', 'status.loadBalancer.ingress'].some((path) => list(service, path).length > 0),
-  'statefulsets.apps': (set) => has(set, 'spec.replicas', 'updatedReplicas', 'readyReplicas'),
-};
-
-/** Waits, if the action does. No controller runs here, so a timeout is no fault of the script's: it is not modelled. */
+/** Waits, if the action does. A timeout with no controller to end the wait is no fault of the script's: it is not modelled. */
 export async function waitUntil(action: Action, resources: Resource[], goal: 'ready' | 'gone'): Promise<void> {
-  const isLate = (resource: Resource) => {
-    const object = find(action.api, resource);
-    return goal === 'gone'
-      ? object !== undefined
-      : !object || !(READY[typeName(resource.type)] ?? isSettled)(object, action);
-  };
   const { wait, clock, timeoutMs } = action;
-  if (!wait || (await clock.waitUntil(() => !resources.some(isLate), timeoutMs || DEFAULT_TIMEOUT))) return;
-  const late = resources.filter(isLate).map(({ type, name }) => `${type.singular}/${name}`);
-  throw new NotModelled(
-    `helm's --wait for ${late.join(', ')} to be ${goal}, which no controller or reaction brings about`,
-  );
+  if (!wait) return;
+  const unwatched = beginWatches(action, resources);
+  if (goal === 'ready') listParts(action, resources);
+  const api = usesWatcher(action) ? (action.gate?.watched ?? action.api) : action.api;
+  const isLate = (resource: Resource) => {
+    const object = find(api, resource);
+    return goal === 'gone' ? object !== undefined : !object || !isReady(resource.type, object, action);
+  };
+  if (unwatched && resources.some(isLate)) throw new NotModelled(`helm's --wait without a watch: ${unwatched.message}`);
+  if (await clock.waitUntil(() => !resources.some(isLate), timeoutMs || DEFAULT_TIMEOUT)) return;
+
+  const late = resources.filter(isLate);
+  if (!clock.controllers?.includes(CONTROLLERS[goal])) {
+    const names = late.map(({ type, name }) => `${type.singular}/${name}`).join(', ');
+    throw new NotModelled(`helm's --wait for ${names} to be ${goal}, which no controller or reaction brings about`);
+  }
+  const lines = (usesWatcher(action) ? late : []).map((each) => {
+    const subject = [each.type.kind, each.namespace ?? '', each.name].join('/');
+    return `resource ${subject} ${goal === 'gone' ? 'still exists' : 'not ready'}. ${progressOf(find(api, each))}\n`;
+  });
+  throw new HelmError(`${lines.join('')}context deadline exceeded`);
 }
 
-/** Helm 4 also waits for an object of any other type that reports its progress in the usual way. */
-function isSettled(object: KubeObject, { major, wait }: Action): boolean {
-  if (major === 3 || wait === 'legacy') return true;
-  const isCurrent = valueAt(object, 'status.observedGeneration') === undefined || has(object, '');
-  return (
-    isCurrent &&
-    !holds(object, 'Reconciling') &&
-    !holds(object, 'Stalled') &&
-    (!condition(object, 'Ready') || holds(object, 'Ready'))
+/** Helm 4 lists and watches each type that it waits for, also a hook's. Gives the refusal of a watch, if there is one. */
+export function beginWatches(action: Action, resources: Resource[]): Error | undefined {
+  const { gate } = action;
+  const places = distinct(
+    usesWatcher(action) ? resources : [],
+    ({ type, namespace }) => `${describeKind(type)} ${namespace}`,
   );
+  return places
+    .map(({ type, namespace }) => {
+      prefixed(`failed to list ${describeKind(type)}`, () => gate?.send({ verb: 'list', type, namespace }));
+      return failureOf(() => gate?.send({ verb: 'watch', type, namespace }));
+    })
+    .find(Boolean);
+}
+
+/** Helm judges a workload by its ReplicaSets, and helm 4 by its pods too. */
+function listParts(action: Action, resources: Resource[]): void {
+  for (const { type, namespace } of resources) {
+    const hasPods = type.kind === 'ReplicaSet' || (usesWatcher(action) && /^(Deployment|StatefulSet)$/.test(type.kind));
+    for (const part of [...(type.kind === 'Deployment' ? [REPLICA_SETS] : []), ...(hasPods ? [PODS] : [])]) {
+      const refusal = failureOf(() => action.gate?.send({ verb: 'list', type: part, namespace }));
+      if (refusal)
+        throw new NotModelled(`helm's --wait for a ${type.kind} whose parts it cannot list: ${refusal.message}`);
+    }
+  }
+}
+
+function usesWatcher({ major, wait }: Action): boolean {
+  return major === 4 && wait !== 'legacy';
 }

@@ -6,6 +6,7 @@ import { refuse } from '../failure.ts';
 import { formatOf, printer } from '../output.ts';
 import { resolveType, targetOf } from '../type-args.ts';
 import { type Call, PRINTING, type Verb } from '../verb.ts';
+import { fetchList } from '../visit.ts';
 
 export const events: Verb = {
   summary: 'The events in the state, with `-o`; no controller adds any',
@@ -25,8 +26,12 @@ export const events: Verb = {
         const { api } = world;
         const { namespace } = target;
         const types = typesOf(call);
-        const items = api
-          .list(resolveType('events', api.types), { namespace, fieldSelector: subjectOf(call, api.types) })
+        const items = fetchList(
+          api,
+          resolveType('events', api.types),
+          { namespace, fieldSelector: subjectOf(call, api.types) },
+          'events',
+        )
           .filter((event) => types.length === 0 || types.includes(textAt(event, 'type').toLowerCase()))
           .toSorted((a, b) => timeOf(a) - timeOf(b));
         if (items.length === 0)

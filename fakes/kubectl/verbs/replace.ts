@@ -1,8 +1,7 @@
-import { find } from '../../cluster/api.ts';
 import type { KubeObject } from '../../values/json.ts';
 import type { World } from '../../tool.ts';
 import { deleteAll, DELETING, pollUntilGone, propagationOf, warnOfCascade } from '../deletion.ts';
-import { fromSource, refuse } from '../failure.ts';
+import { fromSource, refuse, unlessFailed } from '../failure.ts';
 import { withoutVersion, withSavedConfig } from '../last-applied.ts';
 import { sendManifest } from '../list-validation.ts';
 import { type Print, printer } from '../output.ts';
@@ -55,7 +54,7 @@ export const replace: Verb = {
 /** A manifest with no resourceVersion overwrites whatever is there. */
 function update({ write }: Call, { api }: World, found: Found, body: KubeObject): KubeObject {
   const resourceVersion =
-    body.metadata.resourceVersion || find(api, found, write.subresource)?.metadata.resourceVersion;
+    body.metadata.resourceVersion || unlessFailed(() => api.get(found, write.subresource))?.metadata.resourceVersion;
   return api.update(found, { ...body, metadata: { ...body.metadata, resourceVersion } }, write).object;
 }
 

@@ -1,5 +1,6 @@
 import { toYaml } from '../../encoding/yaml-write.ts';
 import { BUILD, RELEASE, SERVER_VERSION } from '../../rest/version.ts';
+import { ApiError, hasReason } from '../../values/errors.ts';
 import { collect, refuse, throwAll } from '../failure.ts';
 import type { Verb } from '../verb.ts';
 
@@ -21,10 +22,16 @@ export const version: Verb = {
       const errors: Error[] = [];
       if (!flags.bool('client')) await collect(errors, () => world.gate?.send({ verb: 'get', path: '/version' }));
       world.stdout(describe(flags.string('output'), flags.bool('client') || errors[0] ? undefined : SERVER_VERSION));
-      throwAll(errors);
+      throwAll(errors.map(unread));
     },
   }),
 };
+
+/** kubectl does not read the body of this refusal, and words it from the status code. */
+function unread(error: Error): Error {
+  if (hasReason(error, 'Forbidden')) return new ApiError(error.reason, 'unknown');
+  return hasReason(error, 'Conflict') ? new ApiError(error.reason, 'the server reported a conflict') : error;
+}
 
 function describe(output: string, serverVersion: typeof SERVER_VERSION | undefined): string {
   const all = { clientVersion: { ...RELEASE, ...BUILD }, kustomizeVersion: KUSTOMIZE_VERSION, serverVersion };

@@ -135,7 +135,7 @@ export class CallRouter {
         requests,
         clock: {
           now: clock.now,
-          hasControllers: cluster.controllers !== undefined,
+          controllers: cluster.controllers?.groups,
           async waitUntil(isMet, timeoutMs) {
             if (isMet()) return true;
             await beforeWaiting();

@@ -7,6 +7,9 @@ import { Rights } from '../../attempt/rights/rbac.ts';
 
 const METHODS: Record<string, string> = { create: 'Post', update: 'Put', patch: 'Patch', delete: 'Delete' };
 
+/** client-go sends a read again this often when its reply is lost. */
+const READ_RETRIES = 10;
+
 /** Puts a call's faults and its account's rights between a fake client and the cluster. */
 export class RequestGate implements Gate {
   readonly watched: Api;
@@ -34,7 +37,7 @@ export class RequestGate implements Gate {
   }
 
   /** What the client gets for a request that `handle` answers. Undefined stands for an empty list. */
-  pass<T>(request: ApiRequest, handle: () => T): T | undefined {
+  pass<T>(request: ApiRequest, handle: () => T, retries = READ_RETRIES): T | undefined {
     // A client that has been killed cannot tidy up.
     this.#signal.throwIfAborted();
     const strike = this.rules.intercept(request);
@@ -53,6 +56,8 @@ export class RequestGate implements Gate {
     }
     strike.kill?.();
     this.#signal.throwIfAborted();
+    if (strike.reply === 'none' && !METHODS[request.verb] && retries > 0)
+      return this.pass(request, handle, retries - 1);
     if (strike.reply === 'empty-list') return undefined;
     throw strike.reply === 'none' ? new ConnectionLost(METHODS[request.verb] ?? 'Get', urlOf(request)) : strike.reply;
   }

@@ -20,7 +20,16 @@ export const FILES = {
 /** By what a command mentions: the objects that it needs in its namespace. */
 const NEEDS = [
   [/\bcm\b/, (namespace) => ['c', 'd'].map((name) => configMap(name, '1', { namespace, labels: { x: 'y' } }))],
-  [/\bheld\b/, (namespace) => [configMap('held', '1', { namespace, finalizers: ['example.com/hold'] })]],
+  [
+    /uninstall held/,
+    (namespace) =>
+      releaseObjects({
+        namespace,
+        name: 'held',
+        manifest: [configMap('held', '1', { finalizers: ['example.com/hold'] })],
+      }),
+  ],
+  [/^(?!helm).*\bheld\b/, (namespace) => [configMap('held', '1', { namespace, finalizers: ['example.com/hold'] })]],
   [/\bweb\b/, (namespace) => [object('apps/v1', 'Deployment', { namespace, name: 'web' }, workload)]],
   [/node-@/, (namespace) => [object('v1', 'Node', { name: `node-${namespace}` })]],
   [/=reader/, (namespace) => [role(namespace, 'reader', [{ apiGroups: [''], resources: ['pods'], verbs: ['get'] }])]],
