@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { stringifyJson } from '../encoding/json.ts';
-import { ApiError } from '../values/errors.ts';
+import { ApiError, ConnectionLost } from '../values/errors.ts';
 import type { JsonObject } from '../values/json.ts';
 import { toStatus } from './status.ts';
 
@@ -32,6 +32,7 @@ export async function serveReadOnly<T>(read: Reader, work: (url: string) => Prom
     try {
       send(200, answer(request));
     } catch (error) {
+      if (error instanceof ConnectionLost) return void response.destroy();
       if (!(error instanceof ApiError)) failures.push(error);
       const refusal = error instanceof ApiError ? error : new ApiError('', String(error));
       send(refusal.code, toStatus(refusal));

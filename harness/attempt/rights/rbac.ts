@@ -63,8 +63,8 @@ export class Rights {
     const namespace = kind === 'Role' ? binding.metadata.namespace : undefined;
     const type = this.#api.types.forKind(`${RBAC_GROUP}/v1`, kind);
     const role =
-      (type && find(this.#api, { type, namespace, name })) ??
-      this.#extra(kind, namespace).find(({ metadata }) => metadata.name === name);
+      this.#extra(kind, namespace).find(({ metadata }) => metadata.name === name) ??
+      (type && find(this.#api, { type, namespace, name }));
     if (!role) return new Error(`${kind.toLowerCase()}.${RBAC_GROUP} ${quote(name)} not found`);
     let clusterRoles: KubeObject[] | undefined;
     return rulesOf(role, () => (clusterRoles ??= this.#all('ClusterRole')));
@@ -81,8 +81,11 @@ export class Rights {
 
   #all(kind: string, namespace?: string): KubeObject[] {
     const stored = this.#api.list(this.#api.types.forKind(`${RBAC_GROUP}/v1`, kind)!, { namespace, own: true });
-    const isNew = ({ metadata }: KubeObject) => !stored.some((other) => other.metadata.name === metadata.name);
-    return [...stored, ...this.#extra(kind, namespace).filter(isNew)];
+    const extra = this.#extra(kind, namespace);
+    return [
+      ...stored.filter(({ metadata }) => !extra.some((other) => other.metadata.name === metadata.name)),
+      ...extra,
+    ];
   }
 
   #extra(kind: string, namespace?: string): KubeObject[] {

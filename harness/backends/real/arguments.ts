@@ -21,6 +21,8 @@ const FLAGS = {
   },
 };
 const KUBECONFIG = /^(--kubeconfig(?:=|$))(.*)$/s;
+/** These would take the place of the script's service account, or add to it. */
+const IDENTITY = /^(--(?:as(?:-group|-uid)?|kube-as-(?:user|group))(?:=|$))(.*)$/s;
 const DESCRIPTOR = /^\/(?:dev\/stdin|(?:dev|proc\/self)\/fd\/(\d+))$/;
 
 interface Translation {
@@ -31,7 +33,7 @@ interface Translation {
 
 /** A call's arguments as the harness process must give them. NotModelled if the call is for another cluster. */
 export async function translate(
-  { command, args, caller, setting }: ClusterCall,
+  { command, args, caller, setting, requests }: ClusterCall,
   kubeconfig: string,
 ): Promise<Translation> {
   const flags = FLAGS[command];
@@ -58,6 +60,7 @@ export async function translate(
   if (command === 'helm') ownContext('HELM_KUBECONTEXT', caller.env.HELM_KUBECONTEXT);
   const rules: [RegExp, (value: string) => string][] = [
     [KUBECONFIG, (value) => (kubeconfigs.push(value), kubeconfig)],
+    [IDENTITY, (value) => (requests?.account ? another('the identity', value) : value)],
     [flags.server, (value) => another('the server', value)],
     [flags.context, (value) => ownContext('the context or cluster', value)],
     [flags.input, (value) => value.split(',').map(locateInput).join(',')],

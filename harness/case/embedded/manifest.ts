@@ -50,8 +50,9 @@ export function fromDocuments(
   const objects = [...documents.map((each) => each.value), ...around.state].reverse();
   const { argv, env } = containerProcess(value, { given: around.env, objects, namespace }, `${where}: ${label}`);
   const home = textAt(document.value, 'metadata', 'namespace') ?? namespace;
+  const pod = { spec: valueAt(document.value, keys.slice(0, -2)), owner: document.value, namespace: home };
   const values = documents.map((each) => each.value);
-  const account = podAccount(valueAt(document.value, keys.slice(0, -2)), values, around.state, home);
+  const account = podAccount(pod, values, around.state);
   return {
     ...commandScript(argv, place('args' in value ? 'args' : 'command'), around.view),
     env,

@@ -2,10 +2,13 @@ import { expect, test } from 'vitest';
 import { NotModelled } from '../../../../fakes/values/errors.ts';
 import { translate } from '../../../../harness/backends/real/arguments.ts';
 
-async function translated(line, env = {}) {
+async function translated(line, env = {}, requests = undefined) {
   const [command, ...args] = line.split(' ');
   const caller = { cwd: '/pod/work', env, hostPath: (file) => `/host${file}` };
-  const result = await translate({ command, args, caller, setting: { kubeconfig: '/pod/kubeconfig' } }, '/own');
+  const result = await translate(
+    { command, args, caller, requests, setting: { kubeconfig: '/pod/kubeconfig' } },
+    '/own',
+  );
   return { line: [command, ...result.args].join(' '), descriptors: [...result.descriptors.keys()] };
 }
 
@@ -48,3 +51,11 @@ test.for([
 ])('%s gets the paths of the harness', async ([line, wanted]) => {
   expect((await translated(line)).line).toBe(wanted);
 });
+
+test.for(['kubectl get cm --as-group=admins', 'helm list --kube-as-user ada'])(
+  '%s is not for a service account',
+  async (line) => {
+    expect((await translated(line)).line).toBe(line);
+    await expect(translated(line, {}, { account: {} })).rejects.toThrow(NotModelled);
+  },
+);

@@ -25,16 +25,38 @@ const JOB = {
   spec: { template: { spec: { serviceAccountName: 'hook', containers } } },
 };
 
+const hook = (object, event) => ({
+  ...object,
+  metadata: { ...object.metadata, annotations: { 'helm.sh/hook': event } },
+});
+const OLD_ROLE = {
+  ...ROLES[0],
+  metadata: { name: 'hook', namespace: 'edge' },
+  rules: [{ apiGroups: [''], resources: ['pods'], verbs: ['list'] }],
+};
+
 test.each([
   ['its manifest defines it', [ACCOUNT, ...ROLES], {}, 'yes no'],
   ['the state defines it', ROLES, { state: [ACCOUNT] }, 'yes no'],
+  ['the state has an older role', [ACCOUNT, ...ROLES], { state: [OLD_ROLE] }, 'yes no'],
+  ['its hook runs before the new role is applied', [ACCOUNT, ...ROLES], { state: [OLD_ROLE] }, 'no yes', 'pre-upgrade'],
+  ['its hook runs before any role is applied', [ACCOUNT, ...ROLES], {}, 'no no', 'pre-install'],
+  [
+    'its roles are hooks too',
+    [ACCOUNT, ...ROLES.map((role) => hook(role, 'pre-install'))],
+    {},
+    'yes no',
+    'pre-install',
+  ],
   ['it has no roles', [ACCOUNT], {}, 'no no'],
   ['nothing defines it', ROLES, {}, 'yes yes'],
   ['only another namespace has it', [{ ...ACCOUNT, metadata: { name: 'hook', namespace: 'x' } }], {}, 'yes yes'],
   ['the case names another', [ACCOUNT, ...ROLES], { serviceAccount: 'edge/other' }, 'no no'],
   ['the case names none', [ACCOUNT, ...ROLES], { serviceAccount: 'none' }, 'yes yes'],
-])("a Job's account, when %s", async (_, objects, keys, answers) => {
-  const scratch = project({ 'job.yaml': [...objects, JOB].map((each) => `---\n${JSON.stringify(each)}\n`).join('') });
+])("a Job's account, when %s", async (_, objects, keys, answers, event = 'post-upgrade') => {
+  const scratch = project({
+    'job.yaml': [...objects, hook(JOB, event)].map((each) => `---\n${JSON.stringify(each)}\n`).join(''),
+  });
   const { stdout } = await run({ script: { manifest: 'job.yaml' }, ...keys }, scratch);
   expect(stdout.trim().replace('\n', ' ')).toBe(answers);
 });
