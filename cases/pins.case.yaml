@@ -22,6 +22,6 @@ cases:
     red:
       - name: the target stays behind, so the last migration never runs
         file: charts/platform/values.yaml
-        replace: 'targetVersion: 6'
-        with: 'targetVersion: 5'
+        replace: 'targetVersion: 7'
+        with: 'targetVersion: 6'
         fails: the pins disagree

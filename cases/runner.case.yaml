@@ -2,11 +2,11 @@ script: ../migrations/run.sh
 stamp: configmap/platform/schema-version
 attention: example.com/migration-3-needs-attention
 state: [fixtures/fleet.yaml]
-env: { TARGET_VERSION: 6 }
+env: { TARGET_VERSION: 7 }
 cases:
   - name: the whole chain runs, and a second upgrade does nothing
     attempts:
-      - expect: { stamp: '6', attention: [tenant-a/broken], stdout: The schema is at version 6 }
+      - expect: { stamp: '7', attention: [tenant-a/broken], stdout: The schema is at version 7 }
       - expect: { calls: { exactly: [{ verb: get, object: cm/platform/schema-version }] } }
 
   - name: it starts at the stamp and stops at the target
@@ -19,9 +19,9 @@ cases:
     expect: { exit: 1, stamp: '2', stderr: migration 2 failed }
 
   - name: it stops at a missing migration
-    state: [stamp: '5']
-    env: { TARGET_VERSION: 7 }
-    expect: { exit: 1, stamp: '6', stderr: migration 6 is missing }
+    state: [stamp: '6']
+    env: { TARGET_VERSION: 8 }
+    expect: { exit: 1, stamp: '7', stderr: migration 7 is missing }
 
   - name: it stops at a migration that did not stamp
     stubs: [{ call: { verb: apply }, stdin: true }]

@@ -10,8 +10,11 @@ export const pages = ['README.md', ...fs.readdirSync(`${ROOT}/docs`).map((name) 
 export const textOf = (page) => fs.readFileSync(path.join(ROOT, page), 'utf8');
 export const blocksOf = (page) => [...textOf(page).matchAll(/^```\w+ (file=\S+|run.*|output)\n([^]*?)^```$/gm)];
 
-/** A block marked `file=NAME` is written, one marked `run` is run, and one marked `output` is part of what that printed. */
-export async function runExamples(page) {
+/**
+ * A block marked `file=NAME` is written, one marked `run` is run, and one marked `output` is part of what that printed.
+ * A run whose mark `isWanted` refuses is left out, with its output.
+ */
+export async function runExamples(page, isWanted = () => true) {
   const { folder, write } = project({
     'bin/seatrial': `#!/bin/sh\nexec '${process.execPath}' '${CLI}' "$@"`,
     'bin/npx': '#!/bin/sh\nexec "$@"',
@@ -22,10 +25,12 @@ export async function runExamples(page) {
   fs.symlinkSync(ROOT, `${folder}/node_modules/seatrial`);
   fs.symlinkSync(fs.realpathSync(`${ROOT}/node_modules/vitest`), `${folder}/node_modules/vitest`);
   const env = { PATH: `${folder}/bin:${ROOT}/node_modules/.bin:${ROOT}/node_modules/bats/bin:${process.env.PATH}` };
-  let printed = '';
+  let printed;
   for (const [, mark, text] of blocksOf(page)) {
     if (mark.startsWith('file=')) write(mark.slice('file='.length), text);
-    else if (mark === 'output') expect(printed).toContain(text.trimEnd());
+    else if (mark === 'output') {
+      if (printed !== null) expect(printed).toContain(text.trimEnd());
+    } else if (!isWanted(mark)) printed = null;
     else {
       const { exitCode, all } = await execa('bash', ['-ec', text], { cwd: folder, env, all: true, reject: false });
       expect(exitCode, `${text}\n${all}`).toBe(Number(/exit=(\d+)/.exec(mark)?.[1] ?? 0));

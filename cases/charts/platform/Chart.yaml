@@ -1,4 +1,4 @@
 apiVersion: v2
 name: platform
-version: 6.0.0
+version: 7.0.0
 description: Runs the migrations as a pre-upgrade hook

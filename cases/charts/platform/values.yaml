@@ -1,4 +1,4 @@
 migrations:
-  image: registry.example/migrations:6.0.0
+  image: registry.example/migrations:7.0.0
   # What the last migration stamps.
-  targetVersion: 6
+  targetVersion: 7
