@@ -19,3 +19,10 @@ export function parseDuration(text: string): number | { error: string } {
   } while (rest !== '');
   return text.startsWith('-') ? -total : total;
 }
+
+/** Go's `1m30s`, for a whole number of milliseconds. */
+export function formatDuration(ms: number): string {
+  if (ms > 0 && ms < 1000) return `${ms}ms`;
+  const [hours, minutes] = [Math.floor(ms / 3_600_000), Math.floor(ms / 60_000) % 60];
+  return `${hours ? `${hours}h` : ''}${hours || minutes ? `${minutes}m` : ''}${(ms % 60_000) / 1000}s`;
+}

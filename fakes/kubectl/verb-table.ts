@@ -21,6 +21,7 @@ import { genericSecret, registrySecret, tlsSecret } from './verbs/create/secret.
 import { service } from './verbs/create/service.ts';
 import { serviceAccount } from './verbs/create/serviceaccount.ts';
 import { remove } from './verbs/delete.ts';
+import { drain } from './verbs/drain.ts';
 import { events } from './verbs/events.ts';
 import { get } from './verbs/get.ts';
 import { label } from './verbs/label.ts';
@@ -29,6 +30,7 @@ import { replace } from './verbs/replace.ts';
 import { pause, restart, resume } from './verbs/rollout/edits.ts';
 import { history } from './verbs/rollout/history.ts';
 import { status } from './verbs/rollout/status.ts';
+import { undo } from './verbs/rollout/undo.ts';
 import { scale } from './verbs/scale.ts';
 import { env } from './verbs/set/env.ts';
 import { image } from './verbs/set/image.ts';
@@ -39,7 +41,6 @@ import {
   attach,
   cp,
   describe,
-  drain,
   exec,
   group,
   logs,
@@ -143,7 +144,7 @@ export const VERBS: Record<string, Verb> = {
   'rollout restart': restart,
   'rollout resume': resume,
   'rollout status': status,
-  'rollout undo': onObject('write'),
+  'rollout undo': undo,
   run: onNamed('write', 'pods'),
   scale,
   set: group(),

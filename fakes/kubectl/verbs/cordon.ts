@@ -1,52 +1,70 @@
 import { describeResource } from '../../cluster/api.ts';
+import type { World } from '../../tool.ts';
 import { at } from '../../values/json.ts';
 import { quote } from '../../go/quote.ts';
-import { refuse, throwAll, usageFailure } from '../failure.ts';
+import { collect, refuse, throwAll, usageFailure } from '../failure.ts';
 import { printer } from '../output.ts';
-import { readQuery } from '../query.ts';
+import { type Query, readQuery } from '../query.ts';
 import { DRY_RUN, SELECTOR, type Call, type Verb } from '../verb.ts';
-import { gather } from '../visit.ts';
+import { type Found, gather } from '../visit.ts';
 
-export const cordon = scheduling('cordon', 'Marks nodes as unschedulable', true);
-export const uncordon = scheduling('uncordon', 'Marks nodes as schedulable', false);
+export const cordon = scheduling('Marks nodes as unschedulable', true);
+export const uncordon = scheduling('Marks nodes as schedulable', false);
 
 /** The arguments of a command whose bare names are nodes. */
 export function nodeArgs({ args, flags }: Call): string[] {
   return flags.string('selector') !== '' ? ['nodes'] : args.map((arg) => (arg.includes('/') ? arg : `nodes/${arg}`));
 }
 
-function scheduling(name: string, summary: string, unschedulable: boolean): Verb {
+export function checkNodeArgs(call: Call): void {
+  const { args, flags, command } = call;
+  if (args.length === 0 && !flags.has('selector'))
+    throw usageFailure(call, `USAGE: ${command.replace('kubectl ', '')} NODE [flags]`);
+  if (args.length > 0 && flags.string('selector') !== '') {
+    throw usageFailure(call, 'error: cannot specify both a node name and a --selector option');
+  }
+}
+
+export async function findNodes(call: Call, { api }: World, query: Query): Promise<Found[]> {
+  const { found, errors } = await gather(call, api, query.locate(api.types));
+  throwAll(errors.slice(0, 1));
+  for (const { type } of found) {
+    refuse([type.kind !== 'Node', `expected resource of type node, got ${quote(describeResource(type))}`]);
+  }
+  return found;
+}
+
+/** kubectl reports a node that it cannot patch, and goes on as if it had. */
+export async function setUnschedulable(call: Call, world: World, nodes: Found[], unschedulable: boolean): Promise<void> {
+  const print = await printer(call, world);
+  const verb = unschedulable ? 'cordon' : 'uncordon';
+  for (const node of nodes) {
+    const isAlready = (at(node.object, 'spec', 'unschedulable') ?? false) === unschedulable;
+    const errors: Error[] = [];
+    if (!isAlready && call.dryRun !== 'client')
+      await collect(errors, () => world.api.patch(node, 'strategic', patchOf(unschedulable), call.write));
+    if (errors[0]) world.stderr(`error: unable to ${verb} node ${quote(node.name)}: ${errors[0].message}\n`);
+    else print(node.object, `${isAlready ? 'already ' : ''}${verb}ed`);
+  }
+}
+
+function scheduling(summary: string, unschedulable: boolean): Verb {
   return {
     summary,
     flags: `${DRY_RUN} ${SELECTOR}`,
     effect: 'write',
-    check(call) {
-      const { args, flags } = call;
-      if (args.length === 0 && !flags.has('selector')) throw usageFailure(call, `USAGE: ${name} NODE [flags]`);
-      if (args.length > 0 && flags.string('selector') !== '') {
-        throw usageFailure(call, 'error: cannot specify both a node name and a --selector option');
-      }
-    },
+    check: checkNodeArgs,
     async plan(call) {
       const query = await readQuery(call, nodeArgs(call));
-      const patch = { spec: { unschedulable: unschedulable || null } };
       return {
         ...query.meaning,
-        payload: patch,
-        async run(world) {
-          const print = await printer(call, world);
-          const { found, errors } = await gather(call, world.api, query.locate(world.api.types));
-          throwAll(errors.slice(0, 1));
-          for (const { type } of found) {
-            refuse([type.kind !== 'Node', `expected resource of type node, got ${quote(describeResource(type))}`]);
-          }
-          for (const node of found) {
-            const isAlready = (at(node.object, 'spec', 'unschedulable') ?? false) === unschedulable;
-            if (!isAlready && call.dryRun !== 'client') world.api.patch(node, 'strategic', patch, call.write);
-            print(node.object, `${isAlready ? 'already ' : ''}${name}ed`);
-          }
-        },
+        payload: patchOf(unschedulable),
+        run: async (world) => setUnschedulable(call, world, await findNodes(call, world, query), unschedulable),
       };
     },
   };
+}
+
+function patchOf(unschedulable: boolean) {
+  return { spec: { unschedulable: unschedulable || null } };
 }

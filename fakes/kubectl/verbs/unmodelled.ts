@@ -3,7 +3,6 @@ import { usageFailure } from '../failure.ts';
 import { readQuery } from '../query.ts';
 import { targetOf } from '../type-args.ts';
 import { DRY_RUN, FILES, KUSTOMIZE, SELECTING, SELECTOR, type Call, type Verb } from '../verb.ts';
-import { nodeArgs } from './cordon.ts';
 
 // These commands have no `run`, but stubs and faults match on what they mean, so their arguments are still read.
 
@@ -28,13 +27,6 @@ export const describe = known(
   'read',
   `${FILES} ${KUSTOMIZE} ${SELECTOR} -A,--all-namespaces --chunk-size=int --show-events`,
   ({ args }) => args,
-);
-
-export const drain = known(
-  'write',
-  `${DRY_RUN} ${SELECTOR} --chunk-size=int --delete-emptydir-data --disable-eviction --force --grace-period=int
-    --ignore-daemonsets --pod-selector=string --skip-wait-for-delete-timeout=int --timeout=duration`,
-  nodeArgs,
 );
 
 export const cp: Verb = {

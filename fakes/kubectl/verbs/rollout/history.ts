@@ -11,7 +11,7 @@ import { visit, type Found } from '../../visit.ts';
 import { PROGRESS } from './progress.ts';
 import { onWorkloads } from './verb.ts';
 
-const REVISION = 'deployment.kubernetes.io/revision';
+export const REVISION = 'deployment.kubernetes.io/revision';
 
 export const history: Verb = {
   summary: "A workload's revisions, from the ReplicaSets or ControllerRevisions in the state",
@@ -26,7 +26,7 @@ export const history: Verb = {
   }),
 };
 
-function revisionsOf(api: Api, { type, namespace, object }: Found): [number, KubeObject][] {
+export function revisionsOf(api: Api, { type, namespace, object }: Found): [number, KubeObject][] {
   if (!PROGRESS.has(typeName(type)))
     throw new Failure(
       `error retrieving history for "${type.kind}", no visitor method exists for {${type.group} ${type.kind}}`,

@@ -6,13 +6,14 @@ import { checkTyped } from '../../typed.ts';
 import { type Call, FILES, KUSTOMIZE, SELECTOR, type Verb } from '../../verb.ts';
 import { type Found, visit } from '../../visit.ts';
 import { watchUntil } from '../../watch.ts';
+import { REVISION } from './history.ts';
 import { PROGRESS } from './progress.ts';
 import { onWorkloads } from './verb.ts';
 
 export const status: Verb = {
   summary: 'Waits on the virtual clock for a Deployment, DaemonSet or StatefulSet',
-  flags: `${FILES} ${SELECTOR} --timeout=duration -w,--watch`,
-  unmodelledFlags: `${KUSTOMIZE} --revision=int`,
+  flags: `${FILES} ${SELECTOR} --revision=int --timeout=duration -w,--watch`,
+  unmodelledFlags: KUSTOMIZE,
   effect: 'read',
   ...onWorkloads(async (call, world, located) => {
     const count = await visit(call, world.api, located, { fetch: 'all' }, (found) => follow(call, world, found));
@@ -33,6 +34,11 @@ async function follow({ flags }: Call, world: World, found: Found): Promise<void
   const look = (object?: KubeObject) => {
     if (!object) throw new Failure('object has been deleted');
     if (seen !== undefined && object.metadata.resourceVersion === seen) return isDone;
+    const [wanted, running] = [flags.int('revision'), object.metadata.annotations?.[REVISION] ?? '0'];
+    refuse([
+      type.kind === 'Deployment' && wanted > 0 && wanted !== Number(running),
+      `desired revision (${wanted}) is different from the running revision (${running})`,
+    ]);
     const line = progress(object);
     world.stdout(`${line}\n`);
     seen = object.metadata.resourceVersion;
