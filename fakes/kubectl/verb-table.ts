@@ -37,18 +37,7 @@ import { image } from './verbs/set/image.ts';
 import { resources } from './verbs/set/resources.ts';
 import { setServiceAccount } from './verbs/set/service-account.ts';
 import { taint } from './verbs/taint.ts';
-import {
-  attach,
-  cp,
-  describe,
-  exec,
-  group,
-  logs,
-  onNamed,
-  onObject,
-  other,
-  portForward,
-} from './verbs/unmodelled.ts';
+import { attach, cp, describe, exec, group, logs, onNamed, onObject, other, portForward } from './verbs/unmodelled.ts';
 import { version } from './verbs/version.ts';
 import { wait } from './verbs/wait.ts';
 

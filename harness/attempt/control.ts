@@ -9,6 +9,11 @@ import type { AttemptSpec } from './spec.ts';
 
 type Controlled = Pick<LiveCluster, 'controllers' | 'types'>;
 
+type Matcher = (object: KubeObject) => boolean;
+
+/** Each entry of `stalled` and `failing` that a cluster has been given, with its matcher until it has named an object. */
+const UNMATCHED = new WeakMap<Trial['cluster'], Map<string, Matcher | undefined>>();
+
 /** Tells the controllers which objects an attempt keeps from them, and which ones fail. */
 export function steer(
   cluster: Controlled,
@@ -29,13 +34,38 @@ export function steer(
     return (object: KubeObject) =>
       isMeant(object) && calls.filter((call) => matchesCall(from, call, cluster.types)).length >= nth;
   });
+  const unmatched = UNMATCHED.get(cluster) ?? new Map<string, Matcher | undefined>();
+  UNMATCHED.set(cluster, unmatched);
+  for (const [key, entries] of Object.entries({ stalled, failing })) {
+    for (const name of entries.filter((entry) => typeof entry === 'string'))
+      if (!unmatched.has(`${key}: ${name}`)) unmatched.set(`${key}: ${name}`, matcher([name]));
+  }
   const isReactedOn = matcher(reactedOn);
   const isUnready = (object: KubeObject) => stalls.some((holds) => holds(object));
   cluster.controllers?.steer({
-    isStalled: (object) => isReactedOn(object) || (isUnready(object) && !isLiveWorkload(object)),
+    isStalled(object) {
+      noteMatches(unmatched, object);
+      return isReactedOn(object) || (isUnready(object) && !isLiveWorkload(object));
+    },
     isUnready,
     isFailing: matcher(failing),
   });
+}
+
+/** After a trial's last attempt: an entry of `stalled` or `failing` that had no effect means that it tested nothing. */
+export function idleSteering({ cluster }: Trial, states: KubeObject[][]): Problem[] {
+  const entries = UNMATCHED.get(cluster) ?? new Map<string, undefined>();
+  if (entries.size > 0) for (const object of states.flat()) noteMatches(entries, object);
+  return [...entries].flatMap(([entry, isUnmatched]) => {
+    const why = !cluster.controllers && entry.startsWith('failing')
+      ? 'has no effect, since no controller runs (set `controllers`)'
+      : isUnmatched && 'names no object that the cluster ever held';
+    return why ? [{ kind: 'unfired', message: `\`${entry}\` ${why}` }] : [];
+  });
+}
+
+function noteMatches(entries: Map<string, Matcher | undefined>, object: KubeObject): void {
+  for (const [entry, isMeant] of entries) if (isMeant?.(object)) entries.set(entry, undefined);
 }
 
 /** A stalled one still gets its pods: a script that looks for unready pods has to find some. */

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import type { Command } from 'commander';
 import { stringifyJson } from '../../fakes/encoding/json.ts';
+import { idleSteering } from '../attempt/control.ts';
 import { attempt } from '../attempt/attempt.ts';
 import { withBackend } from '../backends/open.ts';
 import { logEntry } from '../attempt/calls/call.ts';
@@ -54,7 +55,10 @@ async function exec(command: string[], options: ExecOptions): Promise<void> {
     withTrial(backend, { state: state.objects, control, startAt }, async (trial) => ({
       // A plain dump stays one, so that a state can be built up with exec.
       header: state.headers[0] || state.complete ? new KnownTypes(state, trial.cluster.types).header : undefined,
-      result: await attempt(trial, { timeout: TIMEOUT, ...spec }, { streams }),
+      result: await attempt(trial, { timeout: TIMEOUT, ...spec }, { streams }).then((done) => ({
+        ...done,
+        problems: [...done.problems, ...idleSteering(trial, Object.values(done.whole))],
+      })),
     })),
   );
   const mask = maskOf(state.objects, keys).addCalls(result.calls);

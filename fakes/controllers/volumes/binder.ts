@@ -18,6 +18,9 @@ import {
 } from './match.ts';
 import { provisionedVolume, referenceTo } from './provision.ts';
 
+/** The real controller looks at a pending claim again only this often, whatever happens to the volumes. */
+const RESYNC_MS = 15_000;
+
 /** Binds each claim to a volume, and has one made where none fits. */
 export const binder: Controller = (context) => {
   const claims = new Binder(context);
@@ -65,11 +68,14 @@ class Binder {
     const isUnbound = exists && (!field('uid') || phaseOf(volume) === 'Pending');
     if (isUnbound) this.#unbound.set(volume.metadata.name, volume);
     else this.#unbound.delete(volume.metadata.name);
-    if (claim && (origin !== 'seed' || isUnbound)) this.#wake(claim, origin);
     // The claim that had the volume takes it back if it is free, and is lost if it is not.
     const former = origin !== 'seed' && this.#holders.get(volume.metadata.name);
     if (former) this.#wake(former, origin);
-    if (isUnbound && !claim && origin !== 'seed') for (const each of this.#pending.values()) this.#wake(each, origin);
+    if (!isUnbound) return;
+    if (origin === 'seed') return claim && this.#wake(claim, origin);
+    // A volume that is made for a claim has its uid from the start, and frees nothing for the others.
+    if (field('uid') && origin === 'volumes') return;
+    for (const each of this.#pending.values()) this.#wake(each, origin, RESYNC_MS);
   }
 
   classAdded({ metadata }: KubeObject, origin: Origin): void {
@@ -85,8 +91,8 @@ class Binder {
     this.#wake(claim, origin);
   }
 
-  #wake(claim: KubeObject, origin: Origin): void {
-    this.#context.schedule(claim, delayAfter(origin), () => {
+  #wake(claim: KubeObject, origin: Origin, delayMs = delayAfter(origin)): void {
+    this.#context.schedule(claim, delayMs, () => {
       const latest = this.objects.latest(claim);
       if (!latest) return;
       if (textAt(latest, 'spec.volumeName')) this.#bindNamed(latest);

@@ -1,10 +1,10 @@
 import { ApiError } from '../../values/errors.ts';
 import type { JsonObject, KubeObject } from '../../values/json.ts';
-import { objectAt, objectsAt, textAt, withValue, withValues } from '../../values/paths.ts';
+import { objectAt, objectsAt, withValue, withValues } from '../../values/paths.ts';
 import { typeFields } from '../informer.ts';
 import { adding } from '../writer.ts';
-import { controlledBy, controllerOf, referenceTo } from './parts.ts';
-import { assumeReady, restorePod } from './pods.ts';
+import { controlledBy, referenceTo } from './parts.ts';
+import { assumeReady, restorePod, straysOf } from './pods.ts';
 import { hashOf, selectorOf, TEMPLATE_HASH, templateOf } from './template.ts';
 import { replicasOf, type Tools } from './workload.ts';
 
@@ -62,11 +62,7 @@ export function restoreSets(tools: Tools, seeded: KubeObject): void {
   for (const set of sets) tools.wake(set);
   if (sets.length > 0 || parts.seededFor(seeded, 'ReplicaSet').length > 0) return;
 
-  const pods = parts.seededFor(seeded, 'Pod').filter((pod) => {
-    const { kind, name } = controllerOf(pod) ?? {};
-    const isOwnSet = kind === 'ReplicaSet' && textAt(name, '').startsWith(`${seeded.metadata.name}-`);
-    return kind === undefined || kind === 'Deployment' || isOwnSet;
-  });
+  const pods = straysOf(tools, seeded);
   const hash = pods[0]?.metadata.labels?.[TEMPLATE_HASH];
   const set = createSet(tools, seeded, { revision: revisionOf(seeded) || 1, replicas: replicasOf(seeded), hash });
   if (!set) return;

@@ -1,10 +1,11 @@
 import { ApiError } from '../../values/errors.ts';
-import type { JsonObject, KubeObject } from '../../values/json.ts';
+import { equal, type JsonObject, type KubeObject } from '../../values/json.ts';
 import { objectAt, textAt } from '../../values/paths.ts';
 import type { Values } from '../writer.ts';
 import { ASSUMED_NODE, selectsNode, toleratesNode } from './nodes.ts';
+import { controllerOf } from './parts.ts';
 import { isBlank, isReady, readySince, report } from './pod-status.ts';
-import { countAt, type Tools } from './workload.ts';
+import { causeFrom, countAt, type Tools } from './workload.ts';
 
 /** Long enough ago for any `minReadySeconds`. */
 const RESTORED_AGE_MS = 24 * 3600_000;
@@ -31,6 +32,28 @@ export function assumeReady({ context, objects, write }: Tools, seeded: KubeObje
   if (!textAt(pod, 'spec.nodeName')) write.bind(pod, objects.list('Node')[0]?.metadata.name ?? ASSUMED_NODE);
   const time = new Date(context.now() - RESTORED_AGE_MS).toISOString().replace(/\.\d+/, '');
   report(write, pod, context.isFailing(pod) ? 'crashing' : 'running', time);
+}
+
+/** The seeded pods that a workload selects, and that the state does not tie to it or to another by owner references. */
+export function straysOf({ objects, parts }: Tools, seeded: KubeObject): KubeObject[] {
+  const { name, namespace } = seeded.metadata;
+  return parts.seededFor(seeded, 'Pod').filter((pod) => {
+    const { kind, name: owner = '' } = (controllerOf(pod) ?? {}) as { kind?: string; name?: string };
+    if (kind === 'ReplicaSet') return owner.startsWith(`${name}-`) && !objects.get(kind, owner, namespace);
+    return kind === undefined || (kind === 'Deployment' && owner === name);
+  });
+}
+
+/** The garbage collector would take these pods with their workload, if the state had the links between them. */
+export function deleteStrays(tools: Tools, gone: KubeObject): void {
+  const { context, objects, write } = tools;
+  if (!context.groups.includes('deletion') || gone.metadata.finalizers?.includes('orphan')) return;
+  for (const stray of straysOf(tools, gone)) {
+    context.schedule(stray, 1000, () => {
+      const pod = objects.latest(stray);
+      if (pod && equal(controllerOf(pod), controllerOf(stray))) write.delete(pod, causeFrom(tools, 'selected by', gone));
+    });
+  }
 }
 
 /** The pods that have been ready for the workload's `minReadySeconds`. It is synced again when the others have. */

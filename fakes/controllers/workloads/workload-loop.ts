@@ -7,6 +7,7 @@ import { builtInKind, Informer, type Kind } from '../informer.ts';
 import { keyOf } from '../object-index.ts';
 import { isTerminating, Writer } from '../writer.ts';
 import { controllerOf, Parts } from './parts.ts';
+import { deleteStrays } from './pods.ts';
 import { claimsOf, selectorOf } from './template.ts';
 import { countAt, hasStatus, type Tools, type WorkloadController } from './workload.ts';
 
@@ -69,7 +70,11 @@ class WorkloadLoop {
   #workloadChanged(controller: WorkloadController, { before, after }: Change, origin: Origin): void {
     const { context, write, objects } = this.#tools;
     const key = keyOf(after ?? before);
-    if (!after) return void [this.#resting, this.#daemonSets].forEach((map) => map.delete(key));
+    if (!after) {
+      this.#daemonSets.delete(key);
+      if (this.#resting.delete(key)) deleteStrays(this.#tools, before);
+      return;
+    }
     const isNewSpec = !equal(before?.spec, after.spec);
     if (after.kind === 'DaemonSet') this.#daemonSets.set(key, after);
     for (const name of isNewSpec ? claimsOf(after) : []) {

@@ -35,7 +35,12 @@ export async function findNodes(call: Call, { api }: World, query: Query): Promi
 }
 
 /** kubectl reports a node that it cannot patch, and goes on as if it had. */
-export async function setUnschedulable(call: Call, world: World, nodes: Found[], unschedulable: boolean): Promise<void> {
+export async function setUnschedulable(
+  call: Call,
+  world: World,
+  nodes: Found[],
+  unschedulable: boolean,
+): Promise<void> {
   const print = await printer(call, world);
   const verb = unschedulable ? 'cordon' : 'uncordon';
   for (const node of nodes) {

@@ -24,12 +24,14 @@ export async function removePods(call: Call, world: World, pods: Pod[]): Promise
   const errors: Error[] = [];
   const isEvicting = !call.flags.bool('disable-eviction');
   if (!isEvicting) {
-    await collect(errors, () => pods.forEach((pod) => unless('NotFound', () => world.api.delete(pod, optionsOf(call)))));
+    await collect(errors, () =>
+      pods.forEach((pod) => unless('NotFound', () => world.api.delete(pod, optionsOf(call)))),
+    );
     if (errors.length > 0 || call.dryRun === 'server') return errors;
   }
   const start = (pod: Pod) => (isEvicting ? evict(call, world, pod, deadline) : awaitEnd(call, world, pod, deadline));
   const running = new Set(pods.map((pod) => ({ pod, steps: start(pod), due: clock.now() })));
-  for (let lastProgress = clock.now(); running.size > 0; ) {
+  for (let lastProgress = clock.now(); running.size > 0;) {
     const next = [...running].reduce((first, each) => (each.due < first.due ? each : first));
     await clock.waitUntil(() => false, Math.max(next.due - clock.now(), 0));
     running.delete(next);
@@ -39,8 +41,13 @@ export async function removePods(call: Call, world: World, pods: Pod[]): Promise
       else running.add({ ...next, due: clock.now() + step.value });
     });
     if (deadline === Infinity && clock.now() - lastProgress > PATIENCE_MS) {
-      const names = firstLines([...running].map(({ pod }) => nameOf(pod)), 5).join(', ');
-      throw new NotModelled(`a drain with no timeout that never ends: a disruption budget, a finalizer or the lack of \`controllers\` keeps the pods ${names}`);
+      const names = firstLines(
+        [...running].map(({ pod }) => nameOf(pod)),
+        5,
+      ).join(', ');
+      throw new NotModelled(
+        `a drain with no timeout that never ends: a disruption budget, a finalizer or the lack of \`controllers\` keeps the pods ${names}`,
+      );
     }
   }
   return isEvicting ? errors : errors.slice(0, 1);
@@ -72,7 +79,9 @@ function* evict(call: Call, world: World, pod: Pod, deadline: number): Removal {
     yield* awaitEnd(call, world, pod, deadline);
   } catch (error) {
     if (!(error instanceof Failure || error instanceof ApiError)) throw error;
-    throw new Failure(`error when waiting for pod ${quote(pod.name)} in namespace ${quote(pod.namespace ?? '')} to terminate: ${error.message}`);
+    throw new Failure(
+      `error when waiting for pod ${quote(pod.name)} in namespace ${quote(pod.namespace ?? '')} to terminate: ${error.message}`,
+    );
   }
 }
 

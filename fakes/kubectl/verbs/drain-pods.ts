@@ -19,7 +19,11 @@ interface Verdict {
 export const nameOf = ({ namespace, name }: Pod): string => `${namespace}/${name}`;
 
 /** The pods to take off a node, and what kubectl says of the others. */
-export function choosePods(call: Call, world: World, node: string): { pods: Pod[]; warnings: string[]; refusals: string[] } {
+export function choosePods(
+  call: Call,
+  world: World,
+  node: string,
+): { pods: Pod[]; warnings: string[]; refusals: string[] } {
   const type = resolveType('pods', world.api.types);
   const labelSelector = call.flags.string('pod-selector') || undefined;
   const judged = world.api.list(type, { labelSelector, fieldSelector: `spec.nodeName=${node}` }).map((object) => {
@@ -49,7 +53,8 @@ function judge(call: Call, world: World, pod: KubeObject): Verdict {
   const controller = objectsAt(pod, 'metadata.ownerReferences').find((owner) => owner.controller);
   const isFinished = ['Succeeded', 'Failed'].includes(textAt(pod, 'status.phase'));
   if (isGivenUp(call, world, pod)) return { isLeft: true };
-  const ofDaemon = !isFinished && controller?.kind === 'DaemonSet' && judgeDaemon(call, world, pod, textAt(controller, 'name'));
+  const ofDaemon =
+    !isFinished && controller?.kind === 'DaemonSet' && judgeDaemon(call, world, pod, textAt(controller, 'name'));
   if (ofDaemon) return ofDaemon;
   if (pod.metadata.annotations?.['kubernetes.io/config.mirror'] !== undefined) return { isLeft: true };
   if (isFinished) return {};

@@ -2,7 +2,7 @@ import { aggregate } from '../../cluster/refusals.ts';
 import { labelMatcher } from '../../cluster/selectors.ts';
 import { quote } from '../../go/quote.ts';
 import type { World } from '../../tool.ts';
-import { collect, Failure, Failures, flatten, refuse, throwAll } from '../failure.ts';
+import { collect, Failure, Failures, refuse, throwAll } from '../failure.ts';
 import { printer } from '../output.ts';
 import { readQuery } from '../query.ts';
 import { DRY_RUN, SELECTOR, type Call, type Verb } from '../verb.ts';
@@ -17,7 +17,10 @@ export const drain: Verb = {
   effect: 'write',
   check(call) {
     checkNodeArgs(call);
-    refuse([!isSelector(call.flags.string('pod-selector')), '--pod-selector=<pod_selector> must be a valid label selector']);
+    refuse([
+      !isSelector(call.flags.string('pod-selector')),
+      '--pod-selector=<pod_selector> must be a valid label selector',
+    ]);
   },
   async plan(call) {
     const query = await readQuery(call, nodeArgs(call));
@@ -33,13 +36,15 @@ export const drain: Verb = {
           const errors: Error[] = [];
           await collect(errors, () => drainNode(call, world, name));
           if (errors[0]) {
-            world.stderr(`error: unable to drain node ${quote(name)} due to error: ${errors[0].message}, continuing command...\n`);
+            world.stderr(
+              `error: unable to drain node ${quote(name)} due to error: ${errors[0].message}, continuing command...\n`,
+            );
             remaining.push(` ${name}\n`);
             failures.push(errors[0]);
           } else print(object, 'drained');
         }
         if (remaining.length > 0) world.stderr(`There are pending nodes to be drained:\n${remaining.join('')}`);
-        throwAll(failures.length > 0 ? [new Failures(flatten(failures))] : []);
+        throwAll(failures);
       },
     };
   },
@@ -54,8 +59,9 @@ async function drainNode(call: Call, world: World, node: string): Promise<void> 
   if (errors.length === 0) return;
   const left = choosePods(call, world, node).pods.map(({ name }) => `pod/${name}\n`);
   const why = aggregate(errors.map(({ message }) => message));
-  if (left.length > 0) world.stderr(`There are pending pods in node ${quote(node)} when an error occurred: ${why}\n${left.join('')}`);
-  throw new Failures(errors);
+  if (left.length > 0)
+    world.stderr(`There are pending pods in node ${quote(node)} when an error occurred: ${why}\n${left.join('')}`);
+  throw call.flags.bool('disable-eviction') ? errors[0]! : new Failures(errors);
 }
 
 function isSelector(text: string): boolean {

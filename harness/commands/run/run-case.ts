@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { idleSteering } from '../../attempt/control.ts';
 import { InputError } from '../../../fakes/values/errors.ts';
 import { type Attempt, attempt, type AttemptOptions } from '../../attempt/attempt.ts';
 import type { Backend } from '../../attempt/backend.ts';
@@ -77,6 +78,8 @@ export function runSteps(
       const later = steps.slice(index + 1);
       const outcome = await attempt(trial, withSpareStubs(step, attempts, later), { keepFolder });
       outcome.problems = outcome.problems.filter(({ isPending }) => !isPending || later.length === 0);
+      const states = [...attempts, outcome].flatMap(({ whole }) => [whole.before, whole.after]);
+      if (later.length === 0) outcome.problems.push(...idleSteering(trial, states));
       evidence = { ...surroundingsOf(testCase, step, trial), attempt: outcome, earlier: [...attempts] };
       const unmet = checkExpectation({ ...step.expect, exit: step.expect?.exit ?? 0 }, evidence);
       attempts.push(outcome);

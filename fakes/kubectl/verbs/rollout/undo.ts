@@ -23,7 +23,8 @@ export const undo: Verb = {
   unmodelledFlags: KUSTOMIZE,
   effect: 'write',
   ...onWorkloads(async (call, world, located) => {
-    if (call.dryRun === 'client') throw new NotModelled('the description of a template that rollout undo --dry-run=client prints');
+    if (call.dryRun === 'client')
+      throw new NotModelled('the description of a template that rollout undo --dry-run=client prints');
     await visit(call, world.api, located, { fetch: 'all' }, async (found) => {
       checkTyped(found.type);
       const outcome = rollBack(call, world, found);
@@ -42,7 +43,11 @@ function rollBack(call: Call, { api }: World, found: Found): string {
   const [, record] = (wanted === 0 ? revisions.at(-2) : revisions.find(([each]) => each === wanted)) ?? [];
   refuse([!record && wanted !== 0, `unable to find specified revision ${wanted} in history`]);
   if (!record)
-    throw new Failure(isDeployment ? `no rollout history found for deployment ${quote(found.name)}` : 'no last revision to roll back to');
+    throw new Failure(
+      isDeployment
+        ? `no rollout history found for deployment ${quote(found.name)}`
+        : 'no last revision to roll back to',
+    );
   refuse([
     valueAt(object, 'spec.paused'),
     "you cannot rollback a paused deployment; resume it first with 'kubectl rollout resume' and try again",
@@ -55,7 +60,9 @@ function rollBack(call: Call, { api }: World, found: Found): string {
     { op: 'add', path: '/metadata/annotations', value: restoredAnnotations(object, record) },
   ];
   prefixed(`failed restoring revision ${wanted}: `, () =>
-    isDeployment ? api.patch(found, 'json', replacements, call.write) : api.patch(found, 'strategic', objectAt(record, 'data'), call.write),
+    isDeployment
+      ? api.patch(found, 'json', replacements, call.write)
+      : api.patch(found, 'strategic', objectAt(record, 'data'), call.write),
   );
   return 'rolled back';
 }

@@ -99,6 +99,13 @@ test.each([
   await k.kubectl('scale deploy/web --replicas=0');
   await k.settle();
   expect(k.names('pods')).toEqual([]);
+
+  for (const [cascade, left] of Object.entries({ background: [], orphan: ['a', 'b'] })) {
+    const other = await liveCluster([atRest(deployment('web', { replicas: 2 })), ...pods]);
+    await other.kubectl(`delete deploy/web --cascade=${cascade}`);
+    await other.settle();
+    expect(other.names('pods')).toEqual(left);
+  }
 });
 
 test.each([
