@@ -36,8 +36,8 @@ export function steer(
   });
   const unmatched = UNMATCHED.get(cluster) ?? new Map<string, Matcher | undefined>();
   UNMATCHED.set(cluster, unmatched);
-  for (const [key, entries] of Object.entries({ stalled, failing })) {
-    for (const name of entries.filter((entry) => typeof entry === 'string'))
+  for (const [key, entries] of Object.entries({ stalled: stalled.filter((each) => typeof each === 'string'), failing })) {
+    for (const name of entries)
       if (!unmatched.has(`${key}: ${name}`)) unmatched.set(`${key}: ${name}`, matcher([name]));
   }
   const isReactedOn = matcher(reactedOn);
@@ -57,9 +57,10 @@ export function idleSteering({ cluster }: Trial, states: KubeObject[][]): Proble
   const entries = UNMATCHED.get(cluster) ?? new Map<string, undefined>();
   if (entries.size > 0) for (const object of states.flat()) noteMatches(entries, object);
   return [...entries].flatMap(([entry, isUnmatched]) => {
-    const why = !cluster.controllers && entry.startsWith('failing')
-      ? 'has no effect, since no controller runs (set `controllers`)'
-      : isUnmatched && 'names no object that the cluster ever held';
+    const why =
+      !cluster.controllers && entry.startsWith('failing')
+        ? 'has no effect, since no controller runs (set `controllers`)'
+        : isUnmatched && 'names no object that the cluster ever held';
     return why ? [{ kind: 'unfired', message: `\`${entry}\` ${why}` }] : [];
   });
 }

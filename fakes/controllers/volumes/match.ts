@@ -40,18 +40,22 @@ export function isReservedFor(volume: KubeObject, { metadata }: KubeObject): boo
 
 /** Whether a free volume can serve a claim that names it. The claim's selector does not count then. */
 export function satisfies(volume: KubeObject, claim: KubeObject): boolean {
-  return !volume.metadata.deletionTimestamp && classOf(volume) === classOf(claim) && fits(volume, claim);
+  return !isTerminating(volume) && classOf(volume) === classOf(claim) && fits(volume, claim);
 }
 
 /** The volume for a claim that names none: one that is reserved for it, or else the smallest free one. */
 export function bestVolume(volumes: KubeObject[], claim: KubeObject, isDelayed: boolean): KubeObject | undefined {
-  const fitting = volumes.filter((volume) => !isTerminating(volume) && fits(volume, claim));
+  const isFree = (volume: KubeObject) => !valueAt(volume, 'spec.claimRef');
+  const isMeant = (volume: KubeObject) => textAt(volume, 'spec.claimRef.name') === claim.metadata.name;
+  const fitting = volumes.filter(
+    (each) => (isFree(each) || isMeant(each)) && !isTerminating(each) && fits(each, claim),
+  );
   const reserved = fitting.find((volume) => isReservedFor(volume, claim));
   if (reserved || isDelayed) return reserved;
   const selector = valueAt(claim, 'spec.selector') ?? {};
   const modes = (volume: KubeObject) => textsAt(volume, 'spec.accessModes').length;
   return fitting
-    .filter((volume) => !valueAt(volume, 'spec.claimRef') && classOf(volume) === classOf(claim))
+    .filter((volume) => isFree(volume) && classOf(volume) === classOf(claim))
     .filter((volume) => selects(selector, volume.metadata.labels))
     .sort((a, b) => modes(a) - modes(b) || Number(sizeAt(a, CAPACITY) - sizeAt(b, CAPACITY)))[0];
 }

@@ -2,7 +2,7 @@ import { aggregate } from '../../cluster/refusals.ts';
 import { labelMatcher } from '../../cluster/selectors.ts';
 import { quote } from '../../go/quote.ts';
 import type { World } from '../../tool.ts';
-import { collect, Failure, Failures, refuse, throwAll } from '../failure.ts';
+import { collect, Failure, Failures, refuse } from '../failure.ts';
 import { printer } from '../output.ts';
 import { readQuery } from '../query.ts';
 import { DRY_RUN, SELECTOR, type Call, type Verb } from '../verb.ts';
@@ -44,7 +44,7 @@ export const drain: Verb = {
           } else print(object, 'drained');
         }
         if (remaining.length > 0) world.stderr(`There are pending nodes to be drained:\n${remaining.join('')}`);
-        throwAll(failures);
+        if (failures.length > 0) throw new Failures(failures);
       },
     };
   },

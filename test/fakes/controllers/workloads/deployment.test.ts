@@ -132,13 +132,16 @@ test('pods end without the deletion group too', async () => {
   expect(k.names('pods')).toEqual([]);
 });
 
-test.each(['Deployment', 'StatefulSet', 'DaemonSet'])('rollout undo takes a %s back to its last template', async (kind) => {
-  const k = await liveCluster([workload(kind, 'web')]);
-  for (const line of [`set image ${kind}/web main=app:2`, `rollout undo ${kind}/web`]) {
-    await k.kubectl(line);
-    await k.kubectl(`rollout status ${kind}/web`);
-  }
-  await k.settle();
-  expect(images(k)).toEqual(['app:1']);
-  expect((await k.kubectl(`rollout history ${kind}/web`)).match(/^\d/gm)).toEqual(['2', '3']);
-});
+test.each(['Deployment', 'StatefulSet', 'DaemonSet'])(
+  'rollout undo takes a %s back to its last template',
+  async (kind) => {
+    const k = await liveCluster([workload(kind, 'web')]);
+    for (const line of [`set image ${kind}/web main=app:2`, `rollout undo ${kind}/web`]) {
+      await k.kubectl(line);
+      await k.kubectl(`rollout status ${kind}/web`);
+    }
+    await k.settle();
+    expect(images(k)).toEqual(['app:1']);
+    expect((await k.kubectl(`rollout history ${kind}/web`)).match(/^\d/gm)).toEqual(['2', '3']);
+  },
+);

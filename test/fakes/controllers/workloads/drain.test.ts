@@ -25,7 +25,12 @@ test.each([{ minAvailable: 1 }, { maxUnavailable: 1 }, { minAvailable: '50%' }])
 test('with nowhere to go, a drain leaves the last pod, and one with no timeout is reported as endless', async () => {
   const k = await onNodeA({ minAvailable: 1 });
   expect((await k.call('drain a --timeout=1m30s')).stderr).toMatch(/global timeout reached: 1m30s\n$/);
-  expect(k.list('pods').map(({ status }) => status.phase).sort()).toEqual(['Pending', 'Running']);
+  expect(
+    k
+      .list('pods')
+      .map(({ status }) => status.phase)
+      .sort(),
+  ).toEqual(['Pending', 'Running']);
   await expect(k.call('drain a')).rejects.toThrow(/never ends.* default\/web-/);
 });
 
