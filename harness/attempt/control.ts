@@ -36,7 +36,10 @@ export function steer(
   });
   const unmatched = UNMATCHED.get(cluster) ?? new Map<string, Matcher | undefined>();
   UNMATCHED.set(cluster, unmatched);
-  for (const [key, entries] of Object.entries({ stalled: stalled.filter((each) => typeof each === 'string'), failing })) {
+  for (const [key, entries] of Object.entries({
+    stalled: stalled.filter((each) => typeof each === 'string'),
+    failing,
+  })) {
     for (const name of entries)
       if (!unmatched.has(`${key}: ${name}`)) unmatched.set(`${key}: ${name}`, matcher([name]));
   }
