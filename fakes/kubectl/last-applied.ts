@@ -1,4 +1,4 @@
-import { LAST_APPLIED } from '../cluster/ownership/apply.ts';
+import { LAST_APPLIED } from '../cluster/ownership/last-applied.ts';
 import type { KubeObject } from '../values/json.ts';
 import { goJson } from '../go/json.ts';
 import type { Call } from './verb.ts';

@@ -16,8 +16,6 @@ import { fieldsOf, stepsOf, type OwnedPath } from './parts.ts';
 import { asOpponent, claimedOwners } from './presume.ts';
 import { changesOf, ownable, ownedBy, ownerFor, release } from './track.ts';
 
-export { LAST_APPLIED };
-
 /** Server-side apply: the live object with the configuration merged in and its owners brought up to date. */
 export function serverSideApply(
   write: Write,

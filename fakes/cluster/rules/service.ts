@@ -71,7 +71,7 @@ export const service: Rules = {
         spec.clusterIP === 'None' && hasNodePorts(spec),
         cause.invalid('clusterIPs[0]', 'None', `may not be set to 'None' for ${textAt(spec, 'type')} services`),
       ),
-      ...(spec.clusterIP === 'None' ? [] : clusterAddressCauses(spec)),
+      ...clusterAddressCauses(spec),
       ...when(spec.type === 'ExternalName' && !spec.externalName, cause.required('externalName')),
       ...spelled(spec, 'externalName', (name) => dnsSubdomainErrors(name.replace(/\.$/, ''))),
       ...eachNamed(spec, 'ports', (port) => [
@@ -112,6 +112,7 @@ function clusterAddressCauses(spec: JsonObject): Cause[] {
   const families = textsAt(spec, 'ipFamilies');
   return textsAt(spec, 'clusterIPs').flatMap((address, i) => {
     const [field, version, family] = [`clusterIPs[${i}]`, ipVersion(address), families[i]];
+    if (address === 'None') return [];
     if (!version) return cause.malformed(field, address, addressErrors);
     const why = `expected an ${family} value as indicated by \`ipFamilies[${i}]\``;
     return when(family && family !== `IPv${version}`, cause.invalid(field, address, why));

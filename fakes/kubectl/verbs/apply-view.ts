@@ -1,5 +1,5 @@
 import { NotModelled } from '../../values/errors.ts';
-import { LAST_APPLIED } from '../../cluster/ownership/apply.ts';
+import { LAST_APPLIED } from '../../cluster/ownership/last-applied.ts';
 import { parseJson } from '../../encoding/json.ts';
 import { toYaml } from '../../encoding/yaml-write.ts';
 import { goJsonError } from '../../go/json-syntax.ts';

@@ -1,6 +1,6 @@
 import { find, describeKind, describeResource } from '../../cluster/api.ts';
 import { hasReason, NotModelled } from '../../values/errors.ts';
-import { LAST_APPLIED } from '../../cluster/ownership/apply.ts';
+import { LAST_APPLIED } from '../../cluster/ownership/last-applied.ts';
 import { withoutNulls } from '../../cluster/patch/merge.ts';
 import { threeWayPatch } from '../../cluster/patch/three-way.ts';
 import { entries, isObject, type JsonObject, type KubeObject } from '../../values/json.ts';

@@ -3,6 +3,13 @@ import { Cluster } from '../../../fakes/cluster/cluster.ts';
 
 export const SEEDED = { seed: 20240304, numRuns: 150 };
 
+/** What a real server gives each object. */
+export const DUMPED = {
+  uid: '3f2b8c1e-7d4a-4b6f-9e21-5a0c9d8e7f61',
+  resourceVersion: '50',
+  creationTimestamp: '2024-01-01T00:00:00Z',
+};
+
 export const clusterOf = (...seed) => new Cluster(deepFreeze(seed), () => Date.parse('2024-03-04T05:06:07Z'));
 
 /** `address(cluster, 'hr/db')`, in the namespace `default`. */
