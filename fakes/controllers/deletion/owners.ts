@@ -100,8 +100,11 @@ export class Owners {
 
   #isUnserved(apiVersion: string, kind: string): boolean {
     const { group } = splitApiVersion(apiVersion);
-    const { api, isKnown } = this.#context;
-    return isKnown(typeName(CRDS)) || api.types.all().some((type) => type.group === group && type.kind === kind);
+    const context = this.#context;
+    return (
+      context.isKnown(typeName(CRDS)) ||
+      context.api.types.all().some((type) => type.group === group && type.kind === kind)
+    );
   }
 }
 

@@ -8,7 +8,7 @@ export interface RealGroup {
   /** kube-controller-manager's names for them. */
   controllers: string[];
   /** An object that one of them must act on. Once it has, it has been through the work that was queued before. */
-  canary: { path: string; body: JsonObject; isDone(object: JsonObject | undefined): boolean };
+  canary: { path: string; body: JsonObject; isDone: (object: JsonObject | undefined) => boolean };
   note?: string;
 }
 
