@@ -12,7 +12,7 @@ type Controlled = Pick<LiveCluster, 'controllers' | 'types'>;
 type Matcher = (object: KubeObject) => boolean;
 
 /** Each entry of `stalled` and `failing` that a cluster has been given, with its matcher until it has named an object. */
-const UNMATCHED = new WeakMap<Trial['cluster'], Map<string, Matcher | undefined>>();
+const UNMATCHED = new WeakMap<object, Map<string, Matcher | undefined>>();
 
 /** Tells the controllers which objects an attempt keeps from them, and which ones fail. */
 export function steer(
@@ -34,8 +34,8 @@ export function steer(
     return (object: KubeObject) =>
       isMeant(object) && calls.filter((call) => matchesCall(from, call, cluster.types)).length >= nth;
   });
-  const unmatched = UNMATCHED.get(cluster) ?? new Map<string, Matcher | undefined>();
-  UNMATCHED.set(cluster, unmatched);
+  const unmatched = UNMATCHED.get(cluster.controllers ?? cluster) ?? new Map<string, Matcher | undefined>();
+  UNMATCHED.set(cluster.controllers ?? cluster, unmatched);
   for (const [key, entries] of Object.entries({
     stalled: stalled.filter((each) => typeof each === 'string'),
     failing,
@@ -56,8 +56,8 @@ export function steer(
 }
 
 /** After a trial's last attempt: an entry of `stalled` or `failing` that had no effect means that it tested nothing. */
-export function idleSteering({ cluster }: Trial, states: KubeObject[][]): Problem[] {
-  const entries = UNMATCHED.get(cluster) ?? new Map<string, undefined>();
+export function idleSteering({ cluster }: { cluster: Controlled }, states: KubeObject[][]): Problem[] {
+  const entries = UNMATCHED.get(cluster.controllers ?? cluster) ?? new Map<string, undefined>();
   if (entries.size > 0) for (const object of states.flat()) noteMatches(entries, object);
   return [...entries].flatMap(([entry, isUnmatched]) => {
     const why =

@@ -16,7 +16,7 @@ export async function liveCluster(
   const cluster = new Cluster(state, clock.now);
   const control = { groups, knownTypes: () => (type) => known.includes(type) };
   const controllers = await startControllers(cluster, clock, control);
-  const steerBy = (spec) => steer({ cluster: { types: cluster.types, controllers } }, spec, []);
+  const steerBy = (spec) => steer({ types: cluster.types, controllers }, spec, []);
   steerBy(keys);
 
   async function call(line, input) {

@@ -2,7 +2,7 @@ import { typeName, type Api } from '../../../cluster/api.ts';
 import { spellSelector } from '../../../cluster/label-selector.ts';
 import { objectsAt, valueAt } from '../../../values/paths.ts';
 import { at, type KubeObject } from '../../../values/json.ts';
-import { Failure } from '../../failure.ts';
+import { Failure, prefixed } from '../../failure.ts';
 import { kindOf } from '../../output.ts';
 import { resolveType } from '../../type-args.ts';
 import { checkTyped } from '../../typed.ts';
@@ -33,8 +33,11 @@ export function revisionsOf(api: Api, { type, namespace, object }: Found): [numb
     );
   const isDeployment = type.kind === 'Deployment';
   const labelSelector = spellSelector(valueAt(object, 'spec.selector'));
-  return api
-    .list(resolveType(isDeployment ? 'replicasets' : 'controllerrevisions', api.types), { namespace, labelSelector })
+  const list = (plural: string) => api.list(resolveType(plural, api.types), { namespace, labelSelector });
+  const records = isDeployment
+    ? prefixed(`failed to retrieve replica sets from deployment ${object.metadata.name}: `, () => list('replicasets'))
+    : list('controllerrevisions');
+  return records
     .filter((record) =>
       objectsAt(record, 'metadata.ownerReferences').some(
         ({ controller, uid }) => controller && uid === object.metadata.uid,
