@@ -13,6 +13,8 @@ const CONTAINERS = new Map([
   ['Namespace', ', with everything in it'],
   ['CustomResourceDefinition', ', with every object of its type'],
 ]);
+/** An object that is made anew gets these from its controllers again. */
+const FROM_CONTROLLERS = /^(status\b|metadata\.finalizers|spec\.volumeName)/;
 const IDENTITY = /^(apiVersion|kind|metadata\.name|metadata\.namespace)$/;
 
 /** What the upgrade did to each object, and what it took away. */
@@ -36,7 +38,9 @@ export function findChanges(
       namespace: metadata.namespace,
       name: metadata.name,
       migrations,
-      fields: fieldsOf(change),
+      fields: fieldsOf(change).filter(
+        ({ path }) => !(deleted.has(identity(change.object)) && FROM_CONTROLLERS.test(path)),
+      ),
     };
   });
 

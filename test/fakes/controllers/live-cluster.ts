@@ -3,7 +3,7 @@ import { causeSteps, isDeletion, nameOf } from '../../../fakes/controllers/contr
 import { kubectl } from '../../../fakes/kubectl/kubectl.ts';
 import { VirtualClock } from '../../../harness/attempt/clock.ts';
 import { steer } from '../../../harness/attempt/control.ts';
-import { startControllers } from '../../../harness/backends/fake/controllers.ts';
+import { seedAtRest, startControllers } from '../../../harness/backends/fake/controllers.ts';
 
 const KUBECONFIG = '/pod/kubeconfig';
 
@@ -13,8 +13,8 @@ export async function liveCluster(
   { groups = ['deletion', 'volumes', 'workloads'], known = [], ...keys } = {},
 ) {
   const clock = new VirtualClock(Date.UTC(2026, 0, 1));
-  const cluster = new Cluster(state, clock.now);
   const control = { groups, knownTypes: () => (type) => known.includes(type) };
+  const cluster = new Cluster(seedAtRest(state, control, clock.now()), clock.now);
   const controllers = await startControllers(cluster, clock, control);
   const steerBy = (spec) => steer({ types: cluster.types, controllers }, spec, []);
   steerBy(keys);
@@ -61,5 +61,6 @@ export async function liveCluster(
         .filter((effect) => effect.before?.kind === kind && isDeletion(effect))
         .map(({ before, cause }) => [nameOf(before), ...causeSteps(cause)].join(' <- ')),
     effects: controllers.effects,
+    remarks: controllers.remarks,
   };
 }

@@ -13,6 +13,7 @@ const files = {
 test.each([
   [['run', 'a.case.yaml'], 1],
   [['probe', '--state', 'state.json', '--', 'm/1'], 2],
+  [['rehearse', 'm', '--from', '1', '--state', 'state.json'], 1],
 ])('%j reports a flood of output within a small heap', async (args, exitCode) => {
   const run = await project(files).seatrial(args, { env });
   expect([run.exitCode, run.stdout + run.stderr]).toEqual([exitCode, expect.stringContaining('7000000')]);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ATTENTION, chain, rehearse, release, STAMP, stamp } from './fleet.ts';
+import { ATTENTION, chain, rehearse, release, secret, STAMP, stamp } from './fleet.ts';
 
 const patch = (name, body) => `kubectl -n a patch hr ${name} --type merge -p '${JSON.stringify(body)}'`;
 const attend = (text) => `kubectl -n platform annotate cm schema-version ${ATTENTION[1]}${text}`;
@@ -29,7 +29,7 @@ test('whatever is taken away is set apart', async () => {
   const state = [
     stamp(1, { labels: { keep: 'yes' } }),
     release('a/x', { hosts: ['p', 'q'], tls: { on: true }, gone: 1 }),
-    release('a/held', {}, { finalizers: ['finalizers.fluxcd.io'] }),
+    release('a/held', {}, { finalizers: ['example.com/backup'] }),
     release('a/again'),
     release('b/last'),
   ];
@@ -37,7 +37,7 @@ test('whatever is taken away is set apart', async () => {
     chain({
       1: `kubectl -n platform label cm schema-version keep-
         ${patch('x', { spec: { values: { hosts: ['p'], tls: false, gone: null } } })}
-        kubectl -n a delete hr held again --wait=false; kubectl -n b delete hr last
+        kubectl -n a delete hr held --wait=false; kubectl -n a delete hr again; kubectl -n b delete hr last
         kubectl create -f - <<<'${JSON.stringify(release('a/again'))}'`,
     }),
     state,
@@ -50,7 +50,7 @@ test('whatever is taken away is set apart', async () => {
   ]);
   expect(messages('delete')).toEqual([
     'HelmRelease/a/again, then created again',
-    'HelmRelease/a/held, once its finalizers let it go (finalizers.fluxcd.io)',
+    'HelmRelease/a/held, once its finalizers let it go (example.com/backup)',
     'HelmRelease/b/last',
   ]);
   expect(document.summary.deleted).toBe(2);
@@ -90,6 +90,12 @@ test.each([
 ])('--fail-on %s fails on that and on nothing else', async (gate, body) => {
   const others = ['attention', 'warning', 'delete', 'removed', 'unmatched'].filter((each) => each !== gate);
   const exit = async (gates) =>
-    (await rehearse(chain({ 1: body }), [stamp(1), release('a/x')], [...ATTENTION, '--fail-on', gates])).exitCode;
+    (
+      await rehearse(
+        chain({ 1: body }),
+        [stamp(1), release('a/x'), secret('a/s', {})],
+        [...ATTENTION, '--fail-on', gates],
+      )
+    ).exitCode;
   expect([await exit(gate), await exit(others.join())]).toEqual([1, 0]);
 });

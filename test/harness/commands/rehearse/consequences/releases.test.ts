@@ -14,7 +14,7 @@ const DATABASES = [...CHARTS, '--chart-name', 'database'];
 const found = ({ findings }) => findings.map(({ type, message, objects }) => [type, message, objects.join()]);
 const from = (...valuesFrom) => release('a/db', { cluster: { version: '7.1.67' } }, {}, { valuesFrom });
 
-needs('helm')('the render check', () => {
+needs('helm')('one pair of charts for the selected releases', () => {
   test('finds what stops rendering, and images that move up or down', async () => {
     const state = [
       stamp(1),
@@ -30,9 +30,15 @@ needs('helm')('the render check', () => {
     expect(found(cluster)).toEqual([
       ['render', expect.stringContaining('version is required'), 'HelmRelease/a/blank'],
       ['downgrade', image('7.4.3', '7.4.1'), 'HelmRelease/a/down'],
+      [
+        'restart',
+        'the pod template changes: spec.containers[0].image',
+        'StatefulSet/a/down,StatefulSet/a/up,StatefulSet/b/up',
+      ],
       ['image', image('7.1.57', '7.1.67'), 'HelmRelease/a/up,HelmRelease/b/up'],
+      ['note', 'not rehearsed: it is not selected', 'HelmRelease/b/other'],
     ]);
-    expect([exitCode, cluster.render]).toEqual([1, { releases: 4, renders: 6 }]);
+    expect([exitCode, cluster.render]).toEqual([1, { releases: 4, renders: 8 }]);
   });
 
   test.each([
@@ -47,7 +53,7 @@ needs('helm')('the render check', () => {
 
   test.each([
     ['no release', release('a/db'), [...CHARTS, '-l', 'app=typo'], 'selects no release'],
-    ['no release that rendered before', release('a/db', 'broken'), DATABASES, 'renders none'],
+    ['no release that rendered before', release('a/db', { cluster: 'broken' }), DATABASES, 'renders none'],
     ['values that the snapshot lacks', from({ kind: 'Secret', name: 'v' }), DATABASES, 'valuesFrom reads secrets'],
   ])('is inconclusive on %s', async (_, item, flags, message) => {
     const { messages, exitCode } = await rehearse(chain({ 1: ':' }), [stamp(1), item], flags);

@@ -1,0 +1,82 @@
+import { expect, test } from 'vitest';
+import { chain, object, rehearse, stamp } from '../commands/rehearse/fleet.ts';
+
+const size = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
+const owned = { ownerReferences: [{ apiVersion: 'example.com/v1', kind: 'Store', name: 'db' }] };
+const volume = (policy) =>
+  object('PersistentVolume', 'pv', {
+    spec: {
+      accessModes: size.accessModes,
+      capacity: size.resources.requests,
+      csi: { driver: 'd', volumeHandle: 'h' },
+      persistentVolumeReclaimPolicy: policy,
+      claimRef: { namespace: 'a', name: 'data' },
+    },
+    status: { phase: 'Bound' },
+  });
+const claim = (name, metadata) =>
+  object('PersistentVolumeClaim', `a/${name}`, { metadata, spec: { ...size, volumeName: 'pv' } });
+const state = (policy = 'Delete') => [
+  stamp(1),
+  object('Store', 'a/db', {}, 'example.com/v1'),
+  { ...claim('data', owned), status: { phase: 'Bound' } },
+  volume(policy),
+];
+const run = (body, flags = [], policy) =>
+  rehearse(chain({ 1: body }), state(policy), ['--with={complete: true}', '--no-bisect', ...flags]);
+const lost = ({ cluster }) => cluster.findings.filter(({ type }) => type === 'data-loss');
+
+test('a claim that goes with its owner is lost, with its cause and its mend', async () => {
+  const result = await run('kubectl -n a delete store db', [], 'Retain');
+  const cause = ['owned by Store/a/db', 'deleted by kubectl -n a delete store db'];
+  expect([result.exitCode, lost(result)]).toMatchObject([
+    1,
+    [
+      {
+        objects: ['PersistentVolumeClaim/a/data'],
+        migration: '1',
+        cause,
+        mend: expect.stringContaining('orphan'),
+        message: expect.stringContaining('pv is retained'),
+      },
+    ],
+  ]);
+});
+
+test.each([
+  ['an orphaning deletion', 'kubectl -n a delete store db --cascade=orphan', []],
+  ['a claim that a call selects, and its volume', 'kubectl -n a delete pvc --all', []],
+  ['a namespace', 'kubectl delete ns a', ['PersistentVolumeClaim/a/data']],
+  ['a CRD', 'kubectl delete crd stores.example.com', ['PersistentVolumeClaim/a/data', 'Store/a/db']],
+  [
+    'a renamed claim whose volume is not retained',
+    `kubectl -n a delete pvc data; kubectl create -f - <<<'${JSON.stringify(claim('new'))}'`,
+    ['PersistentVolume/pv'],
+  ],
+])('what is lost by %s', async (_, body, objects) => {
+  expect(
+    lost(await run(body))
+      .flatMap((each) => each.objects)
+      .sort(),
+  ).toEqual(objects);
+});
+
+test('an accepted loss passes, and an acceptance that matches nothing is an error', async () => {
+  const accepted = await run('kubectl -n a delete store db', ['--accept-loss', 'pvc/a/*']);
+  expect([accepted.exitCode, lost(accepted)]).toMatchObject([0, [{ severity: 'notice', accepted: '--accept-loss' }]]);
+  const stale = await run(':', ['--accept-loss', 'pvc/a/data']);
+  expect([stale.exitCode, stale.messages('input')]).toEqual([
+    2,
+    [expect.stringContaining('pvc/a/data is accepted as lost, but is not')],
+  ]);
+});
+
+test('a claim that a finalizer holds is lost too, and is reported as stuck', async () => {
+  const result = await run(
+    `kubectl -n a patch pvc data -p '{"metadata":{"finalizers":["x.io/y"]}}'; kubectl -n a delete store db`,
+  );
+  expect([result.messages('data-loss'), result.messages('stuck')]).toEqual([
+    [expect.stringContaining('(a finalizer still holds it)')],
+    ['PersistentVolumeClaim/a/data is held by the finalizer x.io/y'],
+  ]);
+});

@@ -1,0 +1,149 @@
+import { expect, test } from 'vitest';
+import { needs } from '../../needs.ts';
+import { project } from '../../project.ts';
+import { chart, claim, configMap } from './charts.ts';
+
+const NEW = { version: '2.0.0' };
+const hr = (name, spec = {}, values) => ({ release: `a/${name}`, chart: name, spec, values });
+const child = (values) =>
+  `apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: child}\nspec: {chart: {spec: {chart: child}}, values: ${values}}\n`;
+
+/** Rehearses a plain chart bump from old/ to new/. */
+async function bump(files, items, flags = ['--with={complete: true}', '--old-charts=old']) {
+  const { seatrial } = project({ ...files, 'state.json': Array.isArray(items) ? { items } : items });
+  const args = ['rehearse', '--state=state.json', '--new-charts=new', '--no-bisect', '-F', 'json', ...flags];
+  const { exitCode, stdout, stderr } = await seatrial(args);
+  const [cluster] = stdout ? JSON.parse(stdout).clusters : [];
+  const said = (type) =>
+    cluster.findings.filter((each) => each.type === type).map(({ objects, message }) => `${objects} ${message}`);
+  return { exitCode, stderr, said, ...cluster };
+}
+
+needs('helm')('the upgrade', () => {
+  test('every pair of charts counts, and an unchanged release costs only its install', async () => {
+    const files = {
+      ...{ ...chart('old/x', { a: claim() }), ...chart('new/x', {}, NEW) },
+      ...{ ...chart('older/w', { a: claim() }), ...chart('new/w', { a: claim() }) },
+    };
+    const result = await bump(files, [hr('x'), hr('w'), hr('z')], ['--old-chart=old/x', '--old-chart=older/w']);
+    expect(result.findings[0]).toMatchObject({
+      objects: ['PersistentVolumeClaim/a/x'],
+      cause: ['pruned by the upgrade of a/x: chart 2.0.0 no longer has it, and it lacks keep'],
+    });
+    expect(result).toMatchObject({
+      exitCode: 1,
+      render: { releases: 2, renders: 3 },
+      upgrade: { upgraded: ['HelmRelease/a/x'], unchanged: ['HelmRelease/a/w'], unrehearsed: ['HelmRelease/a/z'] },
+    });
+  });
+
+  test.each([
+    [{}, [expect.stringContaining('(if Flux takes a/child before a/parent, and nothing orders them')]],
+    [{ safe: true }, []],
+  ])('a release may be upgraded before its parent gives it new values: %j', async (defaults, losses) => {
+    const files = {
+      ...{ ...chart('old/parent', { a: child('{}') }), ...chart('new/parent', { a: child('{safe: true}') }, NEW) },
+      ...chart('old/child', { a: claim() }),
+      ...chart(
+        'new/child',
+        { a: `{{ if .Values.safe }}\n${claim()}{{ end }}` },
+        { ...NEW, 'values.yaml': JSON.stringify(defaults) },
+      ),
+    };
+    expect((await bump(files, [hr('parent')])).said('data-loss')).toEqual(losses);
+  });
+
+  test('lookup sees what the release before it wrote, though that was rendered at the same time', async () => {
+    const seen = '{{ (lookup "v1" "ConfigMap" "a" "source").data.v }}';
+    const files = {
+      ...{
+        ...chart('old/z', { a: configMap('source', 'old') }),
+        ...chart('new/z', { a: configMap('source', 'new') }, NEW),
+      },
+      ...{ ...chart('old/b', { a: configMap('copy', seen) }), ...chart('new/b', { a: configMap('copy', seen) }, NEW) },
+    };
+    const { changes, exitCode } = await bump(files, [hr('z'), hr('b', { dependsOn: [{ name: 'z' }] })]);
+    expect([exitCode, changes.find(({ name }) => name === 'copy').fields]).toMatchObject([
+      0,
+      [{ before: 'old', after: 'new' }],
+    ]);
+  });
+
+  test('a failure holds back the releases that depend on it', async () => {
+    const files = {
+      ...{ ...chart('old/db', { a: claim() }), ...chart('new/db', { a: claim().replace('Once', 'Many') }, NEW) },
+      ...{ ...chart('old/web', { a: claim() }), ...chart('new/web', {}, NEW) },
+    };
+    const { said } = await bump(files, [hr('db'), hr('web', { dependsOn: [{ name: 'db' }] })]);
+    expect([said('upgrade-fails'), said('data-loss')]).toEqual([
+      [expect.stringMatching(/a\/db .*spec is immutable/), 'HelmRelease/a/web it depends on a/db, which fails'],
+      [],
+    ]);
+  });
+
+  const unseen = {
+    seatrial: { version: 1, takenAt: 'then', types: ['helmreleases.helm.toolkit.fluxcd.io'], served: {} },
+  };
+  test.each([
+    ['post-renderers', { spec: { postRenderers: [{ kustomize: {} }] } }, '', ['--old-charts=old'], 'post-renderers'],
+    [
+      'a lookup of a lacking type',
+      {},
+      '{{ $_ := lookup "v1" "Secret" "a" "b" }}',
+      ['--old-charts=old'],
+      'looks up secrets',
+    ],
+    ['no Secret and no old chart', {}, '', [], 'neither its Secret nor its old chart'],
+  ])('%s is inconclusive, and loses nothing', async (_, { spec }, template, flags, message) => {
+    const files = { ...chart('old/x', { a: claim() }), ...chart('new/x', { a: template }, NEW) };
+    const { exitCode, said } = await bump(files, { ...unseen, items: [hr('x', spec)] }, flags);
+    expect([exitCode, said('inconclusive')]).toEqual([3, [expect.stringContaining(message)]]);
+  });
+
+  test.each([
+    ['a hand-written state implies it', (items) => items, 0],
+    ['a snapshot that saw no such type refuses it', (items) => ({ ...unseen, items }), 1],
+  ])('a chart renders an unknown kind: %s', async (_, stateOf, exitCode) => {
+    const template =
+      '{{ $_ := lookup "v1" "Namespace" "" "a" }}\n{apiVersion: example.com/v1, kind: Thing, metadata: {name: t}}';
+    const files = { ...chart('old/x'), ...chart('new/x', { a: template }, NEW) };
+    const result = await bump(files, stateOf([hr('x')]), ['--old-charts=old']);
+    expect([result.exitCode, result.said('upgrade-fails').length]).toEqual([exitCode, exitCode]);
+  });
+
+  test('a pruned owner is inconclusive where the snapshot has no claims to show', async () => {
+    const files = {
+      ...chart('old/x', { a: '{apiVersion: example.com/v1, kind: Store, metadata: {name: s}}' }),
+      ...chart('new/x', {}, NEW),
+    };
+    const { exitCode, said } = await bump(files, [hr('x')], ['--old-charts=old']);
+    expect([exitCode, said('inconclusive')]).toEqual([
+      3,
+      [expect.stringContaining('Store/a/s the snapshot lacks persistentvolumeclaims')],
+    ]);
+  });
+
+  test('kept objects, unmounted claims, hook Jobs and suspended releases are listed', async () => {
+    const set = (name) =>
+      `apiVersion: apps/v1\nkind: StatefulSet\nmetadata: {name: ${name}}\nspec:\n  selector: {matchLabels: {a: ${name}}}\n` +
+      `  template: {metadata: {labels: {a: ${name}}}, spec: {containers: [{name: c, image: i}]}}\n` +
+      '  volumeClaimTemplates: [{metadata: {name: d}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]\n';
+    const job = '{apiVersion: batch/v1, kind: Job, metadata: {name: j, annotations: {helm.sh/hook: pre-upgrade}}}';
+    const files = {
+      ...chart('old/x', { a: claim('kept', '{helm.sh/resource-policy: keep}'), b: set('one') }),
+      ...chart('new/x', { b: set('two'), job }, NEW),
+    };
+    const { exitCode, said } = await bump(files, [hr('x'), { ...hr('x', { suspend: true }), release: 'b/x' }]);
+    expect([exitCode, said('orphan'), said('note')]).toEqual([
+      0,
+      [
+        expect.stringMatching(/^PersistentVolumeClaim\/a\/kept kept, though/),
+        'PersistentVolumeClaim/a/d-one-0 no workload mounts it any more',
+      ],
+      expect.arrayContaining([
+        expect.stringContaining('pre-upgrade hook Job j is not run'),
+        expect.stringMatching(/b\/x it is suspended/),
+      ]),
+    ]);
+  });
+});
