@@ -46,7 +46,8 @@ export class Renders {
       defaults,
     ]);
     const key = digest(input, 32);
-    let kept = await this.#kept.get(key);
+    // Nothing is awaited between finding no render and starting one, or two would start.
+    let kept = this.#kept.has(key) ? await this.#kept.get(key) : undefined;
     if (!kept || !isCurrent(kept, context)) {
       const asksTypes = chart.loaded.mentions('Capabilities') || hasWord(input, 'Capabilities');
       const running = this.#run(context, options, target, asksTypes);

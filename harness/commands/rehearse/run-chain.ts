@@ -1,6 +1,7 @@
 import type { KubeObject } from '../../../fakes/values/json.ts';
 import { withFormerTypes } from '../../attempt/attempt.ts';
 import type { ControlSpec } from '../../attempt/backend.ts';
+import { idleSteering } from '../../attempt/control.ts';
 import { currentSecond, withTrial } from '../../attempt/trial.ts';
 import { parseStamp } from '../../objects/stamp.ts';
 import { KnownTypes } from '../../state/known-types.ts';
@@ -36,6 +37,8 @@ export async function runChain(state: State, plan: RehearsalPlan, control: Contr
     const whole: KubeObject[] = await cluster.objects();
     const shown = cluster.controllers?.withoutBookkeeping(whole) ?? whole;
 
+    // With charts, such an entry may name an object that only the upgrade makes.
+    if (!upgrade) for (const { message } of idleSteering(trial, [before, whole])) journal.add('inconclusive', message);
     for (const note of cluster.controllers?.notes ?? []) journal.add('note', note);
     if (!control.groups.includes('deletion'))
       journal.add('note', 'without `deletion` among the controllers, nothing shows what a deletion takes with it');
