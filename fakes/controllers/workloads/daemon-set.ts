@@ -26,7 +26,7 @@ export function daemonSet(tools: Tools): WorkloadController {
     const count = countAt(set, 'status.desiredNumberScheduled') || 1;
     const names = pods.length > 0 ? pods.map(nodeOf) : Array.from({ length: count }, (_, i) => `node-${i + 1}`);
     const labels = { 'kubernetes.io/os': 'linux', ...objectAt(set, 'spec.template.spec.nodeSelector') };
-    const nodes = names.map((name) => ({ ...typeFields('Node'), metadata: { name, labels } }) as KubeObject);
+    const nodes = names.map((name) => ({ ...typeFields('Node'), metadata: { name, labels } }));
     if (!assumedNodes.has(keyOf(set))) assumedNodes.set(keyOf(set), nodes);
     return assumedNodes.get(keyOf(set))!;
   }

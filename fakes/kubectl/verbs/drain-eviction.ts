@@ -3,6 +3,7 @@ import { formatDuration } from '../../go/duration.ts';
 import { quote } from '../../go/quote.ts';
 import type { World } from '../../tool.ts';
 import { ApiError, NotModelled, unless } from '../../values/errors.ts';
+import type { KubeObject } from '../../values/json.ts';
 import { firstLines } from '../../values/text.ts';
 import { collect, Failure } from '../failure.ts';
 import { DRY_RUN_SUFFIX } from '../output.ts';
@@ -87,7 +88,7 @@ function* evict(call: Call, world: World, pod: Pod, deadline: number): Removal {
 
 function* awaitEnd(call: Call, world: World, pod: Pod, deadline: number): Removal {
   for (;;) {
-    const found = find(world.api, pod);
+    const found = lookFor(call, world, pod);
     if (!found || found.metadata.uid !== pod.object.metadata.uid)
       return world.stdout(`pod/${pod.name} ${call.flags.bool('disable-eviction') ? 'deleted' : 'evicted'}\n`);
     if (isGivenUp(call, world, found)) {
@@ -96,6 +97,16 @@ function* awaitEnd(call: Call, world: World, pod: Pod, deadline: number): Remova
     }
     yield Math.max(Math.min(POLL_MS, deadline - world.clock.now()), 0);
     if (world.clock.now() >= deadline) throw new Failure('context deadline exceeded');
+  }
+}
+
+function lookFor({ flags }: Call, world: World, pod: Pod): KubeObject | undefined {
+  try {
+    return find(world.api, pod);
+  } catch (error) {
+    if (error instanceof ApiError)
+      world.stdout(`pod/${pod.name} ${flags.bool('disable-eviction') ? 'deletion' : 'eviction'} failed\n`);
+    throw error;
   }
 }
 

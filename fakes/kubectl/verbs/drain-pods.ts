@@ -6,6 +6,7 @@ import type { KubeObject } from '../../values/json.ts';
 import { objectsAt, textAt } from '../../values/paths.ts';
 import { resolveType } from '../type-args.ts';
 import type { Call } from '../verb.ts';
+import { fetchList } from '../visit.ts';
 
 export type Pod = Address & { object: KubeObject };
 
@@ -26,7 +27,7 @@ export function choosePods(
 ): { pods: Pod[]; warnings: string[]; refusals: string[] } {
   const type = resolveType('pods', world.api.types);
   const labelSelector = call.flags.string('pod-selector') || undefined;
-  const judged = world.api.list(type, { labelSelector, fieldSelector: `spec.nodeName=${node}` }).map((object) => {
+  const judged = fetchList(world.api, type, { labelSelector, fieldSelector: `spec.nodeName=${node}` }).map((object) => {
     const { namespace, name } = object.metadata;
     return { pod: { type, namespace, name, object }, ...judge(call, world, object) };
   });
