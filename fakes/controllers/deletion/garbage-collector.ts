@@ -39,6 +39,7 @@ export const garbageCollector: Controller = (context) => {
       if (dependents.length > 0) owners.noteLeaving(object, { isGone: !after });
       dependents.forEach(wake);
     }
+    if (starts(FOREGROUND)) owners.everWaited.add(keyOf(object));
     if (starts(FOREGROUND) || starts(ORPHAN)) wake(object);
     if (equal(referencesOf(before), referencesOf(after))) return;
     if (after) wake(after);
@@ -68,7 +69,7 @@ function collect(context: ControllerContext, owners: Owners, object: KubeObject)
     return remove(context, object, cause, { propagation: ownPropagation(object) });
   }
   // A dependent that waits as well may close a circle, in which each would wait for the next for ever.
-  if (dependents.some((dependent) => isHeldBy(dependent, FOREGROUND))) {
+  if (dependents.some((dependent) => owners.everWaited.has(keyOf(dependent)))) {
     const unblocked = referencesOf(object).map((reference) =>
       reference.blockOwnerDeletion ? { ...reference, blockOwnerDeletion: false } : reference,
     );

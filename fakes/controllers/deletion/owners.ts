@@ -31,6 +31,8 @@ export function blocks(dependent: KubeObject, { metadata }: KubeObject): boolean
 
 /** Looks owners up as the collector does: by type and name in the dependent's namespace, and only then by uid. */
 export class Owners {
+  /** By `keyOf`: those that were deleted in the foreground. The real collector does not forget it when they stop waiting. */
+  readonly everWaited = new Set<string>();
   readonly #context: ControllerContext;
   /** The owners that were seen to go, or to start waiting. That holds even if their type is unknown, or has gone too. */
   readonly #leaving = new Map<string, { owner: KubeObject; isGone: boolean }>();

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { claim, configMap, database, namespace, object, ownedBy } from './objects.ts';
+import { claim, configMap, database, HELD, namespace, object, ownedBy } from './objects.ts';
 import { play } from './play.ts';
 
 const db = database('db');
@@ -35,6 +35,13 @@ test('removing a reference saves the dependent before its owner is deleted, and 
     expect(late.left).toEqual([]);
     expect(late.why(DATA).mends).toEqual([expect.stringContaining('before deleting Database/shop/db')]);
   }
+});
+
+test('an object that once waited for its dependents still counts as a possible circle', async () => {
+  const state = [db, settings, configMap('held', { ...HELD, ...ownedBy(settings) })];
+  const remove = (name) => `kubectl delete ${name} --cascade=foreground --wait=false; sleep 2`;
+  expect((await play(state, remove('database/db'))).left).toEqual(['db', 'held', 'settings']);
+  expect((await play(state, `${remove('cm/held')}; ${remove('database/db')}`)).left).toEqual(['held', 'settings']);
 });
 
 test('an owner that the state lacks is gone only if its type is known, and a note says so', async () => {
