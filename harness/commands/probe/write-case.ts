@@ -14,7 +14,7 @@ import { specWith } from './clean-run/run-script.ts';
 import type { Subject } from './clean-run/subject.ts';
 import { messageOf } from './report/document.ts';
 import { symptomsOf } from './report/symptoms.ts';
-import { grantsRights } from './sample/relatives.ts';
+import { grantsRights, withHolders } from './sample/relatives.ts';
 import { findingKey, type FailedResult, hasVerdict, runTask } from './results.ts';
 
 const MOST_TRIES = 20;
@@ -86,9 +86,13 @@ async function smallestFailure(found: FailedResult): Promise<{ found: FailedResu
   // Near a limit such as a pipe's buffer, a script fails only sometimes, so the case goes back up by two sizes.
   best = sizes[Math.max(sizes.length - 3, 0)] ?? best;
   const optional = best.clean.state.filter((object) => !findObject(needs, object) && !isAlwaysKept(object, best.clean));
-  await dropObjects(optional.reverse(), MOST_TRIES, async (objects) =>
-    stillFails(await best.clean.tryState(withoutObjects(best.clean.state, objects))),
-  );
+  await dropObjects(optional.reverse(), MOST_TRIES, async (objects) => {
+    const { state, attempt } = best.clean;
+    const rest = withoutObjects(state, objects);
+    const held = attempt.controllers.length > 0 ? [...withHolders(rest, state)] : rest;
+    const dropped = objects.filter((object) => !findObject(held, object));
+    return dropped.length > 0 && stillFails(await best.clean.tryState(withoutObjects(state, dropped)));
+  });
   // A case that was found on the stand-ins of Secrets expects what the script does with those.
   const masked = best.clean.subject.mask.state(best.clean.state);
   if (!equal(masked, best.clean.state)) await stillFails(await best.clean.tryState(masked));

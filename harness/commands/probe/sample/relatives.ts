@@ -5,6 +5,8 @@ import { RBAC_GROUP } from '../../../attempt/rights/rules.ts';
 import { groupOf } from '../../../objects/reference.ts';
 import type { Subject } from '../clean-run/subject.ts';
 
+type Keys = (object: KubeObject) => string[];
+
 /** The script's rights come from it, so no probe takes it out of the state. */
 export function grantsRights(object: KubeObject, { spec: { serviceAccount = 'none' } }: Subject): boolean {
   const { kind, metadata } = object;
@@ -17,17 +19,23 @@ export function grantsRights(object: KubeObject, { spec: { serviceAccount = 'non
  * a controller may delete them: a sample without them would lose no claim, whatever the script did.
  */
 export function withRelatives(objects: KubeObject[], state: KubeObject[]): Set<KubeObject> {
-  const index = (keysOf: (object: KubeObject) => string[]) => {
-    const pairs = state.flatMap((object) => keysOf(object).map((key) => ({ key, object })));
-    return new Map(groupBy(pairs, ({ key }) => key).map((group) => [group[0].key, group.map(({ object }) => object)]));
-  };
-  const reach = (from: Iterable<KubeObject>, keysOf: typeof namesOf, others: Map<string, KubeObject[]>) => {
-    const found = new Set(from);
-    for (const object of found)
-      for (const key of keysOf(object)) for (const other of others.get(key) ?? []) found.add(other);
-    return found;
-  };
-  return reach(reach(objects, namesOf, index(holdersOf)), holdersOf, index(namesOf));
+  return withHolders([...reach(objects, namesOf, state, holdersOf)], state);
+}
+
+/** Some objects of a state, with their owners and the like, without which a controller would delete them. */
+export function withHolders(objects: KubeObject[], state: KubeObject[]): Set<KubeObject> {
+  return reach(objects, holdersOf, state, namesOf);
+}
+
+/** Adds each object of the state whose `otherKeys` meet the `ownKeys` of one that is already there. */
+function reach(start: KubeObject[], ownKeys: Keys, state: KubeObject[], otherKeys: Keys): Set<KubeObject> {
+  const pairs = state.flatMap((object) => otherKeys(object).map((key) => ({ key, object })));
+  const index = new Map(groupBy(pairs, ({ key }) => key).map((group) => [group[0].key, group]));
+  const found = new Set(start);
+  for (const object of found) {
+    for (const other of ownKeys(object).flatMap((key) => index.get(key) ?? [])) found.add(other.object);
+  }
+  return found;
 }
 
 /** The keys by which other objects refer to this one. */

@@ -46,6 +46,13 @@ test.each([
   expect(await project.seatrial(['run', 'found'])).toMatchObject({ exitCode: 0 });
 });
 
+test('the case of a finding keeps the owner of an object that it keeps', async () => {
+  const owner = object('Secret', 'a/gone', {}, { uid: 'gone' });
+  const project = probing(bash('kubectl delete pvc data -n a --timeout 9s || true', STAMPING), [owner, orphan]);
+  const { findings } = await project.probe('--only', 'stall', '--out', 'found');
+  expect(project.read(findings[0].repro)).toMatch(/^ +- apiVersion: v1\n +kind: Secret\n +metadata:/m);
+});
+
 test("a later attempt's script is probed on all that the controllers have made", async () => {
   const project = probing(bash(`[[ -z $(kubectl get pods -n a -o name) ]] || ${CREATE}`), []);
   const setUp = { script: { inline: `kubectl create -f - <<'E'\n${JSON.stringify(deployment('a/web'))}\nE` } };
