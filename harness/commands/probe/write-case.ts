@@ -4,6 +4,8 @@ import { namesOf } from '../../../fakes/cluster/types/crd.ts';
 import { isCrd, isOfType } from '../../../fakes/cluster/types/seed.ts';
 import { CONTROLLER_GROUPS } from '../../../fakes/controllers/controller.ts';
 import { equal, type KubeObject } from '../../../fakes/values/json.ts';
+import type { AttemptSpec, LateStall } from '../../attempt/spec.ts';
+import { namesObject, parseReference } from '../../objects/reference.ts';
 import type { CaseSpec } from '../../case/schema.ts';
 import { KnownTypes } from '../../state/known-types.ts';
 import { saveCase, type SavedKeys } from '../../repro/save-case.ts';
@@ -12,6 +14,7 @@ import { findObject, withoutObjects } from '../../state/edit.ts';
 import type { CleanRun } from './clean-run/clean-run.ts';
 import { specWith } from './clean-run/run-script.ts';
 import type { Subject } from './clean-run/subject.ts';
+import type { Verdict } from './experiments/experiment.ts';
 import { messageOf } from './report/document.ts';
 import { symptomsOf } from './report/symptoms.ts';
 import { grantsRights, withHolders } from './sample/relatives.ts';
@@ -23,7 +26,8 @@ const MOST_TRIES = 20;
 export async function writeCase(folder: string, id: string, first: FailedResult): Promise<string> {
   const { found, clean } = await smallestFailure(first);
   const { task, verdict } = found;
-  const { spec, sourceFrom, stamp, attention, warningPattern, files, startAt } = clean.subject;
+  const spec = withoutIdleEntries(clean.subject.spec, verdict);
+  const { sourceFrom, stamp, attention, warningPattern, files, startAt } = clean.subject;
   const { what, how } = task.experiment;
   const attempts = verdict.repro.attempts.map(({ expect, ...injection }) => {
     const { usualReactions, ...own } = injection;
@@ -49,6 +53,15 @@ export async function writeCase(folder: string, id: string, first: FailedResult)
   const source = sourceFrom?.(path.resolve(path.dirname(file)));
   saveCase(file, specWith(spec), { ...keys, ...source, state: verdict.repro.state }, comment, clean.subject.mask);
   return file;
+}
+
+/** A case is refused if it stalls or fails an object that it never has, and this one has fewer than its origin. */
+function withoutIdleEntries(spec: AttemptSpec, { attempt, repro }: Verdict): AttemptSpec {
+  const seen = attempt.calls.flatMap(({ accesses }) => accesses.flatMap(({ objects }) => objects));
+  const held = [...repro.state, ...attempt.whole.before, ...attempt.whole.after, ...seen];
+  const isUsed = (entry: string | LateStall) =>
+    typeof entry !== 'string' || held.some((object) => namesObject(parseReference(entry, attempt.types), object));
+  return { ...spec, stalled: spec.stalled?.filter(isUsed), failing: spec.failing?.filter(isUsed) };
 }
 
 /** Which controllers ran, and what they knew of the cluster. */

@@ -44,6 +44,24 @@ test('stall passes a script that waits for good in one call', async () => {
   expect(await project.probe('--only', 'stall')).toMatchObject({ exitCode: 0, findings: [], tried: { stall: 1 } });
 });
 
+test("stall finds a script that ignores helm's wait", async () => {
+  const app = deployment('a/web');
+  const manifest = (replicas) => [{ ...app, spec: { ...app.spec, replicas } }];
+  const state = [
+    { stamp: '1' },
+    { helm: 'a/app', revision: 1, status: 'superseded', manifest: manifest(1) },
+    { helm: 'a/app', revision: 2, manifest: manifest(2) },
+  ];
+  const findings = async (rest) => {
+    const project = withCase([`helm rollback app 1 -n a --wait ${rest}`, STAMPING], { state, controllers: 'all' });
+    return project.json(['--only', 'stall']);
+  };
+  expect(await findings('|| true')).toMatchObject({
+    findings: [{ outcome: 'the script stamps with the work undone' }],
+  });
+  expect(await findings('')).toMatchObject({ exitCode: 0, findings: [] });
+});
+
 test('stall only warns of a script that asks for attention', async () => {
   const note = 'kubectl annotate cm version -n system todo=a/web';
   const project = withCase([LABEL, `${WAIT} || ${note}`, STAMPING], { ...becomesReady(5), attention: 'todo' });

@@ -31,6 +31,7 @@ test.each([
   ["a snapshot's header", IS_COLLECTED, [orphan], {}, header],
   ['a type whose objects it drops', IS_COLLECTED, [orphan, object('Secret', 'a/other')], {}],
   ['stalled', NEVER_READY, [deployment('a/web')], { stalled: ['deploy/a/web'] }],
+  ['no entry for an object that it drops', ':', [deployment('a/web')], { stalled: ['deploy/a/web'] }],
   ['failing', NEVER_READY, [deployment('a/web')], { failing: ['deploy/a/web'] }],
   ['serviceAccount', '! kubectl get secrets -n a || exit 0', rights, { serviceAccount: 'a/hook' }],
 ])('the case of a finding carries %s', async (_, guard, items, keys, seatrial) => {
