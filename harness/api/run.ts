@@ -4,7 +4,7 @@ import type { Json, KubeObject } from '../../fakes/values/json.ts';
 import { withBackend } from '../backends/open.ts';
 import { type LogEntry, logEntry } from '../attempt/calls/call.ts';
 import { findNamed } from '../objects/helm-releases.ts';
-import { parseReference } from '../objects/reference.ts';
+import { objectName, parseReference } from '../objects/reference.ts';
 import { attentionEntries, stampedVersion, warningLines } from '../objects/stamp.ts';
 import { stepsOf } from '../case/steps.ts';
 import { expandCase } from '../case/expand.ts';
@@ -13,10 +13,11 @@ import { attemptKeysOf } from '../case/surroundings.ts';
 import type { CaseSpec } from '../case/schema.ts';
 import type { Evidence } from '../expect/failure.ts';
 import { explainFailure } from '../report/case-failure.ts';
-import { runSteps } from '../commands/run/run-case.ts';
+import { runSteps } from '../expect/run-steps.ts';
+import { isUpgrade, lossesOf } from '../upgrade/attempt.ts';
 import { requireData } from './plain-data.ts';
 
-const FOR_FILES = ['each', 'skip', 'red', 'pins'] as const;
+const FOR_FILES = ['each', 'skip', 'needs', 'red', 'pins'] as const;
 
 /** A case as a case file has it, less the keys that make it several cases or none. */
 export type RunSpec = Omit<CaseSpec, 'name' | (typeof FOR_FILES)[number]>;
@@ -41,6 +42,10 @@ export interface Run {
   stamp: Json | undefined;
   attention: string[];
   files: Record<string, string>;
+  /** The data that went although no call named it, as `PersistentVolumeClaim/shop/db-1`. */
+  lost: string[];
+  /** After the upgrade, the error of each release that failed, under `HelmRelease/shop/app`. */
+  failed: Record<string, string>;
 }
 
 /** What the matchers check a run against. */
@@ -60,7 +65,7 @@ export async function run(spec: RunSpec, { folder = '.', backend }: RunOptions =
   const { attempts, failures, evidence } = await withBackend(backend, (opened) =>
     runSteps(testCase, steps, { backend: opened }),
   );
-  // With no `expect`, the exit code is for the caller to judge.
+  // With no `expect`, the exit code, the losses and the failed releases are for the caller to judge.
   const isLeftToCaller = attempts.length === steps.length && steps.at(-1)?.expect === undefined;
   if (evidence === undefined || failures.some(({ isInconclusive }) => isInconclusive || !isLeftToCaller)) {
     throw new Error(explainFailure(testCase, { attempts, failures }));
@@ -73,6 +78,7 @@ export async function run(spec: RunSpec, { folder = '.', backend }: RunOptions =
 function summarise({ attempt, stamp, attention, warningPattern }: Evidence): Run {
   // The cluster shares these with the spec that was passed in.
   const objects = structuredClone(attempt.whole.after);
+  const failed = isUpgrade(attempt) ? attempt.failed : [];
   return {
     exit: attempt.exit,
     stdout: attempt.stdout,
@@ -84,5 +90,7 @@ function summarise({ attempt, stamp, attention, warningPattern }: Evidence): Run
     stamp: stamp && stampedVersion(objects, stamp),
     attention: stamp && attention ? attentionEntries(objects, stamp, attention) : [],
     files: Object.fromEntries(attempt.files),
+    lost: lossesOf(attempt).map(({ object }) => objectName(object)),
+    failed: Object.fromEntries(failed.map(({ release, message = '' }) => [objectName(release), message])),
   };
 }

@@ -12,6 +12,8 @@ export interface Trial {
   clock: VirtualClock;
   /** The folder that scripts find in $SEATRIAL_FILES. */
   volume?: string;
+  /** Goes on with another cluster, at another time. What was still due on the old clock never happens. */
+  restart(state: KubeObject[], startAt: number): Promise<void>;
 }
 
 export interface TrialSpec {
@@ -25,14 +27,24 @@ export interface TrialSpec {
 }
 
 export async function withTrial<T>(backend: Backend, spec: TrialSpec, work: (trial: Trial) => Promise<T>): Promise<T> {
-  const clock = new VirtualClock(spec.startAt ?? currentSecond());
+  async function open(state: KubeObject[], startAt: number) {
+    const clock = new VirtualClock(startAt);
+    return { clock, cluster: await backend.open(state, clock, spec.control) };
+  }
   const volume = spec.files && seedVolume(spec.files);
-  const cluster = await backend.open(spec.state, clock, spec.control);
+  const trial: Trial = {
+    ...(await open(spec.state, spec.startAt ?? currentSecond())),
+    volume,
+    async restart(state, startAt) {
+      await trial.cluster.close();
+      Object.assign(trial, await open(state, startAt));
+    },
+  };
   try {
-    return await work({ cluster, clock, volume });
+    return await work(trial);
   } finally {
     if (volume) removeFolder(volume);
-    await cluster.close();
+    await trial.cluster.close();
   }
 }
 

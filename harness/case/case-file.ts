@@ -58,7 +58,7 @@ export function listFiles(paths: string[], { recursive, names }: { recursive: bo
 }
 
 export function loadCases(files: string[], commandLine?: Surroundings): Case[] {
-  const layers: Layers = { project: readProject(), commandLine, cache: new Map() };
+  const layers: Layers = { project: readProject(), commandLine, cache: new Map(), plans: new Map() };
   return files.flatMap((file) => {
     const documents = parseFile(file, parseYamlWithLines);
     if (documents.length === 0) throw new InputError(`${shownPath(file)}: the file has no cases`);

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { hostPathOf } from '../attempt/process/mounts.ts';
-import type { Case } from './case.ts';
+import { attemptsOf, type Case } from './case.ts';
 import type { ScriptSource, View } from './script-source.ts';
 import { isInVolume } from './surroundings.ts';
 
@@ -20,7 +20,7 @@ export function userFile(file: string, { spec, folder }: Case): string {
 }
 
 export function scriptsOf({ spec }: Case): ScriptSource[] {
-  return (spec.attempts ?? [{}]).flatMap(({ script = spec.script }) => script ?? []);
+  return attemptsOf(spec).flatMap(({ script }) => script ?? []);
 }
 
 /** Where the files lie that a case's scripts can be expected to use: beside them, mounted, or in the working folder. */

@@ -5,12 +5,19 @@ import type { ControlSpec } from '../attempt/backend.ts';
 import type { AttemptSpec } from '../attempt/spec.ts';
 import type { Stamp } from '../objects/stamp.ts';
 import type { State } from '../state/read.ts';
+import type { UpgradePlan } from '../upgrade/plan.ts';
+import type { Renders } from '../upgrade/renders.ts';
 import type { ValidCase } from './schema.ts';
+import { SCRIPT_CHECKS } from './schema-expect.ts';
 import type { RedProof } from './schema-red.ts';
 import { sourceFile, type View } from './script-source.ts';
 import type { Place } from './surroundings.ts';
 
 export const PINS_KEYS = ['name', 'pins', 'red', 'each', 'tags', 'skip'];
+/** The keys that mean nothing without a script. */
+export const SCRIPT_KEYS = ['script', 'args', 'cwd', 'faults', 'stubs', 'reactions', 'backoff'];
+
+type AttemptKeys = Pick<ValidCase, 'upgrade' | 'attempts'>;
 
 /** One row of one case, with its file's defaults and its surroundings filled in. */
 export interface Case extends Origin {
@@ -22,11 +29,21 @@ export interface Case extends Origin {
   /** The state as it was read, with what its files say about themselves. */
   read: State;
   control: ControlSpec;
+  /** The charts that it and the cases loaded with it have found so far. */
+  plans: PlanCache;
   /** The red proofs that this row answers for. */
   proofs?: Proof[];
   /** Present while the case runs on edited copies. Takes absolute paths. */
   view?: View;
 }
+
+/** Some charts, and what helm has made of them. */
+export interface PlannedCharts {
+  plan: UpgradePlan;
+  renders: Renders;
+}
+
+export type PlanCache = Map<string, Promise<PlannedCharts>>;
 
 /** A red proof holds when any of the rows that share it turns red. The first of them carries it. */
 export interface Proof {
@@ -42,13 +59,23 @@ export interface Origin extends Place {
   lineOf: (path: Path) => number | undefined;
 }
 
-/** Whether a case runs a script, as opposed to comparing pins. */
+/** Whether a case runs a script, as opposed to comparing pins or only upgrading. */
 export function isScriptCase({ spec }: Case): boolean {
-  return spec.pins === undefined;
+  return spec.pins === undefined && attemptsOf(spec).some(({ upgrade }) => !upgrade);
 }
 
-/** A key replaces its default, except that `env` and `expect` add to theirs. */
-export function withDefaults<T extends object>(defaults: T, own: T): T {
+export function hasUpgrade(keys: AttemptKeys): boolean {
+  return attemptsOf(keys).some(({ upgrade }) => upgrade);
+}
+
+/** The keys of each attempt, with the case's as defaults. */
+export function attemptsOf<T extends AttemptKeys>(keys: T): T[] {
+  return (keys.attempts ?? [{}]).map((own) => withDefaults(keys, own as T));
+}
+
+/** A key replaces its default, except that `env` and `expect` add to theirs. A script and the upgrade replace each other. */
+export function withDefaults<T extends object>(given: T, own: T): T {
+  const defaults = 'upgrade' in own ? forUpgrade(given) : 'script' in own ? without(given, ['upgrade']) : given;
   if ('pins' in own) {
     const shared = Object.entries(defaults).filter(([key]) => PINS_KEYS.includes(key));
     return { ...Object.fromEntries(shared), ...own };
@@ -58,6 +85,15 @@ export function withDefaults<T extends object>(defaults: T, own: T): T {
     return isObject(base) && isObject(extra) && Object.keys(extra).length > 0 ? [[key, { ...base, ...extra }]] : [];
   });
   return { ...defaults, ...own, ...(Object.fromEntries(added) as object) };
+}
+
+function forUpgrade<T extends { expect?: unknown }>(defaults: T): T {
+  const expect = without(Object(defaults.expect) as object, SCRIPT_CHECKS);
+  return { ...without(defaults, [...SCRIPT_KEYS, 'expect']), ...(Object.keys(expect).length > 0 && { expect }) };
+}
+
+function without<T extends object>(keys: T, names: string[]): T {
+  return Object.fromEntries(Object.entries(keys).filter(([key]) => !names.includes(key))) as T;
 }
 
 /** The case's file, and the file or the words of its script. */

@@ -27,6 +27,11 @@ export interface TextCheck {
   matches?: string;
 }
 
+type FailedCheck = Record<string, TextCheck>;
+
+/** The checks that an upgrade, which runs no script, has nothing to answer with. */
+export const SCRIPT_CHECKS = ['exit', 'stdout', 'stderr', 'output', 'warnings', 'calls', 'named'];
+
 export interface ListCheck<T> {
   includes?: T[];
   excludes?: T[];
@@ -116,6 +121,16 @@ const outcome = z
 export const expectation = outcome
   .extend({
     exit: z.union([exitCode, z.enum(['nonzero', 'any'])]).describe('0 unless given'),
+    lost: z
+      .union([none.transform((): string[] => []), z.array(text)])
+      .describe('exactly the claims, volumes and custom resources that go although no call names them'),
+    failed: z
+      .union([
+        none.transform((): FailedCheck => ({})),
+        z.array(text).transform((names): FailedCheck => Object.fromEntries(names.map((name) => [name, {}]))),
+        z.record(text, textCheck),
+      ])
+      .describe("exactly the HelmReleases whose upgrade fails; a map also checks helm's message for each"),
     anyOf: z
       .array(outcome.refine(hasKeys, NOTHING_CHECKED))
       .min(2)

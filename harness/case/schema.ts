@@ -21,6 +21,7 @@ const attemptKeys = surroundingsKeys
   })
   .extend({
     script: scriptSource,
+    upgrade: z.literal(true).describe('in place of a script, Flux upgrades the releases to the new charts'),
     args: z.array(word),
     cwd: text.describe('the working folder; a fresh one unless given'),
     faults: z.array(fault),
@@ -34,6 +35,7 @@ export const caseKeys = attemptKeys
     ...surroundingsKeys.shape,
     tags: z.array(z.string().regex(/^[-\w:]+$/, 'may hold letters, digits, _, - and :')),
     skip: text.describe('why this case is not run'),
+    needs: z.array(text).describe('programs without which this case is skipped, unless CI is set'),
     each: z
       .array(jsonObject)
       .min(1, 'is a table with no rows, so nothing would run')

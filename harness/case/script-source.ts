@@ -46,6 +46,8 @@ export type RunSelector = z.output<typeof runKeys>;
 export interface View {
   file: (file: string) => string;
   embedded: (text: string) => string;
+  /** The real paths of the files whose copies are edited. */
+  edited?: string[];
 }
 
 /** What a case says that bears on finding its script. */

@@ -2,20 +2,34 @@ import { InputError } from '../../fakes/values/errors.ts';
 import { mapValues } from '../../fakes/values/groups.ts';
 import type { AttemptSpec } from '../attempt/spec.ts';
 import type { TrialSpec } from '../attempt/trial.ts';
+import type { UpgradeSpec } from '../upgrade/attempt.ts';
+import type { Upgrade } from '../upgrade/upgrade.ts';
 import { isInPod, viewOf } from './case-paths.ts';
-import { type Case, withDefaults } from './case.ts';
+import { attemptsOf, type Case, hasUpgrade } from './case.ts';
 import type { Expectation } from './schema-expect.ts';
 import type { Embedded, FoundScript, ScriptContext, ScriptSource } from './script-source.ts';
 import { attemptKeysOf, isInVolume } from './surroundings.ts';
 
 /** One attempt of a case, ready to run. */
-export interface Step {
+export type Step = ScriptStep | { upgrade: UpgradeSpec; expect?: Expectation };
+
+export interface ScriptStep {
   spec: AttemptSpec;
   expect?: Expectation;
   embedded?: Embedded;
 }
 
-export function trialOf({ spec, state, control }: Case): TrialSpec {
+export function isScriptStep(step: Step): step is ScriptStep {
+  return 'spec' in step;
+}
+
+/** Where a case's attempts start. If one of them is the upgrade, the old charts are installed by then. */
+export async function startOf(testCase: Case): Promise<{ trial: TrialSpec; upgrade?: Upgrade }> {
+  const trial = trialOf(testCase);
+  return hasUpgrade(testCase.spec) ? (await import('./upgrade.ts')).withOldCharts(testCase, trial) : { trial };
+}
+
+function trialOf({ spec, state, control }: Case): TrialSpec {
   const usesVolume = [spec, ...(spec.attempts ?? [])].some(
     ({ expect, script, args, env, cwd, stubs }) =>
       [expect, ...(expect?.anyOf ?? [])].some((outcome) => outcome?.files) ||
@@ -34,8 +48,8 @@ export async function stepsOf(testCase: Case): Promise<Step[]> {
   const view = viewOf(testCase);
   const local = (file: string) => (isInPod(file, testCase) ? file : view.file(file));
   const program = (name?: string) => (name?.includes('/') ? local(name) : name);
-  const steps = (spec.attempts ?? [{}]).map(async (own) => {
-    const keys = withDefaults<Partial<Case['spec']>>(spec, own);
+  const steps = attemptsOf(spec).map(async (keys): Promise<Step> => {
+    if (keys.upgrade) return { upgrade: { stalled: keys.stalled, failing: keys.failing }, expect: keys.expect };
     const { faults, namespace, helmVersion, mounts } = keys;
     if (keys.script === undefined) throw new InputError(`${locate([])}: script is missing`);
     const context = { view: { ...view, file: local }, state, env: keys.env ?? {}, namespace, helmVersion };

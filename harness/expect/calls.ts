@@ -100,7 +100,9 @@ function nearest(pattern: CallPattern, { attempt }: Evidence): Call[] {
 
 /** Why forbidding a pattern proves nothing, if that is so. */
 function whyIdle(pattern: CallPattern, evidence: Evidence): string | undefined {
-  const direct = unhookedPaths(textOf(evidence.script), false).find((file) => file.endsWith(`/${pattern.command}`));
+  const direct = unhookedPaths(evidence.script ? textOf(evidence.script) : '', false).find((file) =>
+    file.endsWith(`/${pattern.command}`),
+  );
   if (direct) return `the script runs ${direct} by its full path, and such a call is not logged`;
   const why = neverMatches(pattern, evidence.stubs, evidence.attempt.types);
   return why ?? (pattern.object === undefined ? undefined : neverExisted(pattern.object, evidence));

@@ -1,15 +1,18 @@
 import { InputError } from '../../fakes/values/errors.ts';
 import { attentionEntries, findStamp, type Stamp, stampedVersion, warningLines } from '../objects/stamp.ts';
-import type { Expectation, ListCheck } from '../case/schema-expect.ts';
+import { type Expectation, type ListCheck, SCRIPT_CHECKS } from '../case/schema-expect.ts';
+import { isUpgrade } from '../upgrade/attempt.ts';
 import { whyAlwaysMet } from './any-of.ts';
 import { checkCalls } from './calls.ts';
 import { causesOf } from './causes.ts';
 import { checkChanged, checkUntouched } from './changes.ts';
 import { checkExit } from './exit.ts';
 import { neverExisted } from './existence.ts';
+import { checkFailed } from './failed.ts';
 import { cannotFail, type Evidence, type Failure, mismatch, shown } from './failure.ts';
 import { checkFiles } from './files.ts';
 import { checkLines } from './lines.ts';
+import { checkLost, checkOnlyAccepted } from './lost.ts';
 import { checkNamed } from './named.ts';
 import { checkCount, checkObjects } from './objects.ts';
 import { checkText } from './text.ts';
@@ -35,6 +38,8 @@ const CHECKS: Checks = {
   named: checkNamed,
   count: checkCount,
   files: checkFiles,
+  lost: checkLost,
+  failed: checkFailed,
   anyOf: checkAnyOf,
 };
 
@@ -52,8 +57,21 @@ function check<Key extends keyof Expectation>(
   expected: NonNullable<Expectation[Key]>,
   evidence: Evidence,
 ): Failure[] {
-  try {
+  return orInconclusive(() => {
+    if (isUpgrade(evidence.attempt) && SCRIPT_CHECKS.includes(key))
+      throw new InputError(`the upgrade runs no script, so it has no \`${key}\`: see \`lost\` and \`failed\``);
     return CHECKS[key](expected, evidence);
+  });
+}
+
+/** What a case with an upgrade expects of an attempt unless it says otherwise: no loss that is not accepted. */
+export function checkUnsaidLosses(accepted: string[], evidence: Evidence): Failure[] {
+  return orInconclusive(() => checkOnlyAccepted(accepted, evidence)).map((failure) => ({ ...failure, path: ['lost'] }));
+}
+
+function orInconclusive(check: () => Failure[]): Failure[] {
+  try {
+    return check();
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return [{ path: [], message: error.message, isInconclusive: true }];

@@ -18,6 +18,8 @@ export interface Failure {
   calls?: Call[];
   /** Why controllers deleted or changed the objects in question: `OBJECT <- step <- step`. */
   causes?: string[];
+  /** One line that says how to avoid it. */
+  mend?: string;
   /** The check is invalid or the attempt had a problem, so this failure says nothing about the script. */
   isInconclusive?: boolean;
 }
@@ -30,7 +32,8 @@ export interface Evidence {
   stamp?: Stamp;
   attention?: string;
   warningPattern?: string;
-  script: Script;
+  /** Absent for the upgrade. */
+  script?: Script;
   stubs: Stub[];
   /** The path of every file and folder in the volume. Absent if there is no volume. */
   paths?: string[];

@@ -5,12 +5,12 @@ import { matchesCall } from '../attempt/calls/match.ts';
 import { isFailing } from '../attempt/calls/stubs.ts';
 import type { AttemptSpec, CallPattern, Stub } from '../attempt/spec.ts';
 import type { Expectation, ExpectedCall } from '../case/schema-expect.ts';
-import type { Step } from '../case/steps.ts';
+import type { ScriptStep } from '../case/steps.ts';
 import type { Failure } from './failure.ts';
 import { neverMatches } from './never-matches.ts';
 
 /** A step's spec, in which the failing stubs that need not act in this attempt are optional. */
-export function withSpareStubs({ spec, expect }: Step, earlier: Attempt[], later: Step[]): AttemptSpec {
+export function withSpareStubs({ spec, expect }: ScriptStep, earlier: Attempt[], later: ScriptStep[]): AttemptSpec {
   const hasFailed = (stub: Stub) =>
     earlier.some(({ calls, types }) =>
       calls.some((call) => call.stubbed && call.exit && matchesCall(stub.call, call, types)),

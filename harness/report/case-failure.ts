@@ -2,13 +2,14 @@ import { quote } from '../../fakes/shim/scripts.ts';
 import type { Attempt } from '../attempt/attempt.ts';
 import { type Call, commandLine } from '../attempt/calls/call.ts';
 import { compareClusters } from '../objects/compare.ts';
-import { escapeRegExp } from '../objects/reference.ts';
+import { escapeRegExp, objectName } from '../objects/reference.ts';
 import type { Case } from '../case/case.ts';
 import { shownPath } from '../system/read-file.ts';
 import type { Failure } from '../expect/failure.ts';
 import { changeLines } from './changes.ts';
 import { lastLines } from '../../fakes/values/lines.ts';
 import { clip, firstLines, indent, plainText, section } from '../../fakes/values/text.ts';
+import { isUpgrade } from '../upgrade/attempt.ts';
 import { maskOfCases } from '../case/secrets.ts';
 
 /** Explains why a case failed: the unmet checks, the last calls, the changes, and how to run it alone. */
@@ -29,12 +30,16 @@ export function explainFailure(
     const stderr = lastLines(last.stderr, 20);
     lines.push(
       ...last.notes.map((note) => `note: ${note}`),
+      ...firstLines(
+        last.remarks.map(({ object, message }) => `note: ${objectName(object)}: ${message}`),
+        12,
+      ),
       ...section('last calls', callLines(lastCalls, last)),
       ...section('state', firstLines(changeLines(compareClusters(last.before, last.after)), 30), 'unchanged'),
       ...section(
         'stderr',
         stderr.map((line) => clip(line)),
-        'empty',
+        isUpgrade(last) ? undefined : 'empty',
       ),
     );
   }
@@ -47,7 +52,7 @@ export function explainFailure(
 }
 
 export function failureLines(
-  { message, expected, actual, causes = [], calls = [] }: Failure,
+  { message, expected, actual, causes = [], mend, calls = [] }: Failure,
   prefix: string,
   attempt?: Attempt,
 ): string[] {
@@ -61,6 +66,7 @@ export function failureLines(
     ...side('expected:', expected),
     ...side('actual:  ', actual),
     ...firstLines(causes, 5).flatMap((cause) => side('cause:   ', cause)),
+    ...side('mend:    ', mend),
     ...section('nearest calls', attempt ? callLines(calls, attempt) : []).map((line) => indent(line)),
   ];
 }

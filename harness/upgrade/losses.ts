@@ -1,4 +1,5 @@
 import { namesOf } from '../../fakes/cluster/types/crd.ts';
+import { isImplied } from '../../fakes/cluster/types/implied.ts';
 import { isCrd } from '../../fakes/cluster/types/seed.ts';
 import { type Cause, causeSteps, isCore, isDeletion } from '../../fakes/controllers/controller.ts';
 import type { KubeObject } from '../../fakes/values/json.ts';
@@ -41,10 +42,9 @@ export function findLosses({ whole: { before, after }, effects, calls = [] }: Ru
   }
   for (const effect of effects.filter(isDeletion).reverse())
     causes.set(identity(effect.after ?? effect.before), effect.cause);
-  const doomedKinds = new Map(crds.map((crd) => [`${namesOf(crd).group}/${namesOf(crd).kind}`, crd]));
-  const crdOf = (object: KubeObject) => doomedKinds.get(`${groupOf(object)}/${object.kind}`);
-  const holdsData = (object: KubeObject) =>
-    (isCore(object, CLAIM) && !isEphemeral(object)) || isCore(object, VOLUME) || crdOf(object);
+  const doomedKinds = new Map(crds.map((crd) => [definedKind(crd), crd]));
+  const crdOf = (object: KubeObject) => doomedKinds.get(kindOf(object));
+  const holdsData = (object: KubeObject) => isStorage(object) || crdOf(object);
 
   const now = new Map(after.filter(holdsData).map((object) => [identity(object), object]));
   const survivorOf = (object: KubeObject) => now.get(identity(object));
@@ -76,6 +76,26 @@ export function findLosses({ whole: { before, after }, effects, calls = [] }: Ru
       const retained = isRetained ? volume?.metadata.name : undefined;
       return { object, cause: causeSteps(cause), mend: mendOf(cause), survivor: survivorOf(object), retained };
     });
+}
+
+/** Whether a run on this cluster could lose anything. A custom resource counts only if the state has its CRD. */
+export function holdsAnyData(objects: KubeObject[]): boolean {
+  const defined = new Set(objects.filter((each) => isCrd(each) && !isImplied(each)).map(definedKind));
+  return objects.some(
+    (object) => !object.metadata.deletionTimestamp && (isStorage(object) || defined.has(kindOf(object))),
+  );
+}
+
+function isStorage(object: KubeObject): boolean {
+  return (isCore(object, CLAIM) && !isEphemeral(object)) || isCore(object, VOLUME);
+}
+
+function definedKind(crd: KubeObject): string {
+  return `${namesOf(crd).group}/${namesOf(crd).kind}`;
+}
+
+function kindOf(object: KubeObject): string {
+  return `${groupOf(object)}/${object.kind}`;
 }
 
 /** The mend nearest to the start of the chain saves the most. */

@@ -28,6 +28,8 @@ export interface UpgradeOptions {
   control: ControlSpec;
   jobs: number;
   progress?: Progress;
+  /** Those of other upgrades with the same plan. */
+  renders?: Renders;
 }
 
 /** The cluster as the migrations left it. */
@@ -53,7 +55,7 @@ export interface UpgradeRun extends Pick<
 
 /** The upgrade of one cluster's releases. It always runs on a fake cluster of its own. */
 export class Upgrade {
-  readonly renders = new Renders();
+  readonly renders: Renders;
   readonly implied: ImpliedKinds;
   readonly needs: Needs;
   readonly #options: UpgradeOptions;
@@ -63,9 +65,14 @@ export class Upgrade {
     if (!options.control.groups.includes('flux'))
       throw new InputError('upgrading charts needs `flux` among the controllers');
     this.#options = options;
+    this.renders = options.renders ?? new Renders();
     this.#knownTypes = new KnownTypes(state, new Cluster(state.objects, Date.now).types);
     this.implied = new ImpliedKinds(state.objects, this.#knownTypes);
     this.needs = new Needs(options.plan);
+  }
+
+  get controllers(): ControlSpec['groups'] {
+    return this.#options.control.groups;
   }
 
   /** The seed, with the old chart installed for each release whose Secret it lacks. */

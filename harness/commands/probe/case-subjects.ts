@@ -1,12 +1,15 @@
 import path from 'node:path';
 import { InputError } from '../../../fakes/values/errors.ts';
 import { equal, type Json } from '../../../fakes/values/json.ts';
-import { attempt } from '../../attempt/attempt.ts';
+import type { Attempt } from '../../attempt/attempt.ts';
 import type { Backend } from '../../attempt/backend.ts';
 import type { Reaction } from '../../attempt/spec.ts';
 import { type TrialSpec, withTrial } from '../../attempt/trial.ts';
-import { type Step, stepsOf, trialOf } from '../../case/steps.ts';
+import { isScriptStep, type ScriptStep, startOf, type Step, stepsOf } from '../../case/steps.ts';
 import { type Case, withDefaults } from '../../case/case.ts';
+import { runStep } from '../../expect/run-steps.ts';
+import { warn } from '../../system/warn.ts';
+import { isUpgrade } from '../../upgrade/attempt.ts';
 import { shownPath } from '../../system/read-file.ts';
 import type { CaseSpec } from '../../case/schema.ts';
 import type { Acceptance, Subject } from './clean-run/subject.ts';
@@ -22,14 +25,18 @@ export async function subjectsOf(testCase: Case, backend: Backend, mask: SecretM
   const steps = await stepsOf(testCase);
   const subjects: Subject[] = [];
   for (const [index, step] of steps.entries()) {
+    if (!isScriptStep(step)) {
+      warn('only scripts are probed, so what an upgrade loses or fails is not checked');
+      continue;
+    }
     const earlier = steps.slice(0, index);
     const own = spec.attempts?.[index];
     // An inline script in an attempt before the last is set-up, and is not probed.
     const isSetup = typeof own?.script === 'object' && 'inline' in own.script && index < steps.length - 1;
-    if (isSetup || earlier.some((other) => equal(invocation(other), invocation(step)))) continue;
+    if (isSetup || earlier.filter(isScriptStep).some((other) => equal(invocation(other), invocation(step)))) continue;
     const origin = `${testCase.locate([])} (${testCase.name})`;
     subjects.push({
-      ...(await trialAfter(trialOf(testCase), earlier, backend)),
+      ...(await trialAfter(testCase, earlier, backend)),
       script: scriptName(step, testCase.locate(own?.script ? ['attempts', index, 'script'] : ['script'])),
       sourceFrom: (folder) => rebased(withDefaults<Partial<Case['spec']>>(spec, own ?? {}), testCase.folder, folder),
       origin,
@@ -66,24 +73,28 @@ export function forProbing(reaction: Reaction): Reaction {
   return { ...reaction, optional: true, ...(isForAnyObject && { always: true }) };
 }
 
-function invocation({ spec: { script, args, env } }: Step): Json {
+function invocation({ spec: { script, args, env } }: ScriptStep): Json {
   return { script, args, env };
 }
 
-async function trialAfter(start: TrialSpec, steps: Step[], backend: Backend): Promise<TrialSpec> {
+async function trialAfter(testCase: Case, steps: Step[], backend: Backend): Promise<TrialSpec> {
+  const { trial: start, upgrade } = await startOf(testCase);
   if (steps.length === 0) return start;
   return withTrial(backend, start, async (trial) => {
     let reached = start;
-    for (const { spec } of steps) {
-      const { whole, files } = await attempt(trial, spec);
-      const startAt = Math.ceil(trial.clock.now() / 1000) * 1000;
+    const attempts: Attempt[] = [];
+    for (const step of steps) {
+      const outcome = await runStep(step, { trial, upgrade }, attempts, []);
+      attempts.push(outcome);
+      const { whole, files } = outcome;
+      const startAt = Math.ceil((isUpgrade(outcome) ? outcome.endedAt : trial.clock.now()) / 1000) * 1000;
       reached = { ...start, state: whole.after, startAt, files: start.files && Object.fromEntries(files) };
     }
     return reached;
   });
 }
 
-function scriptName({ spec: { script }, embedded }: Step, written: string): string {
+function scriptName({ spec: { script }, embedded }: ScriptStep, written: string): string {
   if ('path' in script) return shownPath(script.path);
   if (embedded) return `the script at ${shownPath(embedded.file)}:${embedded.line}`;
   return 'command' in script ? script.command.join(' ') : `the script at ${written}`;

@@ -1,15 +1,9 @@
-import fs from 'node:fs';
-import { idleSteering } from '../../attempt/control.ts';
 import { InputError } from '../../../fakes/values/errors.ts';
-import { type Attempt, attempt, type AttemptOptions } from '../../attempt/attempt.ts';
-import type { Backend } from '../../attempt/backend.ts';
-import type { Path } from '../../../fakes/values/paths.ts';
-import { type Trial, withTrial } from '../../attempt/trial.ts';
-import { type Step, stepsOf, trialOf } from '../../case/steps.ts';
-import { type Case, isScriptCase } from '../../case/case.ts';
-import { checkExpectation } from '../../expect/expect.ts';
-import type { Evidence, Failure } from '../../expect/failure.ts';
-import { checkOptionalRules, withSpareStubs } from '../../expect/unused-rules.ts';
+import type { Attempt } from '../../attempt/attempt.ts';
+import type { Case } from '../../case/case.ts';
+import { stepsOf } from '../../case/steps.ts';
+import type { Failure } from '../../expect/failure.ts';
+import { type RunOptions, runSteps } from '../../expect/run-steps.ts';
 
 export interface CaseResult {
   status: 'passed' | 'failed' | 'skipped';
@@ -19,10 +13,6 @@ export interface CaseResult {
   /** The case could not be run as written. */
   isBadInput: boolean;
   durationMs: number;
-}
-
-export interface RunOptions extends Pick<AttemptOptions, 'keepFolder'> {
-  backend: Backend;
 }
 
 export async function runCase(testCase: Case, options: RunOptions): Promise<CaseResult> {
@@ -52,7 +42,7 @@ export async function runOnce(
   testCase: Case,
   options: RunOptions,
 ): Promise<Pick<CaseResult, 'failures' | 'attempts' | 'isBadInput'>> {
-  if (!isScriptCase(testCase)) {
+  if (testCase.spec.pins) {
     const { checkPins } = await import('../../expect/pins/pins.ts');
     return { failures: checkPins(testCase), attempts: [], isBadInput: false };
   }
@@ -63,45 +53,4 @@ export async function runOnce(
     if (!(error instanceof InputError)) throw error;
     return { failures: [{ path: [], message: error.message, isInconclusive: true }], attempts: [], isBadInput: true };
   }
-}
-
-/** Runs attempts on one cluster, up to the first that fails its expectations. The evidence is that of the last. */
-export function runSteps(
-  testCase: Case,
-  steps: Step[],
-  { backend, keepFolder }: RunOptions,
-): Promise<Pick<CaseResult, 'failures' | 'attempts'> & { evidence?: Evidence }> {
-  return withTrial(backend, trialOf(testCase), async (trial) => {
-    const attempts: Attempt[] = [];
-    let evidence: Evidence | undefined;
-    for (const [index, step] of steps.entries()) {
-      const later = steps.slice(index + 1);
-      const outcome = await attempt(trial, withSpareStubs(step, attempts, later), { keepFolder });
-      outcome.problems = outcome.problems.filter(({ isPending }) => !isPending || later.length === 0);
-      const states = [...attempts, outcome].flatMap(({ whole }) => [whole.before, whole.after]);
-      if (later.length === 0) outcome.problems.push(...idleSteering(trial, states));
-      evidence = { ...surroundingsOf(testCase, step, trial), attempt: outcome, earlier: [...attempts] };
-      const unmet = checkExpectation({ ...step.expect, exit: step.expect?.exit ?? 0 }, evidence);
-      attempts.push(outcome);
-      const own = testCase.spec.attempts?.[index];
-      const inAttempt: Path = own ? ['attempts', index] : [];
-      const isInherited = ([key = '']: Path) => key in (testCase.spec.expect ?? {}) && !(key in (own?.expect ?? {}));
-      const failures = [
-        ...outcome.problems.map(({ message }) => ({ path: inAttempt, message, isInconclusive: true })),
-        ...checkOptionalRules(step.spec, outcome),
-        ...unmet.map((failure) => ({
-          ...failure,
-          path: [...(isInherited(failure.path) ? [] : inAttempt), 'expect', ...failure.path],
-        })),
-      ];
-      if (failures.length > 0) return { failures, attempts, evidence };
-    }
-    return { failures: [], attempts, evidence };
-  });
-}
-
-function surroundingsOf({ spec, stamp }: Case, step: Step, { volume }: Trial): Omit<Evidence, 'attempt' | 'earlier'> {
-  const { attention, warningPattern } = spec;
-  const paths = volume === undefined ? undefined : fs.readdirSync(volume, { recursive: true, encoding: 'utf8' });
-  return { stamp, attention, warningPattern, script: step.spec.script, stubs: step.spec.stubs ?? [], paths };
 }

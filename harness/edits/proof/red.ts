@@ -69,8 +69,8 @@ async function syntaxError({ files, embedded }: Edits): Promise<string | undefin
   return (await Promise.all(errors)).find(Boolean);
 }
 
-function describe({ path, message, expected, actual }: Failure): string {
-  const sides = [expected && `expected: ${expected}`, actual && `actual: ${actual}`];
+function describe({ path, message, expected, actual, causes = [] }: Failure): string {
+  const sides = [expected && `expected: ${expected}`, actual && `actual: ${actual}`, ...causes];
   return [[dottedPath(path), message].filter(Boolean).join(': '), ...sides].filter(Boolean).join('; ');
 }
 

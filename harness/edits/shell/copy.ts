@@ -32,6 +32,7 @@ export async function withCopy<T>(testCase: Case, edits: Edits, work: (copy: Cas
     const view = {
       file: (file: string) => path.join(root, file),
       embedded: (text: string) => edits.embedded.get(text) ?? text,
+      edited: [...edits.files.keys()],
     };
     return await work({ ...testCase, view });
   } finally {

@@ -5,7 +5,7 @@ import { isFile } from '../../system/files.ts';
 import type { AttemptSpec } from '../../attempt/spec.ts';
 import { hostPathOf } from '../../attempt/process/mounts.ts';
 import { foldersOf } from '../../case/case-paths.ts';
-import { stepsOf } from '../../case/steps.ts';
+import { isScriptStep, stepsOf } from '../../case/steps.ts';
 import type { Case } from '../../case/case.ts';
 import { readText, shownPath } from '../../system/read-file.ts';
 import { contentsOf } from './copy.ts';
@@ -56,7 +56,7 @@ export function scriptFinder(): (testCase: Case) => Promise<CaseScripts> {
       follow(script.tree, (offset) => `${script.name}:${positionOf(script, offset).line}`, folders, spec);
     }
 
-    for (const { spec, embedded } of await stepsOf(testCase)) {
+    for (const { spec, embedded } of (await stepsOf(testCase)).filter(isScriptStep)) {
       const { script: given, cwd = [], mounts = {} } = spec;
       const folders = [cwd].flat().map((folder) => hostPathOf(folder, mounts));
       if (embedded) {

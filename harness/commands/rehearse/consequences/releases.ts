@@ -1,32 +1,19 @@
-import { placeOf } from '../../../../fakes/controllers/flux/helm-release.ts';
 import { manifestObjects } from '../../../../fakes/helm/engine/resources.ts';
 import { firstLines } from '../../../../fakes/values/text.ts';
-import { identity, objectName } from '../../../objects/reference.ts';
-import { findLosses } from '../../../upgrade/losses.ts';
-import { hasFailed, type ReleaseResult } from '../../../upgrade/release-result.ts';
+import { objectName } from '../../../objects/reference.ts';
+import { type InSomeOrder, outcomeOf } from '../../../upgrade/outcome.ts';
+import type { ReleaseResult } from '../../../upgrade/release-result.ts';
 import type { Upgrade, UpgradeRun } from '../../../upgrade/upgrade.ts';
 import type { ClusterReport, Observation } from '../document.ts';
 import { alikeTogether } from './alike.ts';
-import type { SeenLoss } from './losses.ts';
 import { compareVersions, versionsIn } from './versions.ts';
 
 /** What the runs of an upgrade found. `run` is the worse of them, and is the one that the report shows. */
 export function describeUpgrade(runs: [UpgradeRun, ...UpgradeRun[]], upgrade: Upgrade) {
-  const outcomes = runs.map((run) => ({ run, losses: findLosses(run), failed: run.results.filter(hasFailed) }));
-  const worse = outcomes.toSorted((a, b) => b.losses.length - a.losses.length || b.failed.length - a.failed.length)[0]!;
-  const losses = inAnyOrder(
-    outcomes.map(({ losses }) => losses),
-    ({ object }) => identity(object),
-    runs,
-  ).map(([loss, order]): SeenLoss => ({ ...loss, condition: order(loss.cause.join(' ')) }));
-  const troubled = inAnyOrder(
-    runs.map(({ results }) => results.filter((each) => hasFailed(each) || each.status === 'inconclusive')),
-    ({ release, status }) => `${status} ${placeOf(release)}`,
-    runs,
-  );
-  const { results, problems } = worse.run;
+  const { run, losses, troubled } = outcomeOf(runs);
+  const { results, problems } = run;
   const rows = [
-    ...troubled.map(([result, order]) => describeTrouble(result, order(placeOf(result.release)), upgrade)),
+    ...troubled.map((result) => describeTrouble(result, upgrade)),
     ...results.flatMap((result) => describeResult(result, upgrade)),
   ];
   const general = [
@@ -42,33 +29,15 @@ export function describeUpgrade(runs: [UpgradeRun, ...UpgradeRun[]], upgrade: Up
     ...{ inconclusive: named('inconclusive'), unrehearsed: named('unrehearsed') },
   };
   const render = { releases: results.length - summary.unrehearsed.length, renders: upgrade.renders.count };
-  return { run: worse.run, losses, observations: [...alikeTogether(rows), ...general], summary, render };
-}
-
-/** Each item that some run has, once. One that only one run has comes with the order that it depends on. */
-function inAnyOrder<T>([first = [], second]: T[][], keyOf: (item: T) => string, runs: UpgradeRun[]) {
-  const [inFirst, inSecond] = [new Set(first.map(keyOf)), new Set((second ?? first).map(keyOf))];
-  const races = runs[1]?.turned ?? [];
-  const items = [...first, ...(second ?? []).filter((item) => !inFirst.has(keyOf(item)))];
-  return items.map((item): [T, (story: string) => string | undefined] => [
-    item,
-    (story) => {
-      const words = new Set(story.split(/[\s:,]+/));
-      const race = races.find(({ first, second }) => words.has(first) || words.has(second)) ?? races[0];
-      if (race === undefined || (inFirst.has(keyOf(item)) && inSecond.has(keyOf(item)))) return undefined;
-      const [early, late] = inFirst.has(keyOf(item)) ? [race.first, race.second] : [race.second, race.first];
-      return `if Flux takes ${early} before ${late}, and nothing orders them`;
-    },
-  ]);
+  return { run, losses, observations: [...alikeTogether(rows), ...general], summary, render };
 }
 
 function describeTrouble(
-  { release, status, message = '' }: ReleaseResult,
-  order: string | undefined,
+  { release, status, message = '', condition }: InSomeOrder<ReleaseResult>,
   { needs }: Upgrade,
 ): Observation {
   const objects = [objectName(release)];
-  const text = order ? `${message} (${order})` : message;
+  const text = condition ? `${message} (${condition})` : message;
   if (status === 'inconclusive') return { type: 'inconclusive', message: `not rehearsed: ${text}`, objects };
   if (status === 'failed') return { type: 'upgrade-fails', message: text, objects };
   if (needs.troubleOf(release)) return { type: 'note', message: `renders with neither chart: ${text}`, objects };

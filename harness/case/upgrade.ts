@@ -1,0 +1,41 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { InputError } from '../../fakes/values/errors.ts';
+import { currentSecond, type TrialSpec } from '../attempt/trial.ts';
+import { cached } from '../system/cached.ts';
+import { DEFAULT_JOBS } from '../system/jobs.ts';
+import { planUpgrade } from '../upgrade/plan.ts';
+import { Renders } from '../upgrade/renders.ts';
+import { Upgrade } from '../upgrade/upgrade.ts';
+import type { Case, PlannedCharts } from './case.ts';
+
+/** A case's upgrade, and its trial with the old charts installed. */
+export async function withOldCharts(testCase: Case, trial: TrialSpec): Promise<{ trial: TrialSpec; upgrade: Upgrade }> {
+  const { read, control } = testCase;
+  const upgrade = new Upgrade(read, { ...(await chartsOf(testCase)), control, jobs: DEFAULT_JOBS });
+  const { startAt = currentSecond() } = trial;
+  return { trial: { ...trial, startAt, state: await upgrade.installOldCharts(trial.state, startAt) }, upgrade };
+}
+
+/** Equal for the cases that can share their charts. */
+export function chartsKey({ charts, helmVersion = 4 }: Case['spec']): string {
+  return JSON.stringify([charts, helmVersion]);
+}
+
+async function chartsOf({ spec, plans, view }: Case): Promise<PlannedCharts> {
+  const { charts, helmVersion } = spec;
+  if (charts?.new === undefined)
+    throw new InputError('an upgrade needs charts: say where, with `charts: {old: DIR, new: DIR}`');
+  const shared = await cached(plans, chartsKey(spec), async () => {
+    return { plan: await planUpgrade(charts, helmVersion), renders: new Renders() };
+  });
+  const [next, old] = [[charts.new].flat(), [charts.old ?? []].flat()];
+  const isEdited = (folder: string) =>
+    view?.edited?.some((file) => file.startsWith(fs.realpathSync(folder) + path.sep));
+  if (view === undefined || ![...next, ...old].some(isEdited)) return shared;
+
+  // A copy is in no git repository, so the charts of `base` stay as they were found.
+  const copied = await planUpgrade({ new: next.map(view.file), old: old.map(view.file) }, helmVersion);
+  const { plan, renders } = shared;
+  return { plan: { ...copied, use: plan.use, old: old.length > 0 ? copied.old : plan.old }, renders };
+}
