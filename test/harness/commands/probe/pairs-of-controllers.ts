@@ -7,7 +7,25 @@ const owner = object('ConfigMap', 'a/owner', {}, { uid: 'owner-uid' });
 const owned = claim('a/data', {
   ownerReferences: [{ apiVersion: 'v1', kind: 'ConfigMap', name: 'owner', uid: 'owner-uid' }],
 });
-const DISOWN = `kubectl patch pvc data -n a --type merge -p '{"metadata":{"ownerReferences":null}}'`;
+const data = claim('a/data');
+const bound = [
+  { ...data, spec: { ...data.spec, volumeName: 'disk' }, status: { phase: 'Bound' } },
+  {
+    apiVersion: 'v1',
+    kind: 'PersistentVolume',
+    metadata: { name: 'disk' },
+    spec: {
+      accessModes: ['ReadWriteOnce'],
+      capacity: { storage: '1Gi' },
+      csi: { driver: 'disk.example.com', volumeHandle: 'disk' },
+      claimRef: { namespace: 'a', name: 'data' },
+      persistentVolumeReclaimPolicy: 'Delete',
+    },
+    status: { phase: 'Bound' },
+  },
+];
+const DELETE_CLAIM = 'kubectl delete pvc data -n a --ignore-not-found --wait=false';
+const RETAIN = `kubectl patch pv disk -p '{"spec":{"persistentVolumeReclaimPolicy":"Retain"}}'`;
 const DELETE_OWNER = 'kubectl delete cm owner -n a --ignore-not-found';
 
 /** Pairs as in pairs.ts, about scripts that controllers answer. */
@@ -86,14 +104,23 @@ export const CONTROLLER_PAIRS = [
     says: /PersistentVolumeClaim\/a\/data/,
   },
   {
-    probe: 'kill',
-    bug: 'races the garbage collector for a claim, and makes it anew if it lost',
+    probe: 'fault',
+    bug: 'makes a claim anew when it cannot read it',
     isNarrow: true,
-    items: [owner, owned],
-    script: (hole) =>
-      bash(`kubectl get pvc data -n a || kubectl create -f - <<<'${JSON.stringify(claim('a/data'))}'`, hole, STAMPING),
-    faulty: `${DELETE_OWNER}; ${DISOWN}`,
-    mended: `${DISOWN}; ${DELETE_OWNER}`,
-    says: /killed after `kubectl delete cm owner.*PersistentVolumeClaim\/a\/data.*metadata.uid/,
+    items: [claim('a/data')],
+    script: (hole) => bash(`kubectl get pvc data -n a ${hole}`, STAMPING),
+    faulty: `|| { kubectl delete pvc data -n a; kubectl create -f - <<<'${JSON.stringify(claim('a/data'))}'; }`,
+    mended: '',
+    says: /PersistentVolumeClaim\/a\/data.*metadata.uid/,
+  },
+  {
+    probe: 'kill',
+    bug: 'deletes a claim a moment before it protects the volume',
+    isNarrow: true,
+    items: bound,
+    script: (hole) => bash(hole, STAMPING),
+    faulty: `${DELETE_CLAIM}; ${RETAIN} || true`,
+    mended: `${RETAIN}; ${DELETE_CLAIM}`,
+    says: /killed after `kubectl delete pvc data.*PersistentVolume\/disk/,
   },
 ];
