@@ -32,6 +32,17 @@ const NEEDS = [
   [/^(?!helm).*\bheld\b/, (namespace) => [configMap('held', '1', { namespace, finalizers: ['example.com/hold'] })]],
   [/\bweb\b/, (namespace) => [object('apps/v1', 'Deployment', { namespace, name: 'web' }, workload)]],
   [/node-@/, (namespace) => [object('v1', 'Node', { name: `node-${namespace}` })]],
+  [
+    /drain/,
+    (namespace) => [
+      object(
+        'v1',
+        'Pod',
+        { namespace, name: 'p' },
+        { spec: { ...template.spec, nodeName: `node-${namespace}`, terminationGracePeriodSeconds: 0 } },
+      ),
+    ],
+  ],
   [/=reader/, (namespace) => [role(namespace, 'reader', [{ apiGroups: [''], resources: ['pods'], verbs: ['get'] }])]],
   [
     /toys/,
