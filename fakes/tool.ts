@@ -104,6 +104,8 @@ export interface World {
   api: Api;
   /** Absent where no request can be refused for a fault or a lack of rights. */
   gate?: Gate;
+  /** Is told of each hook Job that helm takes to succeed. Without it, such a hook is not modelled. */
+  onHookJob?: (hook: { kind: string; name: string }, event: string) => void;
   clock: Clock;
   stdout(data: string | Buffer): void;
   stderr(data: string | Buffer): void;

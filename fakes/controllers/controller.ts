@@ -62,11 +62,16 @@ export interface Cause {
 }
 
 export interface Remark {
-  object: KubeObject;
+  object?: KubeObject;
   /** It does not name the object, so that remarks can be grouped. */
   message: string;
   /** The real cluster may well end otherwise. */
   isDoubt?: boolean;
+}
+
+/** Hook Jobs are not run, and one may well delete data itself, so each is listed. */
+export function hookRemark({ kind, name }: { kind: string; name: string }, event: string): string {
+  return `the ${event} hook ${kind} ${name} is not run, and is taken to succeed`;
 }
 
 /** A change, and who made it and why. */

@@ -28,6 +28,7 @@ export const helm: Tool = async (args, caller, setting) => {
       const call: Call = {
         ...{ api: world.api, gate: world.gate, clock: world.clock, major, flags, caller },
         ...{ namespace, storageNamespace: namespace, fieldManager: 'helm' },
+        onHookJob: world.onHookJob,
         stdout: (data) => world.stdout(data),
         warn: (text) => world.stderr(text),
         realHelm: () => setting.realHelm(),

@@ -10,7 +10,7 @@ import {
 import type { Release } from '../../fakes/helm/engine/release.ts';
 import { NotModelled } from '../../fakes/values/errors.ts';
 import { equal, type KubeObject } from '../../fakes/values/json.ts';
-import { objectsAt, textAt } from '../../fakes/values/paths.ts';
+import { objectsAt, textAt, withValue } from '../../fakes/values/paths.ts';
 import { chartNamed, chartSourceOf, usedChart } from './charts/choose.ts';
 import type { Chart } from './charts/load.ts';
 import type { Work } from './flux-run.ts';
@@ -52,7 +52,8 @@ export class Needs {
   }
 
   async beforehand(release: KubeObject, place: Workplace, isDeployed: boolean): Promise<Work | ReleaseResult> {
-    const work = new ReleaseWork(release, place);
+    // A remediation would delete the objects of the state that a failed install had adopted.
+    const work = new ReleaseWork(withValue(release, 'spec.install.remediation', undefined), place);
     const isInstalled = !isDeployed && releaseSecrets(place.context.api, wantedTarget(release)).length > 0;
     const former: Former = { release, isInstalled };
     this.#formers.set(placeOf(release), former);

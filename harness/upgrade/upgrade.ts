@@ -16,6 +16,7 @@ import type { State } from '../state/read.ts';
 import type { Progress } from '../system/progress.ts';
 import { FluxRun, type FluxRunSpec } from './flux-run.ts';
 import { ImpliedKinds } from './implied-kinds.ts';
+import { implyingNamespaces } from './implied-namespaces.ts';
 import { Needs } from './needs.ts';
 import type { UpgradePlan } from './plan.ts';
 import type { Race } from './release-order.ts';
@@ -78,8 +79,11 @@ export class Upgrade {
   /** The seed, with the old chart installed for each release whose Secret it lacks. */
   async installOldCharts(seed: KubeObject[], now: number): Promise<KubeObject[]> {
     const { cluster, place, run } = await this.#open(seedAtRest(seed, this.#options.control, now), now);
+    const { context } = place;
+    const because: typeof context.because = (cause) => implyingNamespaces(context.because(cause), context.api);
+    const lenient = { ...place, context: { ...context, because } };
     const results = await run({
-      workFor: (release, isDeployed) => this.needs.beforehand(release, place, isDeployed),
+      workFor: (release, isDeployed) => this.needs.beforehand(release, lenient, isDeployed),
       mayLack: () => true,
     }).run();
     this.needs.remember(results);

@@ -5,6 +5,9 @@ import path from 'node:path';
 
 export const ROOT = path.resolve(import.meta.dirname, '../..');
 
+/** A module that saves the process's own use of the machine, which leaves out that of bash, jq and helm. */
+export const METER = `process.on('exit', () => require('fs').writeFileSync('usage.json', JSON.stringify(process.resourceUsage())))`;
+
 /** A folder of files that lasts as long as the benchmark. */
 export function scratch(files) {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'bench-'));

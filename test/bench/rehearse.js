@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { output, ROOT, scratch } from './measure.js';
+import { METER, output, ROOT, scratch } from './measure.js';
 
 const VERSIONS = ['7.1.57', '7.1.67', '7.3.63', '7.3.63', '7.4.1'];
 
@@ -34,9 +34,6 @@ function fleet(size) {
     ],
   };
 }
-
-// The process's own use, which leaves out the bash and jq of the migrations.
-const METER = `process.on('exit', () => require('fs').writeFileSync('usage.json', JSON.stringify(process.resourceUsage())))`;
 
 function measure(size) {
   const folder = scratch({ 'fleet.json': fleet(size), 'meter.cjs': METER });

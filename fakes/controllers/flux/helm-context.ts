@@ -3,7 +3,7 @@ import type { Change } from '../../cluster/store.ts';
 import type { Action, Context } from '../../helm/engine/action.ts';
 import { at, type KubeObject } from '../../values/json.ts';
 import { objectsAt, textAt } from '../../values/paths.ts';
-import type { Cause, ControllerContext } from '../controller.ts';
+import { type Cause, type ControllerContext, hookRemark } from '../controller.ts';
 import { FLUX_MANAGER, placeOf, type ReleaseTarget } from './helm-release.ts';
 
 /** How Flux reaches helm. Uninstalling needs none of it. */
@@ -40,11 +40,7 @@ export function helmContext(
     fieldManager: managerOf(context.api, target),
     warn: () => {},
     realHelm: () => setup.realHelm?.(),
-    onHookJob: ({ kind, name }, event) =>
-      context.remark({
-        object: release,
-        message: `the ${event} hook ${kind} ${name} is not run, and is taken to succeed`,
-      }),
+    onHookJob: (hook, event) => context.remark({ object: release, message: hookRemark(hook, event) }),
     imply: setup.imply,
     onLookup: setup.onLookup,
   };

@@ -1,8 +1,7 @@
 import type { Api, ResourceType } from '../../cluster/api.ts';
 import { quote } from '../../go/quote.ts';
-import type { Clock, Gate } from '../../tool.ts';
+import type { Clock, Gate, World } from '../../tool.ts';
 import type { JsonObject, KubeObject } from '../../values/json.ts';
-import type { Hook } from './release.ts';
 
 /** Where helm works, and which helm it is. */
 export interface Context {
@@ -22,6 +21,7 @@ export interface Context {
   /** Makes the cluster serve a kind that the state does not mention, and says whether it did. */
   imply?: (apiVersion: string, kind: string) => boolean;
   onLookup?: (lookup: Lookup) => void;
+  onHookJob?: World['onHookJob'];
 }
 
 /** What a template's `lookup` asked for, and what it found. */
@@ -53,8 +53,6 @@ export interface ActionOptions {
   rollsBack?: boolean;
   /** Any other setting that asks helm to undo a failure, such as `--cleanup-on-fail`. With one, a failure is not modelled. */
   undoSetting?: string;
-  /** Is told of each hook that is a Job or a Pod, which is then taken to succeed. Without it, they are not modelled. */
-  onHookJob?: (hook: Hook, event: string) => void;
   /** What Flux adds to every object of the manifest. */
   commonMetadata?: { labels: JsonObject; annotations: JsonObject };
 }

@@ -1,4 +1,6 @@
 import { Cluster } from '../../../fakes/cluster/cluster.ts';
+import { hookRemark } from '../../../fakes/controllers/controller.ts';
+import type { World } from '../../../fakes/tool.ts';
 import type { Backend } from '../../attempt/backend.ts';
 import { answerCall } from './requests.ts';
 
@@ -7,11 +9,15 @@ export const fakeBackend: Backend = {
     const module = control?.groups.length ? await import('./controllers.ts') : undefined;
     const cluster = new Cluster(control && module ? module.seedAtRest(seed, control, clock.now()) : seed, clock.now);
     const controllers = control && (await module?.startControllers(cluster, clock, control));
+    // That Jobs succeed is the assumption of `workloads`.
+    const onHookJob: World['onHookJob'] = control?.groups.includes('workloads')
+      ? (hook, event) => controllers?.remarks?.push({ message: hookRemark(hook, event) })
+      : undefined;
     return {
       types: cluster.types,
       controllers,
       objects: () => Promise.resolve(cluster.objects()),
-      answer: (call) => answerCall(controllers?.apiOf(call) ?? cluster, call),
+      answer: (call) => answerCall(controllers?.apiOf(call) ?? cluster, { ...call, onHookJob }),
       close: () => Promise.resolve(),
     };
   },

@@ -62,7 +62,7 @@ const upgrade = z.object({
   suspended: texts,
   failed: texts,
   inconclusive: texts,
-  /** They have no chart here. */
+  /** They have no chart here, or render with neither chart. */
   unrehearsed: texts,
 });
 

@@ -96,7 +96,7 @@ export class Journal {
       if (isDeletion(effect)) this.deleted.add(id);
     }
     const rows = remarks.map(({ object, message, isDoubt }): Observation => {
-      return { type: isDoubt ? 'inconclusive' : 'note', message, objects: [objectName(object)] };
+      return { type: isDoubt ? 'inconclusive' : 'note', message, objects: object ? [objectName(object)] : [] };
     });
     for (const found of alikeTogether([...rows, ...describeUnseenClaims(effects, this.#knownTypes)]))
       this.#keep(found, step);

@@ -43,7 +43,7 @@ export async function rehearse(source: ClusterFiles, plan: RehearsalPlan): Promi
   const [after, whole] = upgraded ? [upgraded.run.after, upgraded.run.whole.after] : [end.shown, end.whole];
   if (upgraded) secrets.addObjects(whole);
 
-  const mask = new SecretMask(plan.showSecrets ? undefined : secrets, before);
+  const mask = new SecretMask(plan.showSecrets ? undefined : secrets, [...before, ...after]);
   const search = { cluster: source.name, plan, control, header, secrets, mask };
   const culprits = abort && plan.bisect ? await findCulprits(abort, search) : [];
   const losses = describeLosses([...journal.losses, ...(upgraded?.losses ?? [])], plan, end.types);

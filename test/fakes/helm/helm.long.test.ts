@@ -26,6 +26,12 @@ needs('helm')('with a real helm', () => {
     expect([exitCode, stderr, stdout.match(/^NAME: .*/gm)]).toEqual([125, expect.stringContaining(what), ['NAME: a']]);
   });
 
+  test('with the workloads controllers, a Job hook is taken to succeed', async () => {
+    const script = 'helm install a c >&2; helm list --deployed --short; kubectl get jobs -o name';
+    const options = ['--controllers=workloads'];
+    expect(await run(script, { templates: { 'a.yaml': job }, options })).toMatchObject({ exitCode: 0, stdout: 'a\n' });
+  });
+
   test.each(['4', '3'])('lookup reads the cluster as it is at that moment, with helm %s', async (major) => {
     const facts = [
       '{{ (lookup "v1" "ConfigMap" "default" "seen").data | toJson }}',

@@ -10,13 +10,13 @@ const child = (values) =>
 
 /** Rehearses a plain chart bump from old/ to new/. */
 async function bump(files, items, flags = ['--with={complete: true}', '--old-charts=old']) {
-  const { seatrial } = project({ ...files, 'state.json': Array.isArray(items) ? { items } : items });
+  const { seatrial, read } = project({ ...files, 'state.json': Array.isArray(items) ? { items } : items });
   const args = ['rehearse', '--state=state.json', '--new-charts=new', '--no-bisect', '-F', 'json', ...flags];
   const { exitCode, stdout, stderr } = await seatrial(args);
   const [cluster] = stdout ? JSON.parse(stdout).clusters : [];
   const said = (type) =>
     cluster.findings.filter((each) => each.type === type).map(({ objects, message }) => `${objects} ${message}`);
-  return { exitCode, stderr, said, ...cluster };
+  return { exitCode, stderr, read, said, ...cluster };
 }
 
 needs('helm')('the upgrade', () => {
@@ -109,6 +109,20 @@ needs('helm')('the upgrade', () => {
     const files = { ...chart('old/x'), ...chart('new/x', { a: template }, NEW) };
     const result = await bump(files, stateOf([hr('x')]), ['--old-charts=old']);
     expect([result.exitCode, result.said('upgrade-fails').length]).toEqual([exitCode, exitCode]);
+  });
+
+  test('the old chart may write to a namespace that the state omits, and its failure deletes nothing', async () => {
+    const elsewhere = configMap('c\n  namespace: other');
+    const files = {
+      ...{ ...chart('old/x', { a: elsewhere }), ...chart('new/x', { a: elsewhere }, NEW) },
+      ...{ ...chart('old/w', { a: claim().replace('Once', 'Many') }), ...chart('new/w', {}, NEW) },
+    };
+    const spec = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
+    const data = { apiVersion: 'v1', kind: 'PersistentVolumeClaim', metadata: { name: 'w', namespace: 'a' }, spec };
+    const state = [hr('x'), hr('w', { install: { remediation: { retries: 3 } } }), data];
+    const { upgrade, read } = await bump(files, state, ['--old-charts=old', '--save-state=end.json']);
+    expect(upgrade).toMatchObject({ upgraded: ['HelmRelease/a/x'], inconclusive: ['HelmRelease/a/w'] });
+    expect(JSON.parse(read('end.json')).items.filter(({ kind }) => kind === data.kind)).toHaveLength(1);
   });
 
   test('a pruned owner is inconclusive where the snapshot has no claims to show', async () => {

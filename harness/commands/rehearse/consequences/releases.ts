@@ -23,12 +23,15 @@ export function describeUpgrade(runs: [UpgradeRun, ...UpgradeRun[]], upgrade: Up
 
   const named = (...statuses: ReleaseResult['status'][]) =>
     results.filter(({ status }) => statuses.includes(status)).map(({ release }) => objectName(release));
+  // A release that the old chart does not render either was broken before, so the upgrade shows nothing of it.
+  const broken = results.filter(({ release, status }) => status === 'unrendered' && upgrade.needs.troubleOf(release));
+  const wasBroken = new Set(broken.map(({ release }) => objectName(release)));
   const summary: ClusterReport['upgrade'] = {
     ...{ installed: named('installed'), upgraded: named('upgraded'), unchanged: named('unchanged') },
-    ...{ suspended: named('suspended'), failed: named('failed', 'unrendered') },
-    ...{ inconclusive: named('inconclusive'), unrehearsed: named('unrehearsed') },
+    ...{ suspended: named('suspended'), failed: named('failed', 'unrendered').filter((name) => !wasBroken.has(name)) },
+    ...{ inconclusive: named('inconclusive'), unrehearsed: [...named('unrehearsed'), ...wasBroken] },
   };
-  const render = { releases: results.length - summary.unrehearsed.length, renders: upgrade.renders.count };
+  const render = { releases: results.length - named('unrehearsed').length, renders: upgrade.renders.count };
   return { run, losses, observations: [...alikeTogether(rows), ...general], summary, render };
 }
 
