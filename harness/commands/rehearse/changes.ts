@@ -4,8 +4,10 @@ import { stringifyJson } from '../../../fakes/encoding/json.ts';
 import { dottedPath } from '../../../fakes/values/paths.ts';
 import { type Change, comparable, compareClusters, compareValues } from '../../objects/compare.ts';
 import { identity, objectName } from '../../objects/reference.ts';
+import { isHelmRelease } from '../../objects/releases.ts';
 import { groupBy } from '../../../fakes/values/groups.ts';
 import type { Field, Group, ObjectChange, Observation } from './document.ts';
+import { type History, UPGRADE } from './history.ts';
 import type { Journal } from './journal.ts';
 
 /** Deleting one of these takes more with it than a snapshot may show. */
@@ -16,32 +18,30 @@ const CONTAINERS = new Map([
 /** An object that is made anew gets these from its controllers again. */
 const FROM_CONTROLLERS = /^(status\b|metadata\.finalizers|spec\.volumeName)/;
 const IDENTITY = /^(apiVersion|kind|metadata\.name|metadata\.namespace)$/;
+/** Flux puts these on all that it applies. */
+const ORIGIN_LABEL = /^metadata\.labels\['helm\.toolkit\.fluxcd\.io\/name(space)?'\]$/;
 
 /** What the upgrade did to each object, and what it took away. */
 export function findChanges(
   before: KubeObject[],
   after: KubeObject[],
-  { writers, deleted, causes }: Journal,
+  { writers, deleted, causes, history }: Journal,
 ): { changes: ObjectChange[]; losses: Observation[] } {
   // The namespaces and CRDs that a state only implies come and go with their objects.
   const found = compareClusters(before, after).filter(
     ({ object }) => !CONTAINERS.has(object.kind) || writers.has(identity(object)),
   );
-  const changes = found.map((change): ObjectChange => {
+  const releases = new Set([...before, ...after].filter(isHelmRelease).map(objectName));
+  const changes = found.flatMap((change): ObjectChange[] => {
     const { kind, metadata } = change.object;
     const migrations = [...(writers.get(identity(change.object)) ?? [])];
     const isDoomed = change.fields.some(({ path }) => dottedPath(path) === 'metadata.deletionTimestamp');
     const what = isDoomed ? 'deleted' : change.change;
-    return {
-      change: what,
-      kind,
-      namespace: metadata.namespace,
-      name: metadata.name,
-      migrations,
-      fields: fieldsOf(change).filter(
-        ({ path }) => !(deleted.has(identity(change.object)) && FROM_CONTROLLERS.test(path)),
-      ),
-    };
+    const isRemade = deleted.has(identity(change.object));
+    const fields = fieldsOf(change, history).filter(({ path }) => !(isRemade && FROM_CONTROLLERS.test(path)));
+    if (what === 'changed' && fields.length === 0) return [];
+    const release = releaseBehind(causeSteps(causes.get(identity(change.object))), releases);
+    return [{ change: what, kind, namespace: metadata.namespace, name: metadata.name, migrations, release, fields }];
   });
 
   const remaining = new Map(after.map((object) => [identity(object), object]));
@@ -53,7 +53,7 @@ export function findChanges(
       const held = `, once its finalizers let it go (${survivor?.metadata.finalizers?.join(', ') ?? 'none'})`;
       const fate = survivor && (survivor.metadata.deletionTimestamp ? held : ', then created again');
       const name = objectName(object);
-      const migration = [...(writers.get(identity(object)) ?? [])].at(-1);
+      const migration = history.deleterOf(object) ?? [...(writers.get(identity(object)) ?? [])].at(-1);
       return {
         type: 'delete',
         message: name + (CONTAINERS.get(object.kind) ?? '') + (fate ?? ''),
@@ -69,13 +69,19 @@ export function findChanges(
 export function groupChanges(changes: ObjectChange[]): Group[] {
   const rows = changes.flatMap((object) => {
     const fields: Partial<Field>[] = object.change === 'changed' ? object.fields : [{}];
-    return fields.map((field) => ({
+    return fields.map(({ migrations = object.migrations, ...field }) => ({
       head: { change: object.change, kind: object.kind, ...field },
       name: changeName(object),
+      migrations,
     }));
   });
   return groupBy(rows, ({ head }) => stringifyJson(head))
-    .map((alike) => ({ ...alike[0].head, count: alike.length, objects: alike.map(({ name }) => name) }))
+    .map((alike) => ({
+      ...alike[0].head,
+      migrations: [...new Set(alike.flatMap(({ migrations }) => migrations))],
+      count: alike.length,
+      objects: alike.map(({ name }) => name),
+    }))
     .sort((a, b) => b.count - a.count);
 }
 
@@ -83,10 +89,25 @@ export function changeName({ kind, namespace, name }: ObjectChange): string {
   return objectName({ apiVersion: '', kind, metadata: { namespace, name } });
 }
 
-function fieldsOf({ change, object, fields }: Change): Field[] {
+/** The first of some HelmReleases that a chain of causes names. Flux's steps name theirs as `NAMESPACE/NAME`. */
+export function releaseBehind(cause: string[], releases: Set<string>): string | undefined {
+  const words = cause.filter((step) => !/ by (kubectl|helm) /.test(step)).flatMap((step) => step.split(/[\s:,]+/));
+  return words.map((word) => `HelmRelease/${word}`).find((name) => releases.has(name));
+}
+
+function fieldsOf({ change, object, fields }: Change, history: History): Field[] {
+  const isNoise = ({ path, migrations }: Field) =>
+    /^metadata\.deletion/.test(path) ||
+    (change === 'created' && IDENTITY.test(path)) ||
+    (ORIGIN_LABEL.test(path) && migrations?.at(-1) === UPGRADE);
   return (change === 'created' ? compareValues(undefined, comparable(object)) : fields)
-    .map(({ path, before, after }) => ({ path: dottedPath(path), before, after }))
-    .filter(({ path }) => !/^metadata\.deletion/.test(path) && !(change === 'created' && IDENTITY.test(path)));
+    .map(({ path, before, after }) => ({
+      path: dottedPath(path),
+      before,
+      after,
+      migrations: history.authorsOf(object, path),
+    }))
+    .filter((field) => !isNoise(field));
 }
 
 function removals(changes: ObjectChange[]): Observation[] {

@@ -4,7 +4,13 @@ import { FINDING_TYPES, VERDICTS } from './verdict.ts';
 
 const value = z.custom<Json>().optional();
 const texts = z.array(z.string());
-const field = z.object({ path: z.string(), before: value, after: value });
+const field = z.object({
+  path: z.string(),
+  before: value,
+  after: value,
+  /** Those that changed it, in order. Flux's upgrade is named `upgrade`. */
+  migrations: texts.optional(),
+});
 
 const finding = z.object({
   type: z.enum(FINDING_TYPES),
@@ -45,6 +51,8 @@ const change = z.object({
   namespace: z.string().optional(),
   name: z.string(),
   migrations: texts,
+  /** The HelmRelease whose upgrade or uninstall did it. */
+  release: z.string().optional(),
   fields: z.array(field),
 });
 
@@ -76,6 +84,10 @@ const cluster = z.object({
   to: z.number().optional(),
   /** The migration that would run next. */
   reached: z.number().optional(),
+  /** The groups of controllers that ran. */
+  controllers: texts.optional(),
+  /** The annotation that was read for needs-attention entries. Without one, none was looked for. */
+  attention: z.string().optional(),
   releases: z.number(),
   migrations: z.array(migration),
   findings: z.array(finding),

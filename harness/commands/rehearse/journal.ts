@@ -13,6 +13,7 @@ import { counted } from '../../../fakes/values/text.ts';
 import { describeBlindSpots, findBlindSpots } from './blind-spots.ts';
 import { numberOf, versionOf } from './chain.ts';
 import type { MigrationReport, Observation } from './document.ts';
+import { History } from './history.ts';
 import type { KnownTypes } from '../../state/known-types.ts';
 import type { RehearsalPlan } from './plan.ts';
 import { mentionFinder } from '../../objects/releases.ts';
@@ -30,6 +31,7 @@ export class Journal {
   readonly deleted = new Set<string>();
   /** By `identity`: why an object was deleted, or else last changed. */
   readonly causes = new Map<string, Cause | undefined>();
+  readonly history = new History();
   readonly losses: SeenLoss[] = [];
   /** Every number that was stamped. */
   readonly stamps = new Set<number | undefined>();
@@ -86,7 +88,13 @@ export class Journal {
   }
 
   /** What the controllers did during a migration, or during the upgrade. */
-  recordEffects(name: string, { effects, remarks }: Pick<Attempt, 'effects' | 'remarks'>, step?: MigrationStep): void {
+  recordEffects(
+    name: string,
+    run: Pick<Attempt, 'before' | 'after' | 'effects' | 'remarks'>,
+    step?: MigrationStep,
+  ): void {
+    const { effects, remarks } = run;
+    this.history.add(name, run.before, run.after);
     for (const effect of effects) {
       const object = effect.after ?? effect.before;
       if (isPartOfWorkload(object)) continue;

@@ -3,17 +3,24 @@ import type { MigrationReport, ObjectChange, Observation } from './document.ts';
 
 export function maskedChange(change: ObjectChange, mask: SecretMask): ObjectChange {
   const { kind, name, namespace } = change;
-  const fields = change.fields.map(({ path, before, after }) => ({
+  const fields = change.fields.map(({ path, before, after, migrations }) => ({
     path: mask.text(path),
     before: mask.field(kind, path, before),
     after: mask.field(kind, path, after),
+    migrations,
   }));
   return { ...change, name: mask.text(name), namespace: namespace && mask.text(namespace), fields };
 }
 
 export function maskedObservation(observation: Observation, { text }: SecretMask): Observation {
-  const { message, objects, cause } = observation;
-  return { ...observation, message: text(message), objects: objects.map(text), cause: cause?.map(text) };
+  const { message, objects, cause, mend } = observation;
+  return {
+    ...observation,
+    message: text(message),
+    objects: objects.map(text),
+    cause: cause?.map(text),
+    mend: mend && text(mend),
+  };
 }
 
 export function maskedMigration(report: MigrationReport, { text }: SecretMask): MigrationReport {

@@ -64,6 +64,8 @@ export async function rehearse(source: ClusterFiles, plan: RehearsalPlan): Promi
     verdict,
     takenAt: header.takenAt || undefined,
     ...('command' in plan.chain ? { command: mask.text(plan.chain.command.join(' ')) } : range),
+    controllers: control.groups,
+    attention: plan.attention,
     releases: releases.length,
     migrations: journal.migrations.map((migration) => maskedMigration(migration, mask)),
     findings,

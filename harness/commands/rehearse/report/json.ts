@@ -2,7 +2,7 @@ import { stringifyJson } from '../../../../fakes/encoding/json.ts';
 import { plainJson } from '../../../../fakes/values/text.ts';
 import type { Shard } from '../../../shard/shard.ts';
 import type { ClusterReport } from '../document.ts';
-import { overallVerdict, tally } from './summary.ts';
+import { assumptions, overallVerdict, tally } from './summary.ts';
 
 export function jsonReport(clusters: ClusterReport[], shard?: Shard): string {
   const inconclusive = clusters.flatMap(({ name, findings }) =>
@@ -11,5 +11,5 @@ export function jsonReport(clusters: ClusterReport[], shard?: Shard): string {
       .map(({ migration, message }) => ({ cluster: name, migration, message })),
   );
   const head = { version: 1, command: 'rehearse', shard, verdict: overallVerdict(clusters), summary: tally(clusters) };
-  return `${plainJson(stringifyJson({ ...head, inconclusive, clusters }, 2))}\n`;
+  return `${plainJson(stringifyJson({ ...head, assumptions: assumptions(clusters), inconclusive, clusters }, 2))}\n`;
 }

@@ -1,7 +1,12 @@
 import { clip, counted, firstLines, grouped } from '../../../../fakes/values/text.ts';
 import type { ClusterReport } from '../document.ts';
-import { type Verdict, VERDICTS } from '../verdict.ts';
-import { changeSection, findingSections, lineText, type Section } from './outline.ts';
+import type { Verdict } from '../verdict.ts';
+import { changeSection, releaseSection } from './change-sections.ts';
+import { leftToRight } from './direction.ts';
+import { headline, overallHeadline } from './headline.ts';
+import { plainLines, type Section, shortened } from './line.ts';
+import { findingSections, OPEN_TOPICS } from './outline.ts';
+import { hasRun } from './releases.ts';
 import * as summary from './summary.ts';
 import { oneLine } from '../../../report/text.ts';
 
@@ -10,20 +15,21 @@ const MARKS: Record<Verdict, string> = { pass: '✅', inconclusive: '⚠️', fa
 const MOST_CHARACTERS = 60_000;
 const MOST_LINES = 20;
 const MOST_ROWS = 100;
+/** With more clusters than this, those that pass are folded away. */
+const MOST_CLUSTERS = 5;
 
 /** The report for a pull request. Cluster text appears only as code, so it cannot become a link or a mention. */
 export function markdownReport(clusters: ClusterReport[]): string {
   const verdict = summary.overallVerdict(clusters);
-  const worstFirst = clusters.toSorted((a, b) => VERDICTS.indexOf(b.verdict) - VERDICTS.indexOf(a.verdict));
-  const rows = worstFirst.map((each) => [
-    code(each.name),
-    `${MARKS[each.verdict]} ${each.verdict}`,
-    summary.headline(each),
-  ]);
+  const worstFirst = summary.byVerdict(clusters, 'worst');
+  const isFolded = (each: ClusterReport) => each.verdict === 'pass' && clusters.length > MOST_CLUSTERS;
+  const [listed, passing] = [worstFirst.filter((each) => !isFolded(each)), worstFirst.filter(isFolded)];
   const blocks = [
     `## ${MARKS[verdict]} Rehearsal: ${verdict}`,
-    `Result: ${summary.overallHeadline(clusters)}.`,
-    ...(clusters.length > 1 ? [table(['Cluster', 'Verdict', 'Result'], rows)] : []),
+    `Result: ${overallHeadline(clusters, code)}.`,
+    ...summary.assumptions(clusters),
+    ...(clusters.length > 1 && listed.length > 0 ? [clusterTable(listed)] : []),
+    ...(passing.length > 0 ? [details('Clusters that pass', passing.length, clusterTable(passing), false)] : []),
     ...worstFirst.flatMap(clusterBlocks),
   ];
   let size = 0;
@@ -39,21 +45,33 @@ function clusterBlocks(cluster: ClusterReport): string[] {
   const rows = cluster.migrations.map(summary.migrationCells).map(([name = '', ...rest]) => [code(name), ...rest]);
   return [
     `### ${MARKS[cluster.verdict]} ${code(cluster.name)}`,
-    `${summary.tallyText(cluster)}.`,
-    ...findings.filter(({ severity }) => severity !== 'notice').map((section) => folded(section, true)),
+    ...(hasRun(cluster) ? [`${summary.tallyText(cluster)}.`] : []),
+    ...findings.filter(({ severity }) => severity !== 'notice').flatMap((section) => folded(section, true)),
     ...(output.length > 0 ? [`Last output:\n\n${fenced(output)}`] : []),
-    ...(rows.length > 0 ? [table(summary.MIGRATION_COLUMNS, rows)] : []),
-    ...(cluster.groups.length > 0 ? [folded(changeSection(cluster), true)] : []),
     ...findings
       .filter(({ severity }) => severity === 'notice')
-      .map((section) => folded(section, section.type === 'attention')),
+      .flatMap((section) => folded(section, OPEN_TOPICS.includes(section.topic))),
+    ...folded(changeSection(cluster), true),
+    ...folded(releaseSection(cluster), false),
+    ...(rows.length > 0 ? [table(summary.MIGRATION_COLUMNS, rows)] : []),
   ];
 }
 
-function folded({ title, lines }: Section, isOpen: boolean): string {
-  const texts = lines.map((line) => lineText(line).join(''));
-  const body = fenced(firstLines(texts, MOST_LINES));
-  return `<details${isOpen ? ' open' : ''}><summary><b>${title}</b> (${grouped(lines.length)})</summary>\n\n${body}\n\n</details>`;
+function clusterTable(clusters: ClusterReport[]): string {
+  const rows = clusters.map((each) => [code(each.name), `${MARKS[each.verdict]} ${each.verdict}`, headline(each)]);
+  return table(['Cluster', 'Verdict', 'Result'], rows);
+}
+
+function folded({ title, count, lines }: Section, isOpen: boolean): string[] {
+  if (lines.length === 0) return [];
+  const { shown, rest } = shortened(lines, MOST_LINES);
+  const texts = shown.flatMap((line) => plainLines(line).map((text, i) => (i === 0 ? leftToRight(text) : text)));
+  const more = rest.length > 0 ? [`… and ${grouped(rest.length)} more`] : [];
+  return [details(title, count, fenced([...texts, ...more]), isOpen)];
+}
+
+function details(title: string, count: number, body: string, isOpen: boolean): string {
+  return `<details${isOpen ? ' open' : ''}><summary><b>${title}</b> (${grouped(count)})</summary>\n\n${body}\n\n</details>`;
 }
 
 function table(head: string[], rows: string[][]): string {

@@ -1,3 +1,5 @@
+import { plainMarkup } from '../../../../fakes/values/text.ts';
+
 /** HTML that is safe to put in a page. */
 export class Markup {
   readonly source: string;
@@ -18,5 +20,5 @@ function sourceOf(part: Part): string {
   if (part instanceof Markup) return part.source;
   if (Array.isArray(part)) return part.map(sourceOf).join('');
   if (part === false || part === undefined) return '';
-  return String(part).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+  return plainMarkup(String(part).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`));
 }

@@ -1,15 +1,17 @@
-import type { Json } from '../../../../fakes/values/json.ts';
-import { stringifyJson } from '../../../../fakes/encoding/json.ts';
-import { SIGNS, signOf } from '../../../report/changes.ts';
+import { quote } from '../../../../fakes/shim/scripts.ts';
 import { groupBy } from '../../../../fakes/values/groups.ts';
-import { clip, counted, grouped } from '../../../../fakes/values/text.ts';
-import type { ClusterReport, Field, Finding, Group } from '../document.ts';
+import type { ClusterReport, Finding } from '../document.ts';
 import type { FindingType } from '../verdict.ts';
-import { oneLine } from '../../../report/text.ts';
+import { byText, type Line, type Section, subjectOf } from './line.ts';
+import { linesByReason } from './reasons.ts';
 
-const TITLES: Record<FindingType, string> = {
+/** An accepted loss is shown apart from the others. */
+export type Topic = FindingType | 'accepted';
+
+const TITLES: Record<Topic, string> = {
   input: 'Bad input',
   'data-loss': 'Lost data',
+  accepted: 'Accepted losses',
   'upgrade-fails': 'Fails to upgrade',
   stuck: 'Stuck',
   orphan: 'Orphans',
@@ -28,98 +30,60 @@ const TITLES: Record<FindingType, string> = {
   retry: 'Retries',
   note: 'Notes',
 };
-/** For these types, one message covers all the objects, so the line adds their count and some examples. */
-const GROUPED = new Set<FindingType>([
-  'render',
-  'upgrade-fails',
-  'orphan',
-  'restart',
-  'inconclusive',
-  'downgrade',
-  'removed',
-  'image',
-  'note',
-]);
-/** A field with more different changes than this shows only the commonest ones. */
-const MOST_VARIANTS = 5;
+/** The notices that are not folded away at first. */
+export const OPEN_TOPICS: Topic[] = ['accepted', 'attention', 'downgrade', 'stuck', 'orphan', 'delete'];
+const SEVERITIES: Finding['severity'][] = ['error', 'inconclusive', 'notice'];
+/** The title of these counts objects, not findings. */
+const COUNTED: Topic[] = ['render', 'upgrade-fails', 'orphan', 'restart', 'downgrade'];
+/** For these, one message covers all the objects, so the line adds their count and some examples. */
+const GROUPED: Topic[] = [...COUNTED, 'inconclusive', 'removed', 'image', 'note'];
+const WITH_CAUSE: Topic[] = ['delete', 'stuck', 'orphan'];
+/** A script words these itself. */
+const NOUNS: Partial<Record<Topic, [string, string]>> = { attention: ['entry', 'entries'], warning: ['line', 'lines'] };
 
-/** A titled list. Each format renders it in its own way. */
-export interface Section {
-  title: string;
-  severity: Finding['severity'];
-  lines: Line[];
+/** The findings by topic, the most serious first. */
+export function findingSections(cluster: ClusterReport): (Section & { topic: Topic })[] {
+  return groupBy(shownFindings(cluster), topicOf)
+    .map((alike) => {
+      const [topic, { severity }] = [topicOf(alike[0]), alike[0]];
+      const noun = NOUNS[topic];
+      const lines = noun
+        ? linesByReason(alike, noun)
+        : groupBy(alike, ({ mend = '' }) => mend)
+            .flat()
+            .map(findingLine);
+      const count = COUNTED.includes(topic) ? new Set(alike.flatMap(({ objects }) => objects)).size : 0;
+      return { topic, title: TITLES[topic], severity, count: count || alike.length, lines };
+    })
+    .sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
 }
 
-export interface Line {
-  /** `412 releases`. */
-  subject?: string;
-  text: string;
-  /** A few of the objects, or where to find a case. */
-  aside?: string;
+/** A lost object is not listed again as deleted, unless that alone fails the rehearsal. */
+export function shownFindings({ findings }: ClusterReport): Finding[] {
+  const losses = findings.filter(({ type }) => type === 'data-loss');
+  const lost = new Map(losses.map(({ objects, severity }) => [objects[0], severity]));
+  const isRepeat = ({ objects: [object], severity }: Finding) => [severity, 'error'].includes(lost.get(object) ?? '');
+  return findings.filter((finding) => finding.type !== 'delete' || !isRepeat(finding));
 }
 
-export function findingSections({ findings }: ClusterReport): (Section & { type: FindingType })[] {
-  return groupBy(findings, ({ type }) => type).map((alike) => {
-    const [{ type, severity }] = alike;
-    const lines = alike.map(({ message, migration, objects, repro }): Line => {
-      const where =
-        migration !== undefined && ['inconclusive', 'unmatched'].includes(type) ? `in ${migration}` : undefined;
-      if (!GROUPED.has(type) || objects.length === 0)
-        return { text: message, aside: repro ? `seatrial run ${repro}` : where };
-      return { subject: subjectOf(objects), text: message, aside: examples(objects) };
-    });
-    return { type, title: TITLES[type], severity, lines };
-  });
+export function topicOf({ type, accepted }: Finding): Topic {
+  return accepted === undefined ? type : 'accepted';
 }
 
-export function changeSection({ groups }: ClusterReport): Section {
-  const lines = groupBy(groups, ({ kind, change, path }) => `${kind} ${change} ${path}`).flatMap((variants): Line[] => {
-    const shown =
-      variants.length > MOST_VARIANTS
-        ? variants.slice(0, MOST_VARIANTS - 2).filter(({ count }) => count > 1)
-        : variants;
-    const rest = variants.slice(shown.length);
-    const objects = rest.flatMap((variant) => variant.objects);
-    const [next] = rest;
-    const others = next && `${signOf(next)} ${next.path} (${counted(rest.length, 'different value')})`;
-    return [
-      ...shown.map((group) => ({
-        subject: subjectOf(group.objects),
-        text: groupText(group),
-        aside: examples(group.objects),
-      })),
-      ...(others ? [{ subject: subjectOf(objects), text: others, aside: examples(objects) }] : []),
-    ];
-  });
-  return { title: 'Changes', severity: 'notice', lines };
-}
-
-export function fieldText(field: Field, length = 160): string {
-  const values = [field.before, field.after].filter((value) => value !== undefined);
-  return `${signOf(field)} ${field.path} ${values.map((value) => clip(valueText(value), length)).join(' -> ')}`;
-}
-
-export function lineText({ subject, text, aside }: Line): [main: string, aside: string] {
-  return [oneLine(`${subject ? `${subject}: ` : ''}${clip(text, 500)}`), aside ? `  (${oneLine(aside)})` : ''];
-}
-
-function groupText({ change, path, before, after }: Group): string {
-  return path === undefined ? `${SIGNS[change]} ${change}` : fieldText({ path, before, after });
-}
-
-/** Quotes a string only where it could be misread, as `"7.1"` and `"null"` could. */
-function valueText(value: Json): string {
-  const isWord = typeof value === 'string' && /^\w[\w.:/@+-]*$/.test(value) && Number.isNaN(Number(value));
-  return isWord && !/^(true|false|null)$/.test(value) ? value : stringifyJson(value);
-}
-
-function subjectOf(objects: string[]): string {
-  const [kind = 'object', ...others] = new Set(objects.map((name) => name.replace(/\/.*/s, '')));
-  const noun = others.length > 0 ? 'object' : kind === 'HelmRelease' ? 'release' : kind;
-  return counted(objects.length, noun, noun.endsWith('s') ? `${noun}es` : `${noun.replace(/(?<![aeiou])y$/, 'ie')}s`);
-}
-
-function examples(objects: string[]): string {
-  const names = objects.slice(0, objects.length > 3 ? 2 : 3).map((name) => name.replace(/^[^/]*\//, ''));
-  return names.join(', ') + (objects.length > 3 ? ` and ${grouped(objects.length - 2)} more` : '');
+export function findingLine(finding: Finding): Line {
+  const { message, migration, objects, cause = [], mend, accepted, repro } = finding;
+  const topic = topicOf(finding);
+  const subject = GROUPED.includes(topic) && objects.length > 0 ? subjectOf(objects) : undefined;
+  const isPlaced = migration !== undefined && !subject && ['inconclusive', 'unmatched'].includes(topic);
+  return {
+    subject,
+    text: [message, ...(WITH_CAUSE.includes(topic) ? cause : [])].join(' <- '),
+    objects,
+    aside: isPlaced ? `(in ${migration})` : topic === 'delete' && migration ? byText([migration]) : undefined,
+    hints: [
+      accepted === undefined ? mend && `mend: ${mend}` : `accepted: ${accepted}`,
+      repro && `reproduce it: seatrial run ${quote(repro)}`,
+    ].filter((hint): hint is string => Boolean(hint)),
+    search: message.slice(0, 200),
+  };
 }

@@ -1,28 +1,72 @@
 // The list of objects. Only one page of rows is in the document, and a diff is built when it is unfolded.
+// The address holds the filters, so that links, Back and a reload all set the form and the list in one way.
 const PAGE = 100;
 const { outcomes, rows, lines } = JSON.parse(document.getElementById('data').textContent);
 const [list, count, more] = ['rows', 'count', 'more'].map((id) => document.getElementById(id));
 const form = document.forms[0];
 const filters = form.elements;
+const controls = [...filters].filter(({ name }) => name);
 const grouped = new Intl.NumberFormat('en').format;
-const lowered = lines.map(([, text]) => text.toLowerCase());
+const lowered = lines.map(({ text, object, by, diff = [] }) =>
+  searchable([text, object, by, ...diff.map(({ pieces }) => pieces.join(''))].join(' ')),
+);
 let found = [];
 
 addOptions(filters.outcome, (row) => row.outcomes, Object.keys(outcomes));
-addOptions(filters.namespace, (row) => (row.namespace ? [row.namespace] : []));
+addOptions(filters.kind, (row) => row.kind || []);
+addOptions(filters.namespace, (row) => row.namespace || []);
 addOptions(filters.cluster, (row) => [row.cluster]);
-form.addEventListener('input', filter);
+form.addEventListener('input', ({ target }) => {
+  // A search is one step of the history, however many keys it takes.
+  const isTyping = target === filters.search;
+  history[isTyping && history.state?.isTyping ? 'replaceState' : 'pushState'](
+    { isTyping },
+    '',
+    address(new FormData(form)),
+  );
+  filter();
+});
+form.addEventListener('reset', (event) => {
+  event.preventDefault();
+  history.pushState({}, '', '#');
+  follow();
+});
 form.addEventListener('submit', (event) => event.preventDefault());
-more.addEventListener('click', showMore);
-for (const tile of document.querySelectorAll('.tiles button')) {
-  tile.addEventListener('click', () => {
-    form.reset();
-    filters.outcome.value = tile.value;
-    filter();
+more.addEventListener('click', () => {
+  const first = list.childElementCount;
+  showMore();
+  list.children[first].firstChild.focus();
+});
+addEventListener('popstate', follow);
+follow();
+
+/** Sets the filters from the address. A step of the history that has no state yet was reached by a link. */
+function follow() {
+  const wanted = new URLSearchParams(location.hash.slice(1));
+  for (const control of controls) {
+    control.value = wanted.get(control.name) ?? '';
+    if (control.selectedIndex < 0) control.value = '';
+  }
+  filter();
+  if (history.state === null && wanted.size > 0) {
+    (list.querySelector('summary') ?? filters.search).focus({ preventScroll: true });
     form.scrollIntoView();
-  });
+  }
+  history.replaceState({}, '');
 }
-filter();
+
+function address(entries) {
+  const set = [...entries].filter(([, value]) => value);
+  return `#${new URLSearchParams(set).toString().replaceAll('%2F', '/')}`;
+}
+
+function nameOf({ kind, namespace, name }) {
+  return [kind, namespace, name].filter(Boolean).join('/');
+}
+
+function searchable(text) {
+  return text.toLowerCase().replaceAll('\u200e', '');
+}
 
 function addOptions(select, valuesOf, order) {
   const counts = new Map();
@@ -34,14 +78,15 @@ function addOptions(select, valuesOf, order) {
 }
 
 function filter() {
-  const [outcome, namespace, cluster] = [filters.outcome.value, filters.namespace.value, filters.cluster.value];
-  const words = filters.search.value.toLowerCase().split(/\s+/).filter(Boolean);
+  const { search, outcome, kind, namespace, cluster } = Object.fromEntries(new FormData(form));
+  const words = searchable(search).split(/\s+/).filter(Boolean);
   const has = (row, word) =>
-    `${row.kind}/${row.namespace}/${row.name}`.toLowerCase().includes(word) ||
-    row.lines.some((line) => lowered[line].includes(word));
-  found = rows.filter(
+    searchable(nameOf(row)).includes(word) || row.lines.some((line) => lowered[line].includes(word));
+  const named = rows.filter((row) => nameOf(row) === search.trim());
+  found = (named.length > 0 ? named : rows).filter(
     (row) =>
       (!outcome || row.outcomes.includes(outcome)) &&
+      (!kind || row.kind === kind) &&
       (!namespace || row.namespace === namespace) &&
       (!cluster || row.cluster === cluster) &&
       words.every((word) => has(row, word)),
@@ -67,19 +112,45 @@ function rowElement(row) {
     ...row.outcomes.map((outcome) => element('span', `badge ${outcome}`, outcomes[outcome])),
   );
   const details = element('details', 'row', summary);
-  const body = () => (row.lines.length > 0 ? row.lines.map(lineElement) : [element('p', 'aside', 'Nothing changes.')]);
+  const body = () => [
+    ...row.lines.flatMap((index) => lineElements(lines[index], row)),
+    element('p', 'aside', link(nameOf(row), row, 'Link to this')),
+  ];
   details.addEventListener('toggle', () => details.append(element('div', '', ...body())), { once: true });
   return details;
 }
 
-function lineElement(index) {
-  const [type, text] = lines[index];
-  if (type === 'by') return element('p', 'aside', `Written by migration ${text}`);
-  if (type !== 'diff')
-    return element('p', '', element('span', `badge ${type}`, outcomes[type]), element('code', '', text));
-  const line = element('code', 'diff', text);
-  line.dataset.sign = text[0];
+function lineElements({ type, text, status, hints = [], by = '', diff, object }, row) {
+  const kinds = {
+    remark: () => [element('p', 'aside', text)],
+    link: () => [element('p', 'object', `${text} `, link(object, row, element('code', '', object)))],
+    finding: () => [
+      element('p', '', element('span', `badge ${status}`, outcomes[status]), element('code', '', text)),
+      ...hints.map((hint) => element('p', 'hint', hint)),
+    ],
+    field: () => [
+      diffLine(text[0], element('span', 'aside by', by), text),
+      ...diff.map(({ sign, pieces }) =>
+        diffLine(
+          sign.trim(),
+          `  ${sign} `,
+          ...pieces.map((piece, i) => (i % 2 === 1 ? element('mark', '', piece) : piece)),
+        ),
+      ),
+    ],
+  };
+  return kinds[type]();
+}
+
+function diffLine(sign, ...children) {
+  const line = element('code', 'diff', ...children);
+  line.dataset.sign = sign;
   return line;
+}
+
+function link(object, { cluster }, label) {
+  const href = address(Object.entries({ search: object, cluster: filters.cluster.hidden ? '' : cluster }));
+  return Object.assign(element('a', '', label), { href });
 }
 
 /** A string that is appended is text, never markup. */

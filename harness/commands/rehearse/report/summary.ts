@@ -1,9 +1,14 @@
 import { counted, grouped } from '../../../../fakes/values/text.ts';
+import { isHelmRelease } from '../../../objects/releases.ts';
 import type { ClusterReport, MigrationReport } from '../document.ts';
-import { type FindingType, GATES, type Verdict, VERDICTS, worst } from '../verdict.ts';
+import { type FindingType, type Verdict, VERDICTS, worst } from '../verdict.ts';
+import { type Fate, hasRun, hasStopped, notRehearsed, releaseFates } from './releases.ts';
 
 export interface Tally {
   releases: number;
+  releasesChanged: number;
+  releasesNotRehearsed: number;
+  /** These three count objects of every kind. */
   created: number;
   changed: number;
   deleted: number;
@@ -22,6 +27,9 @@ export function tally(clusters: ClusterReport[]): Tally {
     clusters.flatMap(({ findings }) => findings.filter(({ type }) => type === what)).length;
   return {
     releases: clusters.reduce((sum, { releases }) => sum + releases, 0),
+    releasesChanged: clusters.flatMap((each) => [...releaseFates(each).values()]).filter((fate) => fate === 'changed')
+      .length,
+    releasesNotRehearsed: clusters.flatMap(notRehearsed).length,
     created: changes('created'),
     changed: changes('changed'),
     deleted: changes('deleted'),
@@ -30,51 +38,49 @@ export function tally(clusters: ClusterReport[]): Tally {
   };
 }
 
+/** The counts of one cluster. Releases are counted apart from the other objects. */
 export function tallyText(cluster: ClusterReport): string {
-  const { releases, created, changed, deleted, attention, warnings } = tally([cluster]);
+  const { releases, releasesChanged, attention, warnings } = tally([cluster]);
+  const fates = [...releaseFates(cluster).values()];
+  const some = (count: number, word: string) => (count > 0 ? `, ${grouped(count)} ${word}` : '');
+  const withFate = (fate: Fate, word: string) => some(fates.filter((each) => each === fate).length, word);
+  const changes = (what: string, ofReleases: boolean) =>
+    cluster.changes.filter((each) => each.change === what && isHelmRelease(each) === ofReleases).length;
+  const upgraded = cluster.upgrade ? ` (${grouped(cluster.upgrade.upgraded.length)} upgraded by Flux)` : '';
+  const others = `${counted(changes('changed', false), 'other object')} changed`;
   return [
-    counted(releases, 'release'),
-    `${counted(changed, 'object')} changed, ${grouped(created)} created, ${grouped(deleted)} deleted`,
-    `${counted(attention, 'needs-attention entry', 'needs-attention entries')}, ${counted(warnings, 'warning')}`,
-    ...(cluster.render ? [`${counted(cluster.render.releases, 'release')} rendered`] : []),
+    `${counted(releases, 'release')}: ${grouped(releasesChanged)} changed${upgraded}${withFate('deleted', 'deleted')}` +
+      `${withFate('unreached', 'not reached')}${some(changes('created', true), 'new')}`,
+    `${others}${some(changes('created', false), 'created')}${some(changes('deleted', false), 'deleted')}`,
+    isAttentionChecked(cluster)
+      ? counted(attention, 'needs-attention entry', 'needs-attention entries')
+      : 'attention not checked',
+    counted(warnings, 'warning'),
   ].join('; ');
 }
 
-/** The answer to "can I upgrade?", in words of seatrial's own. */
-export function headline(cluster: ClusterReport): string {
-  const { verdict, command, from, to, reached, findings } = cluster;
-  if (command === undefined && from === undefined && !cluster.upgrade) return 'it could not be rehearsed';
-  const errors = findings.filter(({ severity }) => severity === 'error');
-  const lost = errors.filter(({ type }) => type === 'data-loss');
-  if (lost.length > 0) return counted(lost.length, 'claim is lost', 'claims are lost');
-  const hasFailed = errors.some(({ type }) => type === 'failure');
-  if (hasFailed && command !== undefined) return 'the command fails';
-  const state = progressOf(cluster);
-  if (hasFailed) return reached === to ? `the upgrade from ${from} to ${to} skips a migration` : state;
-  const broken = errors.flatMap(({ type, objects }) => (type === 'render' ? objects : [])).length;
-  const gates = GATES.filter((gate) => errors.some(({ type }) => type === gate));
-  const faults = [
-    ...(broken > 0 ? [`${counted(broken, 'release no longer renders', 'releases no longer render')}`] : []),
-    ...(gates.length > 0 ? [`--fail-on ${gates.join(',')} holds it back`] : []),
+export function isAttentionChecked({ attention, findings }: ClusterReport): boolean {
+  return attention !== undefined || findings.some(({ type }) => type === 'attention');
+}
+
+/** What the verdict takes for granted, said once for all clusters. */
+export function assumptions(clusters: ClusterReport[]): string[] {
+  const hasControllers = clusters.some(
+    ({ controllers = [] }) => controllers.includes('workloads') || controllers.includes('flux'),
+  );
+  const lacksCharts = clusters.some((each) => hasRun(each) && !hasStopped(each) && !each.upgrade);
+  return [
+    ...(hasControllers ? ['Workloads, Jobs and releases are assumed to become ready.'] : []),
+    ...(lacksCharts
+      ? ["Flux's upgrade of the releases was not rehearsed: give --new-charts to see what it deletes."]
+      : []),
   ];
-  if (faults.length > 0) return `${state}, but ${faults.join(' and ')}`;
-  if (verdict === 'inconclusive') return `${state} here, but the real one may differ`;
-  const entries = findings.filter(({ type }) => type === 'attention').length;
-  return entries > 0 ? `${state}, and ${counted(entries, 'entry needs', 'entries need')} attention` : state;
 }
 
-function progressOf({ from, to, reached, migrations }: ClusterReport): string {
-  if (from === undefined || to === undefined) return `the command ${migrations.at(-1)?.exit ? 'stops' : 'completes'}`;
-  if (from >= to) return `there is nothing to run at ${from}`;
-  return `the upgrade from ${from} to ${to} ${reached === to ? 'completes' : `stops at ${reached}`}`;
-}
-
-export function overallHeadline(clusters: ClusterReport[]): string {
-  const [only, ...others] = clusters;
-  if (only === undefined) return 'this shard has no cluster';
-  if (others.length === 0) return headline(only);
-  const counts = VERDICTS.map((each) => [clusters.filter(({ verdict }) => verdict === each).length, each] as const);
-  return `${counted(clusters.length, 'cluster')}: ${counts.flatMap(([count, each]) => (count > 0 ? `${count} ${each}` : [])).join(', ')}`;
+/** Clusters with one verdict stay in order. */
+export function byVerdict(clusters: ClusterReport[], first: 'best' | 'worst'): ClusterReport[] {
+  const rank = ({ verdict }: ClusterReport) => VERDICTS.indexOf(verdict) * (first === 'best' ? 1 : -1);
+  return clusters.toSorted((a, b) => rank(a) - rank(b));
 }
 
 export const MIGRATION_COLUMNS = ['Migration', 'Result', 'Exit', 'Calls', 'Writes', 'Warnings', 'Time'];

@@ -1,6 +1,10 @@
-import { clip, firstLines, grouped } from '../../../../fakes/values/text.ts';
+import { clip, grouped } from '../../../../fakes/values/text.ts';
 import type { ClusterReport } from '../document.ts';
-import { changeSection, findingSections, lineText, type Section } from './outline.ts';
+import { changeSection, releaseSection } from './change-sections.ts';
+import { headline, overallHeadline } from './headline.ts';
+import { type Line, lineText, type Section, shortened } from './line.ts';
+import { findingSections } from './outline.ts';
+import { hasRun } from './releases.ts';
 import * as summary from './summary.ts';
 import { oneLine, type Paint, painter, type TextStyle } from '../../../report/text.ts';
 
@@ -12,38 +16,72 @@ const STYLES: Record<string, TextStyle> = {
   notice: 'bold',
   passed: 'green',
   failed: 'red',
+  '+': 'green',
+  '-': 'red',
 };
 const MOST_CHANGES = 30;
+const MOST_REASONS = 30;
 const MOST_NOTICES = 10;
 const MOST_ERRORS = 100;
+const MOST_UNDER_VERDICT = 5;
 
 /** The report for a terminal. The most important part comes last, next to the prompt. */
-export function textReport(clusters: ClusterReport[], hasColour: boolean): string {
+export function textReport(reports: ClusterReport[], hasColour: boolean): string {
   const paint = painter(hasColour);
   const verdict = (word: string, text: string) => `${paint(STYLES[word] ?? 'bold', word.toUpperCase())}: ${text}`;
-  const blocks = clusters.flatMap((cluster) => clusterBlocks(cluster, paint));
-  const each = clusters.map((cluster) =>
-    verdict(cluster.verdict, `${oneLine(cluster.name)}: ${summary.headline(cluster)}`),
-  );
-  if (each.length > 1) blocks.push(each);
-  blocks.push([verdict(summary.overallVerdict(clusters), summary.overallHeadline(clusters))]);
-  return `${blocks.map((lines) => lines.join('\n')).join('\n\n')}\n`;
+  const clusters = summary
+    .byVerdict(reports, 'best')
+    .map((cluster) => ({ cluster, sections: findingSections(cluster) }));
+  const losses = clusters.flatMap(({ cluster, sections }) => {
+    const lines = sections.find(isLosses)?.lines ?? [];
+    return reports.length > 1 ? lines.map((line) => ({ ...line, text: `${cluster.name}: ${line.text}` })) : lines;
+  });
+  const { shown, rest } = shortened(losses, MOST_UNDER_VERDICT);
+  const isUnderVerdict = (section: Sections[number]) => isLosses(section) && rest.length === 0 && reports.length === 1;
+  const blocks = [
+    ...clusters.flatMap(({ cluster, sections }) =>
+      clusterBlocks(
+        cluster,
+        sections.filter((each) => !isUnderVerdict(each)),
+        paint,
+      ),
+    ),
+    summary.assumptions(reports).map((line) => paint('dim', line)),
+    reports.length > 1
+      ? clusters.map(({ cluster }) => verdict(cluster.verdict, `${oneLine(cluster.name)}: ${headline(cluster)}`))
+      : [],
+    [
+      verdict(summary.overallVerdict(reports), overallHeadline(reports)),
+      ...shown.flatMap((line) => painted(line, '  ', paint)),
+      ...(rest.length > 0 ? [`  … and ${grouped(rest.length)} more, under "Lost data" above`] : []),
+    ],
+  ];
+  return `${blocks.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n')}\n`;
 }
 
-function clusterBlocks(cluster: ClusterReport, paint: Paint): string[][] {
+type Sections = ReturnType<typeof findingSections>;
+
+function isLosses({ topic }: Sections[number]): boolean {
+  return topic === 'data-loss';
+}
+
+function clusterBlocks(cluster: ClusterReport, sections: Sections, paint: Paint): string[][] {
   const taken = cluster.takenAt ? `, as of ${oneLine(cluster.takenAt)}` : '';
-  const findings = findingSections(cluster);
-  const notices = findings.filter(({ severity }) => severity === 'notice');
-  const errors = findings.filter(({ severity }) => severity !== 'notice');
+  const notices = sections.filter(({ severity }) => severity === 'notice').reverse();
+  const errors = sections.filter(({ severity }) => severity !== 'notice').reverse();
   const output = summary.lastOutput(cluster).map((line) => `  ${paint('dim', '|')} ${oneLine(clip(line))}`);
   return [
-    [paint(['bold', 'underline'], `Cluster ${oneLine(cluster.name)}${taken}`), summary.tallyText(cluster)],
+    [
+      paint(['bold', 'underline'], `Cluster ${oneLine(cluster.name)}${taken}`),
+      ...(hasRun(cluster) ? [summary.tallyText(cluster)] : []),
+    ],
     migrationTable(cluster, paint),
     sectionLines(changeSection(cluster), MOST_CHANGES, paint),
-    ...notices.map((section) => sectionLines(section, MOST_NOTICES, paint)),
+    sectionLines(releaseSection(cluster), MOST_NOTICES, paint),
+    ...notices.map((each) => sectionLines(each, each.topic === 'attention' ? MOST_REASONS : MOST_NOTICES, paint)),
     output.length > 0 ? [paint('bold', 'Last output'), ...output] : [],
     ...errors.map((section) => sectionLines(section, MOST_ERRORS, paint)),
-  ].filter((lines) => lines.length > 0);
+  ];
 }
 
 function migrationTable({ migrations }: ClusterReport, paint: Paint): string[] {
@@ -58,12 +96,22 @@ function migrationTable({ migrations }: ClusterReport, paint: Paint): string[] {
   return rows.map((row, i) => (i === 0 ? paint('bold', row.map(cell).join('  ')) : row.map(cell).join('  ')));
 }
 
-function sectionLines({ title, severity, lines }: Section, most: number, paint: Paint): string[] {
+function sectionLines({ title, severity, count, lines }: Section, most: number, paint: Paint): string[] {
   if (lines.length === 0) return [];
-  // The bullet also stops a CI runner from reading cluster text, such as `::error`, as a command.
-  const shown = lines.map(lineText).map(([main, aside]) => `• ${main}${paint('dim', aside)}`);
+  const { shown, rest } = shortened(lines, most);
   return [
-    paint(STYLES[severity] ?? 'bold', `${title} (${grouped(lines.length)})`),
-    ...firstLines(shown, most).map((line) => `  ${line}`),
+    paint(STYLES[severity] ?? 'bold', `${title} (${grouped(count)})`),
+    ...shown.flatMap((line) => painted(line, '  • ', paint)),
+    ...(rest.length > 0 ? [`  … and ${grouped(rest.length)} more`] : []),
   ];
+}
+
+function painted(line: Line, prefix: string, paint: Paint): string[] {
+  const { main, aside, under } = lineText(line);
+  const indent = ' '.repeat(prefix.length + 2);
+  const styled = (text: string) => {
+    const style = STYLES[text.charAt(0)];
+    return style ? paint(style, text) : text;
+  };
+  return [prefix + main + paint('dim', aside), ...under.map((text) => indent + styled(text))];
 }

@@ -1,5 +1,8 @@
 import { expect, test } from 'vitest';
-import { ATTENTION, chain, rehearse, release, secret, STAMP, stamp } from './fleet.ts';
+import { findChanges } from '../../../../harness/commands/rehearse/changes.ts';
+import { History } from '../../../../harness/commands/rehearse/history.ts';
+import { identity } from '../../../../harness/objects/reference.ts';
+import { ATTENTION, chain, object, rehearse, release, secret, STAMP, stamp } from './fleet.ts';
 
 const patch = (name, body) => `kubectl -n a patch hr ${name} --type merge -p '${JSON.stringify(body)}'`;
 const attend = (text) => `kubectl -n platform annotate cm schema-version ${ATTENTION[1]}${text}`;
@@ -15,14 +18,41 @@ test('identical changes are grouped, and each object keeps its own diff', async 
     name: 'x',
     migrations: ['1'],
     fields: [
-      { path: 'spec.values.size', before: 1 },
-      { path: 'spec.values.version', after: 'v7.1' },
+      { path: 'spec.values.size', before: 1, migrations: ['1'] },
+      { path: 'spec.values.version', after: 'v7.1', migrations: ['1'] },
     ],
   });
   expect(cluster.unchanged).toEqual(['HelmRelease/a/z']);
   const { stdout } = await seatrial(['rehearse', 'm', '--state', 'state.json', ...STAMP]);
-  expect(stdout).toContain('2 releases: + spec.values.version v7.1  (a/x, a/y)');
+  expect(stdout).toContain('2 releases: + spec.values.version v7.1  (a/x, a/y)  by migration 1\n');
   expect(stdout).toMatch(/PASS: the upgrade from 1 to 2 completes\n$/);
+});
+
+test('each field has the migrations that changed it', async () => {
+  const values = (values) => patch('x', { spec: { values } });
+  const files = chain({ 1: values({ a: 1, b: 1 }), 2: values({ a: 1, b: 2, c: 2 }) });
+  const { cluster } = await rehearse(files, [stamp(1), release('a/x')]);
+  const { fields } = cluster.changes.find(({ name }) => name === 'x');
+  expect(fields.map(({ migrations }) => migrations)).toEqual([['1'], ['1', '2'], ['2']]);
+});
+
+test("an object that Flux changes names its release, and only a migration's change of an origin label is shown", () => {
+  const labels = { 'helm.toolkit.fluxcd.io/name': 'x' };
+  const map = (name, rest) => object('ConfigMap', `a/${name}`, rest);
+  const before = [release('a/x'), map('adopted'), map('labelled'), map('changed')];
+  const migrated = before.with(1, map('adopted', { metadata: { labels } }));
+  const after = migrated
+    .with(2, map('labelled', { metadata: { labels } }))
+    .with(3, map('changed', { metadata: { labels }, data: { k: 'v' } }));
+  const history = new History();
+  history.add('1', before, migrated);
+  history.add('upgrade', migrated, after);
+  const causes = new Map([[identity(after[3]), { step: 'applied by the upgrade of a/x' }]]);
+  const { changes } = findChanges(before, after, { writers: new Map(), deleted: new Set(), causes, history });
+  expect(changes).toMatchObject([
+    { name: 'adopted', release: undefined, fields: [{ after: 'x', migrations: ['1'] }] },
+    { name: 'changed', release: 'HelmRelease/a/x', fields: [{ path: 'data.k', migrations: ['upgrade'] }] },
+  ]);
 });
 
 test('whatever is taken away is set apart', async () => {

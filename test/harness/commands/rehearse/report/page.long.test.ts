@@ -5,7 +5,7 @@ import { findProgram } from '../../../../../harness/system/programs.ts';
 import { formatsOf } from '../../../../../harness/commands/rehearse/report/formats.ts';
 import { needs } from '../../../../needs.ts';
 import { project } from '../../../../project.ts';
-import { fleet, marked } from './samples.ts';
+import { cluster, error, fleet, formats, loss, marked, notice, releases, upgrade } from './samples.ts';
 
 needs('chromium')('the HTML page', () => {
   let browser;
@@ -15,8 +15,8 @@ needs('chromium')('the HTML page', () => {
   });
   afterAll(() => browser?.close());
 
-  async function open(folder) {
-    const page = await browser.newPage();
+  async function open(folder, options) {
+    const page = await browser.newPage(options);
     const events = [];
     for (const event of ['pageerror', 'console', 'dialog', 'request']) page.on(event, () => events.push(event));
     await page.goto(pathToFileURL(`${folder}/r.html`).href);
@@ -25,8 +25,8 @@ needs('chromium')('the HTML page', () => {
 
   test('shows cluster text as text, and loads nothing', async () => {
     const { page, events } = await open((await marked()).folder);
-    await page.locator('.diff').waitFor();
-    expect(await page.locator('.diff').textContent()).toContain('</script></pre><img src=x onerror=alert(1)><!--');
+    await page.locator('.row .diff').first().waitFor();
+    expect(await page.locator('.row > div').textContent()).toContain('</script></pre><img src=x onerror=alert(1)><!--');
     expect(await page.locator('.cluster pre').textContent()).toContain('</pre><img src=x');
     expect([await page.locator('img').count(), events]).toEqual([0, ['request']]);
   });
@@ -40,7 +40,7 @@ needs('chromium')('the HTML page', () => {
     await page.getByRole('button', { name: 'Show more' }).click();
     expect(await page.locator('.row').count()).toBe(200);
 
-    await page.getByRole('button', { name: 'Needs attention' }).click();
+    await page.getByRole('link', { name: 'Needs attention' }).click();
     expect(await count()).toContain('of 1,001 that match');
     await page.getByLabel('Namespace').selectOption('t0');
     expect(await count()).toContain('of 101 that match');
@@ -51,5 +51,94 @@ needs('chromium')('the HTML page', () => {
     await page.locator('.row > summary').click();
     expect(await page.locator('.diff').isVisible()).toBe(false);
     expect(events).toEqual(['request']);
+  });
+
+  const openOn = (clusters, options) => open(project({ 'r.html': formats(...clusters).html() }).folder, options);
+  const names = (page) => page.locator('.row > summary > code').allTextContents();
+
+  test('keeps the filters, the list and the address in step, and moves the focus', async () => {
+    const { page, events } = await openOn([fleet(20)]);
+    const state = async () => [
+      await page.getByLabel('Outcome', { exact: true }).inputValue(),
+      await page.getByLabel('Search').inputValue(),
+      (await names(page)).length,
+    ];
+    const focused = () => page.locator(':focus').textContent();
+    await page.keyboard.press('Tab');
+    await page.keyboard.press('Enter');
+    await expect.poll(state).toEqual(['attention', '', 2]);
+    expect(await focused()).toContain('t0/db-0');
+    await page.getByLabel('Search').pressSequentially('db-10');
+    expect(await state()).toEqual(['attention', 'db-10', 1]);
+    await page.goBack();
+    await expect.poll(state).toEqual(['attention', '', 2]);
+    await page.getByRole('link', { name: 'Needs attention' }).press('Enter');
+    await expect.poll(focused).toContain('t0/db-0');
+    await page.getByRole('button', { name: 'Clear' }).click();
+    expect(await state()).toEqual(['', '', 20]);
+    expect(events).toEqual(['request']);
+
+    const address = `${page.url().replace(/#.*/, '')}#search=HelmRelease/t1/db-1`;
+    await page.goto('about:blank');
+    await page.goto(address);
+    await page.getByText('+ spec.values.serial serial-1').waitFor();
+    expect(await page.getByRole('link', { name: 'Link to this' }).evaluate(({ href }) => href)).toBe(address);
+    await page.goto('about:blank');
+    await page.goBack();
+    await expect.poll(state).toEqual(['', 'HelmRelease/t1/db-1', 1]);
+  });
+
+  test("shows a release's losses and objects, and says that others were not reached", async () => {
+    const fields = [{ path: 'spec.replicas', before: 1, after: 2, migrations: ['upgrade'] }];
+    const upgraded = cluster({
+      findings: [loss('PersistentVolumeClaim/shop/db')],
+      changes: [
+        {
+          change: 'changed',
+          kind: 'Deployment',
+          namespace: 'shop',
+          name: 'web',
+          migrations: [],
+          release: 'HelmRelease/shop/app',
+          fields,
+        },
+      ],
+      unchanged: releases('shop/app'),
+      upgrade: upgrade({ upgraded: releases('shop/app') }),
+    });
+    const stopped = cluster({
+      name: 'old',
+      reached: 3,
+      findings: [error('failure', 'x')],
+      unchanged: releases('a/late'),
+    });
+    const { page } = await openOn([upgraded, stopped]);
+    const body = async (search) => {
+      await page.getByLabel('Search').fill(search);
+      return page.locator('.row > div').innerText();
+    };
+    expect(await body('HelmRelease/shop/app')).toMatch(
+      /Lost.*Claim\/shop\/db.*Deployment\/shop\/web.*by Flux's upgrade.*spec.replicas 1 -> 2/s,
+    );
+    expect(await body('late')).toContain('The upgrade stopped at migration 3');
+  });
+
+  test('on a phone, the loss of one of 40 clusters is on the first screen, and old stays left of new', async () => {
+    const findings = [loss('PersistentVolumeClaim/shop/db'), notice('attention', 'ישן -> חדש')];
+    const all = Array.from({ length: 40 }, (_, i) => cluster({ name: `c${i}`, findings: i === 30 ? findings : [] }));
+    const { page } = await openOn(all, { viewport: { width: 360, height: 640 } });
+    const [lost, entry] = await page.locator('.cluster[open] li code').all();
+    const [lossBox, entryBox] = [await lost.boundingBox(), await entry.boundingBox()];
+    expect([lossBox.y + lossBox.height < 640, lossBox.y < entryBox.y]).toEqual([true, true]);
+    expect(await page.locator('html').evaluate(({ scrollWidth }) => scrollWidth)).toBe(360);
+    const [old, now] = await entry.evaluate(({ firstChild: text, ownerDocument }) =>
+      ['ישן', 'חדש'].map((word) => {
+        const range = ownerDocument.createRange();
+        range.setStart(text, text.data.indexOf(word));
+        range.setEnd(text, text.data.indexOf(word) + 1);
+        return range.getBoundingClientRect().x;
+      }),
+    );
+    expect(old).toBeLessThan(now);
   });
 });

@@ -1,3 +1,4 @@
+import { formatsOf } from '../../../../../harness/commands/rehearse/report/formats.ts';
 import { chain, rehearse, release, stamp } from '../fleet.ts';
 
 const FENCE = '```';
@@ -40,3 +41,37 @@ export function fleet(size, name = 'fleet') {
     unchanged: [],
   };
 }
+
+const NO_RELEASES = {
+  installed: [],
+  upgraded: [],
+  unchanged: [],
+  suspended: [],
+  failed: [],
+  inconclusive: [],
+  unrehearsed: [],
+};
+
+export const releases = (...places) => places.map((place) => `HelmRelease/${place}`);
+export const upgrade = (lists = {}) => ({ ...NO_RELEASES, ...lists });
+export const notice = (type, message, objects = [], rest = {}) => ({
+  type,
+  severity: 'notice',
+  message,
+  objects,
+  ...rest,
+});
+export const error = (...args) => ({ ...notice(...args), severity: 'error' });
+
+export function loss(object, rest = {}) {
+  const { cause = ['pruned by the upgrade of shop/app'] } = rest;
+  return error('data-loss', [object, ...cause].join(' <- '), [object], { cause, ...rest });
+}
+
+/** A cluster's report on migration 3, with the verdict that its findings give. */
+export function cluster(keys = {}) {
+  const verdict = keys.findings?.some(({ severity }) => severity === 'error') ? 'fail' : 'pass';
+  return { ...fleet(0, 'prod'), verdict, ...keys };
+}
+
+export const formats = (...clusters) => formatsOf(clusters, { hasColour: false });
