@@ -2,7 +2,8 @@ import { quote } from '../../../../fakes/shim/scripts.ts';
 import { groupBy } from '../../../../fakes/values/groups.ts';
 import type { ClusterReport, Finding } from '../document.ts';
 import type { FindingType } from '../verdict.ts';
-import { byText, type Line, type Section, subjectOf } from './line.ts';
+import { UPGRADE } from '../history.ts';
+import { type Line, type Section, subjectOf } from './line.ts';
 import { linesByReason } from './reasons.ts';
 
 /** An accepted loss is shown apart from the others. */
@@ -74,12 +75,16 @@ export function findingLine(finding: Finding): Line {
   const { message, migration, objects, cause = [], mend, accepted, repro } = finding;
   const topic = topicOf(finding);
   const subject = GROUPED.includes(topic) && objects.length > 0 ? subjectOf(objects) : undefined;
-  const isPlaced = migration !== undefined && !subject && ['inconclusive', 'unmatched'].includes(topic);
+  const isPlaced =
+    migration !== undefined &&
+    migration !== UPGRADE &&
+    !subject &&
+    ['inconclusive', 'unmatched', 'delete'].includes(topic);
   return {
     subject,
     text: [message, ...(WITH_CAUSE.includes(topic) ? cause : [])].join(' <- '),
     objects,
-    aside: isPlaced ? `(in ${migration})` : topic === 'delete' && migration ? byText([migration]) : undefined,
+    aside: isPlaced ? `(in ${migration})` : undefined,
     hints: [
       accepted === undefined ? mend && `mend: ${mend}` : `accepted: ${accepted}`,
       repro && `reproduce it: seatrial run ${quote(repro)}`,
