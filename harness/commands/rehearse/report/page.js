@@ -38,6 +38,13 @@ more.addEventListener('click', () => {
   list.children[first].firstChild.focus();
 });
 addEventListener('popstate', follow);
+// A link to the present address makes no new step of the history.
+addEventListener('click', (event) => {
+  if (event.target.closest('a')?.href !== location.href) return;
+  event.preventDefault();
+  history.replaceState(null, '');
+  follow();
+});
 follow();
 
 /** Sets the filters from the address. A step of the history that has no state yet was reached by a link. */
