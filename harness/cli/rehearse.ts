@@ -66,8 +66,12 @@ export function define(command: Command): void {
       'this loss of data is meant; * stands for any text (repeatable)',
       losses,
     )
-    .option('--no-bisect', 'do not search for the releases that make a migration abort')
-    .option('-o, --out <folder>', 'where to write the cases that reproduce an abort', '.seatrial/rehearse')
+    .option('--no-bisect', 'do not search for the releases that make a migration abort, and write no cases')
+    .option(
+      '-o, --out <folder>',
+      'where to write the cases that reproduce an abort, a loss or a failed release',
+      '.seatrial/rehearse',
+    )
     .addOption(new Option('-F, --formatter <name>', 'what to print').choices(Object.keys(EXTENSIONS)).default('text'))
     .addOption(reportOption(EXTENSIONS))
     .option('--save-state <file>', 'write the cluster afterwards, for --state; with --cluster, a folder of them')

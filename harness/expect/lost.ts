@@ -10,7 +10,7 @@ import { cannotFail, type Evidence, type Failure, mismatch } from './failure.ts'
 /** Each name stands for some loss, and each loss has a name. */
 export function checkLost(names: string[], evidence: Evidence): Failure[] {
   const { attempt } = evidence;
-  if (!holdsAnyData(attempt.whole.before)) {
+  if (!couldLose(attempt)) {
     const why = 'the cluster held no claim, no volume and no custom resource with its CRD, so nothing could be lost';
     throw new InputError(names.length > 0 ? why : cannotFail([], why).message);
   }
@@ -32,7 +32,11 @@ export function checkLost(names: string[], evidence: Evidence): Failure[] {
 
 /** What a case with an upgrade expects of each attempt that has no `lost`. */
 export function checkOnlyAccepted(accepted: string[], { attempt }: Evidence): Failure[] {
-  return holdsAnyData(attempt.whole.before) ? [...doubtsAbout(attempt), ...otherLosses(accepted, attempt)] : [];
+  return couldLose(attempt) ? [...doubtsAbout(attempt), ...otherLosses(accepted, attempt)] : [];
+}
+
+function couldLose(attempt: Attempt): boolean {
+  return holdsAnyData(attempt.whole.before) || lossesOf(attempt).length > 0;
 }
 
 function otherLosses(names: string[], attempt: Attempt): Failure[] {

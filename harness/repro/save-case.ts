@@ -1,8 +1,9 @@
 import path from 'node:path';
+import { mapValues } from '../../fakes/values/groups.ts';
 import { entries, equal, isObject, type Json, type JsonObject, type KubeObject } from '../../fakes/values/json.ts';
 import { stringifyJson } from '../../fakes/encoding/json.ts';
 import { toYaml } from '../../fakes/encoding/yaml-write.ts';
-import type { AttemptSpec } from '../attempt/spec.ts';
+import type { AttemptSpec, Script } from '../attempt/spec.ts';
 import { writeFile } from '../system/write-file.ts';
 import type { CaseSpec } from '../case/schema.ts';
 import type { SecretMask } from '../state/secrets/secret-mask.ts';
@@ -18,25 +19,17 @@ const LEFT_OUT =
 /** `header` says which types the state holds in full. */
 export type SavedKeys = CaseSpec & { state: KubeObject[]; header?: SnapshotHeader };
 
-/** Writes a case that holds its own state. It needs no file but its script, and seatrial.yaml does not change it. */
+/** Writes a case that holds its own state. It needs no file but its scripts and charts, and seatrial.yaml does not change it. */
 export function saveCase(
   file: string,
-  spec: AttemptSpec,
+  spec: Partial<AttemptSpec>,
   { header, state, ...rest }: SavedKeys,
   comment: string,
   mask: SecretMask,
 ): void {
-  const folder = path.resolve(path.dirname(file));
-  const local = (name: string) =>
-    path.isAbsolute(name) ? `./${path.relative(folder, name)}`.replace(/^\.\/(?=\.\.)/, '') : name;
-  const { script, cwd, mounts } = spec;
-  const given = {
-    ...spec,
-    script: 'path' in script ? local(script.path) : script,
-    cwd: cwd && local(cwd),
-    mounts: mounts && Object.fromEntries(Object.entries(mounts).map(([target, source]) => [target, local(source)])),
-    ...rest,
-  } as JsonObject;
+  const { script } = spec;
+  const own = { ...spec, script: script && writtenScript(script), ...rest };
+  const given = withPathsFrom(path.resolve(path.dirname(file)), own) as JsonObject;
   const [masked, objects] = [maskedCase(given, mask), mask.state(state)];
   const keys = { ...masked, state: header ? [{ [HEADER_KEY]: header, items: objects }] : objects } as JsonObject;
   const caveat = equal([masked, objects], [given, state]) ? '' : `\n${LEFT_OUT}`;
@@ -53,4 +46,26 @@ export function saveCase(
     .filter(Boolean)
     .map((line) => `# ${line.replace(/\p{Cc}/gu, ' ')}\n`);
   writeFile(file, `${lines.join('')}version: 1\nstandalone: true\ncases:\n  - ${body.replace(/\n(?=.)/g, '\n    ')}`);
+}
+
+/** A script as a case gives it. */
+export function writtenScript(script: Script): CaseSpec['script'] {
+  return 'path' in script ? script.path : script;
+}
+
+type PathKeys = Pick<CaseSpec, 'script' | 'cwd' | 'mounts' | 'charts'> & { attempts?: PathKeys[] };
+
+function withPathsFrom(folder: string, keys: PathKeys): PathKeys {
+  const local = (name: string) =>
+    path.isAbsolute(name) ? `./${path.relative(folder, name)}`.replace(/^\.\/(?=\.\.)/, '') : name;
+  const locals = (names?: string | string[]) => names && [names].flat().map(local);
+  const { script, cwd, mounts, charts, attempts } = keys;
+  return {
+    ...keys,
+    script: typeof script === 'string' ? local(script) : script,
+    cwd: cwd && local(cwd),
+    mounts: mounts && mapValues(mounts, local),
+    charts: charts && { ...charts, old: locals(charts.old), new: locals(charts.new) },
+    attempts: attempts?.map((own) => withPathsFrom(folder, own)),
+  };
 }

@@ -24,7 +24,7 @@ export interface RehearsalPlan extends Pick<Surroundings, 'controllers' | 'helmV
   upgrade?: UpgradePlan;
   bisect: boolean;
   showSecrets: boolean;
-  /** The folder for cases that reproduce an abort. */
+  /** The folder for cases that reproduce findings. */
   out: string;
   backend: Backend;
   jobs: number;

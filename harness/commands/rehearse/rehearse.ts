@@ -17,6 +17,7 @@ import type { ClusterReport, Observation } from './document.ts';
 import { judge } from './judge.ts';
 import { maskedChange, maskedMigration, maskedObservation } from './masking.ts';
 import type { RehearsalPlan } from './plan.ts';
+import { withRepros } from './repro/repros.ts';
 import { runChain } from './run-chain.ts';
 import type { ClusterFiles } from './source.ts';
 
@@ -48,10 +49,11 @@ export async function rehearse(source: ClusterFiles, plan: RehearsalPlan): Promi
   const culprits = abort && plan.bisect ? await findCulprits(abort, search) : [];
   const losses = describeLosses([...journal.losses, ...(upgraded?.losses ?? [])], plan, end.types);
   const diff = findChanges(before, after, journal);
-  const observations = [
+  const found = [
     ...[journal.observations(after), culprits, losses.observations, upgraded?.observations ?? [], diff.losses],
     ...[describeStuck(whole, journal), describeRestarts(before, after, journal), describeOrphans(before, whole)],
   ].flat();
+  const observations = plan.bisect ? await withRepros(found, { ...search, ...migrated.course, upgrade }) : found;
   const { verdict, findings } = judge(
     observations.map((each) => maskedObservation(each, mask)),
     plan.gates,

@@ -12,6 +12,7 @@ import { isEmptyChain, startOf } from './chain.ts';
 import { Journal } from './journal.ts';
 import { migrate } from './migrate.ts';
 import type { RehearsalPlan } from './plan.ts';
+import { stepsBetween } from './step.ts';
 import { untriedMigrations, unusedAttention } from './untried.ts';
 
 /** Brings a cluster to rest on its old charts, and runs the migrations on it. */
@@ -51,6 +52,7 @@ export async function runChain(state: State, plan: RehearsalPlan, control: Contr
       journal.add('inconclusive', 'it made no call of kubectl or helm, so nothing was rehearsed');
     const range = isChain ? { from, to, reached } : {};
     const end = { whole, shown, now: trial.clock.now(), types: withFormerTypes(cluster.types, before) };
-    return { range, isComplete: reached >= to, abort, given, before, end, knownTypes, journal, secrets };
+    const course = { given, seed, steps: stepsBetween(from, to, plan) };
+    return { range, isComplete: reached >= to, abort, course, before, end, knownTypes, journal, secrets };
   });
 }

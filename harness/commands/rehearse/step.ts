@@ -56,6 +56,12 @@ export function stepAt(from: number, to: number, plan: RehearsalPlan): Migration
   };
 }
 
+/** The steps from one stamp to another, up to any gap. */
+export function stepsBetween(from: number, to: number, plan: RehearsalPlan): MigrationStep[] {
+  const step = from < to ? stepAt(from, to, plan) : undefined;
+  return step ? [step, ...stepsBetween(step.to, to, plan)] : [];
+}
+
 /** Some runners set the run bit themselves, so a migration without one is given to its interpreter. */
 function scriptOf(file: string): Script {
   if (findProgram(file) !== undefined) return { path: file };

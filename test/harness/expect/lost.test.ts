@@ -1,0 +1,48 @@
+import { expect, test } from 'vitest';
+import { object, outcome } from '../../outcome.ts';
+
+const owner = object('db.example.com/v1', 'Cluster', 'shop/db');
+const ownerReferences = [{ apiVersion: owner.apiVersion, kind: 'Cluster', name: 'db' }];
+const claims = ['db-1', 'db-2'].map((name) =>
+  object('v1', 'PersistentVolumeClaim', `shop/${name}`, {}, { ownerReferences }),
+);
+const DELETE = 'kubectl delete cluster db -n shop';
+const lost = (script, names, keys = {}) =>
+  outcome(script, { state: [owner, ...claims], controllers: 'all', expect: { lost: names }, ...keys });
+
+test.each([
+  [DELETE, ['pvc/shop/db-1', 'pvc/shop/db-2'], /^passed$/],
+  [DELETE, ['pvc/shop/*'], /^passed$/],
+  [`${DELETE} --cascade=orphan`, [], /^passed$/],
+  [
+    DELETE,
+    'none',
+    /db-1 is lost\n +cause: +PersistentVolumeClaim\/shop\/db-1 <- owned by Cluster\/shop\/db <- deleted by kubectl/,
+  ],
+  [DELETE, ['pvc/shop/db-1'], /db-2 is lost/],
+  ['true', ['pvc/shop/db-1'], /pvc\/shop\/db-1 is not lost\n/],
+  ['true', ['pvc/shop/db1'], /pvc\/shop\/db1 never existed/],
+  ['kubectl delete pvc db-1 -n shop', ['pvc/shop/db-1'], /is not lost \(what a call deletes by name/],
+])('after `%s`, lost: %j', async (script, names, result) => {
+  expect(await lost(script, names)).toMatch(result);
+});
+
+test('`lost` is an error where nothing could show a loss', async () => {
+  expect(await lost(DELETE, [], { controllers: 'none' })).toContain('the deletion controllers, which did not run');
+  expect(await lost(DELETE, [], { state: [owner] })).toContain('this check cannot fail: the cluster held no claim');
+});
+
+test('a script with no `lost` and no upgrade may lose data', async () => {
+  expect(await lost(DELETE, [], { expect: { exit: 0 } })).toBe('passed');
+});
+
+test('`failed` on a script is an error', async () => {
+  expect(await outcome('true', { expect: { failed: [] } })).toContain('`failed` is about the upgrade');
+});
+
+test("a controller's remark is a note of a failing case, and its doubt leaves `lost` open", async () => {
+  const state = [{ release: 'shop/app', chart: 'app' }, owner, ...claims];
+  const message = await lost('kubectl delete hr app -n shop', [], { state });
+  expect(message).toContain('what is lost cannot be told: HelmRelease/shop/app: Flux uninstalls a release, but');
+  expect(message).toContain('note: HelmRelease/shop/app: Flux uninstalls');
+});
