@@ -44,6 +44,8 @@ export interface WriteOptions {
   /** What to do about unknown fields. The server's default is `Warn`. */
   fieldValidation?: 'Strict' | 'Warn' | 'Ignore';
   subresource?: string;
+  /** A controller's own status is stored as it comes. Checking it and tracking its owner would cost most of its time. */
+  isOwnStatus?: boolean;
   /** Take fields from other managers, in a server-side apply. */
   force?: boolean;
   /**

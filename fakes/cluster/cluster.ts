@@ -31,13 +31,16 @@ import { validate } from './request/validate.ts';
 import { warningsAbout } from './request/warnings.ts';
 import type { Write } from './request/write.ts';
 import { rulesOf } from './rules/of-type.ts';
+import { decode } from './schema/decode.ts';
+import { schemaOf } from './schema/of-type.ts';
 import { timestamp } from './schema/scalars.ts';
 import { labelMatcher } from './selectors.ts';
 import { State } from './state.ts';
 import type { Change } from './store.ts';
 import { BUDGETS } from './types/built-in.ts';
 import type { Registry } from './types/registry.ts';
-import type { Json, JsonObject, KubeObject } from '../values/json.ts';
+import type { ServedType } from './types/served.ts';
+import { equal, type Json, type JsonObject, type KubeObject } from '../values/json.ts';
 
 /** A write's options, and the patch that its body is the result of. An apply has tracked its own owners. */
 type Request = WriteOptions & Pick<Reading, 'patch'>;
@@ -92,6 +95,7 @@ export class Cluster implements Api {
     const write = this.#write(address, 'update', options);
     const { type, subresource } = write;
     checkName(body, address.name);
+    if (options.isOwnStatus && subresource === 'status') return this.#saveStatus(type, this.get(address), body);
     if (rulesOf(type).createOnUpdate && !subresource && !this.#state.get(type, address.namespace, address.name)) {
       return this.#create(write, address.namespace, withValue(body, 'metadata.resourceVersion', undefined), options);
     }
@@ -156,6 +160,11 @@ export class Cluster implements Api {
       object: this.#commit(type, object, options),
       warnings: [...warnings, ...warningsAbout(write, object)],
     };
+  }
+
+  #saveStatus(type: ServedType, old: KubeObject, body: JsonObject): Written {
+    const { status } = type.custom ? body : decode(schemaOf(type), { status: body.status }).object;
+    return { object: equal(status, old.status) ? old : this.#state.save(type, { ...old, status }), warnings: [] };
   }
 
   #update(write: Write, old: KubeObject, body: JsonObject, options: Request): Written {

@@ -41,7 +41,8 @@ export class Writer {
     const isSet = ([path, value]: [string, Json | undefined]) =>
       equal(valueAt(old, path) ?? (subresource && value === 0 ? 0 : undefined), value);
     if (!old || Object.entries(values).every(isSet)) return old ?? object;
-    return this.#context.api.update(address, withValues(old, values), { fieldManager, subresource }).object;
+    return this.#context.api.update(address, withValues(old, values), { fieldManager, subresource, isOwnStatus: true })
+      .object;
   }
 
   setStatus(object: KubeObject, status: Values): KubeObject {

@@ -1,3 +1,5 @@
+import { find } from '../../cluster/api.ts';
+import { mergePatch } from '../../cluster/patch/merge.ts';
 import { timestamp } from '../../cluster/schema/scalars.ts';
 import type { Release } from '../../helm/engine/release.ts';
 import { digest } from '../../values/digest.ts';
@@ -42,7 +44,9 @@ export function historyOf(
 export function writeStatus(context: ControllerContext, release: KubeObject, status: JsonObject): void {
   const address = context.addressOf(release);
   const subresource = address?.type.subresources.includes('status') ? 'status' : undefined;
-  if (address) context.api.patch(address, 'merge', { status }, { subresource, fieldManager: FLUX_MANAGER });
+  const current = address && find(context.api, address);
+  const options = { subresource, fieldManager: FLUX_MANAGER, isOwnStatus: true };
+  if (current) context.api.update(address, { ...current, status: mergePatch(current.status, status) }, options);
 }
 
 /** A hand-written HelmRelease is taken to be at rest: Flux has put its finalizer on it, and it is ready. */

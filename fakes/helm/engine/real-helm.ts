@@ -13,6 +13,18 @@ const TIMEOUT_MS = 120_000;
 /** A file to put in helm's working folder. Helm's messages about it are changed to name `original`. */
 export type InputFile = [name: string, content: string | Buffer, original?: string];
 
+/** What a run of the real helm gets, beside its arguments. */
+export interface HelmInput {
+  files?: InputFile[];
+  stdin?: string;
+  /** The URL of a server for `lookup`. */
+  server?: string;
+  /** Its working folder. A temporary one unless given. */
+  home?: string;
+}
+
+type HelmOutput = { exit: number; stdout: string; stderr: string };
+
 interface ChartToRender {
   /** The path of a real helm. */
   helm: string;
@@ -25,8 +37,8 @@ interface ChartToRender {
 
 /** Runs `helm template` on a chart with the given values. */
 export function renderChart({ helm, chart, name, namespace, values }: ChartToRender) {
-  const args = ['template', `--namespace=${namespace}`, '--values=values.json', '--', name, path.resolve(chart)];
-  return runOffline(helm, args, [['values.json', goJson(values)]]);
+  const args = ['template', `--namespace=${namespace}`, '--values=-', '--', name, path.resolve(chart)];
+  return runOffline(helm, args, { stdin: goJson(values) });
 }
 
 export function requireHelm(context: Context): string {
@@ -37,9 +49,10 @@ export function requireHelm(context: Context): string {
 }
 
 /** Runs a command of the real helm, and passes its warnings on. A failure is a HelmError. */
-export async function runHelm(context: Context, args: string[], files: InputFile[] = []): Promise<string> {
+export async function runHelm(context: Context, args: string[], input: HelmInput = {}): Promise<string> {
+  const { files = [] } = input;
   const helm = requireHelm(context);
-  const { exit, stdout, stderr } = await runOffline(helm, [`--namespace=${context.namespace}`, ...args], files);
+  const { exit, stdout, stderr } = await runOffline(helm, [`--namespace=${context.namespace}`, ...args], input);
   const said = files.reduce((text, [name, , original = name]) => text.replaceAll(name, () => original), stderr);
   const [warnings = '', ...failure] = said.split(/^Error: /m);
   if (exit !== 0 && failure.length === 0)
@@ -60,22 +73,23 @@ export async function writeFiles(folder: string, files: InputFile[]): Promise<vo
   }
 }
 
-/** The kubeconfig with which helm reads from a server. It is a file, since other users can see a process's arguments. */
-export function kubeconfigFor(server: string): InputFile {
-  const [clusters, contexts] = [[{ name: 'c', cluster: { server } }], [{ name: 'c', context: { cluster: 'c' } }]];
-  return ['kubeconfig', goJson({ apiVersion: 'v1', kind: 'Config', clusters, contexts, 'current-context': 'c' })];
-}
-
-/** Runs helm with a kubeconfig and a home of its own, so that it knows no real cluster, repository or plugin. */
-function runOffline(helm: string, args: string[], files: InputFile[]) {
-  return inTemporaryFolder(async (cwd) => {
-    await writeFiles(cwd, [['kubeconfig', ''], ...files]);
-    const homes = { HOME: cwd, HELM_CACHE_HOME: cwd, HELM_CONFIG_HOME: cwd, HELM_DATA_HOME: cwd };
-    const env = { ...homes, PATH: process.env.PATH, KUBECONFIG: path.join(cwd, 'kubeconfig') };
-    const options = { cwd, env, extendEnv: false, timeout: TIMEOUT_MS, reject: false, stripFinalNewline: false };
-    const child = execa(helm, args, { ...options, stdin: 'ignore' });
-    const { exitCode = 1, stdout, stderr, message } = await child;
-    if (child.pid === undefined) throw new Error(message);
-    return { exit: exitCode, stdout, stderr };
-  });
+/** Runs helm with a home of its own and no kubeconfig, so that it knows no real cluster, repository or plugin. */
+async function runOffline(helm: string, args: string[], given: HelmInput): Promise<HelmOutput> {
+  const { files = [], stdin: input = '', server, home: cwd } = given;
+  if (cwd === undefined) return inTemporaryFolder((home) => runOffline(helm, args, { ...given, home }));
+  await writeFiles(cwd, files);
+  const homes = { HOME: cwd, HELM_CACHE_HOME: cwd, HELM_CONFIG_HOME: cwd, HELM_DATA_HOME: cwd };
+  // The server's address holds a token, and other users can see a process's arguments.
+  const cluster = {
+    KUBECONFIG: path.join(cwd, 'no-kubeconfig'),
+    HELM_KUBEAPISERVER: server,
+    KUBECACHEDIR: '/dev/null',
+  };
+  // A render is over in a moment, so collecting its garbage less often saves a tenth of its time.
+  const env = { ...homes, ...cluster, PATH: process.env.PATH, GOGC: '400' };
+  const options = { cwd, env, extendEnv: false, timeout: TIMEOUT_MS, reject: false, stripFinalNewline: false };
+  const child = execa(helm, args, { ...options, input });
+  const { exitCode = 1, stdout, stderr, message } = await child;
+  if (child.pid === undefined) throw new Error(message);
+  return { exit: exitCode, stdout, stderr };
 }

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { apiVersionOf, type Discovery, type ResourceType } from '../../cluster/api.ts';
 import { goJson } from '../../go/json.ts';
 import { serveReadOnly } from '../../rest/read-only-server.ts';
@@ -10,7 +11,7 @@ import { HelmError, RenderError } from './errors.ts';
 import { hookOf } from './hooks.ts';
 import { hasWord, type LoadedChart, withChart } from './loaded-chart.ts';
 import { lookupReader } from './lookup.ts';
-import { type InputFile, kubeconfigFor, runHelm } from './real-helm.ts';
+import { type InputFile, runHelm } from './real-helm.ts';
 import type { Release } from './release.ts';
 
 // `helm template` always renders revision 1, claims API versions that servers have dropped, and shows neither the notes
@@ -75,7 +76,8 @@ export async function mergeValues(context: Context, args: string[], files: Input
     ['blank/Chart.yaml', 'apiVersion: v2\nname: blank\nversion: 0.0.0\n'],
     [`blank/${REPORT}`, report('"values" .Values')],
   ];
-  return reported(await runHelm(context, ['template', ...args, 'blank', './blank'], [...files, ...chart])).values;
+  return reported(await runHelm(context, ['template', ...args, 'blank', './blank'], { files: [...files, ...chart] }))
+    .values;
 }
 
 /** Renders a chart as an install or an upgrade in this cluster would. */
@@ -90,7 +92,7 @@ export function render(context: Context, options: RenderOptions, target: RenderT
       [REPORT, report(`"chart" .Chart "values" .Values "notes" ${notes}`)],
       ...(defaults ? [['values.yaml', goJson(defaults)] satisfies [string, string]] : []),
     ]);
-    const run = (more: string[], files: InputFile[]) => {
+    const run = (more: string[], server?: string) => {
       const served = uses('Capabilities') ? [`--api-versions=${DIVIDER},${servedVersions(context.api.types)}`] : [];
       // As an upgrade, helm asks the server for nothing but the lookups. The prologue says which it really is.
       return template(
@@ -98,10 +100,10 @@ export function render(context: Context, options: RenderOptions, target: RenderT
         options,
         copy,
         ['--is-upgrade', ...(isOffline ? [] : [KUBE_VERSION, ...served]), ...more],
-        files,
+        server,
       );
     };
-    const output = await (uses('lookup') && options.dryRun !== 'client' ? withLookups(context, run) : run([], []));
+    const output = await (uses('lookup') && options.dryRun !== 'client' ? withLookups(context, run) : run([]));
     const data = reported(output);
     const [manifest = '', , rest = ''] = output.split(REPORTED);
     const hooks = sections(rest).flatMap((section) => {
@@ -123,7 +125,7 @@ export function renderCrds(context: Context, options: RenderOptions): Promise<st
   return withChart(options.chart, async (chart) => {
     if (![...chart.files.keys()].some((name) => /^(charts\/[^/]+\/)*crds\//.test(name))) return '';
     const copy = await chart.copyWith([], /^(charts\/[^/]+\/)*(templates\/|values\.schema\.json$)/);
-    return template(context, options, copy, ['--include-crds', KUBE_VERSION], []);
+    return template(context, options, copy, ['--include-crds', KUBE_VERSION]);
   });
 }
 
@@ -132,14 +134,14 @@ export function servedVersions(types: Discovery): string {
   return [...new Set(types.all().flatMap((type) => [apiVersionOf(type), `${apiVersionOf(type)}/${type.kind}`]))].join();
 }
 
-/** Runs `helm template` with the flags and the kubeconfig that let `lookup` read the cluster. */
+/** Runs `helm template` with the flags and the server that let `lookup` read the cluster. */
 export async function withLookups(
   context: Context,
-  run: (args: string[], files: InputFile[]) => Promise<string>,
+  run: (args: string[], server: string) => Promise<string>,
 ): Promise<string> {
   try {
     return await serveReadOnly(lookupReader(context, REPORT_TYPE), (url) =>
-      run(['--dry-run=server', '--disable-openapi-validation'], [kubeconfigFor(url)]),
+      run(['--dry-run=server', '--disable-openapi-validation'], url),
     );
   } catch (error) {
     const unserved = [...String(error).matchAll(/no matches for kind "(.+?)" in version "(.+?)"/g)];
@@ -149,20 +151,15 @@ export async function withLookups(
   }
 }
 
-async function template(context: Context, options: RenderOptions, chart: string, args: string[], files: InputFile[]) {
+async function template(context: Context, options: RenderOptions, chart: string, args: string[], server?: string) {
   const { name, values, setters = [], skipSchemaValidation } = options;
-  const flags = [
-    ...args,
-    '--values=config.json',
-    ...setters,
-    ...(skipSchemaValidation ? ['--skip-schema-validation'] : []),
-  ];
+  const flags = [...args, '--values=-', ...setters, ...(skipSchemaValidation ? ['--skip-schema-validation'] : [])];
   try {
-    return await runHelm(
-      context,
-      ['template', ...flags, '--', name, chart],
-      [...files, ['config.json', goJson(values)]],
-    );
+    return await runHelm(context, ['template', ...flags, '--', name, chart], {
+      stdin: goJson(values),
+      server,
+      home: path.dirname(chart),
+    });
   } catch (error) {
     if (!(error instanceof HelmError)) throw error;
     throw new RenderError(error.message.replace(/\n\nUse --debug flag.*$/, '').replaceAll(chart, './chart'));

@@ -1,6 +1,6 @@
 import type { Verb } from '../call.ts';
 import { checkArguments, DEPLOY_FLAGS, locateChart, UNMODELLED_CHART_FLAGS, valueArguments } from '../chart-flags.ts';
-import { type InputFile, runHelm } from '../engine/real-helm.ts';
+import { runHelm } from '../engine/real-helm.ts';
 import { withLookups } from '../engine/render.ts';
 
 /** The flags that change what is printed. The others are about a cluster. */
@@ -35,8 +35,8 @@ export const template: Verb = {
     const chart = await locateChart(call, flags.args.at(-1) ?? '');
     const [values, files] = await valueArguments(call);
     const operands = ['--', ...flags.args.slice(0, -1), chart];
-    const run = (more: string[], kubeconfig: InputFile[]) =>
-      runHelm(call, ['template', ...passed, ...values, ...more, ...operands], [...files, ...kubeconfig]);
-    call.stdout(await (flags.string('dry-run') === 'server' ? withLookups(call, run) : run([], [])));
+    const run = (more: string[], server?: string) =>
+      runHelm(call, ['template', ...passed, ...values, ...more, ...operands], { files, server });
+    call.stdout(await (flags.string('dry-run') === 'server' ? withLookups(call, run) : run([])));
   },
 };
