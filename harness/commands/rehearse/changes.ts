@@ -68,8 +68,9 @@ export function findChanges(
 /** Identical changes, the most frequent first. An object that is created or deleted counts once, not for each field. */
 export function groupChanges(changes: ObjectChange[]): Group[] {
   const rows = changes.flatMap((object) => {
-    const fields: Partial<Field>[] = object.change === 'changed' ? object.fields : [{}];
-    return fields.map(({ migrations = object.migrations, ...field }) => ({
+    const author = object.change === 'created' ? object.migrations.slice(0, 1) : object.migrations.slice(-1);
+    const fields: Partial<Field>[] = object.change === 'changed' ? object.fields : [{ migrations: author }];
+    return fields.map(({ migrations = [], ...field }) => ({
       head: { change: object.change, kind: object.kind, ...field },
       name: changeName(object),
       migrations,

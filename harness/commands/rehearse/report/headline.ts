@@ -4,7 +4,7 @@ import type { ClusterReport, Finding } from '../document.ts';
 import { type FindingType, GATES, VERDICTS } from '../verdict.ts';
 import { someOf } from './line.ts';
 import { hasRun, hasStopped, notRehearsed } from './releases.ts';
-import { overallVerdict } from './summary.ts';
+import { byVerdict, overallVerdict } from './summary.ts';
 
 const LOSS_NOUNS = { PersistentVolumeClaim: 'claim', PersistentVolume: 'volume', other: 'custom resource' };
 
@@ -40,7 +40,9 @@ export function overallHeadline(clusters: ClusterReport[], show = oneLine): stri
   if (only === undefined) return 'this shard has no cluster';
   if (others.length === 0) return headline(only);
   const namesOf = (verdict: string) =>
-    clusters.filter((each) => each.verdict === verdict).map(({ name }) => show(name));
+    byVerdict(clusters, 'worst')
+      .filter((each) => each.verdict === verdict)
+      .map(({ name }) => show(name));
   const counts = VERDICTS.flatMap((verdict) => clause(namesOf(verdict).length, verdict, verdict));
   const worst = overallVerdict(clusters);
   const named = worst === 'pass' ? '' : ` (${someOf(namesOf(worst))})`;

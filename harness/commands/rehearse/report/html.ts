@@ -18,6 +18,7 @@ import { tiles } from './tiles.ts';
 
 /** With more clusters than this, those that pass are folded away together. */
 const MOST_CLUSTERS = 5;
+const MOST_OPEN = 3;
 
 /** One page that needs no other file. Its policy lets nothing run or load but its own script and style. */
 export function htmlReport(reports: ClusterReport[]): string {
@@ -27,6 +28,8 @@ export function htmlReport(reports: ClusterReport[]): string {
   const verdict = summary.overallVerdict(clusters);
   const { rows, lines } = objectRows(clusters);
   const data = plainJson(JSON.stringify({ outcomes: ROW_STATUSES, rows, lines })).replaceAll('<', '\\u003c');
+  // They qualify a pass, but must not push a failure down.
+  const assumptions = summary.assumptions(clusters).map((text) => markup`<p class="assumption">${text}</p>`);
   return markup`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -37,11 +40,12 @@ export function htmlReport(reports: ClusterReport[]): string {
 <header class="${verdict}">
   <p>seatrial rehearse</p>
   <h1><span class="verdict ${verdict}">${verdict}</span> <span class="headline">${leftToRight(overallHeadline(clusters))}</span></h1>
+  ${verdict === 'pass' && assumptions}
 </header>
 <main>
 <nav class="tiles" aria-label="Objects by outcome">${tiles(clusters, rows)}</nav>
 ${clusterPanels(clusters)}
-${summary.assumptions(clusters).map((text) => markup`<p class="assumption">${text}</p>`)}
+${verdict !== 'pass' && assumptions}
 <section class="panel" id="objects">
   <form autocomplete="off">
     <h2>Objects</h2>
@@ -69,12 +73,16 @@ function asset(name: string): string {
     .replaceAll('\r\n', '\n');
 }
 
-/** The clusters come worst first. The first is unfolded, unless it is one of several that all pass. */
+/** The clusters come worst first. If several do not pass, each shows only why, so that none is far down. */
 function clusterPanels(clusters: ClusterReport[]): Markup {
-  const isAlone = clusters.length === 1;
+  const troubled = clusters.filter(({ verdict }) => verdict !== 'pass');
   const isFolded = ({ verdict }: ClusterReport) => verdict === 'pass' && clusters.length > MOST_CLUSTERS;
   const panel = (each: ClusterReport) =>
-    clusterPanel(each, isAlone, each === clusters[0] && (isAlone || each.verdict !== 'pass'));
+    clusterPanel(each, {
+      isAlone: clusters.length === 1,
+      isOpen: clusters.length === 1 || troubled.slice(0, MOST_OPEN).includes(each),
+      isBrief: troubled.length > 1 && each.verdict !== 'pass',
+    });
   const passing = clusters.filter(isFolded);
   const folded = markup`<details class="passing">
   <summary>${counted(passing.length, 'cluster passes', 'clusters pass')}</summary>${passing.map(panel)}
@@ -82,7 +90,10 @@ function clusterPanels(clusters: ClusterReport[]): Markup {
   return markup`${clusters.filter((each) => !isFolded(each)).map(panel)}${passing.length > 0 && folded}`;
 }
 
-function clusterPanel(report: ClusterReport, isAlone: boolean, isOpen: boolean): Markup {
+function clusterPanel(
+  report: ClusterReport,
+  { isAlone, isOpen, isBrief }: Record<'isAlone' | 'isOpen' | 'isBrief', boolean>,
+): Markup {
   const { name, verdict, takenAt, migrations } = report;
   const cluster = isAlone ? undefined : oneLine(name);
   const findings = findingSections(report);
@@ -104,6 +115,13 @@ function clusterPanel(report: ClusterReport, isAlone: boolean, isOpen: boolean):
     <tr>${cells('th', summary.MIGRATION_COLUMNS)}</tr>
     ${migrations.map((each) => markup`<tr class="${each.status}">${cells('td', summary.migrationCells(each))}</tr>`)}
   </table></div>`;
+  const columns = markup`<div class="columns">
+    <div>${sections(true)}${migrations.length > 0 && table}</div>
+    <div>
+      ${pageSection(changeSection(report), 'changes', true, { cluster })}
+      ${pageSection(releaseSection(report), 'changed', false, { cluster })}
+    </div>
+  </div>`;
   const counts = hasRun(report) && `${summary.tallyText(report)}${takenAt ? `; as of ${oneLine(takenAt)}` : ''}`;
   return markup`<details class="panel cluster" ${isOpen && 'open'}>
   <summary>
@@ -113,13 +131,7 @@ function clusterPanel(report: ClusterReport, isAlone: boolean, isOpen: boolean):
   </summary>
   ${sections(false)}
   ${output.length > 0 && markup`<details class="section" open><summary>Last output</summary><pre>${output.join('\n')}</pre></details>`}
-  <div class="columns">
-    <div>${sections(true)}${migrations.length > 0 && table}</div>
-    <div>
-      ${pageSection(changeSection(report), 'changes', true, { cluster })}
-      ${pageSection(releaseSection(report), 'changed', false, { cluster })}
-    </div>
-  </div>
+  ${isBrief ? markup`<details class="section"><summary>Notices, changes and migrations</summary>${columns}</details>` : columns}
   ${counts && markup`<p class="aside">${counts}</p>`}
 </details>`;
 }

@@ -7,6 +7,8 @@ import { type Markup, markup } from './markup.ts';
 
 /** Lines beyond this many go into one folded block of text, which a browser does not lay out until it is opened. */
 const MOST_LINES = 12;
+/** A chain of causes takes a line for each step. */
+const MOST_CHAINS = 5;
 
 /** The filters of the page's list. */
 export type Filters = Partial<Record<'search' | 'outcome' | 'kind' | 'cluster', string>>;
@@ -25,7 +27,8 @@ export function pageSection(
   scope: Filters,
 ): Markup | false {
   if (lines.length === 0) return false;
-  const { shown, rest } = shortened(lines, MOST_LINES);
+  const hasChains = lines.some(({ text }) => text.includes(' <- '));
+  const { shown, rest } = shortened(lines, hasChains ? MOST_CHAINS : MOST_LINES);
   const folded = rest.flatMap((line) => plainLines(line).map((text, i) => (i === 0 ? leftToRight(text) : text)));
   return markup`<details class="section ${tone}" ${isOpen && 'open'}>
   <summary>${title} <span class="badge">${grouped(count)}</span></summary>
@@ -43,7 +46,7 @@ function item(line: Line, isDiff: boolean, scope: Filters): Markup {
   const more =
     others && markup` and <a href="${listLink({ ...scope, search: search && oneLine(search) })}">${others}</a>`;
   const shown = leftToRight(oneLine(clip(text, 2000))).replaceAll(' <- ', '\n <- ');
-  return markup`<li>${subject && markup`<b>${oneLine(subject)}</b>`}<div>
+  return markup`<li>${subject && markup`<b>${breakable(oneLine(subject))}</b>`}<div>
     <code data-sign="${isDiff && text.charAt(0)}">${subject ? shown : withLink(shown, objects, link)}</code>
     ${names.length > 0 && markup`<span class="aside">${names}${more}</span>`}
     ${aside && markup`<span class="aside">${oneLine(aside)}</span>`}
@@ -51,6 +54,11 @@ function item(line: Line, isDiff: boolean, scope: Filters): Markup {
     ${diff.length > MOST_LINES && markup`<p class="aside">… and ${grouped(diff.length - MOST_LINES)} more lines</p>`}
     ${hints.map((hint) => markup`<p class="hint">${oneLine(hint)}</p>`)}
   </div></li>`;
+}
+
+/** So that a long kind, such as PersistentVolumeClaim, does not widen its column. */
+function breakable(text: string): Markup[] {
+  return text.split(/(?<=[a-z])(?=[A-Z])/).map((part) => markup`${part}<wbr>`);
 }
 
 /** The text, with the name of its object as a link. */

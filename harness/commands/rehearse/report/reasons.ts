@@ -3,7 +3,8 @@ import { counted, grouped } from '../../../../fakes/values/text.ts';
 import type { Finding } from '../document.ts';
 import { type Line, placeOf, subjectOf } from './line.ts';
 
-/** Reasons that differ only in their numbers and quoted values become one line when there are more than this. */
+/** With more reasons than this, those that differ only in numbers and quoted values share a line, unless they are few. */
+const MOST_REASONS = 12;
 const MOST_VARIANTS = 3;
 /** The `NAME=` or `NAMESPACE/NAME: ` that starts an entry. */
 const LEADING_NAME = /^(?:[\w.-]+(?:\/[\w.-]+)+[\s:=]+|[a-z0-9][a-z0-9.-]*(?:=|: ))(?=.)/s;
@@ -11,9 +12,10 @@ const LEADING_NAME = /^(?:[\w.-]+(?:\/[\w.-]+)+[\s:=]+|[a-z0-9][a-z0-9.-]*(?:=|:
 /** A line for each reason that a script gave in its own words, the rarest first. */
 export function linesByReason(findings: Finding[], noun: [one: string, many: string]): Line[] {
   const entries = findings.map((finding) => ({ ...finding, reason: reasonOf(finding) }));
+  const isCrowded = new Set(entries.map(({ reason }) => reason)).size > MOST_REASONS;
   const groups = groupBy(entries, ({ reason }) => reason.replace(/"[^"]*"|\d[\w.]*/g, '#')).flatMap((similar) => {
     const variants = groupBy(similar, ({ reason }) => reason);
-    return variants.length > MOST_VARIANTS ? [similar] : variants;
+    return isCrowded && variants.length > MOST_VARIANTS ? [similar] : variants;
   });
   return groups
     .sort((a, b) => a.length - b.length)

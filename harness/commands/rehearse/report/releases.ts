@@ -7,12 +7,14 @@ export type Fate = 'deleted' | 'changed' | 'failed' | 'unreached' | 'unrehearsed
 /** What becomes of each release that the cluster had. One changes if its HelmRelease does, or if Flux upgrades it. */
 export function releaseFates(cluster: ClusterReport): Map<string, Fate> {
   const { changes, unchanged, upgrade, findings } = cluster;
+  const namedBy = (wanted: string) => findings.flatMap(({ type, objects }) => (type === wanted ? objects : []));
   const touched = new Set([
     ...(upgrade ? [...upgrade.upgraded, ...upgrade.installed] : []),
     ...changes.flatMap(({ release }) => release ?? []),
-    ...findings.flatMap(({ type, objects }) => (type === 'delete' ? objects : [])),
+    ...namedBy('delete'),
   ]);
-  const [failed, unrehearsed] = [new Set(upgrade?.failed), new Set(notRehearsed(cluster))];
+  const failed = new Set([...(upgrade?.failed ?? []), ...namedBy('culprit')]);
+  const unrehearsed = new Set(notRehearsed(cluster));
   const rest = hasStopped(cluster) ? 'unreached' : 'unchanged';
   const fates = new Map<string, Fate>();
   for (const name of unchanged)

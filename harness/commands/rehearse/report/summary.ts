@@ -46,7 +46,10 @@ export function tallyText(cluster: ClusterReport): string {
   const withFate = (fate: Fate, word: string) => some(fates.filter((each) => each === fate).length, word);
   const changes = (what: string, ofReleases: boolean) =>
     cluster.changes.filter((each) => each.change === what && isHelmRelease(each) === ofReleases).length;
-  const upgraded = cluster.upgrade ? ` (${grouped(cluster.upgrade.upgraded.length)} upgraded by Flux)` : '';
+  const { upgrade } = cluster;
+  const upgraded = upgrade
+    ? ` (${grouped(upgrade.upgraded.length)} upgraded${some(upgrade.installed.length, 'installed')} by Flux)`
+    : '';
   const others = `${counted(changes('changed', false), 'other object')} changed`;
   return [
     `${counted(releases, 'release')}: ${grouped(releasesChanged)} changed${upgraded}${withFate('deleted', 'deleted')}` +
@@ -77,10 +80,12 @@ export function assumptions(clusters: ClusterReport[]): string[] {
   ];
 }
 
-/** Clusters with one verdict stay in order. */
+/** Of clusters with one verdict, those that lose data are the worst. The others stay in order. */
 export function byVerdict(clusters: ClusterReport[], first: 'best' | 'worst'): ClusterReport[] {
-  const rank = ({ verdict }: ClusterReport) => VERDICTS.indexOf(verdict) * (first === 'best' ? 1 : -1);
-  return clusters.toSorted((a, b) => rank(a) - rank(b));
+  const loses = ({ findings }: ClusterReport) =>
+    findings.some(({ type, severity }) => type === 'data-loss' && severity === 'error');
+  const rank = (cluster: ClusterReport) => 2 * VERDICTS.indexOf(cluster.verdict) + Number(loses(cluster));
+  return clusters.toSorted((a, b) => (rank(a) - rank(b)) * (first === 'best' ? 1 : -1));
 }
 
 export const MIGRATION_COLUMNS = ['Migration', 'Result', 'Exit', 'Calls', 'Writes', 'Warnings', 'Time'];

@@ -53,7 +53,7 @@ export function textReport(reports: ClusterReport[], hasColour: boolean): string
     [
       verdict(summary.overallVerdict(reports), overallHeadline(reports)),
       ...shown.flatMap((line) => painted(line, '  ', paint)),
-      ...(rest.length > 0 ? [`  … and ${grouped(rest.length)} more, under "Lost data" above`] : []),
+      ...(rest.length > 0 ? [`  … and ${grouped(rest.length)} more: see "Lost data" above`] : []),
     ],
   ];
   return `${blocks.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n')}\n`;

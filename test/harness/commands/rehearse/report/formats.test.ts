@@ -55,7 +55,7 @@ test('the text ends with the verdict, each loss, and their mend once', () => {
 test('a rare cause is among the first few of many losses', () => {
   const many = Array.from({ length: 50 }, (_, i) => loss(CLAIM + i));
   const lines = lastBlock(cluster({ findings: [...many, loss('PersistentVolume/v', { cause: ['reclaimed'] })] }));
-  expect(lines.slice(-2)).toEqual(['  PersistentVolume/v <- reclaimed', '  … and 46 more, under "Lost data" above']);
+  expect(lines.slice(-2)).toEqual(['  PersistentVolume/v <- reclaimed', '  … and 46 more: see "Lost data" above']);
 });
 
 test('an accepted loss is a notice with its reason, and a gate still shows what closes it', () => {
@@ -114,6 +114,13 @@ test('of many clusters, the failing one is named and nearest, and assumptions ar
     expect(format().split('of the releases was not rehearsed')).toHaveLength(2);
   }
   expect(formats(cluster({ controllers: [], upgrade: upgrade() })).text()).not.toMatch(/assumed|not rehearsed/);
+});
+
+test('of two failing clusters, the one that loses data comes first', () => {
+  const broken = cluster({ name: 'a', findings: [error('render', 'x', releases('a/x'))] });
+  const { markdown, html } = formats(broken, cluster({ name: 'b', findings: [loss(`${CLAIM}1`)] }));
+  expect(markdown()).toContain('2 fail (`b`, `a`)');
+  expect(/<h2><bdi>(\w+)/.exec(html())[1]).toBe('b');
 });
 
 test('releases are counted apart from other objects, with those that Flux upgrades', () => {
