@@ -69,6 +69,10 @@ export interface Remark {
   isDoubt?: boolean;
 }
 
+export function remarkText({ object, message }: Remark): string {
+  return object ? `${nameOf(object)}: ${message}` : message;
+}
+
 /** Hook Jobs are not run, and one may well delete data itself, so each is listed. */
 export function hookRemark({ kind, name }: { kind: string; name: string }, event: string): string {
   return `the ${event} hook ${kind} ${name} is not run, and is taken to succeed`;

@@ -41,7 +41,8 @@ export class Writer {
     const isSet = ([path, value]: [string, Json | undefined]) =>
       equal(valueAt(old, path) ?? (subresource && value === 0 ? 0 : undefined), value);
     if (!old || Object.entries(values).every(isSet)) return old ?? object;
-    return this.#context.api.update(address, withValues(old, values), { fieldManager, subresource, isOwnStatus: true })
+    const isOwnStatus = Object.keys(values).every((path) => path.startsWith('status.'));
+    return this.#context.api.update(address, withValues(old, values), { fieldManager, subresource, isOwnStatus })
       .object;
   }
 

@@ -1,3 +1,4 @@
+import { remarkText } from '../../fakes/controllers/controller.ts';
 import { InputError } from '../../fakes/values/errors.ts';
 import type { Attempt } from '../attempt/attempt.ts';
 import { namesObject, objectName, parseReference } from '../objects/reference.ts';
@@ -55,7 +56,7 @@ function describeLoss({ object, cause, mend, condition }: InSomeOrder<Loss>): Fa
 /** Why more may be lost on a real cluster. */
 function doubtsAbout({ controllers, remarks }: Attempt): Failure[] {
   const messages = controllers.includes('deletion')
-    ? remarks.filter(({ isDoubt }) => isDoubt).map(({ object, message }) => `${objectName(object)}: ${message}`)
+    ? remarks.filter(({ isDoubt }) => isDoubt).map(remarkText)
     : ['that is up to the deletion controllers, which did not run: set `controllers: all`'];
   return messages.map((why) => ({ path: [], message: `what is lost cannot be told: ${why}`, isInconclusive: true }));
 }

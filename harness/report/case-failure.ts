@@ -1,3 +1,4 @@
+import { remarkText } from '../../fakes/controllers/controller.ts';
 import { quote } from '../../fakes/shim/scripts.ts';
 import type { Attempt } from '../attempt/attempt.ts';
 import { type Call, commandLine } from '../attempt/calls/call.ts';
@@ -31,7 +32,7 @@ export function explainFailure(
     lines.push(
       ...last.notes.map((note) => `note: ${note}`),
       ...firstLines(
-        last.remarks.map(({ object, message }) => `note: ${objectName(object)}: ${message}`),
+        last.remarks.map((remark) => `note: ${remarkText(remark)}`),
         12,
       ),
       ...section('last calls', callLines(lastCalls, last)),

@@ -26,8 +26,8 @@ export interface FluxRunSpec {
   context: ControllerContext;
   effects: Effect[];
   settle(): Promise<void>;
-  /** The work that a release needs, or else its result. `isDeployed` says that this run has deployed it before. */
-  workFor(release: KubeObject, isDeployed: boolean): Promise<Work | ReleaseResult>;
+  /** The work that a release needs, or else its result. `isTried` says that this run has already worked on it. */
+  workFor(release: KubeObject, isTried: boolean): Promise<Work | ReleaseResult>;
   /** Whether a release may go on without a dependency that does not exist here. */
   mayLack(release: KubeObject, dependency: string): boolean;
   isReversed?: boolean;
@@ -35,7 +35,13 @@ export interface FluxRunSpec {
   progress?: Progress;
 }
 
-type Tried = ReleaseResult & { input?: string; isRetried?: boolean; successes: number; deployments: number };
+type Tried = ReleaseResult & {
+  input?: string;
+  isTried: boolean;
+  isRetried?: boolean;
+  successes: number;
+  deployments: number;
+};
 
 /** Brings every HelmRelease of a cluster to its chart, in `dependsOn` order, until none is left to do. */
 export class FluxRun {
@@ -112,9 +118,9 @@ export class FluxRun {
 
   async #reconcile(release: KubeObject, last: Tried | undefined, obstacle: string | undefined): Promise<Tried> {
     const { effects } = this.#spec;
-    const { deployments = 0, previous } = last ?? {};
-    const counts = { deployments, previous, successes: this.#successes };
-    const work = await this.#spec.workFor(release, deployments > 0);
+    const { deployments = 0, previous, isTried = false } = last ?? {};
+    const counts = { deployments, previous, isTried, successes: this.#successes };
+    const work = await this.#spec.workFor(release, isTried);
     if (!('run' in work)) return { ...counts, ...work };
     // After a failure Flux tries again, which can only help if another release has changed the cluster since.
     if (last?.input === work.input && !(last.isRetried && last.successes < this.#successes))
@@ -140,6 +146,7 @@ export class FluxRun {
       status: result.current && last?.status === 'installed' ? 'installed' : result.status,
       previous: deployments > 0 ? previous : result.previous,
       input: work.input,
+      isTried: true,
       successes: this.#successes,
       deployments: deployments + (result.current ? 1 : 0),
     };

@@ -51,10 +51,10 @@ export class Needs {
     return this.#formers.get(placeOf(release))?.trouble;
   }
 
-  async beforehand(release: KubeObject, place: Workplace, isDeployed: boolean): Promise<Work | ReleaseResult> {
+  async beforehand(release: KubeObject, place: Workplace, isTried: boolean): Promise<Work | ReleaseResult> {
     // A remediation would delete the objects of the state that a failed install had adopted.
     const work = new ReleaseWork(withValue(release, 'spec.install.remediation', undefined), place);
-    const isInstalled = !isDeployed && releaseSecrets(place.context.api, wantedTarget(release)).length > 0;
+    const isInstalled = !isTried && releaseSecrets(place.context.api, wantedTarget(release)).length > 0;
     const former: Former = { release, isInstalled };
     this.#formers.set(placeOf(release), former);
     const seenName = textAt(objectsAt(release, 'status.history')[0], 'chartName');
@@ -80,7 +80,7 @@ export class Needs {
   async afterwards(
     release: KubeObject,
     place: Workplace,
-    isDeployed: boolean,
+    isTried: boolean,
     because?: Cause,
   ): Promise<Work | ReleaseResult> {
     const former = this.#formers.get(placeOf(release));
@@ -90,7 +90,8 @@ export class Needs {
       this.lacksCharts ||= chart === undefined;
       if (chart === undefined) return { release, status: 'unrehearsed', message: this.#whyNoChart(release, place) };
       if (isSuspended(release)) return { release, status: 'suspended' };
-      if (isDeployed) return work.toward(chart, work.values(), { isNewChart: false, because });
+      if (isTried)
+        return work.toward(chart, work.values(), { isNewChart: former?.chart?.digest !== chart.digest, because });
       const last = work.revisions().at(-1);
       checkSeen(release, former, last, place);
       const isNewChart = !last || !isSameChart(chart, former?.chart, last);

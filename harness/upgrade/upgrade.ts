@@ -83,7 +83,7 @@ export class Upgrade {
     const because: typeof context.because = (cause) => implyingNamespaces(context.because(cause), context.api);
     const lenient = { ...place, context: { ...context, because } };
     const results = await run({
-      workFor: (release, isDeployed) => this.needs.beforehand(release, lenient, isDeployed),
+      workFor: (release, isTried) => this.needs.beforehand(release, lenient, isTried),
       mayLack: () => true,
     }).run();
     this.needs.remember(results);
@@ -103,13 +103,8 @@ export class Upgrade {
     steer({ controllers, types: cluster.types }, migrated, []);
     const flux = run({
       isReversed,
-      workFor: (release, isDeployed) =>
-        this.needs.afterwards(
-          release,
-          place,
-          isDeployed,
-          place.context.causeOf(release) ?? causes.get(identity(release)),
-        ),
+      workFor: (release, isTried) =>
+        this.needs.afterwards(release, place, isTried, place.context.causeOf(release) ?? causes.get(identity(release))),
       mayLack: (release, dependency) => {
         const former = this.needs.former(placeOf(release));
         const wasLacking = former !== undefined && dependenciesOf(former).includes(dependency);

@@ -81,6 +81,17 @@ needs('helm')('the upgrade', () => {
     ]);
   });
 
+  test('new values that the server refuses stay a failure, though helm has stored them', async () => {
+    const same = { a: claim().replace('Once', '{{ .Values.mode | default "Once" }}') };
+    const patch = `kubectl -n a patch hr x --type=merge -p '{"spec":{"values":{"mode":"Many"}}}'`;
+    const { said } = await bump(
+      { ...chart('old/x', same), ...chart('new/x', same) },
+      [hr('x')],
+      ['--old-charts=old', '--', 'sh', '-c', patch],
+    );
+    expect(said('upgrade-fails')).toEqual([expect.stringContaining('spec is immutable')]);
+  });
+
   const unseen = {
     seatrial: { version: 1, takenAt: 'then', types: ['helmreleases.helm.toolkit.fluxcd.io'], served: {} },
   };

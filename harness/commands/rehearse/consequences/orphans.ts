@@ -7,6 +7,7 @@ import {
 } from '../../../../fakes/controllers/flux/helm-release.ts';
 import { fromSecret } from '../../../../fakes/helm/engine/release.ts';
 import { manifestObjects } from '../../../../fakes/helm/engine/resources.ts';
+import { groupBy } from '../../../../fakes/values/groups.ts';
 import type { KubeObject } from '../../../../fakes/values/json.ts';
 import { objectsAt, textAt, withDefaultValues } from '../../../../fakes/values/paths.ts';
 import { identity, objectName } from '../../../objects/reference.ts';
@@ -48,9 +49,7 @@ export function describeOrphans(before: KubeObject[], after: KubeObject[]): Obse
     const object = stillMounted.has(claim) ? undefined : live.get(claim);
     return object ? [orphan(object, 'no workload mounts it any more', `was mounted by ${user}`)] : [];
   });
-  return alikeTogether([...rows, ...unmounted]).map((row) =>
-    row.objects.length > 1 ? { ...row, cause: undefined } : row,
-  );
+  return groupBy([...rows, ...unmounted], ({ message, cause }) => `${message} ${cause?.join()}`).flatMap(alikeTogether);
 }
 
 function orphan(object: KubeObject, message: string, step: string): Observation {

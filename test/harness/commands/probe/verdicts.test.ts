@@ -92,7 +92,7 @@ describe('an experiment is inconclusive after', () => {
   });
 
   test.each([
-    ['an unmet wait', 'kubectl wait hr/web -n a --for condition=Ready --timeout 5s', /only a controller/],
+    ['an unmet wait', 'kubectl wait hr/web -n a --for condition=Tested --timeout 5s', /only a controller/],
     ['a poll that gives up', 'for _ in 1 2 3; do kubectl get hr web -n a; sleep 5; done; exit 1', /only a controller/],
     ['an unmodelled call', 'kubectl port-forward pod/x 80 || true', /not modelled/],
   ])('%s', async (_, handler, message) => {
