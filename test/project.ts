@@ -7,10 +7,13 @@ import { onTestFinished } from 'vitest';
 export const ROOT = path.resolve(import.meta.dirname, '..');
 export const CLI = path.join(ROOT, 'dist/cli.cjs');
 
-/** A temporary project for one test. A file that is no text is written as JSON; one with a shebang can be run. */
-export function project(files = {}) {
+/**
+ * A temporary project for one test. A file that is no text is written as JSON; one with a shebang can be run.
+ * A concurrent test passes its context.
+ */
+export function project(files = {}, context = { onTestFinished }) {
   const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'project-')));
-  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true }));
+  context.onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true }));
   const write = (name, content) => {
     const text = typeof content === 'string' || Buffer.isBuffer(content) ? content : JSON.stringify(content);
     fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });

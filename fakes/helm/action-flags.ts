@@ -23,7 +23,7 @@ export function actionOptions(call: Call): ActionOptions {
     forceConflicts: flags.bool('force-conflicts'),
     forceReplace: flags.bool('force') || flags.bool('force-replace'),
     rollsBack: flags.bool('atomic') || flags.bool('rollback-on-failure'),
-    undoSetting: flags.bool('cleanup-on-fail') ? '--cleanup-on-fail' : undefined,
+    cleanupOnFail: flags.bool('cleanup-on-fail'),
   };
 }
 

@@ -5,11 +5,13 @@ import {
   isSuspended,
   placeOf,
   readyStatus,
+  recordedTarget,
+  type ReleaseTarget,
   wantedTarget,
 } from '../../fakes/controllers/flux/helm-release.ts';
 import type { Release } from '../../fakes/helm/engine/release.ts';
 import { NotModelled } from '../../fakes/values/errors.ts';
-import { equal, type KubeObject } from '../../fakes/values/json.ts';
+import { equal, type Json, type KubeObject } from '../../fakes/values/json.ts';
 import { objectsAt, textAt, withValue } from '../../fakes/values/paths.ts';
 import { chartNamed, chartSourceOf, usedChart } from './charts/choose.ts';
 import type { Chart } from './charts/load.ts';
@@ -25,6 +27,7 @@ interface Former {
   chart?: Chart;
   /** The state had its Secret, or the old chart has now made one. */
   isInstalled: boolean;
+  failingOn?: Json;
   /** Why the old chart could not be installed. */
   trouble?: ReleaseResult;
 }
@@ -46,6 +49,10 @@ export class Needs {
     return this.#formers.get(place)?.release;
   }
 
+  get hadReleases(): boolean {
+    return this.#formers.size > 0;
+  }
+
   /** Why a release's old chart could not be installed. */
   troubleOf(release: KubeObject): ReleaseResult | undefined {
     return this.#formers.get(placeOf(release))?.trouble;
@@ -55,7 +62,7 @@ export class Needs {
     // A remediation would delete the objects of the state that a failed install had adopted.
     const work = new ReleaseWork(withValue(release, 'spec.install.remediation', undefined), place);
     const isInstalled = !isTried && releaseSecrets(place.context.api, wantedTarget(release)).length > 0;
-    const former: Former = { release, isInstalled };
+    const former: Former = { release, isInstalled, failingOn: valuesIfFailing(release, work) };
     this.#formers.set(placeOf(release), former);
     const seenName = textAt(objectsAt(release, 'status.history')[0], 'chartName');
     if (seenName) this.#seenNames.set(chartSourceOf(place.context.api, release).reference, seenName);
@@ -90,14 +97,17 @@ export class Needs {
       this.lacksCharts ||= chart === undefined;
       if (chart === undefined) return { release, status: 'unrehearsed', message: this.#whyNoChart(release, place) };
       if (isSuspended(release)) return { release, status: 'suspended' };
-      if (isTried)
-        return work.toward(chart, work.values(), { isNewChart: former?.chart?.digest !== chart.digest, because });
+      const installed = recordedTarget(release) ?? assumedTarget(release, former?.release);
+      const isOtherChart = former?.chart?.digest !== chart.digest;
+      if (isTried) return work.toward(chart, work.values(), { isNewChart: isOtherChart, installed, because });
       const last = work.revisions().at(-1);
       checkSeen(release, former, last, place);
       const isNewChart = !last || !isSameChart(chart, former?.chart, last);
       const isSameSpec = former !== undefined && equal(former.release.spec, release.spec);
       // Flux has already tried a failing release on what it has now.
-      if (!isNewChart && isSameSpec && readyStatus(former.release) === 'False') return { release, status: 'unchanged' };
+      const isTried =
+        isSameSpec && former.failingOn !== undefined && equal(former.failingOn, valuesIfFailing(former.release, work));
+      if (!isNewChart && isTried) return { release, status: 'unchanged' };
       const values = work.values();
       const isSettled = !isNewChart && !last.info.status.startsWith('pending-') && last.info.status !== 'uninstalled';
       if (
@@ -109,7 +119,8 @@ export class Needs {
         return { release, status: 'unchanged' };
       return work.toward(chart, values, {
         isNewChart,
-        because: isNewChart && !isRenamed(chart, last) ? undefined : because,
+        installed,
+        because: isNewChart && last && !isRenamed(chart, last) ? undefined : because,
       });
     } catch (error) {
       return work.failure(error);
@@ -153,6 +164,21 @@ function checkSeen(release: KubeObject, former: Former | undefined, last: Releas
     throw new NotModelled(
       'neither its Secret nor its old chart is here: give --base or --old-charts, or use snapshot --upgrade',
     );
+}
+
+/** A hand-written HelmRelease has no history in its status, where the real one would. One that is made anew has none. */
+function assumedTarget(release: KubeObject, former: KubeObject | undefined): ReleaseTarget | undefined {
+  const isHandWritten = former && former.metadata.uid === release.metadata.uid && !recordedTarget(former);
+  return isHandWritten ? wantedTarget(former) : undefined;
+}
+
+/** The values of a release that was failing, or why they cannot be read. A healthy one's are in its Secret. */
+function valuesIfFailing(release: KubeObject, work: ReleaseWork): Json | undefined {
+  try {
+    return readyStatus(release) === 'False' ? work.values() : undefined;
+  } catch (error) {
+    return work.failure(error).message;
+  }
 }
 
 function isRenamed(chart: Chart, last: Release | undefined): boolean {

@@ -1,14 +1,13 @@
 import { typeName } from '../../fakes/cluster/api.ts';
-import type { Cause, ControllerContext } from '../../fakes/controllers/controller.ts';
-import { deploy } from '../../fakes/controllers/flux/deploy.ts';
-import { helmContext, type HelmSetup } from '../../fakes/controllers/flux/helm-context.ts';
+import type { ControllerContext } from '../../fakes/controllers/controller.ts';
+import { deploy, type Deployment } from '../../fakes/controllers/flux/deploy.ts';
+import { helmContext, type HelmSetup, historyIn } from '../../fakes/controllers/flux/helm-context.ts';
 import { wantedTarget } from '../../fakes/controllers/flux/helm-release.ts';
 import { valuesOf } from '../../fakes/controllers/flux/values.ts';
 import { goJson } from '../../fakes/go/json.ts';
 import type { Lookup } from '../../fakes/helm/engine/action.ts';
 import { RenderError } from '../../fakes/helm/engine/errors.ts';
 import type { Release } from '../../fakes/helm/engine/release.ts';
-import { revisionsOf } from '../../fakes/helm/engine/storage.ts';
 import { digest } from '../../fakes/values/digest.ts';
 import { NotModelled } from '../../fakes/values/errors.ts';
 import { at, type JsonObject, type KubeObject } from '../../fakes/values/json.ts';
@@ -51,7 +50,7 @@ export class ReleaseWork {
   }
 
   revisions(): Release[] {
-    return revisionsOf(this.#helm({}), wantedTarget(this.#release).name);
+    return historyIn(this.#place.context, this.#release, wantedTarget(this.#release));
   }
 
   /** The result of a failure to read, render or apply. Any other error is thrown on. */
@@ -65,7 +64,7 @@ export class ReleaseWork {
   }
 
   /** The work of bringing it to a chart. A release that is upgraded for its chart's sake may go before its parent. */
-  toward(chart: Chart, values: JsonObject, { isNewChart, because }: { isNewChart: boolean; because?: Cause }): Work {
+  toward(chart: Chart, values: JsonObject, how: Pick<Deployment, 'isNewChart' | 'installed' | 'because'>): Work {
     const [release, { context, settle, renders, plan, implied }] = [this.#release, this.#place];
     if (listAt(release, 'spec.postRenderers').length > 0)
       throw new NotModelled('it has post-renderers, which are not run');
@@ -74,6 +73,7 @@ export class ReleaseWork {
       realHelm: () => plan.helm,
       imply: (apiVersion, kind) => implied.imply(context.api, apiVersion, kind),
       onLookup: (lookup) => this.#read(lookup, 'its chart looks up'),
+      onRead: (object) => this.#reads.add(identity(object)),
     };
     const target = wantedTarget(release);
     return {
@@ -93,9 +93,9 @@ export class ReleaseWork {
       run: async () => {
         const render = renders.render.bind(renders, chart);
         try {
-          const wanted = { ...setup, chart, values, isNewChart, because, settle, render };
+          const wanted = { ...setup, ...how, chart, values, settle, render };
           const { operation, previous, current, error, isRetried } = await deploy(context, release, wanted);
-          if (isNewChart && previous) this.#reads.add(identity(release));
+          if (how.isNewChart && previous) this.#reads.add(identity(release));
           if (error)
             return {
               ...this.failure(error, error instanceof RenderError ? 'unrendered' : 'failed'),

@@ -2,7 +2,7 @@ import type { ActionOptions } from '../../helm/engine/action.ts';
 import type { DeployOptions } from '../../helm/engine/revision.ts';
 import type { KubeObject } from '../../values/json.ts';
 import { numberAt, objectAt, textAt, valueAt } from '../../values/paths.ts';
-import { FLUX_GROUP } from './helm-release.ts';
+import { crdsFor } from './post-render.ts';
 
 export type Operation = 'install' | 'upgrade';
 
@@ -16,36 +16,44 @@ const SERVER_SIDE: Record<string, ActionOptions['serverSide']> = {
 /** What Flux tells helm for an install or an upgrade. `wasServerSide` is how the last revision was applied. */
 export function deployOptions(release: KubeObject, operation: Operation, major: 3 | 4, wasServerSide: boolean) {
   const own = objectAt(release, `spec.${operation}`);
-  const { name, namespace } = release.metadata;
-  const asked =
-    SERVER_SIDE[typeof own.serverSideApply === 'boolean' ? `${own.serverSideApply}` : textAt(own, 'serverSideApply')];
-  const isServerSide = major === 4 && (asked ? asked === 'true' : operation === 'install' || wasServerSide);
-  const origin = { [`${FLUX_GROUP}/name`]: name, [`${FLUX_GROUP}/namespace`]: namespace };
   return {
-    serverSide: isServerSide ? 'true' : 'false',
-    forceConflicts: isServerSide,
-    forceReplace: own.force === true && !isServerSide,
+    ...applyOptions(release, operation, major, operation === 'install' || wasServerSide),
     takeOwnership: own.disableTakeOwnership !== true,
-    noHooks: own.disableHooks === true,
     skipSchemaValidation: own.disableSchemaValidation === true,
-    maxHistory: numberAt(release, 'spec.maxHistory') ?? 5,
-    crds:
-      (['Skip', 'CreateReplace'] as const).find((policy) => policy === own.crds) ?? (own.skipCRDs ? 'Skip' : 'Create'),
-    commonMetadata: {
-      labels: { ...objectAt(release, 'spec.commonMetadata.labels'), ...origin },
-      annotations: objectAt(release, 'spec.commonMetadata.annotations'),
-    },
+    crds: (['Skip', 'CreateReplace'] as const).find((policy) => policy === own.crds) ?? 'Create',
+    editCrds: (objects) => crdsFor(release, objects),
     createNamespace: own.createNamespace === true && textAt(release, 'spec.targetNamespace') !== '',
-    replace: true,
+    replace: own.replace === true,
     oldValues: own.preserveValues === true ? 'reuse' : 'reset',
   } satisfies Partial<DeployOptions> & { createNamespace: boolean; replace: boolean; oldValues: 'reuse' | 'reset' };
 }
 
-/** What Flux does about a revision that has failed, and whether it then tries again. */
+/** The options that a rollback has too. `byDefault` says whether it is server-side where the spec does not. */
+export function applyOptions(release: KubeObject, operation: Operation | 'rollback', major: 3 | 4, byDefault: boolean) {
+  const own = objectAt(release, `spec.${operation}`);
+  const asked =
+    SERVER_SIDE[typeof own.serverSideApply === 'boolean' ? `${own.serverSideApply}` : textAt(own, 'serverSideApply')];
+  const isServerSide = major === 4 && (asked ? asked === 'true' : byDefault);
+  return {
+    serverSide: isServerSide ? 'true' : 'false',
+    forceConflicts: isServerSide,
+    forceReplace: own.force === true && !isServerSide,
+    cleanupOnFail: own.cleanupOnFail === true,
+    noHooks: own.disableHooks === true,
+    maxHistory: numberAt(release, 'spec.maxHistory') ?? 5,
+  } satisfies ActionOptions;
+}
+
+/** What Flux does about a revision that has failed: before another try, if it `retries`, and after the last one. */
 export function remediationOf(release: KubeObject, operation: Operation) {
-  const remediation = objectAt(release, `spec.${operation}.remediation`);
   if (valueAt(release, `spec.${operation}.strategy.name`) === 'RetryOnFailure') return { retries: true };
-  const retries = (numberAt(remediation, 'retries') ?? 0) !== 0;
+  const remediation = objectAt(release, `spec.${operation}.remediation`);
+  const retries = numberAt(remediation, 'retries') ?? 0;
   const strategy = operation === 'install' || remediation.strategy === 'uninstall' ? 'uninstall' : 'rollback';
-  return { retries, strategy: retries || remediation.remediateLastFailure === true ? strategy : undefined };
+  const remediesLast = remediation.remediateLastFailure ?? (operation === 'upgrade' && retries > 0);
+  return {
+    retries: retries !== 0,
+    beforeRetry: retries !== 0 ? strategy : undefined,
+    afterLast: remediesLast ? strategy : undefined,
+  } as const;
 }

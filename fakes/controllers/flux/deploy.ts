@@ -1,27 +1,28 @@
-import { HelmError, isFailure, RenderError } from '../../helm/engine/errors.ts';
+import { HelmError, isFailure } from '../../helm/engine/errors.ts';
 import { installRelease } from '../../helm/engine/install.ts';
 import type { LoadedChart } from '../../helm/engine/loaded-chart.ts';
 import { type Release, withStatus } from '../../helm/engine/release.ts';
 import type { DeployOptions } from '../../helm/engine/revision.ts';
 import { rollBackRelease } from '../../helm/engine/rollback.ts';
-import { revisionsOf, saveRevision } from '../../helm/engine/storage.ts';
+import { saveRevision } from '../../helm/engine/storage.ts';
 import { upgradeRelease } from '../../helm/engine/upgrade.ts';
 import type { JsonObject, KubeObject } from '../../values/json.ts';
 import type { Cause, ControllerContext } from '../controller.ts';
-import { deployOptions, type Operation, remediationOf } from './deploy-options.ts';
-import { helmContext, type HelmSetup, type Reasons } from './helm-context.ts';
-import { placeOf, wantedTarget } from './helm-release.ts';
+import { applyOptions, deployOptions, type Operation, remediationOf } from './deploy-options.ts';
+import { helmContext, type HelmSetup, historyIn, KEEP_LIVE, type Reasons } from './helm-context.ts';
+import { placeOf, type ReleaseTarget, wantedTarget } from './helm-release.ts';
+import { postRender } from './post-render.ts';
 import { historyOf, statusAfter, writeStatus } from './status.ts';
-import { KEEP_IN_CHART, uninstall, whyRenamed } from './uninstall.ts';
-
-const KEEP_LIVE = 'annotate the live object with helm.sh/resource-policy=keep before the upgrade';
+import { KEEP_IN_CHART, uninstall, whyMoved, whyRenamed } from './uninstall.ts';
 
 /** What a HelmRelease is to be brought to. */
-export interface Deployment extends HelmSetup, Pick<DeployOptions, 'render'> {
+export interface Deployment extends HelmSetup, Required<Pick<DeployOptions, 'render'>> {
   chart: { name: string; version: string; loaded: LoadedChart };
   values: JsonObject;
   /** False if only the values differ from the last revision's. */
   isNewChart: boolean;
+  /** The release that Flux remembers having made. Without one, it upgrades what it finds, whatever its chart's name. */
+  installed?: ReleaseTarget;
   /** Why the HelmRelease changed, if it did. */
   because?: Cause;
   /** Lets the other controllers finish, as Flux waits for them after an uninstall. */
@@ -39,22 +40,18 @@ export interface Deployed {
   isRetried?: boolean;
 }
 
+/** `isStored` says that helm got as far as to store a revision. */
+type Attempted = Deployed & { isStored?: boolean };
+
 /** Installs or upgrades one release as helm-controller does, and writes the result to its status. */
 export async function deploy(context: ControllerContext, release: KubeObject, wanted: Deployment): Promise<Deployed> {
-  const { chart, because, settle } = wanted;
+  const { chart, installed } = wanted;
   const target = wantedTarget(release);
-  const history = () =>
-    revisionsOf(helmContext(context, release, target, reasonsFor(release, wanted, 'upgrade')), target.name);
-  const previous = history().findLast(({ info }) => info.status === 'deployed');
-  const renamed = whyRenamed(release, previous?.chart?.metadata?.name, chart.name);
-  if (renamed) {
-    await uninstall(context, release, target, { ...renamed, because }, wanted);
-    await settle();
-  }
-  let result = await attempt(context, release, wanted);
-  // A release that its remediation has uninstalled is installed anew, which often mends the failure.
-  if (result.operation === 'upgrade' && result.isRetried && history().length === 0)
-    result = await attempt(context, release, wanted);
+  const previous = lastDeployed(context, release, installed ?? target) ?? lastDeployed(context, release, target);
+  const result = await reconcile(context, release, wanted).catch((error: unknown): Deployed => {
+    if (!isFailure(error)) throw error;
+    return { operation: 'upgrade', error: new HelmError(`Flux cannot uninstall it: ${error.message}`) };
+  });
 
   const { operation, current, error } = result;
   const reason = `${operation === 'install' ? 'Install' : 'Upgrade'}${error ? 'Failed' : 'Succeeded'}`;
@@ -69,43 +66,76 @@ export async function deploy(context: ControllerContext, release: KubeObject, wa
   return { ...result, previous };
 }
 
-async function attempt(context: ControllerContext, release: KubeObject, wanted: Deployment): Promise<Deployed> {
-  const { chart, values, render, because } = wanted;
+/** Only a failed uninstall is thrown. One retry stands for any number, since the next would start from the same cluster. */
+async function reconcile(context: ControllerContext, release: KubeObject, wanted: Deployment): Promise<Deployed> {
+  const { chart, installed, because, settle } = wanted;
+  const last = installed && historyIn(context, release, installed).at(-1);
+  const reason = last && (whyMoved(release, installed) ?? whyRenamed(release, last.chart?.metadata?.name, chart.name));
+  if (reason) {
+    await uninstall(context, release, installed, { ...reason, because }, wanted);
+    await settle();
+  }
+  const retried = new Set<Operation>();
+  for (;;) {
+    const { isStored, ...result } = await attempt(context, release, wanted);
+    const { operation, error } = result;
+    if (error === undefined) return result;
+    if (!isStored) return { ...result, isRetried: true };
+    const { retries, beforeRetry, afterLast } = remediationOf(release, operation);
+    const isLast = beforeRetry === undefined || retried.has(operation);
+    const strategy = isLast ? afterLast : beforeRetry;
+    retried.add(operation);
+    const step = `its ${operation} fails (${error.message}), and its remediation is to ${strategy}`;
+    if (strategy === 'uninstall') {
+      const mend = `set spec.${operation}.strategy.name: RetryOnFailure, or ${KEEP_IN_CHART}`;
+      await uninstall(context, release, wantedTarget(release), { step, because, mend }, wanted);
+      if (operation === 'upgrade') context.remark({ object: release, message: step });
+    } else if (strategy) await rollBack(context, release, wanted, step);
+    if (strategy) await settle();
+    // After an upgrade, an uninstall is always followed by an install, which has retries of its own.
+    if (isLast && !(operation === 'upgrade' && strategy === 'uninstall')) return { ...result, isRetried: retries };
+  }
+}
+
+async function attempt(context: ControllerContext, release: KubeObject, wanted: Deployment): Promise<Attempted> {
+  const { chart, values } = wanted;
   const target = wantedTarget(release);
-  const helmFor = (reasons: Reasons) => helmContext(context, release, target, reasons, wanted);
-  const reader = helmFor(reasonsFor(release, wanted, 'upgrade'));
-  const revisions = revisionsOf(reader, target.name);
-  const last = revisions.at(-1);
+  const last = historyIn(context, release, target).at(-1);
   const operation = last && last.info.status !== 'uninstalled' ? 'upgrade' : 'install';
-  const own = deployOptions(release, operation, reader.major, last?.apply_method === 'ssa');
+  const helm = helmContext(context, release, target, reasonsFor(release, wanted, operation), wanted);
+  const own = deployOptions(release, operation, helm.major, last?.apply_method === 'ssa');
+  const render: Deployment['render'] = async (...args) => postRender(release, await wanted.render(...args), helm.major);
   const options = { ...own, name: target.name, chart: chart.loaded, values, render };
   try {
-    if (last?.info.status.startsWith('pending-')) saveRevision(reader, withStatus(last, 'failed', 'Release unlocked'));
-    const helm = operation === 'upgrade' ? reader : helmFor(reasonsFor(release, wanted, operation));
+    if (last?.info.status.startsWith('pending-')) saveRevision(helm, withStatus(last, 'failed', 'Release unlocked'));
     const current = await (operation === 'upgrade' ? upgradeRelease : installRelease)(helm, options);
     if (!context.isFailing(release)) return { operation, current };
     saveRevision(helm, withStatus(current, 'failed'));
+    const former = last && historyIn(context, release, target).find(({ version }) => version === last.version);
+    if (former && last.info.status === 'deployed') saveRevision(helm, withStatus(former, 'deployed'));
     throw new HelmError('`failing` names it');
   } catch (error) {
     if (!isFailure(error)) throw error;
-    const isStored =
-      !(error instanceof RenderError) && revisionsOf(reader, target.name).at(-1)?.version !== last?.version;
-    const { retries, strategy } = remediationOf(release, operation);
-    const step = `its ${operation} fails (${error.message}), and its remediation is to ${strategy}`;
-    const deployed = revisions.findLast(({ info }) => info.status === 'deployed');
-    if (isStored && strategy === 'uninstall') {
-      const mend = `set spec.${operation}.strategy.name: RetryOnFailure, or ${KEEP_IN_CHART}`;
-      await uninstall(context, release, target, { step, because, mend }, wanted);
-      await wanted.settle();
-    } else if (isStored && strategy && deployed) {
-      const cause = { step: `rolled back with the release ${placeOf(release)}: ${step}`, because, mend: KEEP_LIVE };
-      const rollback = { ...own, name: target.name, revision: deployed.version };
-      await rollBackRelease(helmFor({ written: cause, deleted: cause }), rollback).catch((again: unknown) => {
-        if (!isFailure(again)) throw again;
-      });
-    }
-    return { operation, error, isRetried: !isStored || retries };
+    return { operation, error, isStored: historyIn(context, release, target).at(-1)?.version !== last?.version };
   }
+}
+
+/** A rollback that fails leaves the release as failed as it was. */
+async function rollBack(context: ControllerContext, release: KubeObject, wanted: Deployment, step: string) {
+  const target = wantedTarget(release);
+  const deployed = lastDeployed(context, release, target);
+  if (deployed === undefined) return;
+  const { because } = wanted;
+  const cause = { step: `rolled back with the release ${placeOf(release)}: ${step}`, because, mend: KEEP_LIVE };
+  const helm = helmContext(context, release, target, { written: cause, deleted: cause }, wanted);
+  const options = applyOptions(release, 'rollback', helm.major, deployed.apply_method === 'ssa');
+  await rollBackRelease(helm, { ...options, name: target.name, revision: deployed.version }).catch((error: unknown) => {
+    if (!isFailure(error)) throw error;
+  });
+}
+
+function lastDeployed(context: ControllerContext, release: KubeObject, target: ReleaseTarget): Release | undefined {
+  return historyIn(context, release, target).findLast(({ info }) => info.status === 'deployed');
 }
 
 function reasonsFor(release: KubeObject, { chart, isNewChart, because }: Deployment, operation: Operation): Reasons {

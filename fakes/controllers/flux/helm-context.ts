@@ -1,13 +1,26 @@
 import { type Api, find } from '../../cluster/api.ts';
 import type { Change } from '../../cluster/store.ts';
 import type { Action, Context } from '../../helm/engine/action.ts';
+import type { Release } from '../../helm/engine/release.ts';
+import { KEEP_POLICY } from '../../helm/engine/resources.ts';
+import { revisionsOf } from '../../helm/engine/storage.ts';
 import { at, type KubeObject } from '../../values/json.ts';
 import { objectsAt, textAt } from '../../values/paths.ts';
 import { type Cause, type ControllerContext, hookRemark } from '../controller.ts';
 import { FLUX_MANAGER, placeOf, type ReleaseTarget } from './helm-release.ts';
 
+export const KEEP_LIVE = 'annotate the live object with helm.sh/resource-policy=keep before the upgrade';
+/** Flux applies every release as one field manager. Annotating again with the same value would not add an owner. */
+const KEEP_IN_BOTH =
+  'give it helm.sh/resource-policy: keep in its new place too, since an apply without it takes it off';
+
 /** How Flux reaches helm. Uninstalling needs none of it. */
-export type HelmSetup = Partial<Pick<Context, 'major' | 'realHelm' | 'imply' | 'onLookup'>>;
+export interface HelmSetup extends Partial<Pick<Context, 'major' | 'realHelm' | 'imply' | 'onLookup'>> {
+  /** Lets the other controllers finish. Without it, what helm waits for is taken to happen. */
+  settle?: () => Promise<void>;
+  /** Is told of each object that helm looks at, since it may leave one alone only because of what it sees. */
+  onRead?: (object: KubeObject) => void;
+}
 
 /** Why helm writes or deletes the objects of a release. */
 export interface Reasons {
@@ -26,14 +39,29 @@ export function helmContext(
   const causeOf = ({ before, after }: Change): Cause | undefined => {
     const object = after ?? before;
     if (object.type === 'helm.sh/release.v1') return undefined;
-    if (after && !after.metadata.deletionTimestamp) return written;
+    if (after && !after.metadata.deletionTimestamp) {
+      if (!hasKeep(before) || hasKeep(after)) return written;
+      return { step: `its keep was dropped when it was ${written.step}`, because: written.because, mend: KEEP_IN_BOTH };
+    }
+    const earlier = context.causeOf(object);
+    if (earlier?.mend === KEEP_IN_BOTH && deleted.mend === KEEP_LIVE) return { ...deleted, because: earlier };
     if (at(object.metadata, 'annotations', 'helm.sh/hook') === undefined) return deleted;
     const mend = 'helm deletes a hook before it makes it again, so keep data in an object that is no hook';
     return { step: `deleted as a hook of ${placeOf(release)}`, because: written.because, mend };
   };
+  const api = context.because(causeOf);
+  const get: Api['get'] = (...request) => {
+    const object = api.get(...request);
+    setup.onRead?.(object);
+    return object;
+  };
+  const waitUntil = async (isMet: () => boolean) => {
+    await setup.settle?.();
+    return setup.settle === undefined || isMet();
+  };
   return {
-    api: context.because(causeOf),
-    clock: { now: () => context.now(), waitUntil: (isMet) => Promise.resolve(isMet()) },
+    api: { ...api, get },
+    clock: { now: () => context.now(), controllers: context.groups, waitUntil },
     major: setup.major ?? 4,
     namespace: target.namespace,
     storageNamespace: target.storageNamespace,
@@ -44,6 +72,16 @@ export function helmContext(
     imply: setup.imply,
     onLookup: setup.onLookup,
   };
+}
+
+function hasKeep(object: KubeObject | undefined): boolean {
+  return at(object?.metadata, 'annotations', KEEP_POLICY) === 'keep';
+}
+
+/** The revisions that helm has stored of a release, oldest first. */
+export function historyIn(context: ControllerContext, release: KubeObject, target: ReleaseTarget): Release[] {
+  const unused = { step: '' };
+  return revisionsOf(helmContext(context, release, target, { written: unused, deleted: unused }), target.name);
 }
 
 export function releaseSecrets(api: Api, { name, storageNamespace }: ReleaseTarget): KubeObject[] {

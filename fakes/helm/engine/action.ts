@@ -1,7 +1,7 @@
 import type { Api, ResourceType } from '../../cluster/api.ts';
 import { quote } from '../../go/quote.ts';
 import type { Clock, Gate, World } from '../../tool.ts';
-import type { JsonObject, KubeObject } from '../../values/json.ts';
+import type { KubeObject } from '../../values/json.ts';
 
 /** Where helm works, and which helm it is. */
 export interface Context {
@@ -51,10 +51,8 @@ export interface ActionOptions {
   forceReplace?: boolean;
   /** Undo an install or upgrade that fails, as `--atomic` does. */
   rollsBack?: boolean;
-  /** Any other setting that asks helm to undo a failure, such as `--cleanup-on-fail`. With one, a failure is not modelled. */
-  undoSetting?: string;
-  /** What Flux adds to every object of the manifest. */
-  commonMetadata?: { labels: JsonObject; annotations: JsonObject };
+  /** Delete the objects that a failed upgrade or rollback has made. */
+  cleanupOnFail?: boolean;
 }
 
 /** One install, upgrade, rollback or uninstall, as its steps see it. */

@@ -1,3 +1,4 @@
+import { find } from '../../cluster/api.ts';
 import { NotModelled } from '../../values/errors.ts';
 import { byBytes } from '../../go/order.ts';
 import type { Action } from './action.ts';
@@ -6,7 +7,7 @@ import type { Hook, Release } from './release.ts';
 import { manifestObjects, resourcesOf } from './resources.ts';
 import { create, remove } from './sync.ts';
 import { timestamp } from './times.ts';
-import { beginWatches } from './wait.ts';
+import { beginWatches, waitUntil } from './wait.ts';
 
 /** The hook that a rendered document is, if it is one. */
 export function hookOf(action: Action, path: string, manifest: string): Hook[] {
@@ -34,23 +35,27 @@ export function checkHooks(action: Action, release: Release, name: string): void
 }
 
 /** Creates the objects of an event's hooks, and returns the release with their runs recorded. */
-export function runHooks(action: Action, release: Release, event: string): Release {
+export async function runHooks(action: Action, release: Release, event: string): Promise<Release> {
   const hooks = hooksFor(action, release, event);
   for (const hook of hooks.filter(runsPod)) action.onHookJob?.(hook, event);
   const resources = (hook: Hook) => (runsPod(hook) ? [] : resourcesOf(action, manifestObjects(hook.manifest)));
-  const clear = (hook: Hook, policy: string) => {
+  const clear = async (hook: Hook, policy: string) => {
     const applies = hook.kind !== 'CustomResourceDefinition' && policiesOf(hook).includes(policy);
-    if (applies) for (const resource of resources(hook)) remove(action, resource);
+    const doomed = applies ? resources(hook) : [];
+    for (const resource of doomed) remove(action, resource);
+    // Helm waits for a hook to go even without --wait. A claim does not go while a pod mounts it.
+    const held = doomed.filter((resource) => find(action.gate?.watched ?? action.api, resource));
+    if (held.length > 0) await waitUntil({ ...action, wait: action.wait ?? 'watcher' }, held, 'gone');
   };
   const isServerSide = event.endsWith('-delete') ? action.major === 4 : release.apply_method === 'ssa';
   for (const hook of hooks) {
-    clear(hook, 'before-hook-creation');
+    await clear(hook, 'before-hook-creation');
     prefixed(`warning: Hook ${event} ${hook.path} failed`, () =>
       resources(hook).forEach((each) => create(action, each, isServerSide)),
     );
     beginWatches(action, resources(hook));
   }
-  for (const hook of hooks) clear(hook, 'hook-succeeded');
+  for (const hook of hooks) await clear(hook, 'hook-succeeded');
   const last_run = { started_at: timestamp(action.clock), completed_at: timestamp(action.clock), phase: 'Succeeded' };
   return {
     ...release,

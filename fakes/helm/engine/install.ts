@@ -35,7 +35,7 @@ export async function installRelease(context: Context, options: InstallOptions):
   const isServerSide = release.apply_method === 'ssa';
   if (options.createNamespace) {
     const metadata = { name: action.namespace, labels: { name: action.namespace } };
-    createIfAbsent(action, JSON.stringify({ apiVersion: 'v1', kind: 'Namespace', metadata }), isServerSide);
+    createIfAbsent(action, [{ apiVersion: 'v1', kind: 'Namespace', metadata }], isServerSide);
   }
   const last = options.replace ? lastRevision(action, options.name) : undefined;
   if (last && last.info.status !== 'failed')
@@ -43,7 +43,7 @@ export async function installRelease(context: Context, options: InstallOptions):
   const pending = { ...release, version: (last?.version ?? 0) + 1 };
   addRevision(action, pending);
   const done = await recordingFailure(action, pending, 'Release', async () => {
-    const prepared = prefixed('failed pre-install', () => runHooks(action, pending, 'pre-install'));
+    const prepared = await prefixed('failed pre-install', () => runHooks(action, pending, 'pre-install'));
     if (adopted.length > 0) sync(action, adopted, targets, isServerSide);
     else createAll(action, targets, isServerSide);
     await waitUntil(action, targets, 'ready');

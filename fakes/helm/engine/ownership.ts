@@ -1,17 +1,16 @@
 import { at, type JsonObject, type KubeObject, type Metadata } from '../../values/json.ts';
 import { quote } from '../../go/quote.ts';
-import type { ActionOptions } from './action.ts';
 import type { Release } from './release.ts';
 
 type Owner = Pick<Release, 'name' | 'namespace'>;
 
 /** The object with the label and annotations by which helm knows it as a release's own. */
-export function owned(object: JsonObject, owner: Owner, common?: ActionOptions['commonMetadata']): KubeObject {
+export function owned(object: JsonObject, owner: Owner): KubeObject {
   const metadata = object.metadata as Metadata | undefined;
   const { label, annotation } = marks(owner);
   const [labels, annotations] = [
-    { ...metadata?.labels, ...common?.labels, ...label },
-    { ...metadata?.annotations, ...common?.annotations, ...annotation },
+    { ...metadata?.labels, ...label },
+    { ...metadata?.annotations, ...annotation },
   ];
   return { ...object, metadata: { ...metadata, labels, annotations } } as KubeObject;
 }

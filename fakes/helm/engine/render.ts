@@ -166,7 +166,8 @@ async function template(context: Context, options: RenderOptions, chart: string,
   }
 }
 
-function sections(manifest: string): string[] {
+/** A manifest's documents, each with the lines that helm puts before it. */
+export function sections(manifest: string): string[] {
   return manifest.split(/^(?=---\n# Source: )/m);
 }
 

@@ -1,4 +1,5 @@
 import { NotModelled, unless } from '../../values/errors.ts';
+import type { KubeObject } from '../../values/json.ts';
 import { log, type Action, type ActionOptions } from './action.ts';
 import { failureOf, HelmError, isFailure } from './errors.ts';
 import { withStatus, type Release } from './release.ts';
@@ -14,6 +15,8 @@ export interface DeployOptions extends ActionOptions, RenderOptions {
   labels?: Record<string, string>;
   /** What to do with the chart's `crds` folders. The default is `Skip`. */
   crds?: 'Skip' | 'Create' | 'CreateReplace';
+  /** Gives the objects to apply for those in the `crds` folders. */
+  editCrds?: (objects: KubeObject[]) => KubeObject[];
   /** In place of `render`, for a caller that keeps its results. */
   render?: typeof render;
 }
@@ -21,10 +24,11 @@ export interface DeployOptions extends ActionOptions, RenderOptions {
 /** Applies the chart's CRDs, and renders a pending revision that is not stored yet. `last` is the one before it. */
 export async function newRevision(action: Action & DeployOptions, target: RenderTarget, last?: Release) {
   const apply_method = applyMethod(action, last);
-  const crds = action.dryRun || (action.crds ?? 'Skip') === 'Skip' ? '' : await renderCrds(action, action);
+  const folders = action.dryRun || (action.crds ?? 'Skip') === 'Skip' ? '' : await renderCrds(action, action);
+  const crds = action.editCrds?.(manifestObjects(folders)) ?? manifestObjects(folders);
   if (action.crds === 'Create') createIfAbsent(action, crds, apply_method === 'ssa');
   else {
-    const resources = resourcesOf(action, manifestObjects(crds));
+    const resources = resourcesOf(action, crds);
     sync({ ...action, forceReplace: true, forceConflicts: true }, resources, resources, apply_method === 'ssa');
   }
   const { notes, ...content } = await (action.render ?? render)(action, action, target);
@@ -39,8 +43,8 @@ export async function newRevision(action: Action & DeployOptions, target: Render
   return { name, info, ...content, version: target.revision, namespace, apply_method, labels: labelsOf(action, last) };
 }
 
-export function createIfAbsent(action: Action, manifest: string, isServerSide: boolean): void {
-  for (const resource of resourcesOf(action, manifestObjects(manifest))) {
+export function createIfAbsent(action: Action, objects: KubeObject[], isServerSide: boolean): void {
+  for (const resource of resourcesOf(action, objects)) {
     const failure = failureOf(() => unless('AlreadyExists', () => create(action, resource, isServerSide)));
     if (failure) throw together(action, [failure.message]);
   }
@@ -79,8 +83,6 @@ export async function recordingFailure(
     return await steps();
   } catch (error) {
     if (!isFailure(error)) throw error;
-    const { undoSetting } = action;
-    if (undoSetting) throw new NotModelled(`what ${undoSetting} undoes after this failure: ${error.message}`);
     const description = `${title} "${release.name}" failed: ${error.message}`;
     if (title === 'Upgrade') log(action, 'WARN', 'upgrade failed', { name: release.name, error: error.message });
     if (title === 'Rollback') log(action, 'WARN', description);

@@ -14,7 +14,7 @@ import {
   saveRevision,
   userLabels,
 } from './storage.ts';
-import { sync, targetsOf } from './sync.ts';
+import { cleaningUp, sync, targetsOf } from './sync.ts';
 import { timestamp } from './times.ts';
 import { waitUntil } from './wait.ts';
 
@@ -48,10 +48,10 @@ async function perform(action: Action, current: Release, next: Release): Promise
   const building = (which: string) => `unable to build kubernetes objects from ${which} release manifest`;
   const originals = prefixed(building('current'), () => resourcesOf(action, manifestObjects(current.manifest)));
   const targets = prefixed(building('new'), () => targetsOf(action, next));
-  const prepared = runHooks(action, next, 'pre-rollback');
+  const prepared = await runHooks(action, next, 'pre-rollback');
   const applied = await recordingFailure(action, prepared, 'Rollback', async () => {
     try {
-      sync(action, originals, targets, next.apply_method === 'ssa');
+      await cleaningUp(action, targets, () => sync(action, originals, targets, next.apply_method === 'ssa'));
     } catch (error) {
       recordRevision(action, withStatus(current, 'superseded'));
       throw error;
@@ -59,7 +59,7 @@ async function perform(action: Action, current: Release, next: Release): Promise
     await waitUntil(action, targets, 'ready');
     return prepared;
   });
-  const done = runHooks(action, applied, 'post-rollback');
+  const done = await runHooks(action, applied, 'post-rollback');
   for (const revision of revisionsOf(action, next.name)) {
     if (revision.info.status === 'deployed') recordRevision(action, withStatus(revision, 'superseded'));
   }

@@ -4,14 +4,14 @@ import { inheritUpdates } from '../../cluster/ownership/migrate.ts';
 import { threeWayPatch } from '../../cluster/patch/three-way.ts';
 import { at, entries, type KubeObject } from '../../values/json.ts';
 import { log, type Action } from './action.ts';
-import { failureOf, HelmError, prefixed, unlessFailed } from './errors.ts';
+import { failureOf, HelmError, isFailure, prefixed, unlessFailed } from './errors.ts';
 import { owned, ownershipProblems } from './ownership.ts';
 import type { Release } from './release.ts';
 import { KEEP_POLICY, keyOf, manifestObjects, resourcesOf, type Resource } from './resources.ts';
 
 /** The objects that a release wants, marked as its own. */
 export function targetsOf(action: Action, release: Release): Resource[] {
-  const objects = manifestObjects(release.manifest).map((object) => owned(object, release, action.commonMetadata));
+  const objects = manifestObjects(release.manifest).map((object) => owned(object, release));
   return resourcesOf(action, objects);
 }
 
@@ -53,6 +53,21 @@ export function together({ major }: Action, failures: string[]): HelmError {
 
 /** The revision that an upgrade starts from, and the last one, which may have failed. */
 type Upgraded = { current: Release; last: Release };
+
+/** Runs the steps that apply `targets`. With `cleanupOnFail`, a failure deletes those that were not there before. */
+export async function cleaningUp<T>(action: Action, targets: Resource[], steps: () => T | Promise<T>): Promise<T> {
+  const view = action.gate?.watched ?? action.api;
+  const absent = action.cleanupOnFail ? targets.filter((target) => !find(view, target)) : [];
+  try {
+    return await steps();
+  } catch (error) {
+    const created = isFailure(error) ? absent.filter((target) => find(view, target)) : [];
+    prefixed(`an error occurred while cleaning up resources. original error: ${(error as Error).message}`, () =>
+      created.forEach((target) => remove(action, target)),
+    );
+    throw error;
+  }
+}
 
 /** Takes the cluster from the objects of one revision to those of the next. */
 export function sync(

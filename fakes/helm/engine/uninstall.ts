@@ -66,7 +66,11 @@ async function deleteObjects(
   errors: string[],
 ): Promise<KubeObject[]> {
   checkHooks(action, last, 'delete');
-  const release = runHooks(action, { ...last, info: { ...last.info, deleted: timestamp(action.clock) } }, 'pre-delete');
+  const release = await runHooks(
+    action,
+    { ...last, info: { ...last.info, deleted: timestamp(action.clock) } },
+    'pre-delete',
+  );
   failureOf(() =>
     saveRevision(action, withStatus(release, 'uninstalling', 'Deletion in progress (or silently failed)')),
   );
@@ -82,7 +86,7 @@ async function deleteObjects(
     errors.push(error.message);
   });
   const description = action.description || 'Uninstallation complete';
-  const done = withStatus(runHooks(action, release, 'post-delete'), 'uninstalled', description);
+  const done = withStatus(await runHooks(action, release, 'post-delete'), 'uninstalled', description);
   if (action.keepHistory) failureOf(() => saveRevision(action, done));
   return objects.filter((object) => policy(object) === 'keep');
 }

@@ -6,7 +6,7 @@ import { withStatus, type Release } from './release.ts';
 import { keyOf, manifestObjects, resourcesOf } from './resources.ts';
 import { newRevision, recordingFailure, type DeployOptions } from './revision.ts';
 import { addRevision, isValidName, recordRevision, revisionsOf, saveRevision } from './storage.ts';
-import { adoptable, sync, targetsOf } from './sync.ts';
+import { adoptable, cleaningUp, sync, targetsOf } from './sync.ts';
 import { undoUpgrade } from './undo.ts';
 import { coalesce, computedValues } from './values.ts';
 import { waitUntil } from './wait.ts';
@@ -38,15 +38,17 @@ export async function upgradeRelease(context: Context, options: UpgradeOptions):
   checkHooks(action, pending, 'upgrade');
   addRevision(action, pending);
   const done = await recordingFailure(action, pending, 'Upgrade', async () => {
-    const prepared = prefixed('pre-upgrade hooks failed', () => runHooks(action, pending, 'pre-upgrade'));
-    try {
-      sync(action, [...originals, ...adopted], targets, pending.apply_method === 'ssa', { current, last });
-      await waitUntil(action, targets, 'ready');
-    } catch (error) {
-      if (isFailure(error)) recordRevision(action, current);
-      throw error;
-    }
-    return prefixed('post-upgrade hooks failed', () => runHooks(action, prepared, 'post-upgrade'));
+    const prepared = await prefixed('pre-upgrade hooks failed', () => runHooks(action, pending, 'pre-upgrade'));
+    return cleaningUp(action, targets, async () => {
+      try {
+        sync(action, [...originals, ...adopted], targets, pending.apply_method === 'ssa', { current, last });
+        await waitUntil(action, targets, 'ready');
+      } catch (error) {
+        if (isFailure(error)) recordRevision(action, current);
+        throw error;
+      }
+      return prefixed('post-upgrade hooks failed', () => runHooks(action, prepared, 'post-upgrade'));
+    });
   }).catch((error: unknown) => undoUpgrade(action, options.name, error));
   const deployed = withStatus(done, 'deployed', options.description || 'Upgrade complete');
   recordRevision(action, withStatus(current, 'superseded'));

@@ -71,7 +71,8 @@ function generalRemarks(results: ReleaseResult[], { needs, implied }: Upgrade): 
   const rehearsed = results.filter(({ status }) => status !== 'unrehearsed');
   const remarks: [boolean, Observation['type'], string][] = [
     [
-      rehearsed.length === 0,
+      // The migrations may have deleted every release, and that has been rehearsed.
+      rehearsed.length === 0 && (results.length > 0 || !needs.hadReleases),
       'inconclusive',
       'the upgrade selects no release: name the chart of each under `charts.use`',
     ],
