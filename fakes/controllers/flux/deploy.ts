@@ -7,11 +7,13 @@ import { rollBackRelease } from '../../helm/engine/rollback.ts';
 import { saveRevision } from '../../helm/engine/storage.ts';
 import { upgradeRelease } from '../../helm/engine/upgrade.ts';
 import type { JsonObject, KubeObject } from '../../values/json.ts';
+import { valueAt } from '../../values/paths.ts';
 import type { Cause, ControllerContext } from '../controller.ts';
 import { applyOptions, deployOptions, type Operation, remediationOf } from './deploy-options.ts';
 import { helmContext, type HelmSetup, historyIn, KEEP_LIVE, type Reasons } from './helm-context.ts';
 import { placeOf, type ReleaseTarget, wantedTarget } from './helm-release.ts';
 import { postRender } from './post-render.ts';
+import { whyNeverReady } from './readiness.ts';
 import { historyOf, statusAfter, writeStatus } from './status.ts';
 import { KEEP_IN_CHART, uninstall, whyMoved, whyRenamed } from './uninstall.ts';
 
@@ -100,7 +102,8 @@ async function reconcile(context: ControllerContext, release: KubeObject, wanted
 async function attempt(context: ControllerContext, release: KubeObject, wanted: Deployment): Promise<Attempted> {
   const { chart, values } = wanted;
   const target = wantedTarget(release);
-  const last = historyIn(context, release, target).at(-1);
+  const history = historyIn(context, release, target);
+  const [last, deployed] = [history.at(-1), history.findLast(({ info }) => info.status === 'deployed')];
   const operation = last && last.info.status !== 'uninstalled' ? 'upgrade' : 'install';
   const helm = helmContext(context, release, target, reasonsFor(release, wanted, operation), wanted);
   const own = deployOptions(release, operation, helm.major, last?.apply_method === 'ssa');
@@ -109,11 +112,14 @@ async function attempt(context: ControllerContext, release: KubeObject, wanted: 
   try {
     if (last?.info.status.startsWith('pending-')) saveRevision(helm, withStatus(last, 'failed', 'Release unlocked'));
     const current = await (operation === 'upgrade' ? upgradeRelease : installRelease)(helm, options);
-    if (!context.isFailing(release)) return { operation, current };
+    const waits = valueAt(release, `spec.${operation}.disableWait`) !== true;
+    const late = waits ? await whyNeverReady(helm, current, helm.deleted) : undefined;
+    if (!late && !context.isFailing(release)) return { operation, current };
+    // The wait is part of helm's action, so the revision before stays the deployed one.
     saveRevision(helm, withStatus(current, 'failed'));
-    const former = last && historyIn(context, release, target).find(({ version }) => version === last.version);
-    if (former && last.info.status === 'deployed') saveRevision(helm, withStatus(former, 'deployed'));
-    throw new HelmError('`failing` names it');
+    const former = historyIn(context, release, target).find(({ version }) => version === deployed?.version);
+    if (former) saveRevision(helm, withStatus(former, 'deployed'));
+    throw new HelmError(late ?? '`failing` names it');
   } catch (error) {
     if (!isFailure(error)) throw error;
     return { operation, error, isStored: historyIn(context, release, target).at(-1)?.version !== last?.version };

@@ -35,7 +35,7 @@ export function helmContext(
   target: ReleaseTarget,
   { written, deleted }: Reasons,
   setup: HelmSetup = {},
-): Action {
+): Action & { deleted: KubeObject[] } {
   const causeOf = ({ before, after }: Change): Cause | undefined => {
     const object = after ?? before;
     if (object.type === 'helm.sh/release.v1') return undefined;
@@ -55,12 +55,15 @@ export function helmContext(
     setup.onRead?.(object);
     return object;
   };
+  const gone: KubeObject[] = [];
+  const remove: Api['delete'] = (...request) => gone[gone.push(api.delete(...request)) - 1]!;
   const waitUntil = async (isMet: () => boolean) => {
     await setup.settle?.();
     return setup.settle === undefined || isMet();
   };
   return {
-    api: { ...api, get },
+    api: { ...api, get, delete: remove },
+    deleted: gone,
     clock: { now: () => context.now(), controllers: context.groups, waitUntil },
     major: setup.major ?? 4,
     namespace: target.namespace,

@@ -41,23 +41,18 @@ export async function uninstall(
 ): Promise<KubeObject[]> {
   const cause = { ...reason, step: `uninstalled with the release ${placeOf(release)}: ${reason.step}` };
   const helm = helmContext(context, release, target, { written: cause, deleted: cause }, setup);
-  const deleted: KubeObject[] = [];
   if (isRemote(release) || revisionsOf(helm, target.name).length === 0) remarkOnUnseen(context, release, target);
   else {
-    const { api } = helm;
     const propagation = textAt(release, 'spec.uninstall.deletionPropagation');
-    await uninstallRelease(
-      { ...helm, api: { ...api, delete: (...request) => deleted[deleted.push(api.delete(...request)) - 1]! } },
-      {
-        name: target.name,
-        noHooks: valueAt(release, 'spec.uninstall.disableHooks') === true,
-        keepHistory: valueAt(release, 'spec.uninstall.keepHistory') === true && !isUninstalled(context, target),
-        propagation: PROPAGATIONS.find((each) => each.toLowerCase() === propagation),
-      },
-    );
+    await uninstallRelease(helm, {
+      name: target.name,
+      noHooks: valueAt(release, 'spec.uninstall.disableHooks') === true,
+      keepHistory: valueAt(release, 'spec.uninstall.keepHistory') === true && !isUninstalled(context, target),
+      propagation: PROPAGATIONS.find((each) => each.toLowerCase() === propagation),
+    });
   }
   if (context.byUid(release.metadata.uid)) writeStatus(context, release, { history: null, storageNamespace: null });
-  return deleted;
+  return helm.deleted;
 }
 
 function isUninstalled({ api }: ControllerContext, target: ReleaseTarget): boolean {

@@ -12,6 +12,7 @@ const DROPS_FIELDS = {
   old: [settings({ mode: 'old', dropped: '1' }), deployment({ strategy: ROLLING })],
   new: [settings(), deployment({ strategy: { type: 'Recreate' } })],
   migration: PATCH_SETTINGS,
+  replays: true,
 };
 
 export const FAILURES = {

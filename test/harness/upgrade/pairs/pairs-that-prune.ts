@@ -36,6 +36,7 @@ const handOver = (to, rest) => ({
 /** The old chart says keep, but a release that adopts the claim first applies it without, as the same field manager. */
 const handOverKept = (to) =>
   handOver(to, {
+    replays: true,
     old: { app: [settings(), kept(claim())], [to]: [settings({}, to)] },
     faulty: {
       steps: `upgrade ${to}; upgrade app`,

@@ -17,6 +17,8 @@ const SUSPEND = patchRelease({ suspend: true });
 const DELETED = [DATA, /^deleted by kubectl -n NS delete hr app/, /^suspend the HelmRelease/];
 const PATCHED = /^changed by kubectl -n NS patch hr app/;
 const RENAME_CHART = patchRelease({ chart: { spec: { chart: 'shop' } } });
+const KEEP = { 'helm.sh/resource-policy': 'keep' };
+const KEEP_ALL = { commonMetadata: { annotations: KEEP } };
 const CHART = [settings(), claim()];
 
 /** The new selector is refused, so Flux remedies the upgrade. */
@@ -49,6 +51,17 @@ export const UNINSTALLS = {
     mended: {
       edit: `${patchRelease({ uninstall: { deletionPropagation: 'orphan' } })}\n${DELETE}`,
       steps: 'uninstall app --cascade orphan',
+    },
+  },
+  'a HelmRelease is deleted before Flux has applied keep from its commonMetadata': {
+    old: CHART,
+    new: CHART,
+    steps: 'uninstall app',
+    faulty: { edit: `${patchRelease(KEEP_ALL)}\n${DELETE}`, loses: DELETED },
+    mended: {
+      releases: { app: KEEP_ALL },
+      before: `COMMON='${JSON.stringify(KEEP)}' install app old/app`,
+      edit: DELETE,
     },
   },
   'the chart is renamed': {

@@ -38,13 +38,16 @@ needs(...REAL, process.env.SEATRIAL_HELM3)('an upgrade ends as with the real hel
 
   for (const version of VERSIONS) {
     test.concurrent(version.title, async (context) => {
-      const { namespace, fails } = version;
-      const [fake, real] = [await rehearse(version, context), await cluster.upgrade(version, context)];
-      checkFindings(version, fake, context);
+      const { namespace, fails, replays } = version;
       const { soft } = context.expect;
-      soft(fake.failed, real.stderr).toEqual(real.failed);
+      const real = await cluster.upgrade(version, context);
       if (fails) soft(real.stderr.replace(/\s+/g, ' ')).toMatch(fails[1]);
-      soft(endOf(fake, namespace)).toEqual(endOf(real, namespace));
+      for (const installed of replays || (process.env.ALL && !version.setup) ? [undefined, real.before] : [undefined]) {
+        const fake = await rehearse(version, context, installed);
+        checkFindings(version, fake, context);
+        soft(fake.failed, real.stderr).toEqual(real.failed);
+        soft(endOf(fake, namespace)).toEqual(endOf(real, namespace));
+      }
     });
   }
 });

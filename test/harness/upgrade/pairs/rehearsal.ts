@@ -3,7 +3,7 @@ import { crd, object, release } from './objects.ts';
 
 export const DATABASES = crd('example.com', 'Database');
 
-/** What the pairs make in their own namespace, and whose uid is noted. Their other objects are named after it. */
+/** Those whose uids are noted before the migration. */
 const TYPES = 'configmaps,secrets,pvc,deployments,statefulsets,databases';
 
 /** Writes the charts and scripts of one version of a pair. */
@@ -19,24 +19,36 @@ export function filesOf({ namespace, releases, crds = [], ...version }) {
     ...Object.entries(releases).map((each) => release(...each)),
   ];
   const { setup = '', migration = '', edit = '', before, steps } = version;
-  const shared = ['set -e', setup, `kubectl -n NS get ${TYPES} -o json >"$OUT/before.json"`, migration];
+  const note = `kubectl -n NS get ${TYPES} -o json --show-managed-fields >"$OUT/before.json"`;
+  const script = (...lines) => ['#!/usr/bin/env bash', 'set -e', ...lines].join('\n');
   const files = [
     ...chart('old', '1.0.0'),
     ...chart('new', '2.0.0'),
     ...crds.map((each, i) => [`new/app/crds/${i}.yaml`, each]),
     ['state.json', { apiVersion: 'v1', kind: 'List', items: state }],
-    ['seatrial.yaml', { state: 'state.json', complete: true, timeout: 170, charts: { old: 'old', new: 'new' } }],
-    ['fake.sh', [...shared, edit].join('\n')],
-    ['real.sh', ['set -e', '. "$STAND_IN"', before, ...shared, 'set +e', steps, 'true'].join('\n')],
+    ['migrations/1', script(setup, note)],
+    ['migrations/2', script(migration, edit)],
+    ['real.sh', script('. "$STAND_IN"', before, setup, note, migration, 'set +e', steps, 'true')],
   ];
   const text = (content) => (typeof content === 'string' ? content : JSON.stringify(content, null, 1));
   return Object.fromEntries(files.map(([name, content]) => [name, text(content).replace(/\bNS\b/g, namespace)]));
 }
 
-export async function rehearse(version, context) {
-  const { seatrial, read, folder } = project(filesOf(version), context);
-  const flags = ['--save-state=after.json', `--env=OUT=${folder}`, '-F', 'json'];
-  const { stdout, stderr, exitCode } = await seatrial(['rehearse', ...flags, '--', 'bash', `${folder}/fake.sh`]);
+/** `installed` are objects from a real cluster, which take the place of the old charts. */
+export async function rehearse(version, context, installed) {
+  const { seatrial, read, write, folder } = project(filesOf(version), context);
+  write('installed.json', { apiVersion: 'v1', kind: 'List', items: installed ?? [] });
+  write('seatrial.yaml', {
+    ...{ state: ['state.json', 'installed.json'], complete: true, migrations: 'migrations' },
+    ...{ charts: { old: installed ? undefined : 'old', new: 'new' }, env: { OUT: folder }, timeout: 170 },
+  });
+  const { stdout, stderr, exitCode } = await seatrial([
+    'rehearse',
+    '--from=1',
+    '--save-state=after.json',
+    '-F',
+    'json',
+  ]);
   context.expect(stderr).toBe('');
   const [report] = JSON.parse(stdout).clusters;
   const failed = report.upgrade?.failed.map((name) => name.split('/').at(-1));

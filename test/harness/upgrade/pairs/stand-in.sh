@@ -3,7 +3,7 @@
 # It decides nothing. A pair's `steps` say what Flux does, and in which order.
 # Source it in a pair's folder, with NS set. It never waits for readiness, since no pod runs here.
 
-# deploy VERB HELMRELEASE CHART [FLAG...]; RELEASE names helm's release, if that has another name.
+# deploy VERB HELMRELEASE CHART [FLAG...]; RELEASE is spec.releaseName, and COMMON is commonMetadata's annotations.
 deploy() {
   local verb=$1 name=$2 chart=$3
   shift 3
@@ -52,7 +52,11 @@ cat >plugins/origin/render <<'END'
 #!/bin/sh
 cd "$(dirname "$0")" && cat >all.yaml
 echo "resources: [all.yaml]
+commonAnnotations: $COMMON
 labels: [{pairs: {helm.toolkit.fluxcd.io/name: $ORIGIN, helm.toolkit.fluxcd.io/namespace: $NS}}]" >kustomization.yaml
-exec kubectl kustomize .
+exec kubectl kustomize . 2>>errors
 END
 chmod +x plugins/origin/render
+# Helm hides what a plugin says.
+touch plugins/origin/errors
+trap 'cat plugins/origin/errors >&2' EXIT
