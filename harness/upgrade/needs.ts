@@ -105,9 +105,9 @@ export class Needs {
       const isNewChart = !last || !isSameChart(chart, former?.chart, last);
       const isSameSpec = former !== undefined && equal(former.release.spec, release.spec);
       // Flux has already tried a failing release on what it has now.
-      const isTried =
+      const isSameInput =
         isSameSpec && former.failingOn !== undefined && equal(former.failingOn, valuesIfFailing(former.release, work));
-      if (!isNewChart && isTried) return { release, status: 'unchanged' };
+      if (!isNewChart && isSameInput) return { release, status: 'unchanged' };
       const values = work.values();
       const isSettled = !isNewChart && !last.info.status.startsWith('pending-') && last.info.status !== 'uninstalled';
       if (

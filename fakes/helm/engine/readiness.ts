@@ -12,7 +12,8 @@ const READY: Record<string, (object: KubeObject, action: Action) => boolean> = {
   'daemonsets.apps': (set) => has(set, 'status.desiredNumberScheduled', 'updatedNumberScheduled', 'numberReady'),
   // While a rollout is stuck, the ready pods are the old ones.
   'deployments.apps': (deployment) =>
- has(deployment, 'spec.replicas', 'updatedReplicas', 'readyReplicas') && has(deployment, 'status.replicas', 'updatedReplicas'),
+    has(deployment, 'spec.replicas', 'updatedReplicas', 'readyReplicas') &&
+    has(deployment, 'status.replicas', 'updatedReplicas'),
   'jobs.batch': (job, { waitForJobs }) => !waitForJobs || holds(job, 'Complete'),
   persistentvolumeclaims: (claim) => text(claim, 'status.phase') === 'Bound',
   pods: (pod) => holds(pod, 'Ready'),

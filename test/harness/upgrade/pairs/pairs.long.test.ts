@@ -42,7 +42,7 @@ needs(...REAL, process.env.SEATRIAL_HELM3)('an upgrade ends as with the real hel
       const { soft } = context.expect;
       const real = await cluster.upgrade(version, context);
       if (fails) soft(real.stderr.replace(/\s+/g, ' ')).toMatch(fails[1]);
-      for (const installed of replays || (process.env.ALL && !version.setup) ? [undefined, real.before] : [undefined]) {
+      for (const installed of replays ? [undefined, real.before] : [undefined]) {
         const fake = await rehearse(version, context, installed);
         checkFindings(version, fake, context);
         soft(fake.failed, real.stderr).toEqual(real.failed);

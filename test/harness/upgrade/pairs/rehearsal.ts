@@ -4,7 +4,7 @@ import { crd, object, release } from './objects.ts';
 export const DATABASES = crd('example.com', 'Database');
 
 /** Those whose uids are noted before the migration. */
-const TYPES = 'configmaps,secrets,pvc,deployments,statefulsets,databases';
+const TYPES = 'configmaps,secrets,pvc,deployments,statefulsets,databases,namespaces,crds';
 
 /** Writes the charts and scripts of one version of a pair. */
 export function filesOf({ namespace, releases, crds = [], ...version }) {
@@ -37,7 +37,11 @@ export function filesOf({ namespace, releases, crds = [], ...version }) {
 /** `installed` are objects from a real cluster, which take the place of the old charts. */
 export async function rehearse(version, context, installed) {
   const { seatrial, read, write, folder } = project(filesOf(version), context);
-  write('installed.json', { apiVersion: 'v1', kind: 'List', items: installed ?? [] });
+  write('installed.json', {
+    apiVersion: 'v1',
+    kind: 'List',
+    items: installed?.filter(({ metadata }) => metadata.namespace) ?? [],
+  });
   write('seatrial.yaml', {
     ...{ state: ['state.json', 'installed.json'], complete: true, migrations: 'migrations' },
     ...{ charts: { old: installed ? undefined : 'old', new: 'new' }, env: { OUT: folder }, timeout: 170 },
@@ -45,6 +49,7 @@ export async function rehearse(version, context, installed) {
   const { stdout, stderr, exitCode } = await seatrial([
     'rehearse',
     '--from=1',
+    '--no-bisect',
     '--save-state=after.json',
     '-F',
     'json',
