@@ -145,4 +145,6 @@ export interface Clock {
   controllers?: string[];
   /** Moves time on until `isMet` holds (true) or the timeout passes (false). Unmet with Infinity is NotModelled. */
   waitUntil(isMet: () => boolean, timeoutMs: number): Promise<boolean>;
+  /** Lets time pass between two looks of a client that polls. */
+  advance(ms: number): Promise<void>;
 }

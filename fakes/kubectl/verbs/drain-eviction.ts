@@ -31,10 +31,12 @@ export async function removePods(call: Call, world: World, pods: Pod[]): Promise
     if (errors.length > 0 || call.dryRun === 'server') return errors;
   }
   const start = (pod: Pod) => (isEvicting ? evict(call, world, pod, deadline) : awaitEnd(call, world, pod, deadline));
+  // Only a drain that runs out of time is an unmet wait, and not each of its pauses.
+  const giveUp = () => clock.waitUntil(() => false, 0);
   const running = new Set(pods.map((pod) => ({ pod, steps: start(pod), due: clock.now() })));
   for (let lastProgress = clock.now(); running.size > 0;) {
     const next = [...running].reduce((first, each) => (each.due < first.due ? each : first));
-    await clock.waitUntil(() => false, Math.max(next.due - clock.now(), 0));
+    await clock.advance(Math.max(next.due - clock.now(), 0));
     running.delete(next);
     await collect(errors, () => {
       const step = next.steps.next();
@@ -46,11 +48,13 @@ export async function removePods(call: Call, world: World, pods: Pod[]): Promise
         [...running].map(({ pod }) => nameOf(pod)),
         5,
       ).join(', ');
+      await giveUp();
       throw new NotModelled(
         `a drain with no timeout that never ends: a disruption budget, a finalizer or the lack of \`controllers\` keeps the pods ${names}`,
       );
     }
   }
+  if (errors.length > 0 && clock.now() >= deadline) await giveUp();
   return isEvicting ? errors : errors.slice(0, 1);
 }
 

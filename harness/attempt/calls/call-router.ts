@@ -59,7 +59,9 @@ export class CallRouter {
       if (!(error instanceof NotModelled)) throw error;
       call.notModelled = error.message;
       call.exit = 125;
-      this.problems.push({ kind: 'not-modelled', message: `not modelled: ${error.message}, in: ${commandLine(call)}` });
+      const message = `not modelled: ${error.message}, in: ${commandLine(call)}`;
+      // A script may retry the same call in a loop.
+      if (this.problems.at(-1)?.message !== message) this.problems.push({ kind: 'not-modelled', message });
       output.push({ stream: 'stderr', data: `seatrial: not modelled: ${error.message}\n` });
     }
     call.stderr = output.flatMap(({ stream, data }) => (stream === 'stderr' ? [String(data)] : [])).join('');
@@ -136,6 +138,7 @@ export class CallRouter {
         clock: {
           now: clock.now,
           controllers: cluster.controllers?.groups,
+          advance: pause,
           async waitUntil(isMet, timeoutMs) {
             if (isMet()) return true;
             await beforeWaiting();

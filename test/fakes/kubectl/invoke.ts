@@ -23,6 +23,6 @@ export async function invoke(line, { files = {}, env = { KUBECONFIG }, state = [
     { cwd: '/pod', env, read },
     setting,
   );
-  const clock = { now: () => 0, waitUntil: async (isMet) => isMet() };
+  const clock = { now: () => 0, waitUntil: async (isMet) => isMet(), advance: async () => {} };
   return { meaning, reads, run: () => run({ api, clock, stdout() {}, stderr() {} }) };
 }
