@@ -4,6 +4,7 @@ import type { Action, Context } from '../../helm/engine/action.ts';
 import type { Release } from '../../helm/engine/release.ts';
 import { KEEP_POLICY } from '../../helm/engine/resources.ts';
 import { revisionsOf } from '../../helm/engine/storage.ts';
+import { unless } from '../../values/errors.ts';
 import { at, type KubeObject } from '../../values/json.ts';
 import { objectsAt, textAt } from '../../values/paths.ts';
 import { type Cause, type ControllerContext, hookRemark } from '../controller.ts';
@@ -64,7 +65,7 @@ export function helmContext(
   return {
     api: { ...api, get, delete: remove },
     deleted: gone,
-    clock: { now: () => context.now(), controllers: context.groups, waitUntil },
+    clock: { now: () => context.now(), controllers: context.groups, waitUntil, advance: () => Promise.resolve() },
     major: setup.major ?? 4,
     namespace: target.namespace,
     storageNamespace: target.storageNamespace,
@@ -90,6 +91,18 @@ export function historyIn(context: ControllerContext, release: KubeObject, targe
 export function releaseSecrets(api: Api, { name, storageNamespace }: ReleaseTarget): KubeObject[] {
   const options = { namespace: storageNamespace, labelSelector: `owner=helm,name=${name}` };
   return api.list(api.types.forKind('v1', 'Secret')!, options);
+}
+
+/** Puts back the Secrets of a release that were deleted after Flux had read them, for its uninstall to use up. */
+export function restoreSecrets(api: Api, target: ReleaseTarget, secrets: KubeObject[]): void {
+  if (secrets.length === 0 || releaseSecrets(api, target).length > 0) return;
+  for (const {
+    metadata: { name, namespace, labels },
+    ...secret
+  } of secrets)
+    unless('Forbidden', () =>
+      api.create(api.types.forKind('v1', 'Secret')!, namespace, { ...secret, metadata: { name, labels } }),
+    );
 }
 
 /** A release that the helm command made has other owners of its fields than one that Flux made. */

@@ -3,7 +3,7 @@ import { at, equal, type KubeObject } from '../../values/json.ts';
 import { textAt, textsAt, valueAt } from '../../values/paths.ts';
 import type { Controller } from '../controller.ts';
 import { hasFinalizer, patchMetadata, removeFinalizer, reread, whyDeleted } from '../deletion/writes.ts';
-import { findRelease } from './helm-context.ts';
+import { findRelease, releaseSecrets, restoreSecrets } from './helm-context.ts';
 import {
   dependenciesOf,
   FLUX_FINALIZER,
@@ -31,16 +31,21 @@ export const helmController: Controller = (context) => {
   /** By the `NAMESPACE/NAME` of what they wait for. */
   const waiting = new Map<string, KubeObject[]>();
   const leaving = new Map<string | undefined, { objects: KubeObject[]; deadline: number }>();
+  /** By uid, what Flux found when a call deleted a HelmRelease. A real one starts to uninstall before the next call. */
+  const begun = new Map<string | undefined, { release: KubeObject; secrets: KubeObject[] }>();
+  const installedOf = (release: KubeObject) => recordedTarget(release) ?? unrecorded.get(release.metadata.uid);
   const wake = (release: KubeObject) => context.schedule(release, RECONCILE_MS, () => reconcile(release));
 
   async function reconcile(seen: KubeObject): Promise<void> {
-    const release = reread(context, seen);
+    const { release = reread(context, seen), secrets = [] } = begun.get(seen.metadata.uid) ?? {};
+    begun.delete(seen.metadata.uid);
     if (release === undefined) return;
     const { uid, deletionTimestamp } = release.metadata;
     const report = (readiness: Readiness) =>
       writeStatus(context, release, statusAfter(release, readiness, context.now()));
     try {
-      const installed = recordedTarget(release) ?? unrecorded.get(uid);
+      const installed = installedOf(release);
+      if (installed) restoreSecrets(context.api, installed, secrets);
       if (deletionTimestamp) return await finalize(release, installed);
       const finalizers = [...textsAt(release, 'metadata.finalizers'), FLUX_FINALIZER];
       if (!hasFinalizer(release, FLUX_FINALIZER)) patchMetadata(context, context.api, release, { finalizers });
@@ -86,6 +91,10 @@ export const helmController: Controller = (context) => {
     if (origin === 'seed') chartNames.set(uid, chartNameOf(after));
     if (recordedTarget(after)) unrecorded.delete(uid);
     else if (origin === 'seed') unrecorded.set(uid, wantedTarget(after));
+    const installed =
+      deletionTimestamp && origin === 'call' && !before?.metadata.deletionTimestamp && installedOf(after);
+    if (installed && !isSuspended(after) && hasFinalizer(after, FLUX_FINALIZER))
+      begun.set(uid, { release: after, secrets: releaseSecrets(context.api, installed) });
     const asked = (release?: KubeObject) => [release?.metadata.deletionTimestamp ?? '', requestedAt(release) ?? ''];
     const isNews = before?.metadata.generation !== generation || !equal(asked(before), asked(after));
     if (origin === 'seed' ? deletionTimestamp : isNews) wake(after);

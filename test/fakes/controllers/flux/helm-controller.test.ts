@@ -128,3 +128,15 @@ test.each([
   await cluster.settle();
   expect(ready(cluster, 'app')?.status).toBe(status);
 });
+
+test.each([
+  'delete secret -l owner=helm',
+  'patch hr app --type=merge -p {"spec":{"suspend":true}}',
+  'patch hr app --type=merge -p {"metadata":{"finalizers":null}}',
+])('just after the deletion, it is too late to %s', async (command) => {
+  const cluster = await liveCluster([release('app'), ...installed('app', settings('a'))], ALL);
+  await cluster.kubectl('delete hr app --wait=false');
+  await cluster.kubectl(command);
+  await cluster.settle();
+  expect([cluster.names('hr'), cluster.names('cm'), cluster.names('secret')]).toEqual([[], [], []]);
+});
