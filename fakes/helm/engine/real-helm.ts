@@ -3,7 +3,6 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { withDir } from 'tmp-promise';
 import { NotModelled } from '../../values/errors.ts';
-import type { Json } from '../../values/json.ts';
 import { goJson } from '../../go/json.ts';
 import type { Context } from './action.ts';
 import { HelmError } from './errors.ts';
@@ -24,22 +23,6 @@ export interface HelmInput {
 }
 
 type HelmOutput = { exit: number; stdout: string; stderr: string };
-
-interface ChartToRender {
-  /** The path of a real helm. */
-  helm: string;
-  /** A chart's folder or archive. */
-  chart: string;
-  name: string;
-  namespace: string;
-  values: Json;
-}
-
-/** Runs `helm template` on a chart with the given values. */
-export function renderChart({ helm, chart, name, namespace, values }: ChartToRender) {
-  const args = ['template', `--namespace=${namespace}`, '--values=-', '--', name, path.resolve(chart)];
-  return runOffline(helm, args, { stdin: goJson(values) });
-}
 
 export function requireHelm(context: Context): string {
   const helm = context.realHelm();

@@ -1,32 +1,59 @@
 import path from 'node:path';
-import { InputError } from '../../../fakes/values/errors.ts';
+import { Cluster } from '../../../fakes/cluster/cluster.ts';
 import { parseYamlWithLines } from '../../../fakes/encoding/yaml-read.ts';
-import { renderChart } from '../../../fakes/helm/engine/real-helm.ts';
+import type { Context } from '../../../fakes/helm/engine/action.ts';
+import { HelmError } from '../../../fakes/helm/engine/errors.ts';
+import { render } from '../../../fakes/helm/engine/render.ts';
+import { InputError } from '../../../fakes/values/errors.ts';
+import { VirtualClock } from '../../attempt/clock.ts';
+import { KnownTypes } from '../../state/known-types.ts';
 import { findHelm } from '../../system/programs.ts';
 import { namingFile, shownPath } from '../../system/read-file.ts';
+import { ImpliedKinds } from '../../upgrade/implied-kinds.ts';
 import type { ChartSource, FoundScript, ScriptContext } from '../script-source.ts';
 import { fromDocuments } from './manifest.ts';
 
 export async function fromChart(source: ChartSource, around: ScriptContext): Promise<FoundScript> {
   const chart = around.view.file(source.chart);
   const where = shownPath(chart);
-  const helm = findHelm(around.helmVersion ?? 4);
-  if (helm === undefined) throw new InputError(`${where}: rendering a chart needs a real helm on PATH`);
+  const context = helmOnState(around);
+  if (context.realHelm() === undefined) throw new InputError(`${where}: rendering a chart needs a real helm on PATH`);
   const { release: name = 'release-name', values = {} } = source;
-  const { exit, stdout, stderr } = await renderChart({
-    helm,
-    chart,
-    name,
-    namespace: around.namespace ?? 'default',
-    values,
+  const rendering = render(context, { name, chart, values }, { revision: 1, isOffline: true });
+  const { manifest = '', hooks = [] } = await rendering.catch((error: unknown) => {
+    throw error instanceof HelmError ? new InputError(`${where}: helm template failed: ${error.message}`) : error;
   });
-  if (exit !== 0) throw new InputError(`${where}: helm template failed: ${stderr.trim()}`);
 
   // helm heads each document with its template's path, which starts with the chart's name.
-  const documents = stdout.split(/^---\n(?=# Source: )/m).flatMap((text) => {
+  const texts = [
+    ...manifest.split(/^---\n(?=# Source: )/m),
+    ...hooks.map((hook) => `# Source: ${hook.path}\n${hook.manifest}\n`),
+  ];
+  const documents = texts.flatMap((text) => {
     const file = path.join(chart, /^# Source: [^/]+\/(.*)/.exec(text)?.[1] ?? '');
     const rendered = namingFile(`${shownPath(file)}, as rendered`, () => parseYamlWithLines(text));
     return rendered.map(({ value }) => ({ value, file, lineOf: () => 1 }));
   });
   return fromDocuments(documents, source, around, where);
+}
+
+/** A helm whose `lookup` reads the case's state. Many hooks are rendered only if it finds something to migrate. */
+function helmOnState({ state, namespace = 'default', helmVersion: major = 4 }: ScriptContext): Context {
+  const clock = new VirtualClock(Date.now());
+  const api = new Cluster(state, clock.now);
+  const implied = new ImpliedKinds(
+    state,
+    new KnownTypes({ objects: state, headers: [], dumped: state, complete: false }, api.types),
+  );
+  return {
+    api,
+    clock,
+    major,
+    namespace,
+    storageNamespace: namespace,
+    fieldManager: 'helm',
+    warn: () => {},
+    realHelm: () => findHelm(major),
+    imply: (apiVersion, kind) => implied.imply(api, apiVersion, kind),
+  };
 }

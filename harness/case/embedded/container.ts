@@ -3,6 +3,9 @@ import { InputError } from '../../../fakes/values/errors.ts';
 import { at, entries, isObject, type Json, type JsonObject } from '../../../fakes/values/json.ts';
 import { validate } from '../../system/validate.ts';
 
+/** Wherever the image keeps its kubectl or helm, here they are the fakes on PATH. */
+const CLIENT_FOLDER = /^\/(.*\/)?(?=(kubectl|helm)$)/;
+
 const reference = z
   .object({ name: z.string(), key: z.string().optional(), optional: z.boolean().optional() })
   .optional();
@@ -70,8 +73,9 @@ export function containerProcess(
     else if (!ref?.optional)
       throw new InputError(`${where} takes ${name} from a source that is not here: set it in \`env\``);
   }
+  const [program = '', ...words] = [...command, ...(args ?? [])].map((word) => expand(word, variables));
   return {
-    argv: [...command, ...(args ?? [])].map((word) => expand(word, variables)),
+    argv: [program.replace(CLIENT_FOLDER, ''), ...words],
     env: Object.fromEntries(variables),
   };
 }

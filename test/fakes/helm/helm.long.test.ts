@@ -1,7 +1,5 @@
 import { expect, test } from 'vitest';
-import { renderChart } from '../../../fakes/helm/engine/real-helm.ts';
 import { needs, REAL } from '../../needs.ts';
-import { project } from '../../project.ts';
 import { run, SEED_OUTPUT, SEED_SCRIPT } from './seeded-release.ts';
 
 const configMap = (name, rest = '') => `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: ${name}}\n${rest}`;
@@ -52,15 +50,5 @@ needs('helm')('with a real helm', () => {
     const templates = { 'a.yaml': configMap('settings', 'data: {v: "{{ .Values.size }} {{ .Release.Revision }}"}') };
     const script = `helm upgrade cart c -n shop >&2; kubectl get cm/settings clusterrole/cart -n shop --ignore-not-found -o jsonpath={..v}{..kind}`;
     expect((await run(script, { templates })).stdout).toMatch(/^2 4(List )?ConfigMap$/);
-  });
-
-  test('renderChart gives the manifest, or what helm said', async () => {
-    const { folder } = project({
-      'Chart.yaml': 'apiVersion: v2\nname: c\nversion: 1.0.0\n',
-      'templates/a.yaml': configMap('{{ .Release.Namespace }}-{{ required "no size" .Values.size }}'),
-    });
-    const render = (values) => renderChart({ helm: 'helm', chart: folder, name: 'a', namespace: 'shop', values });
-    expect(await render({ size: 2 })).toMatchObject({ exit: 0, stdout: expect.stringContaining('name: shop-2') });
-    expect(await render({})).toMatchObject({ exit: 1, stderr: expect.stringContaining('no size') });
   });
 });

@@ -113,7 +113,28 @@ spec:
     expect(exitCode, all).toBe(0);
   });
 
+  test('looks objects up in the state, and may hold kinds that the state does not know', async () => {
+    const files = {
+      ...CHART,
+      'chart/templates/job.yaml': CHART['chart/templates/job.yaml'].replace(
+        '.Values.word',
+        '(lookup "v1" "Secret" "ops" "s").data.t',
+      ),
+      'chart/templates/store.yaml': 'apiVersion: example.com/v1\nkind: Store\nmetadata: {name: s}\n',
+    };
+    const script = { chart: 'chart' };
+    const { exitCode, all } = await run([{ script, state: [SECRET], expect: { stdout: btoa('tok') } }], files);
+    expect(exitCode, all).toBe(0);
+  });
+
   test("that does not render gives helm's reason", async () => {
     expect((await run([{ script: { chart: 'chart', values: { word: '' } } }], CHART)).all).toContain('say a word');
   });
+});
+
+test.each(['/bin/kubectl', '/opt/tools/bin/helm'])('a container that starts %s starts the fake', async (program) => {
+  const containers = [{ name: 'main', command: [program], args: ['version'] }];
+  const files = { 'pod.json': { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'p' }, spec: { containers } } };
+  const { exitCode, all } = await run([{ script: { manifest: 'pod.json' }, expect: { stdout: 'Version' } }], files);
+  expect(exitCode, all).toBe(0);
 });
