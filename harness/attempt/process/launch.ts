@@ -55,9 +55,9 @@ export function planLaunch(spec: AttemptSpec, workspace: Workspace, volume: stri
   const hasMounts = Object.keys(mounts).length > 0;
   if (spec.shell === undefined && !hasMounts) return launch;
   const notes =
-    spec.shell === undefined || interpreter === 'sh'
+    spec.shell === undefined || interpreter === 'sh' || !SHELLS.includes(interpreter)
       ? []
-      : [`${name} runs under ${interpreter}: shell ${spec.shell} is only what sh means to its children`];
+      : [`the script runs under ${interpreter}: shell ${spec.shell} is only what sh means to its children`];
   const noSandbox = whyNoSandbox();
   if (noSandbox === null) {
     const view = { ...mounts, ...(spec.shell !== undefined && { '/bin/sh': findShell(spec.shell) }) };

@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { shimScript } from '../../../fakes/shim/scripts.ts';
 import { InputError } from '../../../fakes/values/errors.ts';
+import { temporaryPath } from '../../system/cleanup.ts';
 import type { Workspace } from './workspace.ts';
 
 /** Fills in $SEATRIAL_FILES. */
@@ -23,7 +25,11 @@ export function prepareMounts(
       fs.cpSync(fs.realpathSync(source), workspace.path(`mount-${i}`), { recursive: true, verbatimSymlinks: true });
     return [path.resolve(target), source === given ? workspace.path(`mount-${i}`) : source];
   });
-  return Object.fromEntries(prepared);
+  // A mount at /tmp must not hide the fakes, or the channel through which they are answered.
+  const hidden = [workspace.folder, path.dirname(temporaryPath()), path.dirname(shimScript('shim.sh'))].filter(
+    (folder) => prepared.some(([target]) => folder.startsWith(`${target}/`)),
+  );
+  return Object.fromEntries([...prepared, ...hidden.map((folder): [string, string] => [folder, folder])]);
 }
 
 /** Turns an absolute path, as the script sees it, into the path on this machine. */

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import { execaSync } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { needs } from '../../../needs.ts';
@@ -96,6 +97,14 @@ needs(
 });
 
 needs('bwrap')('mounts', () => {
+  test("may cover the machine's temporary folder", async () => {
+    const inline = `ls ${os.tmpdir()}/seen && kubectl create configmap c`;
+    const keys = { mounts: { [os.tmpdir()]: 'm' }, expect: { stdout: 'configmap/c created' } };
+    const cases = [{ name: 'tmp', script: { inline }, ...keys }];
+    const { exitCode, stdout } = await project({ 'a.case.yaml': { cases }, 'm/seen': '' }).seatrial(['run', '.']);
+    expect(exitCode, stdout).toBe(0);
+  });
+
   test('put copies at absolute paths, cut off the network, and leave the machine as it was', async () => {
     const run =
       '#!/bin/sh\n. /seatrial-test/lib; echo changed > /seatrial-test/lib; kubectl create -f /seatrial-test/cm.json; grep -c : /proc/net/dev';
