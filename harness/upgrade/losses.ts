@@ -2,6 +2,7 @@ import { namesOf } from '../../fakes/cluster/types/crd.ts';
 import { isImplied } from '../../fakes/cluster/types/implied.ts';
 import { isCrd } from '../../fakes/cluster/types/seed.ts';
 import { type Cause, causeSteps, isCore, isDeletion } from '../../fakes/controllers/controller.ts';
+import { BOUND_BY_CONTROLLER } from '../../fakes/controllers/volumes/match.ts';
 import type { KubeObject } from '../../fakes/values/json.ts';
 import { objectsAt, textAt } from '../../fakes/values/paths.ts';
 import type { Attempt } from '../attempt/attempt.ts';
@@ -59,9 +60,13 @@ export function findLosses({ whole: { before, after }, effects, calls = [] }: Ru
   const wanted = new Set([...now.values()].filter(({ metadata }) => !metadata.deletionTimestamp).map(volumeOf));
   const goesWithClaim = (object: KubeObject) =>
     isCore(object, VOLUME) && released.has(object.metadata.name) && !wanted.has(object.metadata.name);
+  const isHandedOn = (claim: KubeObject) => {
+    const heir = heirOf(now.get(`/${VOLUME}/${volumeOf(claim)}`), now);
+    return heir !== undefined && (survivorOf(claim) ?? heir) === heir;
+  };
 
   return deleted
-    .filter((object) => !named.has(identity(object)) && !goesWithClaim(object))
+    .filter((object) => !named.has(identity(object)) && !goesWithClaim(object) && !isHandedOn(object))
     .map((object) => {
       const crd = crdOf(object);
       const cause =
@@ -84,6 +89,17 @@ export function holdsAnyData(objects: KubeObject[]): boolean {
   return objects.some(
     (object) => !object.metadata.deletionTimestamp && (isStorage(object) || defined.has(kindOf(object))),
   );
+}
+
+/** The claim that a volume was given to on purpose: one of the two named the other, and they are bound. */
+function heirOf(volume: KubeObject | undefined, now: Map<string, KubeObject>): KubeObject | undefined {
+  const field = (name: string) => textAt(volume, `spec.claimRef.${name}`);
+  const claim = now.get(`/${CLAIM}/${field('namespace')}/${field('name')}`);
+  if (!volume || !claim || claim.metadata.uid !== field('uid') || textAt(claim, 'status.phase') !== 'Bound')
+    return undefined;
+  const pair = [volume.metadata, claim.metadata];
+  const isByChance = pair.every(({ annotations }) => annotations?.[BOUND_BY_CONTROLLER]);
+  return isByChance || pair.some(({ deletionTimestamp }) => deletionTimestamp) ? undefined : claim;
 }
 
 function isStorage(object: KubeObject): boolean {

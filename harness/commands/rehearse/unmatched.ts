@@ -7,9 +7,12 @@ import { grouped } from '../../../fakes/values/text.ts';
 import type { Observation } from './document.ts';
 import type { KnownTypes } from '../../state/known-types.ts';
 
+/** These look for what they would otherwise create. */
+const CREATING = ['apply', 'create', 'install', 'upgrade'];
+
 /** The lists, selectors and names that found nothing. A migration that misses its objects still exits 0. */
 export function findUnmatched(calls: Call[], knownTypes: KnownTypes): Observation[] {
-  const searches = calls.filter(({ verb }) => verb !== 'apply' && verb !== 'create').flatMap(searchesOf);
+  const searches = calls.filter(({ verb = '' }) => !CREATING.includes(verb)).flatMap(searchesOf);
   // To look for an object and then create it, or to see that a deleted one is gone, is to miss nothing.
   const existed = new Set(
     calls.flatMap(({ accesses }) => accesses.filter(({ objects }) => objects[0]).map(targetName)),
@@ -39,5 +42,9 @@ function searchesOf(call: Call): Search[] {
       : [];
   const isAsked = ({ action, type }: Access) =>
     call.command === 'helm' ? action === 'list' : call.targets.some((target) => target.type === type);
-  return call.accesses.filter(isAsked).map((access) => ({ ...access, call }));
+  const asked = call.accesses.filter(isAsked);
+  // The lists of one call, as in `get pods,services`, are one search.
+  const lists = asked.filter(({ name }) => name === undefined);
+  const best = lists.find(({ objects }) => objects.length > 0) ?? lists[0];
+  return asked.filter((access) => access.name !== undefined || access === best).map((access) => ({ ...access, call }));
 }

@@ -80,3 +80,14 @@ test('a claim that a finalizer holds is lost too, and is reported as stuck', asy
     ['PersistentVolumeClaim/a/data is held by the finalizer x.io/y'],
   ]);
 });
+
+test.each([
+  ['names it', claim('new'), []],
+  ['gets it by chance', object('PersistentVolumeClaim', 'a/new', { spec: size }), ['PersistentVolumeClaim/a/data']],
+])('what is lost when a retained volume goes to a new claim that %s', async (_, heir, objects) => {
+  const body = `kubectl -n a delete store db; sleep 5; kubectl patch pv pv -p '{"spec":{"claimRef":null}}'
+    kubectl create -f - <<<'${JSON.stringify(heir)}'
+    kubectl -n a wait pvc new --for=jsonpath={.spec.volumeName}=pv`;
+  const result = await run(body, [], 'Retain');
+  expect([result.messages('failure'), lost(result).flatMap((each) => each.objects)]).toEqual([[], objects]);
+});

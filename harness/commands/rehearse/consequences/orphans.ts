@@ -21,8 +21,9 @@ export function describeOrphans(before: KubeObject[], after: KubeObject[]): Obse
   );
   const [old, now] = [deployedSecrets(before), deployedSecrets(after)];
   const [wasFlux, isFlux] = [fluxReleases(before), fluxReleases(after)];
-  const isAbandoned = (release: string) => wasFlux.has(release) && !isFlux.has(release);
   const isChanged = (release: string) => old.get(release)?.metadata.uid !== now.get(release)?.metadata.uid;
+  // If helm has written the release since, it is helm's now.
+  const isAbandoned = (release: string) => wasFlux.has(release) && !isFlux.has(release) && !isChanged(release);
   const objectsOf = (secret: KubeObject) => {
     const { manifest, namespace } = fromSecret(secret) ?? {};
     return manifestObjects(manifest).flatMap((object) => {
@@ -36,7 +37,7 @@ export function describeOrphans(before: KubeObject[], after: KubeObject[]): Obse
   );
   const rows = suspects.flatMap(([release, secret]) => {
     const why = !now.has(release)
-      ? 'kept when its release was uninstalled'
+      ? 'its release is gone'
       : isAbandoned(release)
         ? 'its HelmRelease is gone, and it was not uninstalled'
         : 'kept, though its chart no longer has it';
