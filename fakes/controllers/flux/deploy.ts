@@ -16,6 +16,7 @@ import { postRender } from './post-render.ts';
 import { whyNeverReady } from './readiness.ts';
 import { historyOf, statusAfter, writeStatus } from './status.ts';
 import { KEEP_IN_CHART, uninstall, whyMoved, whyRenamed } from './uninstall.ts';
+import { remarkOnUnseenObjects } from './unseen.ts';
 
 /** What a HelmRelease is to be brought to. */
 export interface Deployment extends HelmSetup, Required<Pick<DeployOptions, 'render'>> {
@@ -50,6 +51,7 @@ export async function deploy(context: ControllerContext, release: KubeObject, wa
   const { chart, installed } = wanted;
   const target = wantedTarget(release);
   const previous = lastDeployed(context, release, installed ?? target) ?? lastDeployed(context, release, target);
+  remarkOnUnseenObjects(context, release, previous);
   const result = await reconcile(context, release, wanted).catch((error: unknown): Deployed => {
     if (!isFailure(error)) throw error;
     return { operation: 'upgrade', error: new HelmError(`Flux cannot uninstall it: ${error.message}`) };

@@ -7,6 +7,7 @@ import type { Cause, ControllerContext } from '../controller.ts';
 import { helmContext, type HelmSetup, releaseSecrets } from './helm-context.ts';
 import { isRemote, placeOf, type ReleaseTarget, wantedTarget } from './helm-release.ts';
 import { writeStatus } from './status.ts';
+import { remarkOnUnseenObjects, remarkOnUnseenRelease } from './unseen.ts';
 
 /** An uninstall reads the policy from the stored manifest, so annotating the live object saves nothing. */
 export const KEEP_IN_CHART =
@@ -41,8 +42,10 @@ export async function uninstall(
 ): Promise<KubeObject[]> {
   const cause = { ...reason, step: `uninstalled with the release ${placeOf(release)}: ${reason.step}` };
   const helm = helmContext(context, release, target, { written: cause, deleted: cause }, setup);
-  if (isRemote(release) || revisionsOf(helm, target.name).length === 0) remarkOnUnseen(context, release, target);
+  const last = isRemote(release) ? undefined : revisionsOf(helm, target.name).at(-1);
+  if (last === undefined) remarkOnUnseenRelease(context, release, target);
   else {
+    if (last.info.status === 'deployed') remarkOnUnseenObjects(context, release, last);
     const propagation = textAt(release, 'spec.uninstall.deletionPropagation');
     await uninstallRelease(helm, {
       name: target.name,
@@ -57,18 +60,4 @@ export async function uninstall(
 
 function isUninstalled({ api }: ControllerContext, target: ReleaseTarget): boolean {
   return releaseSecrets(api, target).some(({ metadata }) => metadata.labels?.status === 'uninstalled');
-}
-
-function remarkOnUnseen(context: ControllerContext, release: KubeObject, target: ReleaseTarget): void {
-  const doubt = (why: string) =>
-    context.remark({ object: release, message: `Flux uninstalls a release, but ${why}`, isDoubt: true });
-  const isNamespaceGoing = context.api
-    .list(context.api.types.forKind('v1', 'Namespace')!, { fieldSelector: `metadata.name=${target.storageNamespace}` })
-    .every(({ metadata }) => metadata.deletionTimestamp);
-  if (isNamespaceGoing) return;
-  if (isRemote(release)) doubt('it is in another cluster');
-  else if (releaseSecrets(context.api, target).length > 0) doubt('its Secret cannot be read: use snapshot --upgrade');
-  else if (!context.isKnown('secrets')) doubt('the snapshot lacks secrets, which say what it holds');
-  else
-    context.remark({ object: release, message: 'the state has no Secret of this release, so Flux uninstalls nothing' });
 }

@@ -98,6 +98,19 @@ test.each([
   ]);
 });
 
+test.each([
+  [['secrets'], ['the snapshot lacks configmaps, which this release holds (use snapshot --upgrade)']],
+  [['secrets', 'configmaps'], []],
+])(
+  'with the known types %j, an object of the release that is not there raises the doubts %j',
+  async (known, doubts) => {
+    const [secret] = installed('app', settings('a'));
+    const cluster = await liveCluster([release('app'), secret], { ...ALL, known });
+    await cluster.kubectl('delete hr app');
+    expect(cluster.remarks.filter(({ isDoubt }) => isDoubt).map(({ message }) => message)).toEqual(doubts);
+  },
+);
+
 test('a new release gets the finalizer, and becomes ready after those that it depends on', async () => {
   const cluster = await liveCluster([], ALL);
   await cluster.apply(release('app', { dependsOn: [{ name: 'db' }] }));
