@@ -13,6 +13,9 @@ import { unmetWaits, unmetWaitMessage, Inconclusive } from './clean-run/run-scri
 import type { Acceptance, Subject } from './clean-run/subject.ts';
 import { matchesCall } from '../../attempt/calls/match.ts';
 import { matchesGlob, type TypeNames } from '../../objects/reference.ts';
+import { type Reach, reachText } from '../../report/reach.ts';
+import { reachOf } from '../../edits/coverage/reach.ts';
+import { placesReached, writesMoreThanStamp } from './clean-run/reach.ts';
 
 const IDLE =
   'the clean run does no work, so there is nothing to probe: give the script a state and environment in which it has some';
@@ -37,11 +40,20 @@ export async function planOf(subjects: Subject[], probes: ProbeName[], jobs: num
   const tasks = parts.flatMap((part) => part?.tasks ?? []);
   const inconclusive = parts.flatMap((part) => part?.inconclusive ?? []);
   const notes = parts.flatMap((part) => part?.notes ?? []);
+  const reach: (Reach & { script: string })[] = [];
   for (const group of groupBy(subjects.entries(), ([, { script }]) => script)) {
     const [[, { script }]] = group;
     const own = group.flatMap(([i]) => parts[i] ?? []);
+    const places = own.flatMap((part) => part.places ?? []);
+    const reached = reachOf(places);
+    if (places.length > 0) reach.push({ script, ...reached });
     if (own.length === 0) notes.push(`${script} is not probed, since it fails in each of its cases`);
     else if (own.every(({ isIdle }) => isIdle)) inconclusive.push({ script, message: IDLE });
+    else if (reached.unreached.length > 0 && reached.writes.ran === 0 && !own.some(({ hasWork }) => hasWork))
+      inconclusive.push({
+        script,
+        message: `the clean run reaches no write but the stamp (${reachText(reached)}): give it a state on which it has work`,
+      });
     else if (tasks.length === 0 && own.some((part) => part.tasks))
       inconclusive.push({
         script,
@@ -51,6 +63,7 @@ export async function planOf(subjects: Subject[], probes: ProbeName[], jobs: num
   return {
     tasks: distinct(tasks, ({ key }) => key).map((task, order) => ({ ...task, order })),
     inconclusive,
+    reach,
     notes: [...new Set(notes)],
   };
 }
@@ -75,6 +88,8 @@ async function planFor(subject: Subject, probes: ProbeName[]) {
       tasks: probes.flatMap((probe) => PROBES[probe](sample).map((experiment) => taskOf(probe, experiment, sample))),
       inconclusive: wait ? [entry(unmetWaitMessage(wait, sample.clean.attempt))] : [],
       isIdle: isIdle(sample.clean),
+      hasWork: writesMoreThanStamp(sample.clean),
+      places: await placesReached(sample.clean),
       notes: origin ? [] : stampNotes(subject, sample),
     };
   } catch (error) {

@@ -64,6 +64,7 @@ export async function probe(subjects: Subject[], options: ProbeOptions): Promise
         })),
       tried: Object.fromEntries(only.map((name) => [name, tasks.filter((task) => task.probe === name).length])),
       notes: plan.notes,
+      reach: plan.reach,
     };
     const masked = subjects[0] ? maskedDocument(document, subjects[0].mask) : document;
     return shard && shard.count > 1 ? masked : withStaleAcceptances(masked);

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Json } from '../../../fakes/values/json.ts';
+import { reachSchema } from '../../report/reach.ts';
 import { FINDING_TYPES, VERDICTS } from './verdict.ts';
 
 const value = z.custom<Json>().optional();
@@ -43,6 +44,8 @@ const migration = z.object({
   /** The last lines of an attempt that did not succeed. */
   output: texts,
   durationMs: z.number(),
+  /** Absent for a program that is no shell script. */
+  reach: reachSchema.optional(),
 });
 
 const change = z.object({

@@ -23,7 +23,13 @@ export function maskedObservation(observation: Observation, { text }: SecretMask
   };
 }
 
-export function maskedMigration(report: MigrationReport, { text }: SecretMask): MigrationReport {
+export function maskedMigration(report: MigrationReport, { text, value }: SecretMask): MigrationReport {
   const { warnings, output, stamp } = report;
-  return { ...report, warnings: warnings.map(text), output: output.map(text), stamp: stamp && text(stamp) };
+  return {
+    ...report,
+    reach: report.reach && value(report.reach),
+    warnings: warnings.map(text),
+    output: output.map(text),
+    stamp: stamp && text(stamp),
+  };
 }

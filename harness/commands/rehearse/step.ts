@@ -7,6 +7,8 @@ import { findProgram } from '../../system/programs.ts';
 import { readScript, shebangOf } from '../../attempt/process/shebang.ts';
 import type { AttemptSpec, Script } from '../../attempt/spec.ts';
 import { findStamp, parseStamp, warningLines } from '../../objects/stamp.ts';
+import { placesOf, reachOf } from '../../edits/coverage/reach.ts';
+import { scriptsOfSpec } from '../../edits/coverage/spec-scripts.ts';
 import type { BlindSpot } from './blind-spots.ts';
 import { numberOf, versionOf } from './chain.ts';
 import type { MigrationReport } from './document.ts';
@@ -117,8 +119,20 @@ export function stepResult(
     stamp,
     output: failure ? [...lastLines(result.stdout, 5), ...lastLines(result.stderr, OUTPUT_LINES)] : [],
     durationMs: Math.round(result.durationMs),
+    reach: reachOfStep(step, clusterCalls, plan),
   };
   return { report, failure: failure && `${step.title} ${failure}` };
+}
+
+/** A rehearsal runs the user's own files, once. So this goes by the calls, and not by a trace. */
+function reachOfStep({ spec, from, to }: MigrationStep, calls: Call[], { chain, runner, stamp }: RehearsalPlan) {
+  const started = runner === undefined || 'command' in chain ? [] : [...chain.scripts];
+  const scripts = scriptsOfSpec(
+    spec,
+    started.flatMap(([number, file]) => (number >= from && number < to ? [file] : [])),
+  );
+  const seen = { calls, stamp: stamp === undefined ? undefined : parseStamp(stamp) };
+  return scripts.length > 0 ? reachOf(placesOf(scripts, seen)) : undefined;
 }
 
 /** A script that gives up on an answer which the snapshot could not give might have gone on with the real one. */

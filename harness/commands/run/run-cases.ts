@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Attempt } from '../../attempt/attempt.ts';
+import { unservedReads } from '../../attempt/calls/unserved-types.ts';
 import { type BackendName, withBackend } from '../../backends/open.ts';
 import { inParallel } from '../../system/jobs.ts';
 import type { Case } from '../../case/case.ts';
@@ -42,7 +43,7 @@ export async function runCases(cases: Case[], options: CaseOptions, tell: (resul
 function summarise(testCase: Case, result: CaseResult, options: CaseOptions): TestResult {
   const { status, attempts } = result;
   const isOutputWanted = status === 'failed' ? options.printOutputOnFailure : options.showOutputOfPassingTests;
-  const notes = [...new Set(attempts.flatMap((attempt) => attempt.notes))];
+  const notes = [...new Set(attempts.flatMap(({ notes, calls }) => [...notes, ...unservedReads(calls)]))];
   return {
     name: testCase.name,
     status,

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { SyntaxNode } from 'unbash';
 import { InputError } from '../../../fakes/values/errors.ts';
 import { quote } from '../../../fakes/shim/scripts.ts';
 import { removeFolder, temporaryFolder } from '../../system/cleanup.ts';
@@ -24,8 +25,7 @@ export interface Trace {
  * a redirection prints nothing, does not change `$?`, traps or options, and works the same in every POSIX shell.
  */
 export async function trace(testCase: Case, { own, all }: CaseScripts, run: CaseRunner): Promise<Trace> {
-  const isFree = (fd: number) => !all.some(({ tree }) => tree.all('FileDescriptor').some(({ value }) => value === fd));
-  const fd = DESCRIPTORS.find(isFree);
+  const fd = freeDescriptor(all);
   if (fd === undefined) throw new InputError('its scripts use every file descriptor from 3 to 9');
   const folder = temporaryFolder();
   try {
@@ -49,8 +49,13 @@ export async function trace(testCase: Case, { own, all }: CaseScripts, run: Case
   }
 }
 
+export function freeDescriptor(scripts: ShellScript[]): number | undefined {
+  const used = scripts.flatMap(({ tree }) => tree.all('FileDescriptor').map(({ value }) => value));
+  return DESCRIPTORS.find((fd) => !used.includes(fd));
+}
+
 /** The commands that coverage counts. `$(<file)` is left out, since a second redirection would break it. */
-export function commandsOf(tree: Tree): Span[] {
+export function commandsOf(tree: Tree): SyntaxNode[] {
   const simple = tree.all('Command').filter((command) => command.name ?? !/^<[^<]/.test(tree.textOf(command)));
   return [...simple, ...tree.all('TestCommand'), ...tree.all('ArithmeticCommand')];
 }

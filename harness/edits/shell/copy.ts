@@ -23,18 +23,25 @@ export function noEdits(): Edits {
  * Calls `work` with a case that sees edited copies of the user's files. The copies are in a mirror of the whole file
  * system, where everything else is a link to the original, so relative paths still work.
  */
-export async function withCopy<T>(testCase: Case, edits: Edits, work: (copy: Case) => Promise<T>): Promise<T> {
-  const root = temporaryFolder();
-  try {
-    const used = foldersOf(testCase).filter((file) => fs.existsSync(file));
-    const copied = [...edits.files.keys(), ...contentsOf(used.map((file) => fs.realpathSync(file)))];
-    mirror('/', root, new Set(copied.flatMap(withAncestors)), edits.files);
+export function withCopy<T>(testCase: Case, edits: Edits, work: (copy: Case) => Promise<T>): Promise<T> {
+  return withMirror(foldersOf(testCase), edits, (root) => {
     const view = {
       file: (file: string) => path.join(root, file),
       embedded: (text: string) => edits.embedded.get(text) ?? text,
       edited: [...edits.files.keys()],
     };
-    return await work({ ...testCase, view });
+    return work({ ...testCase, view });
+  });
+}
+
+/** Calls `work` with the root of such a mirror, in which the edited files and `folders` are copies. */
+export async function withMirror<T>(folders: string[], edits: Edits, work: (root: string) => Promise<T>): Promise<T> {
+  const root = temporaryFolder();
+  try {
+    const used = folders.filter((file) => fs.existsSync(file));
+    const copied = [...edits.files.keys(), ...contentsOf(used.map((file) => fs.realpathSync(file)))];
+    mirror('/', root, new Set(copied.flatMap(withAncestors)), edits.files);
+    return await work(root);
   } finally {
     removeFolder(root);
   }

@@ -81,7 +81,7 @@ export function scriptFinder(): (testCase: Case) => Promise<CaseScripts> {
   };
 }
 
-function textOf(file: string): string | undefined {
+export function textOf(file: string): string | undefined {
   try {
     return readText(file);
   } catch (error) {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { groupBy } from '../../../../fakes/values/groups.ts';
+import { reachSchema } from '../../../report/reach.ts';
 
 /** What the failing attempt showed. */
 const symptoms = z.object({ exit: z.int(), difference: z.array(z.string()), stderr: z.array(z.string()) });
@@ -47,6 +48,8 @@ export const documentSchema = z.object({
   /** The number of experiments, by probe. */
   tried: z.record(z.string(), z.int()),
   notes: z.array(z.string()),
+  /** How much of each script its clean runs reach. */
+  reach: z.array(reachSchema.extend({ script: z.string() })).optional(),
 });
 
 export type ProbeDocument = z.output<typeof documentSchema>;

@@ -1,5 +1,6 @@
 import { quote } from '../../../../fakes/shim/scripts.ts';
 import { counted, firstLines, indent, plainJson, plainText, section } from '../../../../fakes/values/text.ts';
+import { reachText, unreachedLines } from '../../../report/reach.ts';
 import { clausesOf, type Finding, type ProbeDocument } from './document.ts';
 
 export const FORMATS = {
@@ -7,7 +8,7 @@ export const FORMATS = {
   json: (document: ProbeDocument) => `${plainJson(JSON.stringify(document, null, 2))}\n`,
 };
 
-function textOf({ findings, inconclusive, acceptances, tried, notes }: ProbeDocument): string {
+function textOf({ findings, inconclusive, acceptances, tried, notes, reach = [] }: ProbeDocument): string {
   const errors = findings.filter(({ severity }) => severity === 'error');
   const warnings = findings.filter(({ severity }) => severity === 'warning');
   const counts = Object.entries(tried);
@@ -25,6 +26,10 @@ function textOf({ findings, inconclusive, acceptances, tried, notes }: ProbeDocu
         .filter(({ matched }) => matched > 0)
         .map(({ probe, where, reason }) => `accepted: ${probe}: ${where}: ${reason}`),
       ...notes.map((note) => `note: ${note}`),
+      ...reach.flatMap((each) => [
+        `reach: ${each.script}: ${reachText(each)}`,
+        ...unreachedLines(each).map((line) => indent(line)),
+      ]),
       summary,
     ].join('\n'),
   ];

@@ -9,5 +9,6 @@ export function maskedDocument(document: ProbeDocument, { text, value }: SecretM
     }),
     inconclusive: value(document.inconclusive),
     notes: value(document.notes),
+    reach: document.reach && value(document.reach),
   };
 }

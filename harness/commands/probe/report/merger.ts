@@ -42,6 +42,7 @@ function joinDocuments(parts: ProbeDocument[]): ProbeDocument {
     ),
     tried,
     notes: [...new Set(parts.flatMap(({ notes }) => notes))],
+    reach: parts[0]?.reach,
   };
 }
 

@@ -6,6 +6,7 @@ import { clip, counted, plainJson } from '../../../../fakes/values/text.ts';
 import { oneLine } from '../../../report/text.ts';
 import type { ClusterReport } from '../document.ts';
 import { changeSection, releaseSection } from './change-sections.ts';
+import { reachSection } from './reach-section.ts';
 import { leftToRight } from './direction.ts';
 import { headline, overallHeadline } from './headline.ts';
 import { Markup, markup } from './markup.ts';
@@ -120,6 +121,7 @@ function clusterPanel(
     <div>
       ${pageSection(changeSection(report), 'changes', true, { cluster })}
       ${pageSection(releaseSection(report), 'changed', false, { cluster })}
+      ${pageSection(reachSection(report), 'notice', false, { cluster })}
     </div>
   </div>`;
   const counts = hasRun(report) && `${summary.tallyText(report)}${takenAt ? `; as of ${oneLine(takenAt)}` : ''}`;

@@ -2,6 +2,7 @@ import { clip, counted, firstLines, grouped } from '../../../../fakes/values/tex
 import type { ClusterReport } from '../document.ts';
 import type { Verdict } from '../verdict.ts';
 import { changeSection, releaseSection } from './change-sections.ts';
+import { reachSection } from './reach-section.ts';
 import { leftToRight } from './direction.ts';
 import { headline, overallHeadline } from './headline.ts';
 import { plainLines, type Section, shortened } from './line.ts';
@@ -53,6 +54,7 @@ function clusterBlocks(cluster: ClusterReport): string[] {
       .flatMap((section) => folded(section, OPEN_TOPICS.includes(section.topic))),
     ...folded(changeSection(cluster), true),
     ...folded(releaseSection(cluster), false),
+    ...folded(reachSection(cluster), false),
     ...(rows.length > 0 ? [table(summary.MIGRATION_COLUMNS, rows)] : []),
   ];
 }

@@ -1,6 +1,7 @@
 import { clip, grouped } from '../../../../fakes/values/text.ts';
 import type { ClusterReport } from '../document.ts';
 import { changeSection, releaseSection } from './change-sections.ts';
+import { reachSection } from './reach-section.ts';
 import { headline, overallHeadline } from './headline.ts';
 import { type Line, lineText, type Section, shortened } from './line.ts';
 import { findingSections } from './outline.ts';
@@ -78,6 +79,7 @@ function clusterBlocks(cluster: ClusterReport, sections: Sections, paint: Paint)
     migrationTable(cluster, paint),
     sectionLines(changeSection(cluster), MOST_CHANGES, paint),
     sectionLines(releaseSection(cluster), MOST_NOTICES, paint),
+    sectionLines(reachSection(cluster), MOST_NOTICES, paint),
     ...notices.map((each) => sectionLines(each, each.topic === 'attention' ? MOST_REASONS : MOST_NOTICES, paint)),
     output.length > 0 ? [paint('bold', 'Last output'), ...output] : [],
     ...errors.map((section) => sectionLines(section, MOST_ERRORS, paint)),

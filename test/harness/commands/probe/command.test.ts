@@ -14,6 +14,7 @@ test('the report says what was done, what went wrong and what differs', async ()
   reproduce it: seatrial run found/ID.case.yaml
 
 note: configmap/system/version is taken to be the stamp, since the last write sets its version
+reach: ./migrate: 3 of 3 lines and 1 of 1 write ran
 1 error, 0 warnings and 0 inconclusive in 7 experiments (rerun 1, fault 6)
 `);
   expect(exitCode).toBe(1);

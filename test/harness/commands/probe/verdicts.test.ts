@@ -131,7 +131,7 @@ test("a case's reaction does not make a script's clones look damaged", async () 
     'x.case.yaml': { script, reactions, cases: [{ name: 'x', state: [{ release: 'a/web' }] }] },
   });
   const { stdout } = await seatrial(['probe', 'x.case.yaml', '--only', 'names']);
-  expect(stdout).toMatch(/^0 errors, 0 warnings and 0 inconclusive in [1-9]/);
+  expect(stdout).toMatch(/^0 errors, 0 warnings and 0 inconclusive in [1-9]/m);
 });
 
 test.each([

@@ -1,0 +1,127 @@
+import type { Command, SyntaxNode, Word, WordPart } from 'unbash';
+import type { Call } from '../../attempt/calls/call.ts';
+import type { ShellScript } from '../shell/shell-script.ts';
+import { type Tree, wordsOf } from '../shell/syntax.ts';
+import { matchesWords, type WordPattern } from './word-patterns.ts';
+
+const WRITES: Record<string, RegExp> = {
+  kubectl:
+    /^(annotate|apply|autoscale|cordon|create|delete|drain|expose|label|patch|replace|run|scale|set|taint|uncordon|rollout (pause|restart|resume|undo))( |$)/,
+  helm: /^(del|delete|install|rollback|un|uninstall|upgrade)( |$)/,
+};
+const TOOL = /^(?:\S*\/)?(kubectl|helm)$|^\$\{?(KUBECTL|HELM|kubectl|helm)(?:_BIN|_CMD)?(?::-\w+|\[@\])?\}?$/;
+const RUNNERS = ['command', 'env', 'exec', 'nohup', 'timeout', 'xargs'];
+const FLAGS_WITH_VALUE = /^(-n|--(namespace|context|kube-context|kubeconfig|request-timeout|as))$/;
+const ANY_WORDS: WordPattern = { texts: ['', ''], isSpread: true };
+
+/** A place in a script that runs kubectl or helm. */
+export interface CallSite {
+  script: ShellScript;
+  command: Command;
+  isWrite: boolean;
+  /** The text of its whole pipeline, with any here-document. */
+  context: string;
+  /** The sites before it in its pipeline. */
+  feeders: CallSite[];
+  /** Whether a call could have come from here. */
+  matches(call: Call): boolean;
+}
+
+/** The call sites of some scripts, but for those in functions that nothing calls. */
+export function callSitesOf(scripts: ShellScript[]): CallSite[] {
+  const forwarding = scripts.flatMap(({ tree }) =>
+    tree.all('Function').flatMap((node) => {
+      const words = tree.all('Command', node).map(wordsOf);
+      const passes = (each: string[]) =>
+        each[0] === '$@' || (TOOL.test(each[0] ?? '') && verbOf(each.slice(1)) === '$@');
+      const [first] = words.find(passes) ?? [];
+      return first ? [{ name: node.name.value, first, node }] : [];
+    }),
+  );
+  const runners = [...RUNNERS, ...forwarding.filter(({ first }) => first === '$@').map(({ name }) => name)];
+  const isLive = liveCode(scripts);
+  const sites: CallSite[] = [];
+  for (const script of scripts) {
+    const { tree } = script;
+    for (const command of tree.all('Command').filter((each) => isLive(tree, each))) {
+      const words = wordsOf(command);
+      const wrapper = forwarding.find(({ name, first }) => name === words[0] && first !== '$@');
+      const start = runners.includes(words[0] ?? '') && words[1] !== '-v' ? words.findIndex((w) => TOOL.test(w)) : 0;
+      const tool = TOOL.exec(wrapper?.first ?? words[start] ?? '')
+        ?.findLast(Boolean)
+        ?.toLowerCase();
+      const args = words.slice(start + 1);
+      if (tool === undefined || verbOf(args) === '$@') continue;
+      const parent = tree.parentOf(command);
+      const pipeline = parent?.type === 'Pipeline' ? parent : command;
+      const context = [pipeline, ...tree.all('HereDoc', pipeline).map(({ body }) => body)]
+        .map((span) => tree.textOf(span))
+        .join('\n');
+      const own = command.args.slice(start).map((word) => (word.type === 'Word' ? patternOf(word) : ANY_WORDS));
+      const isOpen = wrapper !== undefined || words[0] === 'xargs' || words[start]?.startsWith('$');
+      const pattern = isOpen ? [ANY_WORDS, ...own, ANY_WORDS] : own;
+      const placeholder = words[0] === 'xargs' ? /^-I ?(\S+)/m.exec(words.join('\n').replace('-I\n', '-I'))?.[1] : '';
+      const filled = pattern.map((word) =>
+        placeholder ? { ...word, texts: word.texts.flatMap((text) => text.split(placeholder)) } : word,
+      );
+      const kinds = [...context.matchAll(/^kind: (\w+)$/gm)].map(([, kind]) => kind);
+      sites.push({
+        script,
+        command,
+        context,
+        isWrite: WRITES[tool]!.test(verbOf(args)) && !args.some((arg) => /^--(dry-run|local)(=(c|s|t)|$)/.test(arg)),
+        feeders: sites.filter((site) => site.script === script && tree.parentOf(site.command) === pipeline),
+        matches: (call) => call.command === tool && hasKind(call, kinds) && matchesWords(filled, call.args),
+      });
+    }
+  }
+  return sites;
+}
+
+/** The verb and what follows it. */
+function verbOf(args: string[]): string {
+  const isFlag = (arg: string, i: number) => arg.startsWith('-') || FLAGS_WITH_VALUE.test(args[i - 1] ?? '');
+  const words = args.filter((arg, i) => !isFlag(arg, i));
+  // A variable before the verb holds flags.
+  const verb = words.findIndex((word) => word === '$@' || !word.startsWith('$'));
+  return words[verb] === '$@' ? '$@' : words.slice(verb).join(' ');
+}
+
+function hasKind({ payload }: Call, kinds: (string | undefined)[]): boolean {
+  const sent = [payload].flat().flatMap((each) => (Object(each) as { kind?: string }).kind ?? []);
+  return kinds.length === 0 || sent.length === 0 || sent.some((kind) => kinds.includes(kind));
+}
+
+function patternOf(word: Word): WordPattern {
+  const pattern = { texts: [''], isSpread: false };
+  function add(part: Word | WordPart, isQuoted: boolean): void {
+    if ((part.type === 'Word' || part.type === 'DoubleQuoted') && part.parts)
+      for (const inner of part.parts) add(inner, isQuoted || part.type === 'DoubleQuoted');
+    else if ('value' in part && part.type !== 'Glob' && !part.text.startsWith('~'))
+      pattern.texts.push(pattern.texts.pop() + part.value);
+    else {
+      pattern.texts.push('');
+      pattern.isSpread ||= !isQuoted || /^\$@|^\$\{@|\[@\]/.test(part.text);
+    }
+  }
+  add(word, false);
+  return pattern;
+}
+
+/** Tells the code that may run from the functions that nothing names, of which a shared library has many. */
+export function liveCode(scripts: ShellScript[]): (tree: Tree, node: SyntaxNode) => boolean {
+  const ownerOf = (tree: Tree, node: SyntaxNode) =>
+    tree.ancestorsOf(node).find((each) => each.type === 'Function')?.name.value ?? '';
+  const words = scripts.flatMap(({ tree }) =>
+    tree.all('Word').map((word) => ({ owner: ownerOf(tree, word), names: word.value.split(/[\s;]+/) })),
+  );
+  const functions = scripts.flatMap(({ tree }) => tree.all('Function').map(({ name }) => name.value));
+  // `"step_$n"` may call any function whose name starts so.
+  const isNamed = (name: string, word: string) => word === name || name.startsWith(/^(\w+_)\$/.exec(word)?.[1] ?? '\0');
+  const live = new Set(['']);
+  for (const caller of live) {
+    const named = words.filter(({ owner }) => owner === caller).flatMap(({ names }) => names);
+    for (const name of functions) if (named.some((word) => isNamed(name, word))) live.add(name);
+  }
+  return (tree, node) => live.has(ownerOf(tree, node));
+}
