@@ -7,6 +7,7 @@ import { holdsAnyData, type Loss } from '../upgrade/losses.ts';
 import type { InSomeOrder } from '../upgrade/outcome.ts';
 import { neverExisted } from './existence.ts';
 import { cannotFail, type Evidence, type Failure, mismatch } from './failure.ts';
+import { checkDecided } from './undecided.ts';
 
 /** Each name stands for some loss, and each loss has a name. */
 export function checkLost(names: string[], evidence: Evidence): Failure[] {
@@ -27,13 +28,14 @@ export function checkLost(names: string[], evidence: Evidence): Failure[] {
       : '';
     return [mismatch([i], `${name} is not lost${hint}`, names.join('\n'), actual)];
   });
-  const doubts = doubtsAbout(attempt);
+  const doubts = doubtsAbout(evidence);
   return doubts.length > 0 ? [...doubts, ...otherLosses(names, attempt)] : [...otherLosses(names, attempt), ...missing];
 }
 
 /** What a case with an upgrade expects of each attempt that has no `lost`. */
-export function checkOnlyAccepted(accepted: string[], { attempt }: Evidence): Failure[] {
-  return couldLose(attempt) ? [...doubtsAbout(attempt), ...otherLosses(accepted, attempt)] : [];
+export function checkOnlyAccepted(accepted: string[], evidence: Evidence): Failure[] {
+  const { attempt } = evidence;
+  return couldLose(attempt) ? [...doubtsAbout(evidence), ...otherLosses(accepted, attempt)] : [];
 }
 
 function couldLose(attempt: Attempt): boolean {
@@ -54,9 +56,12 @@ function describeLoss({ object, cause, mend, condition }: InSomeOrder<Loss>): Fa
 }
 
 /** Why more may be lost on a real cluster. */
-function doubtsAbout({ controllers, remarks }: Attempt): Failure[] {
+function doubtsAbout(evidence: Evidence): Failure[] {
+  const { controllers, remarks } = evidence.attempt;
   const messages = controllers.includes('deletion')
     ? remarks.filter(({ isDoubt }) => isDoubt).map(remarkText)
     : ['that is up to the deletion controllers, which did not run: set `controllers: all`'];
+  if (messages.length === 0)
+    return checkDecided(({ kind }) => kind === 'PersistentVolumeClaim', { ...evidence, earlier: [] });
   return messages.map((why) => ({ path: [], message: `what is lost cannot be told: ${why}`, isInconclusive: true }));
 }

@@ -32,6 +32,15 @@ test('`lost` is an error where nothing could show a loss', async () => {
   expect(await lost(DELETE, [], { state: [owner] })).toContain('this check cannot fail: the cluster held no claim');
 });
 
+test('`lost` is an error if a claim stays only because Flux did not run', async () => {
+  const state = [
+    { release: 'shop/app' },
+    { helm: 'shop/app', manifest: [object('v1', 'PersistentVolumeClaim', 'shop/data')] },
+  ];
+  const message = await lost('kubectl delete hr app -n shop', [], { state, controllers: ['deletion'] });
+  expect(message).toMatch(/PersistentVolumeClaim\/shop\/data .* up to the flux controllers/);
+});
+
 test('a script with no `lost` and no upgrade may lose data', async () => {
   expect(await lost(DELETE, [], { expect: { exit: 0 } })).toBe('passed');
 });
