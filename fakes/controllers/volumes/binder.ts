@@ -70,7 +70,7 @@ class Binder {
     else this.#unbound.delete(volume.metadata.name);
     // The claim that had the volume takes it back if it is free, and is lost if it is not.
     const former = origin !== 'seed' && this.#holders.get(volume.metadata.name);
-    if (former) this.#wake(former, origin);
+    if (former && (!exists || field('uid') !== former.metadata.uid)) this.#wake(former, origin);
     if (!isUnbound) return;
     if (origin === 'seed') return claim && this.#wake(claim, origin);
     // A volume that is made for a claim has its uid from the start, and frees nothing for the others.

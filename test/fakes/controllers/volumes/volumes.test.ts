@@ -130,3 +130,18 @@ test('a claim that asks for more grows, with its volume', async () => {
   await k.kubectl('wait pvc/data --for=jsonpath={.status.capacity.storage}=4Gi');
   expect(k.list('pv')[0].spec.capacity.storage).toBe('4Gi');
 });
+
+test.each([
+  ['no pod', [], 'new'],
+  ['a pod', [pod('app', { nodeName: 'a', ...mounting('data') })], 'data'],
+])('a volume is freed just after its claim, which %s uses, is deleted', async (_, pods, holder) => {
+  const k = await bound('Delete');
+  for (const each of pods) await k.apply(each);
+  await k.settle();
+  await k.patch('pv/pv-1', { spec: { persistentVolumeReclaimPolicy: 'Retain' } });
+  await k.kubectl('delete pvc data --wait=false');
+  await k.patch('pv/pv-1', { spec: { claimRef: null } });
+  await k.apply(claim('new', { volumeName: 'pv-1' }));
+  await k.settle();
+  expect(k.get('pv', 'pv-1')).toMatchObject({ spec: { claimRef: { name: holder } }, status: { phase: 'Bound' } });
+});
