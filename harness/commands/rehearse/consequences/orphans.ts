@@ -14,6 +14,8 @@ import { identity, objectName } from '../../../objects/reference.ts';
 import type { Observation } from '../document.ts';
 import { alikeTogether } from './alike.ts';
 
+export const UNMOUNTED = 'no workload mounts it any more';
+
 /** What is still there but that nothing manages any more, and the claims that no workload mounts any more. */
 export function describeOrphans(before: KubeObject[], after: KubeObject[]): Observation[] {
   const live = new Map(
@@ -48,7 +50,7 @@ export function describeOrphans(before: KubeObject[], after: KubeObject[]): Obse
   const stillMounted = mountedClaims(after);
   const unmounted = [...mountedClaims(before)].flatMap(([claim, user]) => {
     const object = stillMounted.has(claim) ? undefined : live.get(claim);
-    return object ? [orphan(object, 'no workload mounts it any more', `was mounted by ${user}`)] : [];
+    return object ? [orphan(object, UNMOUNTED, `was mounted by ${user}`)] : [];
   });
   return groupBy([...rows, ...unmounted], ({ message, cause }) => `${message} ${cause?.join()}`).flatMap(alikeTogether);
 }

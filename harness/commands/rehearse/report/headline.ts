@@ -1,5 +1,6 @@
 import { counted } from '../../../../fakes/values/text.ts';
 import { oneLine } from '../../../report/text.ts';
+import { UNMOUNTED } from '../consequences/orphans.ts';
 import type { ClusterReport, Finding } from '../document.ts';
 import { type FindingType, GATES, VERDICTS } from '../verdict.ts';
 import { someOf } from './line.ts';
@@ -91,7 +92,11 @@ function faultClauses(clusters: ClusterReport[]): string[] {
 
 /** What does not fail a rehearsal, but must not be missed. */
 function caveatClauses(clusters: ClusterReport[]): string[] {
+  // Without charts, Flux may yet bring the workload back.
+  const orphans = clusters.filter(({ upgrade }) => upgrade).flatMap((cluster) => findingsOf(cluster, 'orphan'));
+  const unmounted = orphans.flatMap(({ message, objects }) => (message === UNMOUNTED ? objects : []));
   return [
+    ...clause(unmounted.length, 'claim is no longer mounted', 'claims are no longer mounted'),
     ...clause(objectsIn(clusters, 'downgrade').length, 'release is downgraded', 'releases are downgraded'),
     ...clause(clusters.flatMap(notRehearsed).length, 'release is not rehearsed', 'releases are not rehearsed'),
   ];

@@ -69,8 +69,8 @@ test('a changed Secret shows which keys changed, however short their values', as
   const files = chain({ 1: `kubectl -n a patch secret key -p '{"stringData":{"v":"2"}}'` });
   const { cluster } = await rehearse(files, [stamp(1), secret('a/key', { v: '1' })]);
   expect(cluster.changes.map(({ fields }) => fields)).toEqual([
-    [{ path: 'data.version', before: '1', after: '2' }],
-    [{ path: 'data.v', before: '[secret]', after: '[secret]' }],
+    [{ path: 'data.version', before: '1', after: '2', migrations: ['1'] }],
+    [{ path: 'data.v', before: '[secret]', after: '[secret]', migrations: ['1'] }],
   ]);
 });
 

@@ -8,6 +8,10 @@ const [claim, volume, custom] = ['PersistentVolumeClaim/a/c', 'PersistentVolume/
 );
 const entry = notice('attention', 'a/x=odd');
 const downgrades = ['one', 'two'].map((image) => notice('downgrade', image, releases('a/x')));
+const orphans = [
+  notice('orphan', 'no workload mounts it any more', ['PersistentVolumeClaim/a/1', 'PersistentVolumeClaim/a/2']),
+  notice('orphan', 'no release manages it', ['PersistentVolumeClaim/a/3']),
+];
 const bumped = upgrade({ upgraded: releases('a/x', 'a/y') });
 
 test.each([
@@ -34,6 +38,8 @@ test.each([
   ],
   ['Flux upgrades 2 releases', { ...NO_CHAIN, upgrade: bumped }],
   ['Flux upgrades 2 releases', { from: 4, upgrade: bumped }],
+  ['Flux upgrades 2 releases, but 2 claims are no longer mounted', { ...NO_CHAIN, upgrade: bumped, findings: orphans }],
+  ['the upgrade from 3 to 4 completes', { findings: orphans }],
   ['there is nothing to run at 4', { from: 4 }],
   [
     'Flux upgrades no release here, but the real upgrade may differ and 1 release is not rehearsed',
