@@ -53,6 +53,8 @@ export interface AttemptOptions {
   streams?: Streams;
   /** Leave the attempt's folders behind, and note where. */
   keepFolder?: boolean;
+  /** Starts the script in another way than as a pod would, such as on the user's terminal. */
+  start?: typeof runProcess;
   /** Called for each call, before it is answered. */
   onCall?: (call: Pick<Call, 'command' | 'args'>) => void;
 }
@@ -107,7 +109,7 @@ export async function attempt(trial: Trial, spec: AttemptSpec, options: AttemptO
     steer(trial.cluster, spec, router.calls);
     launch = planLaunch(spec, workspace, trial.volume);
     const streams = options.streams ?? { stdin: 'ignore', stdout: stdout.sink, stderr: stderr.sink };
-    const ended = await runProcess(launch, workspace.channel, streams, stop);
+    const ended = await (options.start ?? runProcess)(launch, workspace.channel, streams, stop);
     isClean = ended.isClean;
     if (failures.length > 0) throw failures[0];
     clearTimeout(timer);

@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Output } from '../../fakes/shim/shim-call.ts';
 import type { KubeObject } from '../../fakes/values/json.ts';
 import type { Backend, ControlSpec, LiveCluster } from './backend.ts';
+import type { Call } from './calls/call.ts';
 import { VirtualClock } from './clock.ts';
 import { removeFolder, temporaryFolder } from '../system/cleanup.ts';
 import { isFile } from '../system/files.ts';
@@ -12,6 +14,8 @@ export interface Trial {
   clock: VirtualClock;
   /** The folder that scripts find in $SEATRIAL_FILES. */
   volume?: string;
+  /** Is told of each call once its answer is known. The script waits for it. */
+  onAnswer?: (call: Call, output: Output[]) => Promise<void>;
   /** Goes on with another cluster, at another time. What was still due on the old clock never happens. */
   restart(state: KubeObject[], startAt: number): Promise<void>;
 }

@@ -3,19 +3,26 @@ import { Command, Option } from 'commander';
 import { DEFAULT_JOBS } from '../system/jobs.ts';
 import { defaultFormat, type Format, FORMATS, hasColour, REPORTERS } from '../report/reporters/table.ts';
 import { portableText } from '../report/text.ts';
-import { countOf, exitCodeOf, type TestResult } from '../report/run-report.ts';
+import { countOf, exitCodeOf, type RunReport, type TestResult } from '../report/run-report.ts';
 import { writeFile } from '../system/write-file.ts';
 import { STATUSES } from '../commands/run/last-run.ts';
 import { type PlanOptions, planRun } from '../commands/run/plan.ts';
 import type { CaseOptions } from '../commands/run/run-cases.ts';
 import { type ReportOutput, runPlan } from '../commands/run/run-plan.ts';
+import { theOneCase } from '../commands/run/one-case.ts';
+import type { SaveOptions } from '../commands/run/save.ts';
+import type { Attempt } from '../attempt/attempt.ts';
 import { shardOption } from '../shard/shard.ts';
 import { isObject } from '../../fakes/values/json.ts';
 import { count, olderSpelling, repeated, reportOption } from './options.ts';
 import { addSurroundingsOptions, commandLineKeys, type SurroundingsOptions } from './surroundings.ts';
 
 interface Options
-  extends Omit<PlanOptions & CaseOptions, 'jobs' | 'flags' | 'batsFlags' | 'commandLine'>, SurroundingsOptions {
+  extends
+    Omit<PlanOptions & CaseOptions, 'jobs' | 'flags' | 'batsFlags' | 'commandLine'>,
+    SurroundingsOptions,
+    SaveOptions {
+  watch?: boolean;
   jobs?: number;
   count?: boolean;
   allowEmptySuite?: boolean;
@@ -29,7 +36,6 @@ interface Options
 
 /** Flags that mean something to `.bats` files alone. */
 const BATS_ONLY = {
-  '-x, --trace': 'print commands as they run',
   '--verbose-run': 'have `run` print $output',
   '--no-parallelize-across-files': 'with -j, one file at a time',
   '--no-parallelize-within-files': 'with -j, one test of a file at a time',
@@ -38,7 +44,14 @@ const BATS_ONLY = {
   '--code-quote-style <style>': 'the two characters that quote code',
 };
 const FOR_BATS = [
-  ...['--jobs', '--abort', '--no-tempdir-cleanup', '--print-output-on-failure', '--show-output-of-passing-tests'],
+  ...[
+    '--jobs',
+    '--abort',
+    '--trace',
+    '--no-tempdir-cleanup',
+    '--print-output-on-failure',
+    '--show-output-of-passing-tests',
+  ],
   ...Object.keys(BATS_ONLY).map((flags) => new Option(flags).long),
 ];
 const FOR_CASES = addSurroundingsOptions(new Command()).options.map(({ long }) => long);
@@ -61,6 +74,14 @@ export function define(command: Command): void {
     .option('-j, --jobs <n>', 'tests at once (default: a case for each CPU, one bats test)', count)
     .option('--abort', 'stop at the first failure')
     .option('--no-tempdir-cleanup', 'keep the temporary folders, and say where')
+    .addOption(
+      new Option('-w, --watch', 'run again the tests that each saved file affects').conflicts([
+        'count',
+        'shard',
+        'filterStatus',
+        'coverage',
+      ]),
+    )
     .optionsGroup('What is reported:')
     .addOption(new Option('-F, --formatter <name>', 'pretty on a terminal, or else tap').choices(FORMATS))
     .option('-p, --pretty', 'short for -F pretty')
@@ -73,16 +94,27 @@ export function define(command: Command): void {
     .option('-T, --timing', "add each test's time")
     .option('--print-output-on-failure', 'add all that a failing test printed')
     .option('--show-output-of-passing-tests', 'add all that a passing test printed')
+    .option('-x, --trace', "add the script's lines, with each call, its answer and what it changed")
+    .option('--log <file>', 'write each call of one case as a line of JSON')
+    .option('--save-state <file>', 'write the cluster after one case for --state, in a file that only you can read')
     .optionsGroup('For .bats files only:')
     .option('--setup-suite-file <file>', 'where setup_suite is defined');
   for (const [flags, description] of Object.entries(BATS_ONLY)) command.option(flags, description);
   for (const format of ['pretty', 'tap'])
     command.on(`option:${format}`, () => command.setOptionValue('formatter', format));
-  command.addHelpText('after', '\nExample:\n  seatrial run -r cases/ test/ --report junit.xml').action(run);
+  command.addHelpText('after', '\nExample:\n  seatrial run -r cases/ test/ --report junit.xml').action(start);
   addSurroundingsOptions(command);
 }
 
-async function run(paths: string[], given: Options, command: Command): Promise<void> {
+async function start(paths: string[], given: Options, command: Command): Promise<void> {
+  if (!given.watch) return void (await run(paths, given, command));
+  const { watchTests } = await import('./watch.ts');
+  await watchTests(paths, { ...given, readCommandLine: () => commandLineKeys(given) }, (keys) =>
+    run(paths, { ...given, keys, allowEmptySuite: true }, command),
+  );
+}
+
+async function run(paths: string[], given: Options, command: Command): Promise<RunReport | undefined> {
   const options = {
     ...given,
     jobs: given.jobs ?? DEFAULT_JOBS,
@@ -93,6 +125,10 @@ async function run(paths: string[], given: Options, command: Command): Promise<v
   const plan = await planRun(paths, options);
   plan.notes.forEach(note);
   if (options.count) return void process.stdout.write(`${plan.count}\n`);
+  const saving = options.log ? '--log' : options.saveState && '--save-state';
+  const saved = saving ? theOneCase(plan.cases, saving) : undefined;
+  let attempts: Attempt[] = [];
+  if (saved) options.onAttempts = (made) => (attempts = made);
 
   const { formatter = defaultFormat(), reportFormatter, timing } = options;
   const channel = (format: Format, write: (text: string) => unknown, colour = false): ReportOutput => ({
@@ -109,7 +145,7 @@ async function run(paths: string[], given: Options, command: Command): Promise<v
     const file = path.join(options.out ?? folder, name || REPORTERS[reportFormatter].file);
     files.push({ file, format: reportFormatter, text: '' });
   }
-  channels.push(...files.map((saved) => channel(saved.format, (text) => (saved.text += text))));
+  channels.push(...files.map((file) => channel(file.format, (text) => (file.text += text))));
 
   const report = await runPlan(plan, options, channels);
   notesOf(report.cases).forEach(note);
@@ -117,8 +153,10 @@ async function run(paths: string[], given: Options, command: Command): Promise<v
     note('every test was skipped, so nothing was tried');
   if (['json', 'junit'].includes(formatter)) report.errors.forEach(note);
   for (const { file, text } of files) writeFile(file, text);
+  if (saved) (await import('../commands/run/save.ts')).saveCaseRun(saved, attempts, options);
   if (options.coverage) await (await import('./coverage.ts')).reportCoverage(plan, options);
   process.exitCode = exitCodeOf(report);
+  return report;
 }
 
 /** Those of some flags that were given, as words. */

@@ -65,6 +65,7 @@ export class CallRouter {
       output.push({ stream: 'stderr', data: `seatrial: not modelled: ${error.message}\n` });
     }
     call.stderr = output.flatMap(({ stream, data }) => (stream === 'stderr' ? [String(data)] : [])).join('');
+    await this.#trial.onAnswer?.(call, output);
     if (call.exit !== undefined) shim.finish(output, call.exit);
   }
 

@@ -18,8 +18,7 @@ export interface TestFiles {
 
 /** The files that paths name, found as bats finds them. */
 export function findTests(paths: string[], recursive: boolean): TestFiles {
-  const batsFile = new RegExp(`\\.${escapeRegExp(process.env.BATS_FILE_EXTENSION || 'bats')}$`);
-  const names = new RegExp(`${CASE_FILE.source}|${batsFile.source}`);
+  const { names, batsFile } = testNames();
   const files = findFiles(paths, { recursive, names });
   const isFolder = (given: string) => fs.statSync(given).isDirectory();
   const found = new Set(files);
@@ -37,6 +36,12 @@ export function findTests(paths: string[], recursive: boolean): TestFiles {
     ),
     passedOver: recursive ? [] : paths.filter(isFolder).flatMap(subfolders).filter(hasOtherTests).map(shownPath),
   };
+}
+
+/** The names of all files of tests, and of those that are bats'. */
+export function testNames(): { names: RegExp; batsFile: RegExp } {
+  const batsFile = new RegExp(`\\.${escapeRegExp(process.env.BATS_FILE_EXTENSION || 'bats')}$`);
+  return { names: new RegExp(`${CASE_FILE.source}|${batsFile.source}`), batsFile };
 }
 
 function subfolders(folder: string): string[] {

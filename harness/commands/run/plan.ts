@@ -11,6 +11,8 @@ export interface PlanOptions extends BatsOptions {
   recursive?: boolean;
   filterStatus?: Status;
   shard?: Shard;
+  /** Only the cases and `.bats` files that have these keys. No other file is read. */
+  keys?: string[];
 }
 
 /** What a run is going to do. */
@@ -30,10 +32,18 @@ export interface RunPlan {
 export async function planRun(paths: string[], options: PlanOptions): Promise<RunPlan> {
   const { shard, filterStatus, recursive = false } = options;
   const found = paths.length > 0 ? findTests(paths, recursive) : findTests(DEFAULT_PATHS, true);
+  const wanted = options.keys && new Set(options.keys);
+  if (wanted) {
+    const files = new Set([...wanted].map((key) => testKey(key.split('\t')[0]!, '')));
+    for (const kind of ['caseFiles', 'batsFiles'] as const)
+      found[kind] = found[kind].filter((file) => files.has(testKey(file, '')));
+  }
   const settled = filterStatus && settledTests(filterStatus);
   const keyOf = ({ file = '', name }: Case) => testKey(file, name);
   const all = loadCases(found.caseFiles, options.commandLine);
-  const chosen = filterCases(all, options).filter((testCase) => !settled?.has(keyOf(testCase)));
+  const chosen = filterCases(all, options).filter(
+    (testCase) => !settled?.has(keyOf(testCase)) && (wanted?.has(keyOf(testCase)) ?? true),
+  );
 
   async function batsSuite(files: string[]): Promise<BatsSuite | undefined> {
     if (files.length === 0) return undefined;
@@ -48,7 +58,9 @@ export async function planRun(paths: string[], options: PlanOptions): Promise<Ru
   const notes = [
     found.passedOver.length > 0 && `the tests in ${found.passedOver.join(', ')} run only with -r`,
     count > 0 && found.empty.length > 0 && `there is no test in ${found.empty.join(', ')}`,
-    ...(found.batsFiles.length === 0 ? unknownTags(all, options).map((tag) => `no case has the tag ${tag}`) : []),
+    ...(found.batsFiles.length === 0 && !wanted
+      ? unknownTags(all, options).map((tag) => `no case has the tag ${tag}`)
+      : []),
     ...(filterStatus ? [] : droppedProofs(all, chosen)),
     ...(bats?.notes ?? []),
     filterStatus && !settled && 'no earlier run is on record, so every test runs',

@@ -19,6 +19,9 @@ export interface CaseOptions {
   tempdirCleanup: boolean;
   printOutputOnFailure?: boolean;
   showOutputOfPassingTests?: boolean;
+  trace?: boolean;
+  /** Is given the attempts of each case, which no summary holds. */
+  onAttempts?: (attempts: Attempt[]) => void;
   /** The flags that it takes to run a case again in the same way. */
   flags: string[];
 }
@@ -34,16 +37,22 @@ export async function runCases(cases: Case[], options: CaseOptions, tell: (resul
       if (index > last) return;
       const result = await runCase(testCase, { backend, keepFolder: !options.tempdirCleanup });
       if (options.abort && result.status === 'failed') last = Math.min(last, index);
-      waiting.set(index, summarise(testCase, result, options));
+      options.onAttempts?.(result.attempts);
+      const isTraced = options.trace && result.attempts.length > 0;
+      const trace = isTraced
+        ? await (await import('./trace/trace.ts')).traceCase(testCase, result.attempts, backend)
+        : '';
+      waiting.set(index, summarise(testCase, result, trace, options));
       for (let ready; next <= last && (ready = waiting.get(next)); waiting.delete(next++)) tell(ready);
     }),
   );
 }
 
-function summarise(testCase: Case, result: CaseResult, options: CaseOptions): TestResult {
+function summarise(testCase: Case, result: CaseResult, trace: string, options: CaseOptions): TestResult {
   const { status, attempts } = result;
   const isOutputWanted = status === 'failed' ? options.printOutputOnFailure : options.showOutputOfPassingTests;
   const notes = [...new Set(attempts.flatMap(({ notes, calls }) => [...notes, ...unservedReads(calls)]))];
+  const output = isOutputWanted && maskOfCases([testCase], attempts).text(outputOf(attempts));
   return {
     name: testCase.name,
     status,
@@ -52,7 +61,7 @@ function summarise(testCase: Case, result: CaseResult, options: CaseOptions): Te
     durationMs: Math.round(result.durationMs),
     reason: status === 'skipped' ? testCase.spec.skip : undefined,
     message: status === 'failed' ? explainFailure(testCase, result, options.flags) : undefined,
-    output: (isOutputWanted && maskOfCases([testCase], attempts).text(outputOf(attempts))) || undefined,
+    output: [trace, output].filter(Boolean).join('\n') || undefined,
     notes: notes.length > 0 ? notes : undefined,
     badInput: result.isBadInput || undefined,
   };

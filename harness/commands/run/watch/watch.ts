@@ -1,0 +1,96 @@
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { counted, plainText } from '../../../../fakes/values/text.ts';
+import { shownPath } from '../../../system/read-file.ts';
+import { survey, type Survey, type SurveyOptions } from './survey.ts';
+
+/** One save is several changes, and a checkout is many. */
+const QUIET_MS = 80;
+/** A file that changes during this many runs in a row is taken to be written by them. */
+const MAX_ECHOES = 3;
+
+/** Runs the tests that have these keys. Resolves to the keys of those that did not pass. */
+export type Runner = (keys: string[]) => Promise<string[]>;
+
+/** Runs all tests, and from then on those whose input files have changed. It ends with the process. */
+export async function watch(paths: string[], options: SurveyOptions, run: Runner): Promise<never> {
+  let last: Survey = { tests: new Map(), errors: [], folders: [] };
+  let watchers: fs.FSWatcher[] = [];
+  let failing = new Set<string>();
+  let echoes = new Map<string, number>();
+  const written = new Set<string>();
+  let isStale = true;
+  let wake = () => {};
+
+  function watchFolders(folders: string[]): void {
+    // A folder that was replaced needs a new watcher. The old ones stay until then, so that no change falls between.
+    const old = watchers;
+    const changed = () => {
+      isStale = true;
+      wake();
+    };
+    watchers = folders
+      .filter((folder) => fs.existsSync(folder))
+      .map((folder) => fs.watch(folder, changed).on('error', changed));
+    for (const watcher of old) watcher.close();
+  }
+
+  for (let isFirst = true; ; isFirst = false) {
+    if (!isStale) {
+      await new Promise<void>((resolve) => (wake = resolve));
+      echoes.clear();
+    }
+    await sleep(QUIET_MS);
+    isStale = false;
+    const now = await survey(paths, options);
+    watchFolders(now.folders);
+    // A file in a folder that was not watched until now may have changed since it was read.
+    if (now.folders.some((folder) => !last.folders.includes(folder))) isStale = true;
+
+    const changes = [...now.tests].map(([key, inputs]) => {
+      const before = last.tests.get(key);
+      return {
+        key,
+        isNew: !before,
+        files: changedFiles(before ?? inputs, inputs).filter((file) => !written.has(file)),
+      };
+    });
+    const keys = changes.filter(({ isNew, files }) => isNew || files.length > 0).map(({ key }) => key);
+    const files = [...new Set(changes.flatMap((change) => change.files))];
+    const isNews =
+      isFirst || keys.length > 0 || now.errors.join() !== last.errors.join() || now.tests.size !== last.tests.size;
+    last = now;
+    if (!isNews) continue;
+
+    if (!isFirst) say(`\n--- ${files.length > 0 ? `Changed: ${listed(files)}` : 'The tests have changed'}`);
+    const failed = keys.length > 0 ? await run(keys) : [];
+    failing = new Set([...[...failing].filter((key) => now.tests.has(key) && !keys.includes(key)), ...failed]);
+    echoes = new Map(files.map((file) => [file, (echoes.get(file) ?? 0) + 1]));
+    for (const [file] of [...echoes].filter(([, count]) => count > MAX_ECHOES)) written.add(file);
+    for (const error of now.errors) say(`seatrial: ${error}`);
+    if (written.size > 0) say(`Not watched, since the tests seem to write it: ${listed([...written])}`);
+    say(statusOf(now, failing.size));
+  }
+}
+
+function changedFiles(before: Map<string, string>, after: Map<string, string>): string[] {
+  return [...new Set([...before.keys(), ...after.keys()])].filter((file) => before.get(file) !== after.get(file));
+}
+
+/** Of all tests, so that a run of a few that pass does not hide the others. */
+function statusOf({ tests, errors }: Survey, failing: number): string {
+  const facts = [
+    `Watching ${counted(tests.size, 'test')}`,
+    failing > 0 && `${failing} failing`,
+    errors.length > 0 && `${counted(errors.length, 'error')} above`,
+  ];
+  return `${facts.filter(Boolean).join(', ')}. Ctrl-C stops.`;
+}
+
+function listed(files: string[]): string {
+  return files.slice(0, 3).map(shownPath).join(', ') + (files.length > 3 ? ` and ${files.length - 3} more` : '');
+}
+
+function say(text: string): void {
+  process.stderr.write(`${plainText(text)}\n`);
+}
