@@ -3,7 +3,7 @@ import { quote } from '../../fakes/shim/scripts.ts';
 import type { Attempt } from '../attempt/attempt.ts';
 import { type Call, commandLine } from '../attempt/calls/call.ts';
 import { compareClusters } from '../objects/compare.ts';
-import { escapeRegExp, objectName } from '../objects/reference.ts';
+import { escapeRegExp } from '../objects/reference.ts';
 import type { Case } from '../case/case.ts';
 import { shownPath } from '../system/read-file.ts';
 import type { Failure } from '../expect/failure.ts';
