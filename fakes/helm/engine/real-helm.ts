@@ -3,7 +3,6 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { withDir } from 'tmp-promise';
 import { NotModelled } from '../../values/errors.ts';
-import { goJson } from '../../go/json.ts';
 import type { Context } from './action.ts';
 import { HelmError } from './errors.ts';
 
