@@ -23,7 +23,7 @@ export const LAYERS = [
   ['harness/edits/shell', 'harness/repro', 'harness/report'],
   ['harness/edits/proof'],
   ['harness/edits/coverage'],
-  ['run', 'probe', 'rehearse', 'mutate', 'snapshot'].map((command) => `harness/commands/${command}`),
+  ['run', 'probe', 'rehearse', 'mutate', 'snapshot', 'shell', 'init'].map((command) => `harness/commands/${command}`),
   ['harness/api', 'harness/cli'],
   ['harness/index.ts', 'harness/vitest.ts'],
 ];

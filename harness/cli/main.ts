@@ -11,8 +11,10 @@ interface CommandModule {
 
 // Only the command that is asked for is loaded.
 const COMMANDS: Record<string, [summary: string, load: () => Promise<CommandModule>]> = {
+  init: ['write seatrial.yaml and a first case', () => import('./init.ts')],
   run: ['run cases and .bats files', () => import('./run.ts')],
   exec: ['run one command against a fake cluster', () => import('./exec.ts')],
+  shell: ["open your shell on a case's cluster", () => import('./shell.ts')],
   rehearse: ['run an upgrade on a snapshot, and show what would change', () => import('./rehearse.ts')],
   mutate: ['find edits to the scripts that no case notices', () => import('./mutate.ts')],
   merge: ["join the shards' JSON results into one report", () => import('./merge.ts')],

@@ -1,0 +1,63 @@
+import type { Command } from 'commander';
+import { quote } from '../../fakes/shim/scripts.ts';
+import { InputError } from '../../fakes/values/errors.ts';
+import { plainText } from '../../fakes/values/text.ts';
+import { fakeBackend } from '../backends/fake/backend.ts';
+import { findFiles, loadCases } from '../case/case-file.ts';
+import { init } from '../commands/init/init.ts';
+import { readChain } from '../commands/rehearse/chain.ts';
+import { runCase } from '../commands/run/run-case.ts';
+import { explainFailure } from '../report/case-failure.ts';
+
+const NEXT = {
+  'run -x': 'run the case, and see each line and call',
+  shell: "ask kubectl yourself, on the case's cluster",
+  'run --watch': 'run it at each save, while you add objects to its state',
+  probe: 'then look for bugs that no case looks for',
+};
+
+export function define(command: Command): void {
+  command
+    .argument('[PATH]', 'the folder of migrations, or one script (default: look for the folder)')
+    .addHelpText(
+      'after',
+      '\nIt runs the newest migration against a fake cluster, and overwrites nothing.\n\nExample:\n  seatrial init',
+    )
+    .action(initialise);
+}
+
+async function initialise(given: string | undefined): Promise<void> {
+  const written = await init({ given, isChain, say });
+  if (written === undefined) return;
+  // What could not be run with outside programs kept off PATH is not run again with them there.
+  if (!written.isRunnable || !(await passes(written.file))) process.exitCode = 1;
+  const commands = Object.entries(NEXT).map(
+    ([words, why]) => [`npx seatrial ${words} ${quote(written.file)}`, why] as const,
+  );
+  const width = Math.max(...commands.map(([line]) => line.length));
+  say(`\nNext:\n${commands.map(([line, why]) => `  ${line.padEnd(width)}  # ${why}`).join('\n')}`);
+}
+
+async function passes(file: string): Promise<boolean> {
+  for (const testCase of loadCases(findFiles([file]))) {
+    const result = await runCase(testCase, { backend: fakeBackend });
+    if (result.status !== 'failed') continue;
+    say(`The case does not pass yet:\n${explainFailure(testCase, result)}`);
+    return false;
+  }
+  say('The case passes. Its cluster is empty, so it proves little until you add objects.');
+  return true;
+}
+
+function isChain(folder: string): boolean {
+  try {
+    return readChain(folder).passedOver.every(({ isFolder }) => isFolder);
+  } catch (error) {
+    if (error instanceof InputError) return false;
+    throw error;
+  }
+}
+
+function say(text: string): void {
+  process.stdout.write(`${plainText(text)}\n`);
+}
