@@ -108,7 +108,8 @@ export function restoreSecrets(api: Api, target: ReleaseTarget, secrets: KubeObj
 /** A release that the helm command made has other owners of its fields than one that Flux made. */
 function managerOf(api: Api, target: ReleaseTarget): string {
   const [entry] = objectsAt(releaseSecrets(api, target).at(-1), 'metadata.managedFields');
-  return textAt(entry, 'manager') === 'helm' ? 'helm' : FLUX_MANAGER;
+  // The command writes its Secrets as `Helm`, after its user agent, and all else as `helm`.
+  return textAt(entry, 'manager').toLowerCase() === 'helm' ? 'helm' : FLUX_MANAGER;
 }
 
 export function findRelease(api: Api, place: string): KubeObject | undefined {

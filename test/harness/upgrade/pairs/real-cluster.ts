@@ -60,6 +60,8 @@ export async function startCluster() {
     const env = {
       ...{ PATH: [KUBEBUILDER_ASSETS, PATH].filter(Boolean).join(':'), SEATRIAL_HELM3, NS: namespace },
       ...{ HOME: folder, OUT: folder, KUBECONFIG: path.join(folder, 'kubeconfig') },
+      // The clients live for a moment, and would spend much of it on collecting garbage.
+      GOGC: 'off',
       STAND_IN: path.join(import.meta.dirname, 'stand-in.sh'),
     };
     const { stderr } = await execa('bash', ['real.sh'], { cwd: folder, env, extendEnv: false });
