@@ -23,6 +23,7 @@ export const LAYERS = [
   ['harness/edits/shell', 'harness/repro', 'harness/report'],
   ['harness/edits/proof'],
   ['harness/edits/coverage'],
+  ['harness/draft'],
   ['run', 'probe', 'rehearse', 'mutate', 'snapshot', 'shell', 'init'].map((command) => `harness/commands/${command}`),
   ['harness/api', 'harness/cli'],
   ['harness/index.ts', 'harness/vitest.ts'],

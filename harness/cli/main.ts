@@ -21,6 +21,7 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<CommandModu
   'bats-lib': ["print the folder of seatrial's bats library", () => import('./bats-lib.ts')],
   schema: ['print the JSON Schema of case files', () => import('./schema.ts')],
   probe: ['find bugs that no case looks for', () => import('./probe.ts')],
+  draft: ['print a state on which a script does its work', () => import('./draft.ts')],
   snapshot: ['save a real cluster as a state, reading only', () => import('./snapshot.ts')],
 };
 

@@ -7,6 +7,9 @@ import { parseStamp } from '../objects/stamp.ts';
 import { DEFAULT_PATHS, findFiles, loadCases } from '../case/case-file.ts';
 import { type Case, isScriptCase } from '../case/case.ts';
 import { forProbing, subjectsOf } from '../commands/probe/case-subjects.ts';
+import { onDraft } from '../commands/probe/drafted.ts';
+import { NO_SANDBOX } from '../draft/draft.ts';
+import { warn } from '../system/warn.ts';
 import { exitCodeOf } from '../commands/probe/report/document.ts';
 import { FORMATS } from '../commands/probe/report/formats.ts';
 import { probe, type ProbeOptions } from '../commands/probe/probe.ts';
@@ -48,6 +51,7 @@ export function define(command: Command): void {
     .addHelpText(
       'after',
       '\nExamples:\n  seatrial probe cases/ --out findings/\n' +
+        '  seatrial probe -- bash migrations/3\n' +
         '  seatrial probe --state fleet.yaml --stamp configmap/platform/schema-version -- bash migrations/3',
     )
     .action(run);
@@ -60,7 +64,7 @@ async function run(operands: string[], options: Options): Promise<void> {
   const command = commandAfterDashes(operands, 'case files');
   const document = await withBackend(options.backend, async (backend) => {
     const subjects = command
-      ? [commandSubject(command, layered(readProject(), commandLine), backend)]
+      ? [await commandSubject(command, layered(readProject(), commandLine), backend)]
       : await caseSubjects(casesToProbe(operands, commandLine), options.jobs, backend);
     return probe(subjects, { ...options, only });
   });
@@ -69,7 +73,7 @@ async function run(operands: string[], options: Options): Promise<void> {
   process.exitCode = exitCodeOf(document);
 }
 
-function commandSubject(command: string[], keys: Surroundings, backend: Backend): Subject {
+async function commandSubject(command: string[], keys: Surroundings, backend: Backend): Promise<Subject> {
   const { attention, warningPattern } = keys;
   const stamp = keys.stamp === undefined ? undefined : parseStamp(keys.stamp);
   if (attention !== undefined && stamp === undefined) throw new InputError('--attention needs --stamp');
@@ -81,7 +85,7 @@ function commandSubject(command: string[], keys: Surroundings, backend: Backend)
   };
   const read = readState(keys);
   const start = { state: read.objects, read, control: controlOf(keys, read, 'all') };
-  return {
+  const subject = {
     script: command.join(' '),
     spec,
     ...start,
@@ -92,6 +96,9 @@ function commandSubject(command: string[], keys: Surroundings, backend: Backend)
     backend,
     mask: maskOf(read.objects, keys),
   };
+  if (keys.state !== undefined) return subject;
+  warn(`no state is given, so one is drafted; ${NO_SANDBOX}`);
+  return onDraft(subject, keys);
 }
 
 async function caseSubjects(cases: Case[], jobs: number, backend: Backend): Promise<Subject[]> {

@@ -59,3 +59,11 @@ export function mentions(text: string, phrase: string): boolean {
   const end = /\w$/.test(phrase) ? '(?![.-]?\\w)' : '';
   return new RegExp(start + escapeRegExp(phrase) + end).test(text);
 }
+
+/** Guesses the stamp: a ConfigMap that the script's last write leaves with a whole number in `data.version`. */
+export function apparentStamp(calls: { accesses: { action: string; objects: KubeObject[] }[] }[]): Stamp | undefined {
+  const written = calls.flatMap(({ accesses }) => accesses).findLast(({ action }) => action === 'write')?.objects[0];
+  const version = at(written, 'data', 'version');
+  if (written?.kind !== 'ConfigMap' || typeof version !== 'string' || !/^\d+$/.test(version)) return undefined;
+  return { namespace: written.metadata.namespace ?? 'default', name: written.metadata.name };
+}

@@ -1,5 +1,5 @@
 import { jqPrograms } from '../../edits/shell/jq-programs.ts';
-import { jqTokens, type Token } from './jq-tokens.ts';
+import { jqTokens, type Token } from '../../edits/shell/jq-tokens.ts';
 import type { Mutation, Mutator } from './mutation.ts';
 
 const OPPOSITES = new Map(Object.entries({ '==': '!=', '!=': '==', '<': '>=', '<=': '>', '>': '<=', '>=': '<' }));

@@ -5,6 +5,7 @@ import { distinct, groupBy } from '../../../fakes/values/groups.ts';
 import { equal } from '../../../fakes/values/json.ts';
 import type { Call } from '../../attempt/calls/call.ts';
 import { type CleanRun, CleanRunFailed } from './clean-run/clean-run.ts';
+import { draftNotes, refusalOnDraft } from './drafted.ts';
 import { lastErrorLines } from './report/symptoms.ts';
 import type { Experiment } from './experiments/experiment.ts';
 import { PROBES, type ProbeName } from './probes/table.ts';
@@ -39,7 +40,10 @@ export async function planOf(subjects: Subject[], probes: ProbeName[], jobs: num
   if (!parts.some(Boolean)) throw new InputError('there is nothing to probe: no case has a run that succeeds');
   const tasks = parts.flatMap((part) => part?.tasks ?? []);
   const inconclusive = parts.flatMap((part) => part?.inconclusive ?? []);
-  const notes = parts.flatMap((part) => part?.notes ?? []);
+  const notes = [
+    ...subjects.flatMap(({ drafted }) => (drafted ? draftNotes(drafted) : [])),
+    ...parts.flatMap((part) => part?.notes ?? []),
+  ];
   const reach: (Reach & { script: string })[] = [];
   for (const group of groupBy(subjects.entries(), ([, { script }]) => script)) {
     const [[, { script }]] = group;
@@ -86,7 +90,9 @@ async function planFor(subject: Subject, probes: ProbeName[]) {
     const [wait] = unmetWaits(sample.clean.attempt);
     return {
       tasks: probes.flatMap((probe) => PROBES[probe](sample).map((experiment) => taskOf(probe, experiment, sample))),
-      inconclusive: wait ? [entry(unmetWaitMessage(wait, sample.clean.attempt))] : [],
+      inconclusive: [wait && unmetWaitMessage(wait, sample.clean.attempt), refusalOnDraft(sample.clean)].flatMap(
+        (why) => (why ? entry(why) : []),
+      ),
       isIdle: isIdle(sample.clean),
       hasWork: writesMoreThanStamp(sample.clean),
       places: await placesReached(sample.clean),
@@ -97,6 +103,8 @@ async function planFor(subject: Subject, probes: ProbeName[]) {
     if (!(error instanceof CleanRunFailed)) throw error;
     if (subject.mayFail) return undefined;
     const why = [error.message, ...lastErrorLines(error.attempt).slice(-1)].join(': ');
+    if (subject.drafted)
+      return { inconclusive: [entry(`no draft was found on which it succeeds, so give --state: ${why}`)] };
     if (origin) return { inconclusive: [entry(why)] };
     throw new InputError(`probing needs a state on which the script works, but ${why}`);
   }

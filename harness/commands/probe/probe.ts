@@ -9,6 +9,7 @@ import { clausesOf, type Finding, messageOf, type ProbeDocument, withStaleAccept
 import { symptomsOf } from './report/symptoms.ts';
 import { planOf, type Task, withinBudget } from './plan.ts';
 import type { ProbeName } from './probes/table.ts';
+import { doubtAbout } from './drafted.ts';
 import { writeCase } from './write-case.ts';
 import { confirmFindings, findingKey, type FailedResult, hasVerdict, runTask, type TaskResult } from './results.ts';
 import type { Subject } from './clean-run/subject.ts';
@@ -75,12 +76,18 @@ export async function probe(subjects: Subject[], options: ProbeOptions): Promise
 
 async function findingOf(group: [FailedResult, ...FailedResult[]], out?: string): Promise<Finding> {
   const [first] = group;
-  const [{ probe, script }, { severity, outcome }] = [first.task, first.verdict];
+  const [{ probe, script }, { outcome }] = [first.task, first.verdict];
+  const doubts = group.map(({ task }) => doubtAbout(probe, task.experiment, task.sample.clean));
+  const doubt = doubts.every(Boolean) ? doubts[0] : undefined;
+  const severity = doubt ? 'warning' : first.verdict.severity;
   const triggers = group.map(({ task }) => task).map(({ experiment: { what, how }, order }) => ({ what, how, order }));
   const about = { outcome, triggers, evidence: symptomsOf(first.verdict) };
   const id = `${probe}-${digest(findingKey(first), 8)}`;
-  const repro = out === undefined ? null : await writeCase(out, id, first);
-  return { probe, severity, message: messageOf(about), repro, id, script, ...about };
+  const repro = out === undefined ? null : await writeCase(out, id, first, severity);
+  const finding = { probe, severity, message: messageOf(about), repro, id, script, ...about };
+  const { drafted } = first.task.sample.clean.subject;
+  if (!drafted) return finding;
+  return { ...finding, draft: { state: drafted.objects, doubt } };
 }
 
 function inconclusiveEntries(results: TaskResult[]): ProbeDocument['inconclusive'] {

@@ -14,7 +14,7 @@ import { findObject, withoutObjects } from '../../state/edit.ts';
 import type { CleanRun } from './clean-run/clean-run.ts';
 import { specWith } from './clean-run/run-script.ts';
 import type { Subject } from './clean-run/subject.ts';
-import type { Verdict } from './experiments/experiment.ts';
+import type { Severity, Verdict } from './experiments/experiment.ts';
 import { messageOf } from './report/document.ts';
 import { symptomsOf } from './report/symptoms.ts';
 import { grantsRights, withHolders } from './sample/relatives.ts';
@@ -23,7 +23,7 @@ import { findingKey, type FailedResult, hasVerdict, runTask } from './results.ts
 const MOST_TRIES = 20;
 
 /** Writes the smallest case that shows a finding, and resolves to its path. */
-export async function writeCase(folder: string, id: string, first: FailedResult): Promise<string> {
+export async function writeCase(folder: string, id: string, first: FailedResult, severity: Severity): Promise<string> {
   const { found, clean } = await smallestFailure(first);
   const { task, verdict } = found;
   const spec = withoutIdleEntries(clean.subject.spec, verdict);
@@ -47,7 +47,7 @@ export async function writeCase(folder: string, id: string, first: FailedResult)
       : undefined,
     ...(attempts.length > 1 ? { attempts } : attempts[0]),
   } as CaseSpec;
-  const file = path.join(folder, verdict.severity === 'warning' ? 'warnings' : '', `${id}.case.yaml`);
+  const file = path.join(folder, severity === 'warning' ? 'warnings' : '', `${id}.case.yaml`);
   const triggers = [{ what, how, order: 0 }];
   const comment = messageOf({ triggers, outcome: verdict.outcome, evidence: symptomsOf(verdict) });
   const source = sourceFrom?.(path.resolve(path.dirname(file)));

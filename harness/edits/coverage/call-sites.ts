@@ -24,7 +24,7 @@ export interface CallSite {
   /** The sites before it in its pipeline. */
   feeders: CallSite[];
   /** Whether a call could have come from here. */
-  matches(call: Call): boolean;
+  matches: (call: Call) => boolean;
 }
 
 /** The call sites of some scripts, but for those in functions that nothing calls. */
@@ -75,7 +75,21 @@ export function callSitesOf(scripts: ShellScript[]): CallSite[] {
       });
     }
   }
-  return sites;
+  const generators = scripts.flatMap((script) => generatorsOf(script, sites));
+  return [...sites, ...generators.filter(({ script, command }) => isLive(script.tree, command))];
+}
+
+/** The end of a pipeline that builds writes as text and runs them. It owns each write that no other site explains. */
+function generatorsOf(script: ShellScript, sites: CallSite[]): CallSite[] {
+  const matches = (call: Call) => call.effect === 'write' && !sites.some((site) => site.matches(call));
+  return script.tree.all('Pipeline').flatMap((pipeline): CallSite[] => {
+    const [command, context] = [pipeline.commands.at(-1), script.tree.textOf(pipeline)];
+    if (command?.type !== 'Command' || !/^(ba)?sh( -\w+)*$/.test(wordsOf(command).join(' '))) return [];
+    const isWrite = context.split(/\W+/).some((word) => Object.values(WRITES).some((verbs) => verbs.test(word)));
+    return isWrite && /["'](kubectl|helm) /.test(context)
+      ? [{ script, command, isWrite, context, feeders: [], matches }]
+      : [];
+  });
 }
 
 /** The verb and what follows it. */

@@ -5,7 +5,8 @@ import type { CaseRunner } from '../proof/edit-result.ts';
 import { progress } from '../../system/progress.ts';
 import { scriptFinder } from '../shell/find-scripts.ts';
 import { positionOf } from '../shell/shell-script.ts';
-import { commandsOf, trace } from './trace.ts';
+import { commandsOf } from '../shell/marks.ts';
+import { trace } from './trace.ts';
 
 export interface Coverage {
   /** File -> line -> how many cases ran a command that starts there. */

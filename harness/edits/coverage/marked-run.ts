@@ -6,14 +6,10 @@ import type { AttemptSpec } from '../../attempt/spec.ts';
 import { isInVolume } from '../../case/surroundings.ts';
 import { removeFolder, temporaryFolder } from '../../system/cleanup.ts';
 import { isFile } from '../../system/files.ts';
-import { noEdits, withMirror } from '../shell/copy.ts';
+import { withMirror } from '../shell/copy.ts';
 import type { ShellScript } from '../shell/shell-script.ts';
-import { type Span, splice } from '../shell/syntax.ts';
-import { commandsOf, freeDescriptor } from './trace.ts';
-import { quote } from '../../../fakes/shim/scripts.ts';
-
-/** Shell code that is run, with its output going to the marker file, each time that a command is. */
-export type Recorders = (script: ShellScript) => Map<Span, string>;
+import type { Span } from '../shell/syntax.ts';
+import { freeDescriptor, markingEdits, type Recorders } from '../shell/marks.ts';
 
 export interface Marked {
   /** Runs the copies. */
@@ -27,22 +23,12 @@ export async function withMarks<T>(
   spec: AttemptSpec,
   scripts: ShellScript[],
   work: (marked: Marked) => Promise<T>,
-  recorders: Recorders = () => new Map(),
+  recorders?: Recorders,
 ): Promise<T> {
-  const fd = freeDescriptor(scripts);
   const folder = temporaryFolder();
   const spans: Span[] = [];
-  const edits = noEdits();
-  for (const script of fd === undefined ? [] : scripts) {
-    const own = recorders(script);
-    const mark = (text: string, span: Span) => {
-      const file = quote(path.join(folder, String(spans.push(span) - 1)));
-      const record = own.has(span) ? `"$({ ${own.get(span)}; } 2>/dev/null >>${file} || :)"` : '';
-      return splice(text, { pos: span.end, end: span.end }, ` ${fd}>>${file}${record} ${fd}>&-`);
-    };
-    const lastFirst = [...new Set([...commandsOf(script.tree), ...own.keys()])].sort((a, b) => b.end - a.end);
-    script.edit(edits, lastFirst.reduce(mark, script.tree.text));
-  }
+  const markOf = (_: number, span: Span) => [path.join(folder, String(spans.push(span) - 1))];
+  const edits = markingEdits(freeDescriptor(scripts) === undefined ? [] : scripts, markOf, recorders);
   function take(): Map<Span, string> {
     const ran = new Map<Span, string>();
     const names = new Set(fs.readdirSync(folder));

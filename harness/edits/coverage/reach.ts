@@ -6,7 +6,7 @@ import type { Reach } from '../../report/reach.ts';
 import { positionOf, type ShellScript } from '../shell/shell-script.ts';
 import type { Span } from '../shell/syntax.ts';
 import { type CallSite, callSitesOf, liveCode } from './call-sites.ts';
-import { commandsOf } from './trace.ts';
+import { commandsOf } from '../shell/marks.ts';
 
 /** What is known of one run of some scripts. */
 export interface Seen {

@@ -1,9 +1,16 @@
-import { at, equal, type Json, type KubeObject } from '../../../../fakes/values/json.ts';
+import { equal, type Json, type KubeObject } from '../../../../fakes/values/json.ts';
 import type { Attempt } from '../../../attempt/attempt.ts';
 import type { Call } from '../../../attempt/calls/call.ts';
 import { type Change, compareClusters, type FieldChange } from '../../../objects/compare.ts';
 import { identity } from '../../../objects/reference.ts';
-import { attentionEntries, findStamp, type Stamp, stampedVersion, warningLines } from '../../../objects/stamp.ts';
+import {
+  apparentStamp,
+  attentionEntries,
+  findStamp,
+  type Stamp,
+  stampedVersion,
+  warningLines,
+} from '../../../objects/stamp.ts';
 import { recordedLines } from '../../../expect/named.ts';
 import { withoutRepeatedRevisions } from './helm-history.ts';
 import { LastingClaims } from './lasting-claims.ts';
@@ -49,7 +56,7 @@ export class CleanRun {
     const state = subject.state.map((object) =>
       !stored.has(identity(object)) && stored.has(identity(placed(object))) ? placed(object) : object,
     );
-    return new CleanRun({ ...subject, state, stamp: subject.stamp ?? apparentStamp(attempt) }, attempt, attempt);
+    return new CleanRun({ ...subject, state, stamp: subject.stamp ?? apparentStamp(attempt.calls) }, attempt, attempt);
   }
 
   private constructor(subject: Subject, attempt: Attempt, shifted: Attempt) {
@@ -153,12 +160,4 @@ function withLongerHistory(state: KubeObject[]): KubeObject[] {
   const revision = state.reduce((most, { metadata }) => Math.max(most, Number(metadata.resourceVersion) || 0), 0);
   const [first = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'default' } }, ...rest] = state;
   return [{ ...first, metadata: { ...first.metadata, resourceVersion: String(revision + 1_000_003) } }, ...rest];
-}
-
-/** Guesses the stamp: a ConfigMap that the script's last write leaves with a whole number in `data.version`. */
-function apparentStamp({ calls }: Attempt): Stamp | undefined {
-  const written = calls.flatMap(({ accesses }) => accesses).findLast(({ action }) => action === 'write')?.objects[0];
-  const version = at(written, 'data', 'version');
-  if (written?.kind !== 'ConfigMap' || typeof version !== 'string' || !/^\d+$/.test(version)) return undefined;
-  return { namespace: written.metadata.namespace ?? 'default', name: written.metadata.name };
 }

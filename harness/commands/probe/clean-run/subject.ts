@@ -3,6 +3,7 @@ import type { AttemptSpec, CallPattern } from '../../../attempt/spec.ts';
 import type { Stamp } from '../../../objects/stamp.ts';
 import type { TrialSpec } from '../../../attempt/trial.ts';
 import type { State } from '../../../state/read.ts';
+import type { Draft } from '../../../draft/draft.ts';
 import type { CaseSpec } from '../../../case/schema.ts';
 import type { SecretMask } from '../../../state/secrets/secret-mask.ts';
 
@@ -14,6 +15,8 @@ export interface Subject extends TrialSpec {
   origin?: string;
   /** The state as its files gave it, which tells what is known of each type. */
   read: State;
+  /** Present if the user gave no state. */
+  drafted?: Draft;
   /** Without faults. */
   spec: AttemptSpec;
   /** For a script embedded in another file: the keys with which a case saved in `folder` refers to that file. */

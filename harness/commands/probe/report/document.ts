@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { KubeObject } from '../../../../fakes/values/json.ts';
 import { groupBy } from '../../../../fakes/values/groups.ts';
 import { reachSchema } from '../../../report/reach.ts';
 
@@ -21,6 +22,8 @@ const finding = z.object({
   triggers: z.array(condition),
   /** From the first of `triggers`. */
   evidence: symptoms.optional(),
+  /** The drafted state that it was found on. A `doubt` says why that state may be to blame. */
+  draft: z.object({ state: z.array(z.custom<KubeObject>()), doubt: z.string().optional() }).optional(),
 });
 
 const inconclusiveEntry = z.object({ probe: z.string().optional(), script: z.string(), message: z.string() });

@@ -1,5 +1,6 @@
 import { quote } from '../../../../fakes/shim/scripts.ts';
 import { counted, firstLines, indent, plainJson, plainText, section } from '../../../../fakes/values/text.ts';
+import { objectName } from '../../../objects/reference.ts';
 import { reachText, unreachedLines } from '../../../report/reach.ts';
 import { clausesOf, type Finding, type ProbeDocument } from './document.ts';
 
@@ -36,7 +37,7 @@ function textOf({ findings, inconclusive, acceptances, tried, notes, reach = [] 
   return `${plainText(blocks.join('\n\n'))}\n`;
 }
 
-function findingText({ severity, probe, script, message, outcome, triggers, evidence, repro }: Finding): string {
+function findingText({ severity, probe, script, message, outcome, triggers, evidence, repro, draft }: Finding): string {
   const clauses = clausesOf(triggers).map((clause) => `  when ${clause}`);
   const lines = [
     clauses.length === 0 ? message : outcome.replace(/^./, (letter) => letter.toUpperCase()),
@@ -46,6 +47,10 @@ function findingText({ severity, probe, script, message, outcome, triggers, evid
       evidence?.difference,
     ),
     ...section(`exit ${evidence?.exit}, after`, evidence?.stderr),
+    ...(draft
+      ? [`on a drafted state: ${firstLines(draft.state.map(objectName), 6).join(', ') || 'an empty cluster'}`]
+      : []),
+    ...(draft?.doubt ? [`perhaps only because of the draft: ${draft.doubt}`] : []),
     ...(repro === null ? [] : [`reproduce it: seatrial run ${quote(repro)}`]),
   ];
   return `${severity}: ${probe}: ${script}\n${indent(lines.join('\n'))}`;

@@ -57,7 +57,7 @@ test.each([
   [['--state', 'state.json', './migrate'], 'put `--` before it'],
   [['cases', '--', './migrate'], 'not both'],
   [['--state', 'state.json', '--'], 'the command is missing'],
-  [['--', './migrate'], 'needs a state on which the script works, but it exits 1'],
+  [['--state', 'state.json', '--', 'false'], 'needs a state on which the script works, but it exits 1'],
   [['--', './missing'], 'missing: no such file'],
   [[], 'cases: no such file or folder'],
 ])('probe %j is bad usage', async (args, message) => {

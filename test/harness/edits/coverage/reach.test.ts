@@ -30,6 +30,13 @@ test.each([
   'unused() { helper; }; helper() { kubectl delete pod a; }',
 ])('%s has no write', (script) => expect(reach(script).writes.total).toBe(0));
 
+test('a pipeline that builds its writes as text is one write', () => {
+  const scripts = scriptsOfSpec({ script: { inline: `jq -r '"kubectl delete \\(.)"' | sh -ex` } });
+  const calls = [{ command: 'kubectl', args: ['delete', 'cm/a'], effect: 'write', targets: [] }];
+  expect(reachOf(placesOf(scripts, { calls })).writes).toEqual({ ran: 1, total: 1 });
+  expect(reachOf(placesOf(scripts, { calls: [] })).unreached).toMatchObject([{ text: 'sh -ex' }]);
+});
+
 test('a call that fits two commands is credited to neither', () => {
   const found = reach('if a; then kubectl delete cm "$a"\nelse kubectl delete cm "$b"; fi', 'kubectl delete cm x');
   expect(found).toMatchObject({ writes: { ran: 0, total: 2 }, unreached: [], undecided: [{ line: 1 }, { line: 2 }] });

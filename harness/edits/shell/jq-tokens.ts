@@ -1,4 +1,4 @@
-import type { Span } from '../../edits/shell/syntax.ts';
+import type { Span } from './syntax.ts';
 
 const TOKEN = /#.*|\?\/\/|\/\/=?|[=!<>|+*/%-]=|[.$@]?[a-zA-Z_]\w*|\S/g;
 const STRING_PART = /(?:\\[^(]|[^"\\])*(?:"|\\\(|\\?$)/y;

@@ -1,0 +1,85 @@
+import { decode } from '../../../fakes/cluster/schema/decode.ts';
+import { schemaOf } from '../../../fakes/cluster/schema/of-type.ts';
+import { BUILT_IN_TYPES } from '../../../fakes/cluster/types/built-in.ts';
+import { typesOf } from '../../../fakes/cluster/types/crd.ts';
+import { impliedCrd } from '../../../fakes/cluster/types/implied.ts';
+import { isCrd, isOfType } from '../../../fakes/cluster/types/seed.ts';
+import { isObject, type Json, type KubeObject } from '../../../fakes/values/json.ts';
+import { dottedPath, type Path, valueAt, withValue } from '../../../fakes/values/paths.ts';
+import { isHelmRelease } from '../../objects/releases.ts';
+import { inventedDefinition } from './definitions.ts';
+import { type Entry, madeUp } from './entries.ts';
+import type { Repository } from './repository.ts';
+
+/** The server sets these, and an object that has the last two is not at rest. */
+const NOT_DRAFTED =
+  /^(apiVersion|kind|stringData|metadata\.(uid|resourceVersion|generation|creationTimestamp|managedFields|selfLink|ownerReferences|deletion\w+|annotations\['kubectl\.).*)(\W|$)/;
+const USUAL: [key: RegExp, value: Json][] = [
+  [/(^r|R)eplicas$|(^c|C)ount$|(^p|P)ort$/, 1],
+  [/^enabled$/, true],
+  [/(^s|S)(ize|torage)$|^memory$/, '1Gi'],
+  [/^cpu$/, '1'],
+  [/^finalizers$/, ['example.com/finalizer']],
+];
+
+export function isDrafted(path: Path): boolean {
+  return path.length > 0 && !NOT_DRAFTED.test(dottedPath(path));
+}
+
+/** A field's value as a script sees it in the end: a Secret's data is decoded. */
+export function fieldOf(object: KubeObject, path: Path): Json | undefined {
+  const value = valueAt(object, path);
+  return isEncoded(object, path) && typeof value === 'string' ? Buffer.from(value, 'base64').toString() : value;
+}
+
+/** Gives an absent field a value: from the repository, by its name, or else made up. */
+export function filled(entry: Entry, path: Path, repository: Repository): Entry {
+  const { id, object } = entry;
+  if (valueAt(object, path) !== undefined) return entry;
+  const key = String(path.findLast((each) => typeof each === 'string'));
+  const isValue = isHelmRelease(object) && dottedPath(path).startsWith('spec.values.');
+  const known = isValue ? repository.chartValue(path.slice(2)) : repository.schemaValue(object, path);
+  const usual = USUAL.find(([name]) => name.test(key))?.[1];
+  const texts = [known, usual].flatMap((each): Json[] =>
+    typeof each === 'number' || typeof each === 'boolean' ? [each, String(each)] : each === undefined ? [] : [each],
+  );
+  const isPart = path.length === 1 && /^(spec|status)$/.test(key);
+  return {
+    ...entry,
+    object: withFirstValid(object, path, isPart ? [{}] : [...texts, madeUp(id, key), 1, true, {}, []]),
+  };
+}
+
+/** Sets a field. Text from the shell becomes a number or a boolean where the field can hold one. */
+export function withField(object: KubeObject, path: Path, value: Json): KubeObject {
+  if (isCrd(object) && dottedPath(path) === 'metadata.name' && typeof value === 'string')
+    return inventedDefinition(value.split('.').length > 2 ? value : `examples.${value}`, true);
+  const isTyped = typeof value === 'string' && /^(true|false|0|[1-9]\d{0,8})$/.test(value);
+  return withFirstValid(object, path, isTyped ? [JSON.parse(value) as Json, value] : [value]);
+}
+
+function withFirstValid(object: KubeObject, path: Path, values: Json[]): KubeObject {
+  const type = BUILT_IN_TYPES.find((each) => isOfType(object, each)) ?? typesOf(impliedCrd(object))[0]!;
+  const faults = (each: KubeObject) => {
+    const { unknown, malformed } = decode(schemaOf(type), each);
+    return unknown.length + malformed.length;
+  };
+  const encode = (value: Json) =>
+    isEncoded(object, path) && typeof value === 'string' ? Buffer.from(value).toString('base64') : value;
+  const candidates = values.map((value) => placed(object, path, encode(value)) as KubeObject);
+  return candidates.find((each) => faults(each) <= faults(object)) ?? object;
+}
+
+/** `withValue`, which also makes the lists on the way. */
+function placed(parent: Json | undefined, [key, ...rest]: Path, value: Json): Json {
+  if (key === undefined) return value;
+  const isMap = isObject(parent) && Object.keys(parent).length > 0;
+  // jq's `[]` also goes through the values of a map.
+  const own = typeof key === 'number' && isMap ? Object.keys(parent)[0]! : key;
+  const holder = typeof own === 'string' ? parent : Array.isArray(parent) ? parent : [];
+  return withValue(holder, [own], placed(valueAt(holder, [own]), rest, value))!;
+}
+
+function isEncoded({ kind }: KubeObject, path: Path): boolean {
+  return kind === 'Secret' && path[0] === 'data' && path.length === 2;
+}

@@ -1,0 +1,119 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { namesOf, storageVersionOf } from '../../../fakes/cluster/types/crd.ts';
+import { isCrd } from '../../../fakes/cluster/types/seed.ts';
+import { DocumentError, parseDocuments } from '../../../fakes/encoding/documents.ts';
+import { at, isObject, type Json, type KubeObject } from '../../../fakes/values/json.ts';
+import { objectsAt, type Path, textsAt, valueAt } from '../../../fakes/values/paths.ts';
+import { escapeRegExp, groupOf } from '../../objects/reference.ts';
+import { cached } from '../../system/cached.ts';
+import { isReadable } from '../../system/files.ts';
+
+const MOST_FOLDERS = 5000;
+const OF_TYPE: Record<string, Json> = { integer: 1, number: 1, boolean: true, object: {}, array: [] };
+
+/** The CRDs and the charts' values under a folder. Nothing is read until it is needed, and little is parsed. */
+export class Repository {
+  readonly #folder: string;
+  readonly #parsed = new Map<string, Json[]>();
+  readonly #used: KubeObject[] = [];
+  #files?: string[];
+  #definitions?: string[];
+  #values?: string[];
+
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  /** The CRD that a type's spelling means. */
+  definitionOf(spelling: string): KubeObject | undefined {
+    const [name = '', ...rest] = spelling.toLowerCase().split('.');
+    const group = rest.join('.').replace(/^v\d\w*\./, '');
+    const mention = new RegExp(`(plural:|singular:|kind:|-|\\[|,) *["']?${escapeRegExp(name)}["']? *($|[,\\]])`, 'im');
+    this.#definitions ??= this.#read(/\.ya?ml$/, 'CustomResourceDefinition').flatMap((text) => text.split(/^---.*$/m));
+    for (const text of this.#definitions.filter((each) => each.includes(group) && mention.test(namesIn(each)))) {
+      const [crd] = this.#parse(text) as KubeObject[];
+      if (!isObject(crd) || typeof crd.apiVersion !== 'string' || !isCrd(crd) || !storageVersionOf(crd)) continue;
+      const names = namesOf(crd);
+      const spellings = [names.plural, names.singular, ...textsAt(crd, 'spec.names.shortNames')];
+      if (!spellings.includes(name) || !names.group.startsWith(group)) continue;
+      this.#used.push(crd);
+      return crd;
+    }
+    return undefined;
+  }
+
+  /** A value that a field's schema allows, unless any text will do. */
+  schemaValue(object: KubeObject, field: Path): Json | undefined {
+    const crd = this.#used.find(
+      (each) => namesOf(each).kind === object.kind && namesOf(each).group === groupOf(object),
+    );
+    const steps = field.flatMap((key) => (typeof key === 'number' ? ['items'] : ['properties', key]));
+    const schema =
+      crd &&
+      at(
+        objectsAt(crd, 'spec.versions').find(({ storage }) => storage),
+        'schema',
+        'openAPIV3Schema',
+        ...steps,
+      );
+    const type = at(schema, 'type');
+    return (
+      valueAt(schema, ['enum', 0]) ??
+      at(schema, 'default') ??
+      (typeof type === 'string' ? at(OF_TYPE, type) : undefined)
+    );
+  }
+
+  /** What the first chart that has such a value gives as its default. */
+  chartValue(field: Path): Json | undefined {
+    const keys = field.filter((key) => typeof key === 'string');
+    const has = (text: string) => keys.every((key, i) => text.includes(i === 0 ? `\n${key}:` : `${key}:`));
+    this.#values ??= this.#read(/(^|\/)values\.yaml$/, '').map((text) => `\n${text}`);
+    for (const text of this.#values.filter(has).slice(0, 5)) {
+      const value = valueAt(this.#parse(text)[0], field);
+      if (value !== undefined && value !== null && value !== '')
+        return Array.isArray(value) ? [] : isObject(value) ? {} : value;
+    }
+    return undefined;
+  }
+
+  #read(name: RegExp, holding: string): string[] {
+    this.#files ??= filesUnder(this.#folder);
+    return this.#files.flatMap((file) => {
+      const bytes = name.test(file) && isReadable(file) ? fs.readFileSync(file) : undefined;
+      return bytes?.includes(holding) ? [bytes.toString()] : [];
+    });
+  }
+
+  #parse(text: string): Json[] {
+    return cached(this.#parsed, text, () => {
+      try {
+        // A chart often wraps a CRD in a condition.
+        return parseDocuments(text.replace(/^\s*\{\{.*\}\}\s*$/gm, ''));
+      } catch (error) {
+        if (error instanceof DocumentError) return [];
+        throw error;
+      }
+    });
+  }
+}
+
+/** The start of a CRD's `names`, since its schema mentions all sorts of words. */
+function namesIn(text: string): string {
+  return /^ {2,4}names:[^]{0,400}/m.exec(text)?.[0] ?? '';
+}
+
+/** Nearest first, so that a chart comes before those that it bundles. */
+function filesUnder(root: string): string[] {
+  const [folders, files] = [[root], [] as string[]];
+  for (const folder of folders) {
+    const entries = isReadable(folder) ? fs.readdirSync(folder, { withFileTypes: true }) : [];
+    for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+      if (/^(\.|node_modules$)/.test(entry.name)) continue;
+      if (entry.isFile()) files.push(path.join(folder, entry.name));
+      else if (entry.isDirectory() && folders.length < MOST_FOLDERS) folders.push(path.join(folder, entry.name));
+    }
+  }
+  return files;
+}

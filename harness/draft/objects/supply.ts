@@ -1,0 +1,76 @@
+import { apiVersionOf, type ResourceType } from '../../../fakes/cluster/api.ts';
+import { Cluster } from '../../../fakes/cluster/cluster.ts';
+import { isCrd } from '../../../fakes/cluster/types/seed.ts';
+import { releaseObjects } from '../../../fakes/helm/seed.ts';
+import { HELM_RELEASE, type Target } from '../../../fakes/tool.ts';
+import type { KubeObject } from '../../../fakes/values/json.ts';
+import { withValue } from '../../../fakes/values/paths.ts';
+import { inventedDefinition, shortened } from './definitions.ts';
+import { type Entry, madeUp, nextId, withEntries } from './entries.ts';
+import type { Repository } from './repository.ts';
+import { SKELETONS } from './skeletons.ts';
+
+/** What objects are made from. */
+export interface Materials {
+  /** The state that the user gave, which a draft adds to. */
+  given: KubeObject[];
+  repository: Repository;
+  /** The text of all the scripts. */
+  scriptText: string;
+}
+
+/** What a call asked for and did not find. */
+export interface Lack extends Target {
+  selector?: string;
+  fieldSelector?: string;
+  /** For a type that has to be invented: whether the call spoke of namespaces. */
+  isNamespaced: boolean;
+}
+
+/** Adds a CRD, unless the type is served already. */
+export function withType(entries: Entry[], spelling: string, isNamespaced: boolean, materials: Materials): Entry[] {
+  if (resolve(entries, spelling, materials)) return entries;
+  const real = materials.repository.definitionOf(spelling);
+  const object = real ? shortened(real) : inventedDefinition(spelling, isNamespaced, materials.scriptText);
+  return withEntries(entries, [{ id: 0, object, isListed: false, decided: [] }]);
+}
+
+/** Adds an object that a call would find, and its type. */
+export function withObjectFor(before: Entry[], lack: Lack, materials: Materials): Entry[] {
+  const id = nextId(before);
+  const { name = madeUp(id), namespace = madeUp(0) } = lack;
+  const add = (entries: Entry[], object: KubeObject) =>
+    withEntries(entries, [{ id, object, isListed: lack.name === undefined, decided: [] }]);
+  if (lack.type === HELM_RELEASE) return releaseObjects({ namespace, name }).reduce(add, before);
+
+  const entries = withType(before, lack.type, lack.isNamespaced, materials);
+  const type = resolve(entries, lack.type, materials);
+  if (type === undefined) return before;
+  const blank = {
+    apiVersion: apiVersionOf(type),
+    kind: type.kind,
+    metadata: { name, ...(type.namespaced && { namespace }) },
+  };
+  if (isCrd(blank) && lack.name !== undefined) return withType(entries, name, true, materials);
+  let object: KubeObject = isCrd(blank)
+    ? inventedDefinition(`${name}.example.com`, true)
+    : { ...blank, ...SKELETONS.get(type.kind)?.(madeUp(id)) };
+  for (const [key, value = madeUp(id, key)] of demandsOf(lack.selector))
+    object = withValue(object, ['metadata', 'labels', key], value);
+  for (const [path, value] of demandsOf(lack.fieldSelector)) if (value) object = withValue(object, path, value);
+  return add(entries, object);
+}
+
+/** The keys that a selector needs, with their values if it gives any. */
+function demandsOf(selector = ''): [string, string | undefined][] {
+  return selector.split(/,(?![^(]*\))/).flatMap((term): [string, string | undefined][] => {
+    const [, key, value, member] = /^\s*([\w./-]+)\s*(?:==?\s*([^\s=]*)|\sin\s*\(\s*([\w.-]*).*)?\s*$/.exec(term) ?? [];
+    return key === undefined ? [] : [[key, value ?? member]];
+  });
+}
+
+function resolve(entries: Entry[], spelling: string, { given }: Materials): ResourceType | undefined {
+  return new Cluster([...given, ...entries.map(({ object }) => object).filter(isCrd)], Date.now).types.resolve(
+    spelling,
+  );
+}

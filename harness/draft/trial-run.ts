@@ -1,0 +1,100 @@
+import type { SyntaxNode } from 'unbash';
+import { type Attempt, attempt } from '../attempt/attempt.ts';
+import type { Backend } from '../attempt/backend.ts';
+import { type Call, isWrite } from '../attempt/calls/call.ts';
+import type { AttemptSpec } from '../attempt/spec.ts';
+import { withTrial } from '../attempt/trial.ts';
+import { controlOf } from '../case/control.ts';
+import type { Surroundings } from '../case/surroundings.ts';
+import { type CallSite, callSitesOf } from '../edits/coverage/call-sites.ts';
+import { withMarks } from '../edits/coverage/marked-run.ts';
+import { statusesOf } from '../edits/coverage/reach.ts';
+import type { ShellScript } from '../edits/shell/shell-script.ts';
+import type { Span } from '../edits/shell/syntax.ts';
+import { mergeState, type State } from '../state/read.ts';
+import { recordersOf } from './clues/recorders.ts';
+import { sourcesOf } from './clues/sources.ts';
+import type { Entry } from './objects/entries.ts';
+
+/** Every run starts at one time, so that a draft does not depend on the day. */
+const START = Date.UTC(2025, 0, 1);
+
+export interface DraftSubject extends Pick<Surroundings, 'controllers' | 'helmVersion'> {
+  spec: AttemptSpec;
+  /** The state to add to. */
+  given: State;
+  backend: Backend;
+}
+
+/** A test or a filter of the script. */
+export interface Inspection {
+  node: SyntaxNode;
+  script: ShellScript;
+  sources: CallSite[];
+}
+
+/** One run of the script on a draft. */
+export interface TrialRun {
+  entries: Entry[];
+  /** With its calls sorted by their words. */
+  attempt: Attempt;
+  inOrder: Call[];
+  traced: Map<Span, string>;
+  sites: CallSite[];
+  inspections: Inspection[];
+  /** The call sites that ran. */
+  reached: Set<CallSite>;
+  /** Each write that ran, and each sort of call that changed something. */
+  work: Set<CallSite | string>;
+  isClean: boolean;
+}
+
+export type Runner = (entries: Entry[], maxCalls: number) => Promise<TrialRun>;
+
+export function stateOf({ given }: DraftSubject, entries: Entry[]): State {
+  const objects = mergeState([...entries.map(({ object }) => object), ...given.objects]);
+  return { ...given, objects, complete: true };
+}
+
+/** Marks the scripts once, for all the runs of `work`. */
+export function withRunner<T>(subject: DraftSubject, scripts: ShellScript[], work: (run: Runner) => Promise<T>) {
+  const sites = callSitesOf(scripts);
+  const recorders = new Map(scripts.map((script) => [script, recordersOf(script)]));
+  const inspections = [...recorders].flatMap(([script, own]) =>
+    [...own.keys()]
+      .sort((a, b) => a.pos - b.pos)
+      .map((node) => ({ node, script, sources: sourcesOf(node, script, sites) })),
+  );
+  return withMarks(
+    subject.spec,
+    scripts,
+    (marked) =>
+      work(async (entries, maxCalls) => {
+        const state = stateOf(subject, entries);
+        const start = { state: state.objects, control: controlOf(subject, state, 'all'), startAt: START };
+        const result = await withTrial(subject.backend, start, (trial) => attempt(trial, { maxCalls, ...marked.spec }));
+        // Calls that run side by side arrive in any order.
+        const keyed = result.calls.map((call) => ({ call, key: call.args.join(' ') }));
+        const calls = keyed.sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key)).map(({ call }) => call);
+        const traced = marked.take();
+        const reached = new Set(statusesOf(sites, { calls, traced }).keys());
+        const changes = calls.flatMap(({ verb, accesses }) =>
+          accesses.filter((each) => isWrite(each) && each.objects.length > 0).map(({ type }) => `${verb} ${type}`),
+        );
+        const done = new Set([...[...reached].filter(({ isWrite }) => isWrite), ...changes]);
+        const isClean = result.exit === 0 && result.problems.length === 0;
+        return {
+          entries,
+          attempt: { ...result, calls },
+          inOrder: result.calls,
+          traced,
+          sites,
+          inspections,
+          reached,
+          work: done,
+          isClean,
+        };
+      }),
+    (script) => recorders.get(script) ?? new Map(),
+  );
+}

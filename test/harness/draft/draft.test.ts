@@ -1,0 +1,105 @@
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { project } from '../../project.ts';
+import { bash, STAMPING } from '../commands/probe/probing.ts';
+
+async function drafted(script, files = {}, ...flags) {
+  const scratch = project({ migrate: script, ...files });
+  const result = await scratch.seatrial(['draft', ...flags, '--', './migrate']);
+  const ofKind = (wanted) => parse(result.stdout).items.filter(({ kind }) => kind === wanted);
+  return { ...scratch, ...result, ofKind };
+}
+
+test('a draft has two of what is listed, with the names and values that the script looks for', async () => {
+  const { ofKind, stdout, stderr, exitCode, write, seatrial } = await drafted(
+    bash(
+      `for each in $(kubectl get hr -n apps -l tier=db -o name | grep /mysql-); do`,
+      `  version=$(kubectl get -n apps "$each" -o 'jsonpath={.spec.values.version}')`,
+      `  case $version in v5*) kubectl label -n apps "$each" old=yes ;; esac`,
+      'done',
+    ),
+  );
+  const release = {
+    metadata: { namespace: 'apps', name: expect.stringMatching(/^mysql-/), labels: { tier: 'db' } },
+    spec: { values: { version: expect.stringMatching(/^v5/) } },
+  };
+  expect(ofKind('HelmRelease')).toMatchObject([release, release]);
+  expect([exitCode, stderr]).toEqual([0, expect.stringMatching(/no sandbox[^]*1 of 1 write ran/)]);
+  write('state.yaml', stdout);
+  const ran = await seatrial(['exec', '--state', 'state.yaml', '--', './migrate']);
+  expect(ran.stdout.match(/labeled/g)).toHaveLength(2);
+  expect((await seatrial(['draft', '--', './migrate'])).stdout).toBe(stdout);
+});
+
+test('it leaves out what makes a script skip its work, and says what it cannot reach', async () => {
+  const { ofKind, stderr } = await drafted(
+    bash('kubectl get cm done -n a || kubectl delete secret old -n a', '[ -z "${NEVER-}" ] || kubectl delete ns a'),
+  );
+  expect([ofKind('ConfigMap').length, ofKind('Secret').length]).toEqual([0, 1]);
+  expect(stderr).toContain('never ran: migrate:4: kubectl delete ns a');
+});
+
+test("it uses the repository's CRDs and values", async () => {
+  const crd = `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: widgets.acme.io}
+spec:
+  group: acme.io
+  scope: Cluster
+  names: {kind: WIDget, plural: widgets, shortNames: [wd]}
+  versions:
+    - name: v2
+      storage: true
+      schema: {openAPIV3Schema: {properties: {spec: {properties: {mode: {enum: [fast]}}}}}}
+`;
+  const { ofKind } = await drafted(
+    bash(`kubectl get wd a -o 'jsonpath={.spec.mode}'`, 'kubectl get hr b -o json | jq .spec.values.db.class'),
+    { 'crds/widget.yaml': crd, 'chart/values.yaml': 'db:\n  class: local\n' },
+  );
+  expect(ofKind('WIDget')).toMatchObject([{ apiVersion: 'acme.io/v2', spec: { mode: 'fast' } }]);
+  expect(ofKind('HelmRelease')).toMatchObject([{ spec: { values: { db: { class: 'local' } } } }]);
+});
+
+test('a script that never succeeds is inconclusive, and a budget stops the search', async () => {
+  const { exitCode, stderr } = await drafted(bash('kubectl delete cm a'), {}, '--budget', '1');
+  expect([exitCode, stderr]).toEqual([3, expect.stringMatching(/budget of 1[^]*inconclusive.*exits 1/)]);
+});
+
+async function probed(script, only) {
+  const { seatrial } = project({ migrate: script });
+  const { stdout, exitCode } = await seatrial(['probe', '-F', 'json', '--only', only, '--', './migrate']);
+  return { exitCode, ...JSON.parse(stdout) };
+}
+
+test('a probe with no state drafts one, which its findings carry', async () => {
+  const { findings, notes, exitCode } = await probed(bash('kubectl delete secret old -n a', STAMPING), 'rerun');
+  expect([exitCode, notes[0]]).toEqual([1, expect.stringContaining('was drafted')]);
+  expect(findings[0].draft.state).toContainEqual(expect.objectContaining({ kind: 'Secret' }));
+});
+
+test('a finding on a draft that the server refuses is only a warning', async () => {
+  const script = bash(`kubectl patch deploy a -p '{"spec":{"replicas":-1}}' || true`, 'kubectl delete secret old');
+  expect(await probed(script, 'rerun')).toMatchObject({
+    exitCode: 3,
+    findings: [{ severity: 'warning', draft: { doubt: expect.stringContaining('refuses') } }],
+  });
+});
+
+test('an odd shape of a type with no schema is only a warning', async () => {
+  const script = bash(
+    `for name in $(kubectl get widgets.acme.io -n a -o json | jq -r '.items[] | select(.spec.db.on) | .metadata.name'); do`,
+    '  kubectl label widgets.acme.io -n a "$name" --overwrite a=b',
+    'done',
+  );
+  const { findings, exitCode } = await probed(script, 'shapes');
+  expect([exitCode, findings[0]]).toMatchObject([0, { draft: { doubt: expect.stringContaining('no schema') } }]);
+});
+
+test('a helm release is drafted', async () => {
+  const { ofKind, exitCode } = await drafted(bash('helm uninstall old -n a'));
+  expect([exitCode, ofKind('Secret')]).toMatchObject([0, [{ metadata: { namespace: 'a', labels: { name: 'old' } } }]]);
+});
+
+test('a probe is inconclusive if no draft works', async () => {
+  expect(await probed(bash('kubectl get ns', 'exit 1'), 'rerun')).toMatchObject({ exitCode: 3, findings: [] });
+});
