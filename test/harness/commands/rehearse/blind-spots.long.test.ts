@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { redact } from '../../../../harness/state/secrets/redact.ts';
+import { Redaction } from '../../../../harness/state/secrets/redact.ts';
 import { chain, object, rehearse, release, secret, snapshot, stamp } from './fleet.ts';
 
 const CRDS = 'customresourcedefinitions.apiextensions.k8s.io';
@@ -17,7 +17,8 @@ const crd = object(
   'apiextensions.k8s.io/v1',
 );
 const dump = [stamp(1), release('a/db')];
-const redacted = snapshot(['secrets'], [stamp(1), redact(secret('a/key', { token: 'sesame-1234' }))]);
+const key = secret('a/key', { token: 'sesame-1234' });
+const redacted = snapshot(['secrets'], [stamp(1), new Redaction([key]).object(key)]);
 const aggregated = snapshot([CRDS], dump, { 'redises.apps.example.com': ['redis', 'rd'] });
 const NEW_SECRET = 'kubectl -n a create secret generic new --from-literal=k=v';
 
@@ -40,7 +41,7 @@ test.each([
   ['namespaces that are only implied', dump, 'kubectl get ns', 'lacks namespaces'],
   ['a write to a namespace that may exist', dump, 'kubectl -n other create cm x', 'lacks namespaces'],
   ['a list after a write', dump, `${NEW_SECRET}; kubectl -n a get secrets`, 'lacks secrets'],
-  ['a wait for a controller', dump, 'kubectl -n a wait hr/db --for=condition=Ready --timeout=5m', 'no controller'],
+  ['a wait for a controller', dump, 'kubectl -n a wait hr/db --for=condition=Tested --timeout=5m', 'none of the'],
   ['helm', dump, 'helm list -A', 'lacks secrets, where helm keeps releases'],
   ['a type whose CRD alone was taken', [stamp(1), crd], 'kubectl get widgets -A', 'lacks widgets.example.com'],
   ['releases that were not taken', snapshot([CRDS], [stamp(1)]), 'kubectl get hr -A', 'lacks helmreleases'],
