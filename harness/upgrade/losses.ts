@@ -3,6 +3,7 @@ import { isImplied } from '../../fakes/cluster/types/implied.ts';
 import { isCrd } from '../../fakes/cluster/types/seed.ts';
 import { type Cause, causeSteps, isCore, isDeletion } from '../../fakes/controllers/controller.ts';
 import { BOUND_BY_CONTROLLER } from '../../fakes/controllers/volumes/match.ts';
+import { distinct } from '../../fakes/values/groups.ts';
 import type { KubeObject } from '../../fakes/values/json.ts';
 import { objectsAt, textAt } from '../../fakes/values/paths.ts';
 import type { Attempt } from '../attempt/attempt.ts';
@@ -49,11 +50,16 @@ export function findLosses({ whole: { before, after }, effects, calls = [] }: Ru
 
   const now = new Map(after.filter(holdsData).map((object) => [identity(object), object]));
   const survivorOf = (object: KubeObject) => now.get(identity(object));
-  const deleted = before.filter((object) => {
+  const isDeleted = (object: KubeObject) => {
     if (!holdsData(object) || object.metadata.deletionTimestamp) return false;
     const { uid, deletionTimestamp } = survivorOf(object)?.metadata ?? {};
     return uid !== object.metadata.uid || deletionTimestamp !== undefined;
-  });
+  };
+  const gone = before.filter(isDeleted);
+  // A script that makes one claim and deletes another has moved data. Otherwise a claim that it made is scratch space.
+  const made = effects.flatMap((effect) => (effect.origin === 'call' && !effect.before && effect.after) || []);
+  const moved = gone.some((object) => isCore(object, CLAIM)) ? made.filter((object) => isCore(object, CLAIM)) : [];
+  const deleted = distinct([...gone, ...moved.filter(isDeleted)], identity);
   const volumeOf = (claim: KubeObject) => (isCore(claim, CLAIM) ? textAt(claim, 'spec.volumeName') : '');
   // A volume that goes with its claim is no second loss, unless another claim was meant to take it over.
   const released = new Set(deleted.map(volumeOf));

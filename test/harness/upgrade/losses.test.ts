@@ -61,6 +61,16 @@ test.each([
   ).toEqual(objects);
 });
 
+test.each([
+  ['after the data moved to it', 'kubectl -n a delete pvc data', ['PersistentVolumeClaim/a/copy']],
+  ['as scratch space', ':', []],
+])('a claim that the migration makes and loses %s', async (_, step, objects) => {
+  const ownerReferences = [{ apiVersion: 'v1', kind: 'ConfigMap', name: 'none', uid: 'none' }];
+  const copy = object('PersistentVolumeClaim', 'a/copy', { metadata: { ownerReferences }, spec: size });
+  const result = await run(`kubectl create -f - <<<'${JSON.stringify(copy)}'; ${step}`);
+  expect(lost(result).flatMap((each) => each.objects)).toEqual(objects);
+});
+
 test('an accepted loss passes, and an acceptance that matches nothing is an error', async () => {
   const accepted = await run('kubectl -n a delete store db', ['--accept-loss', 'pvc/a/*']);
   expect([accepted.exitCode, lost(accepted)]).toMatchObject([0, [{ severity: 'notice', accepted: '--accept-loss' }]]);
