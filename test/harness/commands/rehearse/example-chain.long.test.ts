@@ -8,7 +8,8 @@ async function example(flags) {
   const states = ['fleet', 'secrets'].flatMap((name) => ['--state', path.join(ROOT, `cases/fixtures/${name}.yaml`)]);
   const args = ['rehearse', MIGRATIONS, ...states, ...STAMP, ...ATTENTION, '-F', 'json', ...flags];
   const { verdict, summary, clusters } = JSON.parse((await project().seatrial(args)).stdout);
-  const changes = clusters[0].changes.map(({ migrations, ...change }) => JSON.stringify(change)).sort();
+  const withoutAuthors = (key, value) => (key === 'migrations' ? undefined : value);
+  const changes = clusters[0].changes.map((change) => JSON.stringify(change, withoutAuthors)).sort();
   return { verdict, summary, changes };
 }
 
