@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { quote } from '../../fakes/shim/scripts.ts';
 import { InputError } from '../../fakes/values/errors.ts';
-import { plainText } from '../../fakes/values/text.ts';
+import { counted, plainText } from '../../fakes/values/text.ts';
 import { fakeBackend } from '../backends/fake/backend.ts';
 import { findFiles, loadCases } from '../case/case-file.ts';
 import { init } from '../commands/init/init.ts';
@@ -21,7 +21,7 @@ export function define(command: Command): void {
     .argument('[PATH]', 'the folder of migrations, or one script (default: look for the folder)')
     .addHelpText(
       'after',
-      '\nIt runs the newest migration against a fake cluster, and overwrites nothing.\n\nExample:\n  seatrial init',
+      '\nIt runs the newest migration many times against a fake cluster, and overwrites nothing.\n\nExample:\n  seatrial init',
     )
     .action(initialise);
 }
@@ -30,7 +30,7 @@ async function initialise(given: string | undefined): Promise<void> {
   const written = await init({ given, isChain, say });
   if (written === undefined) return;
   // What could not be run with outside programs kept off PATH is not run again with them there.
-  if (!written.isRunnable || !(await passes(written.file))) process.exitCode = 1;
+  if (!written.isRunnable || !(await passes(written.file, written.drafted))) process.exitCode = 1;
   const commands = Object.entries(NEXT).map(
     ([words, why]) => [`npx seatrial ${words} ${quote(written.file)}`, why] as const,
   );
@@ -38,14 +38,18 @@ async function initialise(given: string | undefined): Promise<void> {
   say(`\nNext:\n${commands.map(([line, why]) => `  ${line.padEnd(width)}  # ${why}`).join('\n')}`);
 }
 
-async function passes(file: string): Promise<boolean> {
+async function passes(file: string, drafted: number): Promise<boolean> {
   for (const testCase of loadCases(findFiles([file]))) {
     const result = await runCase(testCase, { backend: fakeBackend });
     if (result.status !== 'failed') continue;
     say(`The case does not pass yet:\n${explainFailure(testCase, result)}`);
     return false;
   }
-  say('The case passes. Its cluster is empty, so it proves little until you add objects.');
+  say(
+    drafted > 0
+      ? `The case passes, on ${counted(drafted, 'drafted object')}. It expects what the script did, so read it.`
+      : 'The case passes. No objects could be drafted for it, so it proves little until you add some.',
+  );
   return true;
 }
 

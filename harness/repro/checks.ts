@@ -6,7 +6,7 @@ import { groupOf, objectName, type TypeNames } from '../objects/reference.ts';
 const PLAIN_KEY = /^\w[\w./ -]*$/;
 
 /** Knows which fields at, above or under a path differ from one run to the next. */
-interface VaryingFields {
+export interface VaryingFields {
   along(object: KubeObject, path: Path): { pattern?: RegExp }[];
 }
 

@@ -6,7 +6,7 @@ import { attentionEntries, findStamp, parseStamp, stampedVersion } from '../obje
 import { saveCase, type SavedKeys } from './save-case.ts';
 import type { ExpectationSpec } from '../case/schema-expect.ts';
 import type { SecretMask } from '../state/secrets/secret-mask.ts';
-import { objectCheck, referenceTo } from './checks.ts';
+import { objectCheck, referenceTo, type VaryingFields } from './checks.ts';
 
 const COMMENT = 'This expects what the run did. To make it the test of a fix, change `expect` to what it should do.';
 
@@ -30,7 +30,7 @@ function exactly(items: string[]): 'none' | { exactly: string[] } {
 }
 
 /** Checks the changed fields, or the `spec` and `data` of a new object. */
-function changeCheck({ change, object, fields }: Change) {
+export function changeCheck({ change, object, fields }: Change, varying?: VaryingFields) {
   const content = ['spec', 'data'].filter((key) => at(object, key)).map((key) => ({ path: [key] }));
-  return objectCheck(change === 'deleted' ? undefined : object, change === 'created' ? content : fields);
+  return objectCheck(change === 'deleted' ? undefined : object, change === 'created' ? content : fields, varying);
 }

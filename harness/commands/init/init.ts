@@ -30,7 +30,7 @@ export async function init({
   given,
   isChain,
   say,
-}: InitOptions): Promise<{ file: string; isRunnable: boolean } | undefined> {
+}: InitOptions): Promise<{ file: string; isRunnable: boolean; drafted: number } | undefined> {
   const root = process.cwd();
   const project = readProject();
   const hasProject = Object.keys(project).length > 0 || ['seatrial.yaml', 'seatrial.yml'].some(isTaken);
@@ -61,10 +61,11 @@ export async function init({
   );
   const trees = [...scripts.map(({ tree }) => tree), ...nearby.map((file) => new Tree(shellText(file) ?? ''))];
   const stamp = project.stamp === undefined ? stampOfText(trees) : { reference: project.stamp };
-  const subject = { file: chosen, keys: keysOf([...scriptSettings(chosen, root), ...surroundings(root)]), project };
-  const text = withSourced([chosen], image?.copies ?? {})
-    .map(({ fileText }) => fileText)
-    .join('\n');
+  const sources = withSourced([chosen], image?.copies ?? {});
+  const programs = outsideCommands(sources).flatMap(({ name }) => (name.includes('/') ? [] : [name]));
+  const keys = keysOf([...scriptSettings(chosen, root), ...surroundings(root)]);
+  const subject = { file: chosen, keys, project, programs };
+  const text = sources.map(({ fileText }) => fileText).join('\n');
   const run = await firstRun(subject, { stamp, stubbed: [], variables: [] }, text);
 
   const learnt: Setting[] = [...(project.stamp === undefined ? [stampSetting(run)] : []), ...envSettings(run)];
@@ -113,7 +114,9 @@ export async function init({
     endingOf(run),
   ];
   for (const note of notes) if (note) say(note);
-  return isCaseNew ? { file: caseFile, isRunnable: troubleOf(run) === undefined } : undefined;
+  return isCaseNew
+    ? { file: caseFile, isRunnable: troubleOf(run) === undefined, drafted: run.drafted?.objects.length ?? 0 }
+    : undefined;
 }
 
 /** A link that leads nowhere is the user's too. */

@@ -3,10 +3,14 @@ import { Document, isCollection, isMap } from 'yaml';
 import { InputError } from '../../../fakes/values/errors.ts';
 import type { Json, JsonObject } from '../../../fakes/values/json.ts';
 import { lastLines } from '../../../fakes/values/lines.ts';
+import { valueAt } from '../../../fakes/values/paths.ts';
 import { clip, indent } from '../../../fakes/values/text.ts';
-import { compareClusters } from '../../objects/compare.ts';
-import { parseStamp, stampedVersion } from '../../objects/stamp.ts';
-import { referenceTo } from '../../repro/checks.ts';
+import type { Attempt } from '../../attempt/attempt.ts';
+import { type Change, compareClusters, compareValues } from '../../objects/compare.ts';
+import { identity } from '../../objects/reference.ts';
+import { findStamp, parseStamp, stampedVersion } from '../../objects/stamp.ts';
+import { referenceTo, type VaryingFields } from '../../repro/checks.ts';
+import { changeCheck } from '../../repro/save-run.ts';
 import type { FirstRun } from './first-run.ts';
 import type { OutsideCommand } from './outside-commands.ts';
 
@@ -40,7 +44,9 @@ export function caseText(settings: Setting[], run: FirstRun): string {
   const state = run.state.length > 0 ? ['state:', ...run.state.map((entry) => `  - ${flow(entry)}`)] : ['# state:'];
   const body = [
     `name: ${flow(name)}`,
-    comment('Add the objects that the script is meant to change, such as:'),
+    ...(run.drafted
+      ? ['complete: true', comment('These objects are drafted. Make them more like yours, and add others.')]
+      : [comment('Add the objects that the script is meant to change, such as:')]),
     ...state,
     `${run.state.length > 0 ? '  # ' : '#   '}- ${flow(example)}`,
     comment('This is what the script did, which may not be what it should do.'),
@@ -59,16 +65,30 @@ function outcomeOf(run: FirstRun): JsonObject & { name: string } {
   const { attempt, stamp } = run;
   if (attempt instanceof InputError || troubleOf(run))
     return { name: 'it runs on an empty cluster', expect: { exit: 0 } };
-  const changed = compareClusters(attempt.before, attempt.after).map(({ object }) =>
-    referenceTo(object, attempt.types),
-  );
+  const changes = compareClusters(attempt.before, attempt.after);
+  const changed = changes.map(({ object }) => referenceTo(object, attempt.types));
   const version = stamp && stampedVersion(attempt.after, parseStamp(stamp.reference));
   const expect = {
     exit: attempt.exit,
     ...(typeof version === 'string' && { stamp: version }),
     changed: changed.length > 0 ? { exactly: changed } : 'none',
   };
+  if (run.drafted) {
+    const work = changes.filter(({ object }) => !stamp || !findStamp([object], parseStamp(stamp.reference)));
+    const objects = objectChecks(work, attempt, run.drafted.again);
+    return { name: 'it runs on a drafted cluster', expect: { ...expect, ...(work.length > 0 && { objects }) } };
+  }
   return { name: attempt.exit === 0 ? 'it runs on an empty cluster' : 'it fails on an empty cluster', expect };
+}
+
+/** A field that differs between two runs only has to be there. */
+function objectChecks(changes: Change[], { types }: Attempt, again: Attempt): JsonObject {
+  const twins = new Map(again.after.map((object) => [identity(object), object]));
+  const varying: VaryingFields = {
+    along: (object, field) =>
+      compareValues(valueAt(object, field), valueAt(twins.get(identity(object)), field)).map(() => ({})),
+  };
+  return Object.fromEntries(changes.map((change) => [referenceTo(change.object, types), changeCheck(change, varying)]));
 }
 
 export function lastWords({ stderr, stdout }: { stderr: string; stdout: string }): string {
@@ -83,7 +103,10 @@ export function relativeTo(folder: string, file: string): string {
 function settingText({ key, value, comment: about, isOff }: Setting): string {
   const document = new Document({ [key]: value });
   const node = document.get(key, true);
-  if (isMap(node)) for (const { value: inner } of node.items) if (isCollection(inner)) inner.flow = true;
+  // Each object's checks get a line of their own.
+  const objects: unknown = isMap(node) ? node.get('objects', true) : undefined;
+  for (const map of [node, objects])
+    if (isMap(map)) for (const { value: inner } of map.items) if (isCollection(inner)) inner.flow = inner !== objects;
   const text = document.toString(STYLE).trimEnd();
   return [...(about ? [comment(about)] : []), isOff ? comment(text) : text].join('\n');
 }

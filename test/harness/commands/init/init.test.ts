@@ -44,6 +44,29 @@ test('it finds the newest migration and what that needs, runs no outside program
   expect(fs.existsSync(`${folder}/reached`)).toBe(false);
 });
 
+test('the first case shows the migration at work on a draft, and fails when that work is wrong', async () => {
+  const script = (replicas) => `#!/usr/bin/env bash
+set -eu
+for release in $(kubectl get hr -n apps -l tier=db -o name); do
+  kubectl patch -n apps "$release" --type merge -p '{"spec":{"values":{"replicas":${replicas}}}}'
+  kubectl annotate -n apps "$release" "day=$(date +%F)"
+  notify "$release"
+done
+${STAMP}
+`;
+  const { seatrial, read, write } = project({ 'migrations/10': script(2) });
+  expect(await seatrial(['init'])).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringContaining('The case passes, on 2 drafted objects'),
+  });
+  const { stubs, cases } = parse(read('cases/10.case.yaml'));
+  const checks = { '$.spec.values.replicas': 2, '$.metadata.annotations.day': { present: true } };
+  expect(Object.values(cases[0].expect.objects)).toEqual([checks, checks]);
+  expect(stubs).toMatchObject([{ call: { command: 'notify' } }]);
+  write('migrations/10', script(3));
+  expect(await seatrial(['run'])).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('replicas') });
+});
+
 test('it overwrites nothing, and puts into the case what an existing seatrial.yaml lacks', async () => {
   const { seatrial, read, write } = project({ 'seatrial.yaml': '# mine\n', 'migrations/10.sh': `${STAMP}\n` });
   expect((await seatrial(['init'])).exitCode).toBe(0);
