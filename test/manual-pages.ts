@@ -19,7 +19,8 @@ export async function runExamples(page, isWanted = () => true) {
     'bin/seatrial': `#!/bin/sh\nexec '${process.execPath}' '${CLI}' "$@"`,
     'bin/npx': '#!/bin/sh\nexec "$@"',
   });
-  for (const name of ['migrations', 'cases', 'seatrial.yaml'])
+  // The first case starts from nothing, as its reader does.
+  for (const name of page === 'docs/first-case.md' ? [] : ['migrations', 'cases', 'seatrial.yaml'])
     fs.cpSync(path.join(ROOT, name), path.join(folder, name), { recursive: true });
   fs.mkdirSync(`${folder}/node_modules`);
   fs.symlinkSync(ROOT, `${folder}/node_modules/seatrial`);
