@@ -11,5 +11,7 @@ export function waitAdvice(running: ControllerGroup[]): string {
 /** A note for each wait that ran into its timeout. The script's own error does not say that nothing could end it. */
 export function unmetWaitNotes(calls: Call[], running: ControllerGroup[]): string[] {
   const waits = new Set(calls.filter(({ unmetWait }) => unmetWait).map(commandLine));
-  return [...waits].slice(0, 5).map((wait) => `${wait} waited for something that never happened (${waitAdvice(running)})`);
+  return [...waits]
+    .slice(0, 5)
+    .map((wait) => `${wait} waited for something that never happened (${waitAdvice(running)})`);
 }

@@ -27,7 +27,8 @@ export function filterCases(cases: Case[], { filter, negativeFilter, filterTags 
 
 function matches(flag: string, pattern: string, names: string[]): boolean[] {
   const input = names.map((name) => `${name.replaceAll('\0', '')}\0`).join('');
-  const run = execaSync('bash', ['-c', MATCH_NAMES, 'bash', pattern], { input, reject: false });
+  // With a socket for stdin and no SHLVL, bash takes itself for an ssh command and reads ~/.bashrc.
+  const run = execaSync('bash', ['--norc', '-c', MATCH_NAMES, 'bash', pattern], { input, reject: false });
   if (run.exitCode === 2) throw new InputError(`${flag}: ${pattern} is no valid POSIX extended regular expression`);
   if (run.failed)
     throw new InputError(`${flag} needs bash: ${run.originalMessage || `it exited with ${run.exitCode}`}`);

@@ -35,7 +35,14 @@ const CASES = {
 /** Types some lines into the shell. It gets a session of its own, so that it leaves the terminal of the tests alone. */
 function typed(input, { args = ['-f', 'twice'], shell = 'bash', files = {}, env = {} } = {}) {
   const made = project({ 'cases/a.case.yaml': CASES, ...files });
-  const variables = { HOME: made.folder, SHELL: shell, ENV: `${made.folder}/.shrc`, ZDOTDIR: undefined, ...env };
+  const variables = {
+    HOME: made.folder,
+    SHELL: shell,
+    ENV: `${made.folder}/.shrc`,
+    ZDOTDIR: undefined,
+    SHLVL: undefined,
+    ...env,
+  };
   return made
     .seatrial(['shell', ...args], { input, env: variables, detached: true })
     .then((result) => ({ ...result, ...made }));
