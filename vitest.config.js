@@ -10,7 +10,8 @@ export default defineConfig({
     maxWorkers: 2,
     env: { GITHUB_ACTIONS: '' },
     projects: [
-      { extends: true, test: { name: 'quick', include: ['test/**/*.test.ts'], exclude: [LONG] } },
+      // Loading the source anew for each file would add a minute.
+      { extends: true, test: { name: 'quick', include: ['test/**/*.test.ts'], exclude: [LONG], isolate: false } },
       { extends: true, test: { name: 'long', include: [LONG] } },
     ],
   },
