@@ -1,6 +1,7 @@
 import { NotModelled } from '../values/errors.ts';
 import type { KubeObject } from '../values/json.ts';
 import { firstLines } from '../values/text.ts';
+import { nameOf } from './controller.ts';
 
 /** A controller that works on one object this often without a rest is in a loop. */
 const MOST_TURNS = 1000;
@@ -73,9 +74,8 @@ export class WorkQueue {
       const work = this.#waiting.get(key)!;
       this.#waiting.delete(key);
       if (work.isFar) this.#farCount--;
-      const { kind, metadata } = work.object;
       // By name, since a loop may create the object anew each time.
-      const name = [kind, metadata.namespace, metadata.name].filter(Boolean).join('/');
+      const name = nameOf(work.object);
       const turns = (this.#turns.get(name) ?? 0) + 1;
       this.#turns.set(name, turns);
       if (turns > MOST_TURNS) this.#restless.add(name);

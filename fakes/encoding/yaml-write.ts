@@ -1,13 +1,14 @@
 import { entries, isObject, type Json } from '../values/json.ts';
 import { goFloat } from '../go/float.ts';
 import { yamlString } from './yaml/write-string.ts';
+import { asLine } from '../values/text.ts';
 
 /** A longer key is written after a `?`, on a line of its own. */
 const MAX_SIMPLE_KEY = 128;
 
 /** YAML as sigs.k8s.io/yaml writes it, with a final newline. */
 export function toYaml(value: Json): string {
-  return endLine(write(value, 0, -1));
+  return asLine(write(value, 0, -1));
 }
 
 /** A value that starts at `column`, inside a collection that is indented by `outer`. */
@@ -21,13 +22,13 @@ function write(value: Json, column: number, outer: number): string {
         .sort(([a], [b]) => naturally(a, b))
         .map(([key, item]) => field(key, item, column));
   if (lines.length === 0) return Array.isArray(value) ? '[]' : '{}';
-  return lines.map(endLine).join(' '.repeat(column));
+  return lines.map(asLine).join(' '.repeat(column));
 }
 
 function field(key: string, value: Json, indent: number): string {
   const margin = ' '.repeat(indent);
   if (/[\n\r\x85\u2028\u2029]/.test(key) || Buffer.byteLength(key) > MAX_SIMPLE_KEY) {
-    return `? ${endLine(write(key, indent + 2, indent))}${margin}: ${write(value, indent + 2, indent)}`;
+    return `? ${asLine(write(key, indent + 2, indent))}${margin}: ${write(value, indent + 2, indent)}`;
   }
   const name = yamlString(key, { column: -Infinity, indent });
   if (Array.isArray(value) && value.length > 0) return `${name}:\n${margin}${write(value, indent, indent)}`;
@@ -38,10 +39,6 @@ function field(key: string, value: Json, indent: number): string {
 /** Whether a whole number fits an int64 or a uint64. */
 function isWritable(value: number): boolean {
   return value > -(2 ** 63) && value < 2 ** 64;
-}
-
-function endLine(text: string): string {
-  return text.endsWith('\n') ? text : `${text}\n`;
 }
 
 /** go-yaml's order of keys: runs of digits compare as numbers, and letters come after everything else. */

@@ -51,3 +51,7 @@ export function section(title: string, lines: string[] = [], whenEmpty?: string)
   if (lines.length > 0) return [`${title}:`, ...lines.map((line) => indent(line))];
   return whenEmpty ? [`${title}: ${whenEmpty}`] : [];
 }
+
+export function asLine(text: string): string {
+  return text.endsWith('\n') ? text : `${text}\n`;
+}

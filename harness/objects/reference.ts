@@ -2,6 +2,7 @@ import { type Discovery, type ResourceType, typeName } from '../../fakes/cluster
 import { InputError } from '../../fakes/values/errors.ts';
 import type { KubeObject } from '../../fakes/values/json.ts';
 import { HELM_RELEASE, type Target } from '../../fakes/tool.ts';
+import { nameOf } from '../../fakes/controllers/controller.ts';
 
 export type TypeNames = Pick<Discovery, 'resolve'>;
 
@@ -32,9 +33,7 @@ export function namesObject(reference: Reference, object: KubeObject): boolean {
 }
 
 /** `HelmRelease/NAMESPACE/NAME`, which reads back as a reference. */
-export function objectName({ kind, metadata }: KubeObject): string {
-  return [kind, metadata.namespace, metadata.name].filter(Boolean).join('/');
-}
+export const objectName = nameOf;
 
 export function targetName({ type, namespace, name }: Target): string {
   return name === undefined ? type : [type, namespace, name].filter(Boolean).join('/');

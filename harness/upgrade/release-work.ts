@@ -1,7 +1,7 @@
 import { typeName } from '../../fakes/cluster/api.ts';
 import type { ControllerContext } from '../../fakes/controllers/controller.ts';
 import { deploy, type Deployment } from '../../fakes/controllers/flux/deploy.ts';
-import { helmContext, type HelmSetup, historyIn } from '../../fakes/controllers/flux/helm-context.ts';
+import { type HelmSetup, historyIn, readingContext } from '../../fakes/controllers/flux/helm-context.ts';
 import { wantedTarget } from '../../fakes/controllers/flux/helm-release.ts';
 import { valuesOf } from '../../fakes/controllers/flux/values.ts';
 import { goJson } from '../../fakes/go/json.ts';
@@ -84,7 +84,7 @@ export class ReleaseWork {
         const skipSchemaValidation =
           valueAt(release, `spec.${last ? 'upgrade' : 'install'}.disableSchemaValidation`) === true;
         const options = { name: target.name, chart: chart.loaded, values, skipSchemaValidation };
-        const helm = this.#helm({ ...setup, imply: () => false });
+        const helm = readingContext(context, release, target, { ...setup, imply: () => false });
         return renders.render(chart, helm, options, {
           revision: (last?.version ?? 0) + 1,
           isUpgrade: last !== undefined,
@@ -109,12 +109,6 @@ export class ReleaseWork {
         }
       },
     };
-  }
-
-  #helm(setup: HelmSetup) {
-    const unused = { step: '' };
-    const target = wantedTarget(this.#release);
-    return helmContext(this.#place.context, this.#release, target, { written: unused, deleted: unused }, setup);
   }
 
   #read({ apiVersion, type, namespace, name, objects }: Lookup, how: string): void {

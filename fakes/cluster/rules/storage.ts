@@ -28,7 +28,7 @@ export const claim: Rules = {
   },
   updated: withDataSources,
   admit(object, old, { type, store }) {
-    if (!old || !valueAt(old, REQUEST) || size(object, REQUEST) <= size(old, REQUEST)) return;
+    if (!old || !valueAt(old, REQUEST) || sizeAt(object, REQUEST) <= sizeAt(old, REQUEST)) return;
     const refuse = (why: string) => forbidden(type, object.metadata.name, why);
     if (!isBound(old)) return;
     if (store.get(STORAGE_CLASSES, undefined, textAt(old, 'spec.storageClassName'))?.allowVolumeExpansion !== true) {
@@ -49,7 +49,8 @@ export const claim: Rules = {
     // The annotation may go once the field says the same.
     const isUpgrade = oldClass(object) === undefined && oldClass(old) === valueAt(object, 'spec.storageClassName');
     const shrunk =
-      size(object, REQUEST) < size(old, REQUEST) && size(object, REQUEST) <= size(old, 'status.capacity.storage');
+      sizeAt(object, REQUEST) < sizeAt(old, REQUEST) &&
+      sizeAt(object, REQUEST) <= sizeAt(old, 'status.capacity.storage');
     return [
       ...when(
         !equal(frozen(object), frozen(old)),
@@ -122,7 +123,7 @@ export function claimCauses(object: JsonObject): Cause[] {
 
 function sizeCauses(object: JsonObject, path: string, field: string): Cause[] {
   const given = valueAt(object, path);
-  return when(given && size(object, path) <= 0, cause.invalid(field, given, 'must be greater than zero'));
+  return when(given && sizeAt(object, path) <= 0, cause.invalid(field, given, 'must be greater than zero'));
 }
 
 function withFinalizer(object: KubeObject, finalizer: string): KubeObject {
@@ -153,6 +154,6 @@ function isBound(object: KubeObject): boolean {
   return valueAt(object, 'status.phase') === 'Bound';
 }
 
-function size(object: JsonObject, path: string): bigint {
+export function sizeAt(object: JsonObject, path: string): bigint {
   return parseQuantity(textAt(object, path)) ?? 0n;
 }

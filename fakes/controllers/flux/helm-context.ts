@@ -1,7 +1,7 @@
 import { type Api, find } from '../../cluster/api.ts';
 import type { Change } from '../../cluster/store.ts';
 import type { Action, Context } from '../../helm/engine/action.ts';
-import type { Release } from '../../helm/engine/release.ts';
+import { RELEASE_SECRET_TYPE, type Release } from '../../helm/engine/release.ts';
 import { KEEP_POLICY } from '../../helm/engine/resources.ts';
 import { revisionsOf } from '../../helm/engine/storage.ts';
 import { unless } from '../../values/errors.ts';
@@ -39,7 +39,7 @@ export function helmContext(
 ): Action & { deleted: KubeObject[] } {
   const causeOf = ({ before, after }: Change): Cause | undefined => {
     const object = after ?? before;
-    if (object.type === 'helm.sh/release.v1') return undefined;
+    if (object.type === RELEASE_SECRET_TYPE) return undefined;
     if (after && !after.metadata.deletionTimestamp) {
       if (!hasKeep(before) || hasKeep(after)) return written;
       return { step: `its keep was dropped when it was ${written.step}`, because: written.because, mend: KEEP_IN_BOTH };
@@ -82,10 +82,20 @@ function hasKeep(object: KubeObject | undefined): boolean {
   return at(object?.metadata, 'annotations', KEEP_POLICY) === 'keep';
 }
 
+/** For reading and rendering, which change nothing and so need no reasons. */
+export function readingContext(
+  context: ControllerContext,
+  release: KubeObject,
+  target: ReleaseTarget,
+  setup?: HelmSetup,
+): Action {
+  const unused = { step: '' };
+  return helmContext(context, release, target, { written: unused, deleted: unused }, setup);
+}
+
 /** The revisions that helm has stored of a release, oldest first. */
 export function historyIn(context: ControllerContext, release: KubeObject, target: ReleaseTarget): Release[] {
-  const unused = { step: '' };
-  return revisionsOf(helmContext(context, release, target, { written: unused, deleted: unused }), target.name);
+  return revisionsOf(readingContext(context, release, target), target.name);
 }
 
 export function releaseSecrets(api: Api, { name, storageNamespace }: ReleaseTarget): KubeObject[] {

@@ -1,5 +1,5 @@
 import { selects } from '../../cluster/label-selector.ts';
-import { parseQuantity } from '../../cluster/schema/quantity.ts';
+import { sizeAt } from '../../cluster/rules/storage.ts';
 import type { KubeObject } from '../../values/json.ts';
 import { textAt, textsAt, valueAt } from '../../values/paths.ts';
 import type { Origin } from '../controller.ts';
@@ -13,10 +13,6 @@ export const BOUND_BY_CONTROLLER = 'pv.kubernetes.io/bound-by-controller';
 /** The work on a call's change starts after a second. What follows from another controller's change is quick. */
 export function delayAfter(origin: Origin): number {
   return origin === 'seed' ? 0 : origin === 'call' || origin === 'flux' ? 1000 : 100;
-}
-
-export function sizeAt(object: KubeObject, path: string): bigint {
-  return parseQuantity(textAt(object, path)) ?? 0n;
 }
 
 export function classOf(object: KubeObject): string {

@@ -46,6 +46,7 @@ export type Release = {
   labels: Record<string, string>;
 };
 
+export const RELEASE_SECRET_TYPE = 'helm.sh/release.v1';
 const GZIP_OS_BYTE = 9;
 
 export const secretName = ({ name, version }: Pick<Release, 'name' | 'version'>) =>
@@ -60,7 +61,7 @@ export function toSecret({ labels, ...record }: Release, namespace = record.name
     apiVersion: 'v1',
     kind: 'Secret',
     metadata: { name: secretName(record), namespace, labels: { ...labels, ...own } },
-    type: 'helm.sh/release.v1',
+    type: RELEASE_SECRET_TYPE,
     data: { release: Buffer.from(packed.toString('base64')).toString('base64') },
   };
 }

@@ -5,6 +5,7 @@ import type { Account } from '../cluster-call.ts';
 import { denial, NOMINAL_ACCOUNT } from '../rights/rbac.ts';
 import type { Fault } from '../spec.ts';
 import type { Call } from './call.ts';
+import { asLine } from '../../../fakes/values/text.ts';
 
 type Refusal = Exclude<Fault['error'], 'reply-lost' | undefined>;
 
@@ -41,8 +42,4 @@ function likelyRequest({ targets, effect, verb }: Call): ApiRequest {
 /** With --ignore-not-found, kubectl treats any NotFound as success, even one from a fault. */
 export function isIgnored({ error }: Fault, { args }: Call): boolean {
   return error === 'not-found' && args.some((arg) => /^--ignore-not-found(=true)?$/.test(arg));
-}
-
-export function asLine(text: string): string {
-  return text.endsWith('\n') ? text : `${text}\n`;
 }

@@ -1,5 +1,5 @@
 import { stringifyJson } from '../../../fakes/encoding/json.ts';
-import { fromSecret, toSecret } from '../../../fakes/helm/engine/release.ts';
+import { RELEASE_SECRET_TYPE, fromSecret, toSecret } from '../../../fakes/helm/engine/release.ts';
 import { mapValues } from '../../../fakes/values/groups.ts';
 import { at, entries, isObject, type Json, type JsonObject, type KubeObject } from '../../../fakes/values/json.ts';
 import { objectAt, textAt, withValue } from '../../../fakes/values/paths.ts';
@@ -49,7 +49,7 @@ export class Redaction {
     // With HELM_DRIVER=configmap, a release and the Secrets that it rendered are kept in a ConfigMap.
     if (object.kind === 'ConfigMap' && object.metadata.labels?.owner === 'helm' && at(object, 'data', 'release'))
       return withoutCopies({ ...object, data: mapValues(objectAt(object, 'data'), () => REDACTED_VALUE) }, true);
-    const release = object.type === 'helm.sh/release.v1' ? fromSecret(object) : undefined;
+    const release = object.type === RELEASE_SECRET_TYPE ? fromSecret(object) : undefined;
     if (release === undefined) return undefined;
     const redacted = redactRelease(release, this.#sources.of(object.metadata.namespace, release.name), {
       object: (rendered) => this.#plain(rendered, release.namespace),

@@ -1,5 +1,5 @@
 import { stringifyJson } from '../../../fakes/encoding/json.ts';
-import { fromSecret } from '../../../fakes/helm/engine/release.ts';
+import { RELEASE_SECRET_TYPE, fromSecret } from '../../../fakes/helm/engine/release.ts';
 import { at, entries, isObject, type Json, type KubeObject } from '../../../fakes/values/json.ts';
 import { objectAt, type Path } from '../../../fakes/values/paths.ts';
 import { REDACTED_ANNOTATION, REDACTED_TEXT, REDACTED_VALUE } from '../snapshot.ts';
@@ -27,7 +27,7 @@ export function holdsStandIn(value: Json | undefined): boolean {
 
 /** Whether helm finds a release in it. Its name, status, chart and objects are true even if it has stand-ins. */
 export function isReadableRelease(object: KubeObject): boolean {
-  return object.type === 'helm.sh/release.v1' && fromSecret(object) !== undefined;
+  return object.type === RELEASE_SECRET_TYPE && fromSecret(object) !== undefined;
 }
 
 export function isCredentialKey(key: string | number | undefined): boolean {

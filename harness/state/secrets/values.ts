@@ -1,7 +1,7 @@
 import { at, entries, isObject, type Json, type KubeObject } from '../../../fakes/values/json.ts';
 import { parseDocuments } from '../../../fakes/encoding/documents.ts';
 import { stringifyJson } from '../../../fakes/encoding/json.ts';
-import { fromSecret } from '../../../fakes/helm/engine/release.ts';
+import { RELEASE_SECRET_TYPE, fromSecret } from '../../../fakes/helm/engine/release.ts';
 import type { Call } from '../../attempt/calls/call.ts';
 import { REDACTED_TEXT } from '../snapshot.ts';
 import { credentialsIn, isArchive } from './spellings.ts';
@@ -31,7 +31,7 @@ export class SecretValues {
   addObjects(objects: KubeObject[]): void {
     for (const object of objects) {
       this.#search(object);
-      if (object.type === 'helm.sh/release.v1') this.#addRelease(object);
+      if (object.type === RELEASE_SECRET_TYPE) this.#addRelease(object);
     }
   }
 

@@ -5,7 +5,7 @@ import {
   recordedTarget,
   wantedTarget,
 } from '../../../../fakes/controllers/flux/helm-release.ts';
-import { fromSecret } from '../../../../fakes/helm/engine/release.ts';
+import { RELEASE_SECRET_TYPE, fromSecret } from '../../../../fakes/helm/engine/release.ts';
 import { manifestObjects } from '../../../../fakes/helm/engine/resources.ts';
 import { groupBy } from '../../../../fakes/values/groups.ts';
 import type { KubeObject } from '../../../../fakes/values/json.ts';
@@ -62,7 +62,7 @@ function orphan(object: KubeObject, message: string, step: string): Observation 
 /** By the `NAMESPACE/NAME` of the release. */
 function deployedSecrets(objects: KubeObject[]): Map<string, KubeObject> {
   const secrets = objects.filter(
-    ({ type, metadata }) => type === 'helm.sh/release.v1' && metadata.labels?.status === 'deployed',
+    ({ type, metadata }) => type === RELEASE_SECRET_TYPE && metadata.labels?.status === 'deployed',
   );
   return new Map(secrets.map((secret) => [`${secret.metadata.namespace}/${secret.metadata.labels?.name}`, secret]));
 }
