@@ -11,12 +11,11 @@ import { TABLES } from '../../fakes/printers/table.ts';
 import { VERBS } from '../../fakes/kubectl/verb-table.ts';
 import { PRINTING } from '../../fakes/kubectl/verb.ts';
 import { NOT_MODELLED } from '../../fakes/kubectl/verbs/unmodelled.ts';
-
 import * as helm from '../../fakes/helm/verbs.ts';
 
-const PAGE = fileURLToPath(new URL('../../docs/fakes.md', import.meta.url));
+const PAGE = fileURLToPath(new URL('../../docs/reference.md', import.meta.url));
 
-test('docs/fakes.md lists what the code models', async () => {
+test('docs/reference.md lists what the code models', async () => {
   const sections = { kubectl: kubectlSection(), helm: helmSection(), types: typesSection() };
   const page = fs
     .readFileSync(PAGE, 'utf8')
@@ -25,7 +24,7 @@ test('docs/fakes.md lists what the code models', async () => {
       (_, start, name, end) => `${start}\n\n${sections[name]}\n\n${end}`,
     );
   for (const name of Object.keys(sections)) expect(page).toContain(`<!-- ${name} -->`);
-  const options = { ...(await prettier.resolveConfig(PAGE)), filepath: PAGE };
+  const options = { ...(await prettier.resolveConfig(PAGE)), filepath: PAGE, proseWrap: 'always' as const };
   await expect(await prettier.format(page, options)).toMatchFileSnapshot(PAGE);
 });
 
@@ -34,54 +33,53 @@ function kubectlSection() {
   const verbs = Object.entries(VERBS);
   const modelled = verbs.filter(([, { summary }]) => summary !== NOT_MODELLED);
   const missing = verbs.filter(([name, { summary }]) => summary === NOT_MODELLED && !isGroup(name));
-  const rows = modelled.map(([name, verb]) => [
-    code(name),
-    verb.summary,
-    flagList(verb.flags.replace(PRINTING, '-o,--output')),
-  ]);
-  return commands(
-    [['any', '', flagList(GLOBAL_FLAGS)], ...rows],
-    missing.map(([name]) => name),
-  );
+  return [
+    section('Flags of every kubectl command', flagList(GLOBAL_FLAGS)),
+    section('kubectl commands that are not modelled', missing.map(([name]) => code(name)).join(', ')),
+    ...modelled.map(([name, { summary, flags }]) =>
+      section(`kubectl ${name}`, `${summary}.`, flagItem('Flags', flags.replace(PRINTING, '-o,--output'))),
+    ),
+  ].join('\n\n');
 }
 
 function helmSection() {
   const byVersion = (flags) =>
-    [flagList(flags.both), ...[3, 4].map((major) => flags[major] && `helm ${major}: ${flagList(flags[major])}`)]
+    [flagItem('Flags', flags.both), flagItem('With helm 3', flags[3]), flagItem('With helm 4', flags[4])]
       .filter(Boolean)
-      .join('; ');
-  const rows = [...helm.VERBS].map(([name, verb]) => [code(name), verb.summary, byVersion(verb.flags)]);
+      .join('\n');
   const missing = helm.UNMODELLED_VERBS.filter((name) => name !== '' && name !== 'get');
-  return commands([['any', '', byVersion(helm.GLOBAL_FLAGS.flags)], ...rows], missing);
+  return [
+    section('Flags of every helm command', byVersion(helm.GLOBAL_FLAGS.flags)),
+    section('helm commands that are not modelled', missing.map(code).join(', ')),
+    ...[...helm.VERBS].map(([name, { summary, flags }]) => section(`helm ${name}`, `${summary}.`, byVersion(flags))),
+  ].join('\n\n');
 }
 
 function typesSection() {
   const stored = BUILT_IN_TYPES.filter(({ verbs }) => verbs.includes('watch'));
   const isLooselyModelled = (type) => !type.custom && schemaOf(type)['x-kubernetes-preserve-unknown-fields'];
   const marked = (type) => `${type.kind}${isLooselyModelled(type) ? '†' : ''}${TABLES.has(typeName(type)) ? '' : '‡'}`;
-  const rows = [...new Set(stored.map(apiVersionOf))].map((version) => [
-    code(version),
-    stored
-      .filter((type) => apiVersionOf(type) === version)
-      .map(marked)
-      .join(', '),
-  ]);
-  return table(['API version', 'Kinds'], rows);
+  const kindsOf = (version) => stored.filter((type) => apiVersionOf(type) === version).map(marked);
+  return [...new Set(stored.map(apiVersionOf))]
+    .map((version) => `- ${code(version)}: ${kindsOf(version).join(', ')}`)
+    .join('\n');
 }
 
-function commands(rows, missing) {
-  return `${table(['Command', 'What it does', 'Flags'], rows)}\n\nNot modelled: ${missing.map(code).join(', ')}.`;
+function section(heading, ...paragraphs) {
+  return [`### ${heading}`, ...paragraphs].join('\n\n');
 }
 
-function flagList(words = '') {
-  const names = flagTable(words).map(({ name, short }) => (short ? `-${short}` : `--${name}`));
-  return names.length > 0 ? code([...new Set(names)].join(' ')) : '';
+function flagItem(label, words = '') {
+  return words.trim() === '' ? '' : `- ${label}: ${flagList(words)}`;
 }
 
-function table(head, rows) {
-  // Prettier would pad every row to the longest list of flags.
-  const lines = [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`);
-  return ['<!-- prettier-ignore -->', ...lines].join('\n');
+/** In alphabetical order and with both spellings, so that a reader can scan or search for a flag. */
+function flagList(words) {
+  const shortNames = new Map(flagTable(words).map(({ name, short }) => [name, short]));
+  return [...shortNames.keys()]
+    .sort()
+    .map((name) => code(shortNames.get(name) ? `--${name}/-${shortNames.get(name)}` : `--${name}`))
+    .join(', ');
 }
 
 function code(text) {
