@@ -1,4 +1,4 @@
-import { expectation, type ExpectationSpec } from '../case/schema-expect.ts';
+import { expectation, type ExpectationSpec } from '../case/schema/expect.ts';
 import { validate } from '../system/validate.ts';
 import { checkExpectation } from '../expect/expect.ts';
 import { failureLines } from '../report/case-failure.ts';

@@ -2,7 +2,7 @@ import { InputError } from '../../fakes/values/errors.ts';
 import type { Backend } from '../attempt/backend.ts';
 import { withBackend } from '../backends/open.ts';
 import { inParallel } from '../system/jobs.ts';
-import { DEFAULT_PATHS, findFiles, loadCases } from '../case/case-file.ts';
+import { DEFAULT_PATHS, findFiles, loadCases } from '../case/load/case-file.ts';
 import type { Case } from '../case/case.ts';
 import { explainFailure } from '../report/case-failure.ts';
 import { runCase } from '../commands/run/run-case.ts';

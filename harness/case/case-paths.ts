@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { hostPathOf } from '../attempt/process/mounts.ts';
 import { attemptsOf, type Case } from './case.ts';
-import type { ScriptSource, View } from './script-source.ts';
+import type { ScriptSource, View } from './schema/script.ts';
 import { isInVolume } from './surroundings.ts';
 
 /** Whether a path means something only once the script runs. */

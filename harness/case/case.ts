@@ -7,10 +7,10 @@ import type { Stamp } from '../objects/stamp.ts';
 import type { State } from '../state/read.ts';
 import type { UpgradePlan } from '../upgrade/plan.ts';
 import type { Renders } from '../upgrade/renders.ts';
-import type { ValidCase } from './schema.ts';
-import { SCRIPT_CHECKS } from './schema-expect.ts';
-import type { RedProof } from './schema-red.ts';
-import { sourceFile, type View } from './script-source.ts';
+import type { ValidCase } from './schema/case.ts';
+import { SCRIPT_CHECKS } from './schema/expect.ts';
+import type { RedProof } from './schema/red.ts';
+import { sourceFile, type View } from './schema/script.ts';
 import type { Place } from './surroundings.ts';
 
 export const PINS_KEYS = ['name', 'pins', 'red', 'each', 'tags', 'skip'];

@@ -6,8 +6,8 @@ import type { UpgradeSpec } from '../upgrade/attempt.ts';
 import type { Upgrade } from '../upgrade/upgrade.ts';
 import { isInPod, viewOf } from './case-paths.ts';
 import { attemptsOf, type Case, hasUpgrade } from './case.ts';
-import type { Expectation } from './schema-expect.ts';
-import type { Embedded, FoundScript, ScriptContext, ScriptSource } from './script-source.ts';
+import type { Expectation } from './schema/expect.ts';
+import type { Embedded, FoundScript, ScriptContext, ScriptSource } from './schema/script.ts';
 import { attemptKeysOf, isInVolume } from './surroundings.ts';
 
 /** One attempt of a case, ready to run. */

@@ -8,7 +8,7 @@ import type { AttemptSpec } from '../attempt/spec.ts';
 import type { StateSource } from '../state/read.ts';
 import { SHORT_FORMS } from '../state/short-forms.ts';
 import { jsonObject, regExp, text, word } from '../system/schema-parts.ts';
-import { callPattern, reaction, stub } from './schema-calls.ts';
+import { callPattern, reaction, stub } from './schema/calls.ts';
 
 const oneOrMore = z.union([text, z.array(text).min(1)]);
 

@@ -3,7 +3,7 @@ import { quote } from '../../fakes/shim/scripts.ts';
 import { InputError } from '../../fakes/values/errors.ts';
 import { counted, plainText } from '../../fakes/values/text.ts';
 import { fakeBackend } from '../backends/fake/backend.ts';
-import { findFiles, loadCases } from '../case/case-file.ts';
+import { findFiles, loadCases } from '../case/load/case-file.ts';
 import { init } from '../commands/init/init.ts';
 import { readChain } from '../commands/rehearse/chain.ts';
 import { runCase } from '../commands/run/run-case.ts';

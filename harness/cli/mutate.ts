@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { InputError } from '../../fakes/values/errors.ts';
 import { withBackend } from '../backends/open.ts';
 import { DEFAULT_JOBS } from '../system/jobs.ts';
-import { DEFAULT_PATHS, findFiles, loadCases } from '../case/case-file.ts';
+import { DEFAULT_PATHS, findFiles, loadCases } from '../case/load/case-file.ts';
 import { mutate, type MutateOptions } from '../commands/mutate/mutate.ts';
 import { FORMATS, formatsOf } from '../commands/mutate/report.ts';
 import { exitCodeOf } from '../commands/mutate/result.ts';

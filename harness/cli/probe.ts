@@ -4,7 +4,7 @@ import type { Backend } from '../attempt/backend.ts';
 import { withBackend } from '../backends/open.ts';
 import { DEFAULT_JOBS, inParallel } from '../system/jobs.ts';
 import { parseStamp } from '../objects/stamp.ts';
-import { DEFAULT_PATHS, findFiles, loadCases } from '../case/case-file.ts';
+import { DEFAULT_PATHS, findFiles, loadCases } from '../case/load/case-file.ts';
 import { type Case, isScriptCase } from '../case/case.ts';
 import { forProbing, subjectsOf } from '../commands/probe/case-subjects.ts';
 import { onDraft } from '../commands/probe/drafted.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { caseFileJsonSchema, projectJsonSchema } from '../case/json-schema.ts';
+import { caseFileJsonSchema, projectJsonSchema } from '../case/schema/json-schema.ts';
 
 export function define(command: Command): void {
   command

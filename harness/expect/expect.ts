@@ -1,22 +1,22 @@
 import { InputError } from '../../fakes/values/errors.ts';
 import { attentionEntries, findStamp, type Stamp, stampedVersion, warningLines } from '../objects/stamp.ts';
-import { type Expectation, type ListCheck, SCRIPT_CHECKS } from '../case/schema-expect.ts';
+import { type Expectation, type ListCheck, SCRIPT_CHECKS } from '../case/schema/expect.ts';
 import { isUpgrade } from '../upgrade/attempt.ts';
-import { whyAlwaysMet } from './any-of.ts';
-import { checkCalls } from './calls.ts';
+import { whyAlwaysMet } from './cannot-fail/any-of.ts';
+import { checkCalls } from './keys/calls.ts';
 import { causesOf } from './causes.ts';
-import { checkChanged, checkUntouched } from './changes.ts';
-import { checkExit } from './exit.ts';
-import { neverExisted } from './existence.ts';
-import { checkFailed } from './failed.ts';
+import { checkChanged, checkUntouched } from './keys/changes.ts';
+import { checkExit } from './keys/exit.ts';
+import { neverExisted } from './cannot-fail/existence.ts';
+import { checkFailed } from './keys/failed.ts';
 import { cannotFail, type Evidence, type Failure, mismatch, shown } from './failure.ts';
-import { checkFiles } from './files.ts';
-import { checkLines } from './lines.ts';
-import { checkLost, checkOnlyAccepted } from './lost.ts';
-import { checkNamed } from './named.ts';
-import { checkCount, checkObjects } from './objects.ts';
-import { checkText } from './text.ts';
-import { checkDecided } from './undecided.ts';
+import { checkFiles } from './keys/files.ts';
+import { checkLines } from './values/lines.ts';
+import { checkLost, checkOnlyAccepted } from './keys/lost.ts';
+import { checkNamed } from './keys/named.ts';
+import { checkCount, checkObjects } from './keys/objects.ts';
+import { checkText } from './values/text.ts';
+import { checkDecided } from './undecided/undecided.ts';
 
 type Checks = {
   [Key in keyof Required<Expectation>]: (expected: NonNullable<Expectation[Key]>, evidence: Evidence) => Failure[];

@@ -4,7 +4,7 @@ import type { Attempt } from '../attempt/attempt.ts';
 import type { Call } from '../attempt/calls/call.ts';
 import type { Path } from '../../fakes/values/paths.ts';
 import type { Script, Stub } from '../attempt/spec.ts';
-import type { Expectation } from '../case/schema-expect.ts';
+import type { Expectation } from '../case/schema/expect.ts';
 import type { Stamp } from '../objects/stamp.ts';
 
 /** An expectation that did not hold, or that could not have failed. */

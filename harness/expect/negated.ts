@@ -1,5 +1,5 @@
 import { mapValues } from '../../fakes/values/groups.ts';
-import type { Expectation, ExpectedCall, ListCheck } from '../case/schema-expect.ts';
+import type { Expectation, ExpectedCall, ListCheck } from '../case/schema/expect.ts';
 import { checkExpectation } from './expect.ts';
 import type { Evidence, Failure } from './failure.ts';
 

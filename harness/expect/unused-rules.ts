@@ -4,10 +4,10 @@ import type { Attempt } from '../attempt/attempt.ts';
 import { matchesCall } from '../attempt/calls/match.ts';
 import { isFailing } from '../attempt/calls/stubs.ts';
 import type { AttemptSpec, CallPattern, Stub } from '../attempt/spec.ts';
-import type { Expectation, ExpectedCall } from '../case/schema-expect.ts';
+import type { Expectation, ExpectedCall } from '../case/schema/expect.ts';
 import type { ScriptStep } from '../case/steps.ts';
 import type { Failure } from './failure.ts';
-import { neverMatches } from './never-matches.ts';
+import { neverMatches } from './cannot-fail/never-matches.ts';
 
 /** A step's spec, in which the failing stubs that need not act in this attempt are optional. */
 export function withSpareStubs({ spec, expect }: ScriptStep, earlier: Attempt[], later: ScriptStep[]): AttemptSpec {

@@ -5,7 +5,7 @@ import { stringifyJson } from '../../fakes/encoding/json.ts';
 import { toYaml } from '../../fakes/encoding/yaml-write.ts';
 import type { AttemptSpec, Script } from '../attempt/spec.ts';
 import { writeFile } from '../system/write-file.ts';
-import type { CaseSpec } from '../case/schema.ts';
+import type { CaseSpec } from '../case/schema/case.ts';
 import type { SecretMask } from '../state/secrets/secret-mask.ts';
 import { HEADER_KEY, type SnapshotHeader } from '../state/snapshot.ts';
 import { maskedCase } from './mask-case.ts';

@@ -4,7 +4,7 @@ import { type Change, compareClusters } from '../objects/compare.ts';
 import type { AttemptSpec } from '../attempt/spec.ts';
 import { attentionEntries, findStamp, parseStamp, stampedVersion } from '../objects/stamp.ts';
 import { saveCase, type SavedKeys } from './save-case.ts';
-import type { ExpectationSpec } from '../case/schema-expect.ts';
+import type { ExpectationSpec } from '../case/schema/expect.ts';
 import type { SecretMask } from '../state/secrets/secret-mask.ts';
 import { objectCheck, referenceTo, type VaryingFields } from './checks.ts';
 

@@ -1,7 +1,7 @@
 import { at, isObject, type Json, type KubeObject } from '../../../fakes/values/json.ts';
 import { textAt } from '../../../fakes/values/paths.ts';
 import { objectName } from '../../objects/reference.ts';
-import type { FoundScript } from '../script-source.ts';
+import type { FoundScript } from '../schema/script.ts';
 
 /** A pod's spec, the object that holds it, and where that goes. */
 interface Pod {

@@ -10,7 +10,7 @@ import { KnownTypes } from '../../state/known-types.ts';
 import { findHelm } from '../../system/programs.ts';
 import { namingFile, shownPath } from '../../system/read-file.ts';
 import { ImpliedKinds } from '../../upgrade/implied-kinds.ts';
-import type { ChartSource, FoundScript, ScriptContext } from '../script-source.ts';
+import type { ChartSource, FoundScript, ScriptContext } from '../schema/script.ts';
 import { fromDocuments } from './manifest.ts';
 
 export async function fromChart(source: ChartSource, around: ScriptContext): Promise<FoundScript> {

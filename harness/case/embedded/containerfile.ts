@@ -1,7 +1,7 @@
 import { DockerfileParser, From, type Instruction, Run } from 'dockerfile-ast';
 import { InputError } from '../../../fakes/values/errors.ts';
 import { readText, shownPath } from '../../system/read-file.ts';
-import type { FoundScript, RunSelector, ScriptContext } from '../script-source.ts';
+import type { FoundScript, RunSelector, ScriptContext } from '../schema/script.ts';
 import { variablesOf } from './build-variables.ts';
 import { execForm, partsOf } from './instruction.ts';
 import { commandScript, textScript, theOne } from './selection.ts';

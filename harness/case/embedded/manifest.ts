@@ -4,7 +4,7 @@ import { type LocatedDocument, parseYamlWithLines } from '../../../fakes/encodin
 import { dottedPath, valueAt } from '../../../fakes/values/paths.ts';
 import { locateAll } from '../../objects/json-path.ts';
 import { parseFile, shownPath } from '../../system/read-file.ts';
-import type { FoundScript, ManifestSource, Selector, ScriptContext } from '../script-source.ts';
+import type { FoundScript, ManifestSource, Selector, ScriptContext } from '../schema/script.ts';
 import { podAccount } from './account.ts';
 import { containerProcess } from './container.ts';
 import { commandScript, textScript, theOne } from './selection.ts';

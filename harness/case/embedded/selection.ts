@@ -1,5 +1,5 @@
 import { InputError } from '../../../fakes/values/errors.ts';
-import type { Embedded, FoundScript, View } from '../script-source.ts';
+import type { Embedded, FoundScript, View } from '../schema/script.ts';
 
 /** The one candidate that a selector leaves. Picking the first of several would test a script by chance. */
 export function theOne<T extends { label: string }>(matches: T[], all: T[], noun: string, where: string): T {

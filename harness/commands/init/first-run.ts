@@ -5,7 +5,7 @@ import type { Attempt } from '../../attempt/attempt.ts';
 import { imageHas } from '../../attempt/process/image-tools.ts';
 import { fakeBackend } from '../../backends/fake/backend.ts';
 import type { Case } from '../../case/case.ts';
-import { expandCase } from '../../case/expand.ts';
+import { expandCase } from '../../case/load/expand.ts';
 import { isScriptStep, stepsOf } from '../../case/steps.ts';
 import type { Surroundings } from '../../case/surroundings.ts';
 import { draft } from '../../draft/draft.ts';

@@ -11,7 +11,7 @@ import { runStep } from '../../expect/run-steps.ts';
 import { warn } from '../../system/warn.ts';
 import { isUpgrade } from '../../upgrade/attempt.ts';
 import { shownPath } from '../../system/read-file.ts';
-import type { CaseSpec } from '../../case/schema.ts';
+import type { CaseSpec } from '../../case/schema/case.ts';
 import type { Acceptance, Subject } from './clean-run/subject.ts';
 import { isProbeName, PROBES } from './probes/table.ts';
 import type { SecretMask } from '../../state/secrets/secret-mask.ts';

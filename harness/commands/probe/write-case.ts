@@ -6,7 +6,7 @@ import { CONTROLLER_GROUPS } from '../../../fakes/controllers/controller.ts';
 import { equal, type KubeObject } from '../../../fakes/values/json.ts';
 import type { AttemptSpec, LateStall } from '../../attempt/spec.ts';
 import { namesObject, parseReference } from '../../objects/reference.ts';
-import type { CaseSpec } from '../../case/schema.ts';
+import type { CaseSpec } from '../../case/schema/case.ts';
 import { KnownTypes } from '../../state/known-types.ts';
 import { saveCase, type SavedKeys } from '../../repro/save-case.ts';
 import { dropObjects } from '../../repro/shrink.ts';

@@ -1,4 +1,4 @@
-import { DEFAULT_PATHS, loadCases } from '../../case/case-file.ts';
+import { DEFAULT_PATHS, loadCases } from '../../case/load/case-file.ts';
 import { type Case, sourcesOfCase } from '../../case/case.ts';
 import { type Division, divisionOf } from '../../shard/division.ts';
 import type { BatsOptions, BatsSuite } from './bats/bats-suite.ts';

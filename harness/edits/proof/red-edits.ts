@@ -5,8 +5,8 @@ import { escapeRegExp } from '../../objects/reference.ts';
 import { scriptsOf, userFile } from '../../case/case-paths.ts';
 import type { Case } from '../../case/case.ts';
 import { readText, shownPath } from '../../system/read-file.ts';
-import type { RedProof } from '../../case/schema-red.ts';
-import { sourceFile } from '../../case/script-source.ts';
+import type { RedProof } from '../../case/schema/red.ts';
+import { sourceFile } from '../../case/schema/script.ts';
 import { type Edits, noEdits } from '../shell/copy.ts';
 
 /** The texts that a proof's edits leave. Throws an InputError if one no longer applies. */

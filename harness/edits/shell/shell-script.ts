@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { lineAt } from '../../../fakes/encoding/document-error.ts';
 import { readText, shownPath } from '../../system/read-file.ts';
-import type { Embedded } from '../../case/script-source.ts';
+import type { Embedded } from '../../case/schema/script.ts';
 import type { Edits } from './copy.ts';
 import { Tree } from './syntax.ts';
 

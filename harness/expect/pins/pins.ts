@@ -4,7 +4,7 @@ import { InputError } from '../../../fakes/values/errors.ts';
 import { viewOf } from '../../case/case-paths.ts';
 import type { Case } from '../../case/case.ts';
 import { shownPath } from '../../system/read-file.ts';
-import type { Side } from '../../case/schema-pins.ts';
+import type { Side } from '../../case/schema/pins.ts';
 import { cannotFail, type Failure } from '../failure.ts';
 import { glob } from './glob.ts';
 import { Mismatch, type Pin, readSide } from './side.ts';

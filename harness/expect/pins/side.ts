@@ -3,7 +3,7 @@ import { entries, isObject, type Json } from '../../../fakes/values/json.ts';
 import { lineAt } from '../../../fakes/encoding/document-error.ts';
 import { locateAll, type Located } from '../../objects/json-path.ts';
 import { namingFile, readText } from '../../system/read-file.ts';
-import type { Side } from '../../case/schema-pins.ts';
+import type { Side } from '../../case/schema/pins.ts';
 import { parsePinDocuments, type PinDocument } from './document.ts';
 
 /** One value in one file. A member of a set has a key, and need have no value. */

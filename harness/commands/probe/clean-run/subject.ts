@@ -4,7 +4,7 @@ import type { Stamp } from '../../../objects/stamp.ts';
 import type { TrialSpec } from '../../../attempt/trial.ts';
 import type { State } from '../../../state/read.ts';
 import type { Draft } from '../../../draft/draft.ts';
-import type { CaseSpec } from '../../../case/schema.ts';
+import type { CaseSpec } from '../../../case/schema/case.ts';
 import type { SecretMask } from '../../../state/secrets/secret-mask.ts';
 
 /** A script and a state on which it should work. */

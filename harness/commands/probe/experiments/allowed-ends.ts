@@ -2,7 +2,7 @@ import type { Json, KubeObject } from '../../../../fakes/values/json.ts';
 import { type Change, compareClusters, type FieldChange } from '../../../objects/compare.ts';
 import { groupOf } from '../../../objects/reference.ts';
 import { stampedVersion } from '../../../objects/stamp.ts';
-import type { ExpectationSpec } from '../../../case/schema-expect.ts';
+import type { ExpectationSpec } from '../../../case/schema/expect.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
 import { findObject } from '../../../state/edit.ts';
 import { objectCheck, referenceTo } from '../../../repro/checks.ts';

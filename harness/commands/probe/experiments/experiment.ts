@@ -2,7 +2,7 @@ import type { KubeObject } from '../../../../fakes/values/json.ts';
 import type { Attempt } from '../../../attempt/attempt.ts';
 import type { Call } from '../../../attempt/calls/call.ts';
 import type { Change } from '../../../objects/compare.ts';
-import type { ExpectationSpec } from '../../../case/schema-expect.ts';
+import type { ExpectationSpec } from '../../../case/schema/expect.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
 import type { Sample } from '../sample/sample.ts';
 import type { Injection } from '../clean-run/run-script.ts';

@@ -7,7 +7,7 @@ import { withTrial } from '../../../attempt/trial.ts';
 import { type BackendName, withBackend } from '../../../backends/open.ts';
 import { controlOf } from '../../../case/control.ts';
 import { readKeys, readProject } from '../../../case/project.ts';
-import { caseKeys, type ValidCase } from '../../../case/schema.ts';
+import { caseKeys, type ValidCase } from '../../../case/schema/case.ts';
 import { attemptKeysOf, layered, projectSchema, type Surroundings } from '../../../case/surroundings.ts';
 import { readState } from '../../../state/read.ts';
 

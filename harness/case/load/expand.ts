@@ -1,0 +1,133 @@
+import { isDeepStrictEqual } from 'node:util';
+import { InputError } from '../../../fakes/values/errors.ts';
+import type { JsonObject } from '../../../fakes/values/json.ts';
+import { parseStamp } from '../../objects/stamp.ts';
+import { readState, type StateCache } from '../../state/read.ts';
+import { findHelm, findProgram } from '../../system/programs.ts';
+import { validate } from '../../system/validate.ts';
+import {
+  attemptsOf,
+  type Case,
+  hasUpgrade,
+  type Origin,
+  PINS_KEYS,
+  type PlanCache,
+  type Proof,
+  SCRIPT_KEYS,
+  withDefaults,
+} from '../case.ts';
+import { controlOf } from '../control.ts';
+import { caseKeys, caseSchema, type ValidCase } from '../schema/case.ts';
+import { layered, type Surroundings, withAbsolutePaths } from '../surroundings.ts';
+import { fillTable } from './table.ts';
+
+/** What lies under a case's own keys, and what overrides them. */
+export interface Layers {
+  project?: Surroundings;
+  commandLine?: Surroundings;
+  cache?: StateCache;
+  plans?: PlanCache;
+}
+
+type Row = Omit<ValidCase, 'state'> & Surroundings;
+
+/** The cases that one written case stands for: one for each row of its table, each shell and each jq. */
+export function expandCase(written: JsonObject, origin: Origin, layers: Layers): Case[] {
+  const { each, ...template } = written;
+  const { plans = new Map() as PlanCache } = layers;
+  const stray = 'pins' in written && Object.keys(written).find((key) => !PINS_KEYS.includes(key));
+  if (stray)
+    throw new InputError(`${origin.locate([stray])}: a case with pins runs no script, so it takes no ${stray}`);
+  const table = validate(caseKeys.pick({ each: true }), { each }, origin.locate).each;
+  const rows = (table ? fillTable(template, table, origin.locate(['each'])) : [template])
+    .map((row): Row => withAbsolutePaths(validate(caseSchema, row, origin.locate), origin))
+    .map((row) => (row.pins ? row : surrounded(checkedUpgrade(row, origin), layers)))
+    .map(skippedIfLacking)
+    .flatMap((row) => across(row, 'shell'))
+    .flatMap((row) => across(row, 'jq'))
+    .map((row) => {
+      requireStamp(row, origin);
+      const stamp = row.stamp === undefined ? undefined : parseStamp(row.stamp);
+      const isUpgraded = hasUpgrade(row);
+      const state = readState(isUpgraded ? { complete: true, ...row } : row, layers.cache);
+      const control = controlOf(row, state, isUpgraded ? 'all' : 'none');
+      return {
+        ...origin,
+        name: row.name,
+        spec: row as Case['spec'],
+        stamp,
+        state: state.objects,
+        read: state,
+        control,
+        plans,
+      };
+    });
+  return withProofs(rows);
+}
+
+function surrounded(row: Row, { project = {}, commandLine = {} }: Layers): Row {
+  // An attempt's own key takes the place of the case's, so it lies between the same two layers.
+  const attempts = row.attempts?.map((own) => {
+    const whole = layered<Row>(project, withDefaults<Partial<Row>>(row, own), commandLine);
+    const keys = Object.entries(whole).filter(([key]) => key in own && key !== 'expect');
+    return { ...own, ...Object.fromEntries(keys) };
+  });
+  return layered<Row>(project, { ...row, attempts }, commandLine);
+}
+
+/** Refuses what an upgrade would pass over in silence. */
+function checkedUpgrade(row: Row, { locate }: Origin): Row {
+  const upgrades = attemptsOf(row).filter(({ upgrade }) => upgrade);
+  if (upgrades.length > 1) throw new InputError(`${locate(['attempts'])}: only one attempt can be the upgrade`);
+  if (upgrades.length === row.attempts?.length)
+    throw new InputError(
+      `${locate(['attempts'])}: an upgrade alone is written \`upgrade: true\`, with no \`attempts\``,
+    );
+  for (const [i, keys] of [row, ...(row.attempts ?? [])].entries()) {
+    const stray = keys.upgrade && SCRIPT_KEYS.find((key) => key in keys);
+    if (!stray) continue;
+    const where = locate(i === 0 ? [stray] : ['attempts', i - 1, stray]);
+    throw new InputError(
+      `${where}: the upgrade runs no script, so it takes no ${stray}; to run one first, write \`attempts: [{script: …}, {upgrade: true}]\``,
+    );
+  }
+  return row;
+}
+
+/** In CI a missing program fails the case instead, so that a broken image cannot turn it green. */
+function skippedIfLacking(row: Row): Row {
+  const isMissing = (name: string) => !(name === 'helm' ? findHelm(row.helmVersion ?? 4) : findProgram(name));
+  const missing = process.env.CI ? undefined : row.needs?.find(isMissing);
+  return missing === undefined ? row : { skip: `it needs ${missing}, which is not on PATH`, ...row };
+}
+
+/** Gives each red proof to the first of the rows that share it. */
+function withProofs(cases: Case[]): Case[] {
+  const proofs: Proof[] = [];
+  for (const row of cases.filter(({ spec }) => spec.skip === undefined)) {
+    for (const [index, spec] of (row.spec.red ?? []).entries()) {
+      // The rows of one written case share its origin.
+      const shared = proofs.find(
+        (proof) => proof.rows[0]?.locate === row.locate && isDeepStrictEqual(proof.spec, spec),
+      );
+      if (shared) shared.rows.push(row);
+      else proofs.push({ spec, index, rows: [row] });
+    }
+  }
+  return cases.map((row) => ({ ...row, proofs: proofs.filter((proof) => proof.rows[0] === row) }));
+}
+
+function across(row: Row, key: 'shell' | 'jq'): Row[] {
+  const choices = row[key];
+  if (!Array.isArray(choices)) return [row];
+  return choices.map((choice) => ({ ...row, [key]: choice, name: `${row.name} [${key} ${choice}]` }));
+}
+
+function requireStamp({ stamp, attention, attempts = [], ...row }: Row, { locate }: Origin): void {
+  for (const { expect } of [row, ...attempts]) {
+    if ((expect?.stamp !== undefined || expect?.attention) && stamp === undefined)
+      throw new InputError(`${locate(['expect'])}: say where the stamp is, with \`stamp: configmap/NAMESPACE/NAME\``);
+    if (expect?.attention && attention === undefined)
+      throw new InputError(`${locate(['expect'])}: name the stamp's annotation, with \`attention: ANNOTATION\``);
+  }
+}

@@ -1,0 +1,100 @@
+import { CONTROLLER_GROUPS, type ControllerGroup } from '../../../fakes/controllers/controller.ts';
+import { groupBy } from '../../../fakes/values/groups.ts';
+import type { KubeObject } from '../../../fakes/values/json.ts';
+import { numberAt, textAt } from '../../../fakes/values/paths.ts';
+import type { Attempt } from '../../attempt/attempt.ts';
+import { objectName } from '../../objects/reference.ts';
+import { CONSEQUENCES, dropsClaims, isOrphaning, ordinalOf } from './consequences.ts';
+import type { Evidence } from '../failure.ts';
+import { historyOf, keyOf, ownersOf } from './history.ts';
+
+/** An object that is as it is only because a controller did not run. */
+export interface Fate {
+  object: KubeObject;
+  group: ControllerGroup;
+  /** As in "Pod/shop/db-0 is owned by StatefulSet/shop/db, which was deleted". */
+  why: string;
+}
+
+/** For each attempt, by the number of earlier ones that count. A case may ask about a thousand objects. */
+const known = new WeakMap<Attempt, Fate[][]>();
+
+/** The objects that are still there, and that the controllers which were off would have deleted. */
+export function missedDeletions({ attempt, earlier }: Evidence): Fate[] {
+  if (attempt.controllers.length === CONTROLLER_GROUPS.length) return [];
+  const found = known.get(attempt) ?? [];
+  known.set(attempt, found);
+  return (found[earlier.length] ??= followDeletions(attempt, earlier));
+}
+
+function followDeletions(attempt: Attempt, earlier: Attempt[]): Fate[] {
+  const { whole, controllers } = attempt;
+  const { firsts, deleted } = historyOf([...earlier, attempt], whole.after);
+  const staying = new Set(whole.after.filter(({ metadata }) => !metadata.deletionTimestamp));
+  const fates = new Map<KubeObject, Fate>();
+  const firstOf = (object: KubeObject) => firsts.get(keyOf(object)) ?? object;
+  const doom = (object: KubeObject, group: ControllerGroup, why: string) => {
+    if (!staying.delete(object)) return;
+    fates.set(object, { object, group, why });
+    deleted.push({ last: object, first: firstOf(object) });
+  };
+  if (!controllers.includes('workloads'))
+    for (const { object, why } of scaledAway(whole.after, firstOf)) doom(object, 'workloads', why);
+  if (deleted.length === 0) return [];
+
+  const orphansOf = ownerGraph([...firsts.values()], [...staying]);
+  // The list grows as it is read, since each deletion may lead to others.
+  for (const each of deleted) {
+    const root = fates.get(each.last);
+    const isMissed = (group: ControllerGroup) => root !== undefined || !controllers.includes(group);
+    const cause = `${objectName(each.last)}, which ${root?.why ?? 'was deleted'}`;
+    if (isMissed('deletion') && !isOrphaning(each.last))
+      for (const object of orphansOf(each.last)) doom(object, root?.group ?? 'deletion', `is owned by ${cause}`);
+    for (const consequence of CONSEQUENCES.filter(({ group }) => isMissed(group))) {
+      const follows = consequence.of(each);
+      for (const object of follows ? [...staying].filter((other) => follows(other, firstOf)) : [])
+        doom(object, root?.group ?? consequence.group, `${consequence.relation} ${cause}`);
+    }
+  }
+  return [...fates.values()];
+}
+
+/** Gives a function that takes an owner away, and returns the objects that this leaves with none. */
+function ownerGraph(seen: KubeObject[], staying: KubeObject[]): (owner: KubeObject) => KubeObject[] {
+  const uids = new Set(seen.map(({ metadata }) => metadata.uid));
+  const namesOf = ({ kind, metadata }: KubeObject) => [
+    metadata.uid ?? '',
+    `${kind}/${metadata.namespace}/${metadata.name}`,
+  ];
+  // A state written by hand may give an owner a uid that no object has, and then its name has to do.
+  const ownerNames = (object: KubeObject) =>
+    ownersOf(object).flatMap((owner) =>
+      uids.has(textAt(owner, 'uid'))
+        ? [textAt(owner, 'uid')]
+        : [object.metadata.namespace, undefined].map(
+            (home) => `${textAt(owner, 'kind')}/${home}/${textAt(owner, 'name')}`,
+          ),
+    );
+  const links = staying.flatMap((object) => ownerNames(object).map((owner) => ({ owner, object })));
+  const dependents = new Map(groupBy(links, ({ owner }) => owner).map((group) => [group[0].owner, group]));
+  const living = new Set(staying.flatMap(namesOf));
+  return (owner) => {
+    for (const name of namesOf(owner)) living.delete(name);
+    return namesOf(owner)
+      .flatMap((name) => dependents.get(name) ?? [])
+      .map(({ object }) => object)
+      .filter((object) => !ownerNames(object).some((name) => living.has(name)));
+  };
+}
+
+/** The claims of the replicas that a StatefulSet no longer has, if its policy drops them. */
+function scaledAway(objects: KubeObject[], firstOf: (object: KubeObject) => KubeObject): Omit<Fate, 'group'>[] {
+  const replicas = (set: KubeObject) => numberAt(set, 'spec.replicas') ?? 1;
+  return objects
+    .filter((set) => dropsClaims(set, 'whenScaled') && replicas(set) < replicas(firstOf(set)))
+    .flatMap((set) =>
+      objects
+        .filter((claim) => ordinalOf(claim, set) >= replicas(set) && ordinalOf(claim, set) < replicas(firstOf(set)))
+        .map((object) => ({ object, why: `is a claim of ${objectName(set)}, which was scaled down` })),
+    );
+}

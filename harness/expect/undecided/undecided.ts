@@ -1,0 +1,76 @@
+import { equal, type KubeObject } from '../../../fakes/values/json.ts';
+import { numberAt, valueAt } from '../../../fakes/values/paths.ts';
+import { identity, namesObject, objectName, type Reference } from '../../objects/reference.ts';
+import { type Fate, missedDeletions } from './missed-deletions.ts';
+import type { Evidence, Failure } from '../failure.ts';
+import { historyOf, keyOf, ownersOf } from './history.ts';
+
+const WORKLOADS = ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet'];
+const WORKLOAD_PARTS = ['Pod', 'ReplicaSet', 'ControllerRevision'];
+
+/** An error if a check is about an object whose fate lies with controllers that did not run. `paths` are the fields it reads. */
+export function checkDecided(
+  isMeant: (object: KubeObject) => boolean,
+  evidence: Evidence,
+  paths: string[] = [],
+): Failure[] {
+  const fates = [...missedDeletions(evidence), ...undecidedRollouts(evidence, paths)];
+  return fates
+    .filter(({ object }) => isMeant(object))
+    .slice(0, 1)
+    .map(undecided);
+}
+
+/** An error if a check counts on a pod staying away that its workload would make anew. Only a StatefulSet reuses the name. */
+export function checkNotReplaced(reference: Reference, { attempt, earlier }: Evidence): Failure[] {
+  if (attempt.controllers.includes('workloads') || reference.resource?.kind !== 'Pod') return [];
+  const { after } = attempt.whole;
+  const isOne = reference.name !== undefined && !reference.name.includes('*');
+  const wouldReplace = (owner: KubeObject) =>
+    (isOne ? owner.kind === 'StatefulSet' : WORKLOADS.includes(owner.kind)) &&
+    numberAt(owner, 'spec.replicas') !== 0 &&
+    !owner.metadata.deletionTimestamp;
+  const owners = new Map(after.filter(wouldReplace).map((owner) => [owner.metadata.uid, owner]));
+  const fates = historyOf([...earlier, attempt], after).deleted.flatMap(({ last: object }): Fate[] => {
+    const [owner] = ownersOf(object).flatMap(({ uid }) => owners.get(uid as string) ?? []);
+    const isBack = after.some((other) => identity(other) === identity(object) && keyOf(other) !== keyOf(object));
+    if (owner === undefined || isBack || !namesObject(reference, object)) return [];
+    return [{ object, group: 'workloads', why: `was deleted, but ${objectName(owner)} still wants it` }];
+  });
+  return fates.slice(0, 1).map(undecided);
+}
+
+function undecided({ object, group, why }: Fate): Failure {
+  const message =
+    `${objectName(object)} ${why}. What becomes of it is up to the ${group} controllers, which did not run: ` +
+    'set `controllers: all`';
+  return { path: [], message, isInconclusive: true };
+}
+
+export function isWorkloadPart(object: KubeObject): boolean {
+  return WORKLOAD_PARTS.includes(object.kind) && ownersOf(object).some(({ controller }) => controller);
+}
+
+/** The pods of each workload that was scaled or given a new template, and the workload too if `paths` read its status. */
+function undecidedRollouts({ attempt, earlier }: Evidence, paths: string[]): Fate[] {
+  if (attempt.controllers.includes('workloads')) return [];
+  const { after } = attempt.whole;
+  const workloads = (objects: KubeObject[]) => objects.filter(({ kind }) => WORKLOADS.includes(kind));
+  const formers = new Map(workloads((earlier[0] ?? attempt).whole.before).map((each) => [keyOf(each), each]));
+  const partsOf = (owner: KubeObject): KubeObject[] =>
+    after
+      .filter((part) => isWorkloadPart(part) && part.kind !== owner.kind)
+      .filter((part) => ownersOf(part).some(({ uid }) => uid === owner.metadata.uid))
+      .flatMap((part) => [part, ...(part.kind === 'ReplicaSet' ? partsOf(part) : [])]);
+  return workloads(after).flatMap((workload): Fate[] => {
+    const former = formers.get(keyOf(workload));
+    const isSame = (path: string) => equal(valueAt(former, path), valueAt(workload, path));
+    if (former === undefined || former === workload || ['spec.replicas', 'spec.template'].every(isSame)) return [];
+    const why = 'was scaled or given a new template';
+    const readsStatus = paths.some((path) => path.startsWith('$.status')) && isSame('status');
+    return [
+      ...(readsStatus ? [{ object: workload, why }] : []),
+      ...partsOf(workload).map((object) => ({ object, why: `belongs to ${objectName(workload)}, which ${why}` })),
+    ].map((fate) => ({ ...fate, group: 'workloads' }));
+  });
+}
