@@ -5,7 +5,7 @@ import { counted, plainText } from '../../fakes/values/text.ts';
 import { fakeBackend } from '../backends/fake/backend.ts';
 import { findFiles, loadCases } from '../case/load/case-file.ts';
 import { init } from '../commands/init/init.ts';
-import { readChain } from '../commands/rehearse/chain.ts';
+import { readChain } from '../commands/rehearse/input/chain.ts';
 import { runCase } from '../commands/run/run-case.ts';
 import { explainFailure } from '../report/case-failure.ts';
 

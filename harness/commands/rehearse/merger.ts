@@ -1,10 +1,10 @@
 import { hasColour } from '../../report/reporters/table.ts';
 import type { Merger } from '../../shard/results.ts';
 import { withAcceptancesChecked } from './consequences/losses.ts';
-import { type ClusterReport, clustersSchema } from './document.ts';
+import { type ClusterReport, clustersSchema } from './result/document.ts';
 import { formatsOf } from './report/formats.ts';
-import { overallVerdict } from './report/summary.ts';
-import { EXIT_CODES } from './verdict.ts';
+import { overallVerdict } from './report/summary/summary.ts';
+import { EXIT_CODES } from './result/verdict.ts';
 
 export const merger: Merger<{ clusters: ClusterReport[] }> = {
   schema: clustersSchema,

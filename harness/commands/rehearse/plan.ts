@@ -3,8 +3,8 @@ import type { AttemptSpec } from '../../attempt/spec.ts';
 import type { Surroundings } from '../../case/surroundings.ts';
 import type { UpgradePlan } from '../../upgrade/plan.ts';
 import type { Progress } from '../../system/progress.ts';
-import type { Chain } from './chain.ts';
-import type { Gate } from './verdict.ts';
+import type { Chain } from './input/chain.ts';
+import type { Gate } from './result/verdict.ts';
 
 /** What is rehearsed, alike on every cluster. */
 export interface RehearsalPlan extends Pick<Surroundings, 'controllers' | 'helmVersion' | 'acceptLoss' | 'charts'> {

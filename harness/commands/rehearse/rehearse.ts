@@ -7,19 +7,19 @@ import { readState } from '../../state/read.ts';
 import { SecretMask } from '../../state/secrets/secret-mask.ts';
 import type { SnapshotHeader } from '../../state/snapshot.ts';
 import { Upgrade } from '../../upgrade/upgrade.ts';
-import { changeName, findChanges, groupChanges } from './changes.ts';
+import { changeName, findChanges, groupChanges } from './consequences/changes.ts';
 import { describeLosses } from './consequences/losses.ts';
 import { describeRestarts, describeStuck } from './consequences/notices.ts';
 import { describeOrphans } from './consequences/orphans.ts';
 import { describeUpgrade } from './consequences/releases.ts';
 import { findCulprits } from './culprits/culprits.ts';
-import type { ClusterReport, Observation } from './document.ts';
-import { judge } from './judge.ts';
-import { maskedChange, maskedMigration, maskedObservation } from './masking.ts';
+import type { ClusterReport, Observation } from './result/document.ts';
+import { judge } from './result/judge.ts';
+import { maskedChange, maskedMigration, maskedObservation } from './result/masking.ts';
 import type { RehearsalPlan } from './plan.ts';
 import { withRepros } from './repro/repros.ts';
-import { runChain } from './run-chain.ts';
-import type { ClusterFiles } from './source.ts';
+import { runChain } from './migrations/run-chain.ts';
+import type { ClusterFiles } from './input/cluster-files.ts';
 
 export interface Rehearsal {
   report: ClusterReport;

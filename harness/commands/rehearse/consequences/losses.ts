@@ -1,8 +1,8 @@
 import type { TypeNames } from '../../../objects/reference.ts';
 import { namesObject, objectName, parseReference } from '../../../objects/reference.ts';
 import type { Loss } from '../../../upgrade/losses.ts';
-import type { ClusterReport, Observation } from '../document.ts';
-import { judge } from '../judge.ts';
+import type { ClusterReport, Observation } from '../result/document.ts';
+import { judge } from '../result/judge.ts';
 import type { RehearsalPlan } from '../plan.ts';
 
 /** A loss, and the migration during which it happened. */

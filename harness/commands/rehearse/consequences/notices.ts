@@ -5,9 +5,9 @@ import { dottedPath, valueAt } from '../../../../fakes/values/paths.ts';
 import { firstLines } from '../../../../fakes/values/text.ts';
 import { compareValues } from '../../../objects/compare.ts';
 import { groupOf, identity, objectName } from '../../../objects/reference.ts';
-import type { Observation } from '../document.ts';
-import type { Journal } from '../journal.ts';
-import { alikeTogether } from './alike.ts';
+import type { Observation } from '../result/document.ts';
+import type { Journal } from '../migrations/journal.ts';
+import { alikeTogether } from '../result/merge-alike.ts';
 
 const WORKLOADS = ['Deployment', 'StatefulSet', 'DaemonSet'];
 

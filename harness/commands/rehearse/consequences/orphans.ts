@@ -11,8 +11,8 @@ import { groupBy } from '../../../../fakes/values/groups.ts';
 import type { KubeObject } from '../../../../fakes/values/json.ts';
 import { objectsAt, textAt, withDefaultValues } from '../../../../fakes/values/paths.ts';
 import { identity, objectName } from '../../../objects/reference.ts';
-import type { Observation } from '../document.ts';
-import { alikeTogether } from './alike.ts';
+import type { Observation } from '../result/document.ts';
+import { alikeTogether } from '../result/merge-alike.ts';
 
 export const UNMOUNTED = 'no workload mounts it any more';
 

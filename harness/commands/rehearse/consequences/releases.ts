@@ -4,8 +4,8 @@ import { objectName } from '../../../objects/reference.ts';
 import { type InSomeOrder, outcomeOf } from '../../../upgrade/outcome.ts';
 import type { ReleaseResult } from '../../../upgrade/release-result.ts';
 import type { Upgrade, UpgradeRun } from '../../../upgrade/upgrade.ts';
-import type { ClusterReport, Observation } from '../document.ts';
-import { alikeTogether } from './alike.ts';
+import type { ClusterReport, Observation } from '../result/document.ts';
+import { alikeTogether } from '../result/merge-alike.ts';
 import { compareVersions, versionsIn } from './versions.ts';
 
 /** What the runs of an upgrade found. `run` is the worse of them, and is the one that the report shows. */

@@ -6,9 +6,9 @@ import { shownPath } from '../../../system/read-file.ts';
 import { saveCase } from '../../../repro/save-case.ts';
 import { groupBy } from '../../../../fakes/values/groups.ts';
 import { counted } from '../../../../fakes/values/text.ts';
-import type { Observation } from '../document.ts';
-import { fileName } from '../source.ts';
-import type { MigrationStep } from '../step.ts';
+import type { Observation } from '../result/document.ts';
+import { fileName } from '../input/cluster-files.ts';
+import type { MigrationStep } from '../migrations/step.ts';
 import { replay, type Search } from './replay.ts';
 import { shrinkState } from '../../../repro/shrink.ts';
 

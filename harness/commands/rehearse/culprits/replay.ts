@@ -9,7 +9,7 @@ import { withTrial } from '../../../attempt/trial.ts';
 import type { RehearsalPlan } from '../plan.ts';
 import type { SecretMask } from '../../../state/secrets/secret-mask.ts';
 import type { SecretValues } from '../../../state/secrets/values.ts';
-import { type MigrationStep, withLimits } from '../step.ts';
+import { type MigrationStep, withLimits } from '../migrations/step.ts';
 
 /** What every run of a search for culprits needs. */
 export interface Search {

@@ -1,6 +1,6 @@
 import type { Shard } from '../../../shard/shard.ts';
-import type { ClusterReport } from '../document.ts';
-import { htmlReport } from './html.ts';
+import type { ClusterReport } from '../result/document.ts';
+import { htmlReport } from './html/html.ts';
 import { jsonReport } from './json.ts';
 import { markdownReport } from './markdown.ts';
 import { textReport } from './text.ts';

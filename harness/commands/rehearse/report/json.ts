@@ -1,8 +1,8 @@
 import { stringifyJson } from '../../../../fakes/encoding/json.ts';
 import { plainJson } from '../../../../fakes/values/text.ts';
 import type { Shard } from '../../../shard/shard.ts';
-import type { ClusterReport } from '../document.ts';
-import { assumptions, overallVerdict, tally } from './summary.ts';
+import type { ClusterReport } from '../result/document.ts';
+import { assumptions, overallVerdict, tally } from './summary/summary.ts';
 
 export function jsonReport(clusters: ClusterReport[], shard?: Shard): string {
   const inconclusive = clusters.flatMap(({ name, findings }) =>

@@ -1,14 +1,14 @@
 import { clip, counted, firstLines, grouped } from '../../../../fakes/values/text.ts';
-import type { ClusterReport } from '../document.ts';
-import type { Verdict } from '../verdict.ts';
-import { changeSection, releaseSection } from './change-sections.ts';
-import { reachSection } from './reach-section.ts';
+import type { ClusterReport } from '../result/document.ts';
+import type { Verdict } from '../result/verdict.ts';
+import { changeSection, releaseSection } from './sections/changes.ts';
+import { reachSection } from './sections/reach.ts';
 import { leftToRight } from './direction.ts';
-import { headline, overallHeadline } from './headline.ts';
-import { plainLines, type Section, shortened } from './line.ts';
-import { findingSections, OPEN_TOPICS } from './outline.ts';
-import { hasRun } from './releases.ts';
-import * as summary from './summary.ts';
+import { headline, overallHeadline } from './summary/headline.ts';
+import { plainLines, type Section, shortened } from './sections/line.ts';
+import { findingSections, OPEN_TOPICS } from './sections/findings.ts';
+import { hasRun } from './summary/releases.ts';
+import * as summary from './summary/summary.ts';
 import { oneLine } from '../../../report/text.ts';
 
 const MARKS: Record<Verdict, string> = { pass: '✅', inconclusive: '⚠️', fail: '❌', error: '❌' };

@@ -1,12 +1,12 @@
 import { clip, grouped } from '../../../../fakes/values/text.ts';
-import type { ClusterReport } from '../document.ts';
-import { changeSection, releaseSection } from './change-sections.ts';
-import { reachSection } from './reach-section.ts';
-import { headline, overallHeadline } from './headline.ts';
-import { type Line, lineText, type Section, shortened } from './line.ts';
-import { findingSections } from './outline.ts';
-import { hasRun } from './releases.ts';
-import * as summary from './summary.ts';
+import type { ClusterReport } from '../result/document.ts';
+import { changeSection, releaseSection } from './sections/changes.ts';
+import { reachSection } from './sections/reach.ts';
+import { headline, overallHeadline } from './summary/headline.ts';
+import { type Line, lineText, type Section, shortened } from './sections/line.ts';
+import { findingSections } from './sections/findings.ts';
+import { hasRun } from './summary/releases.ts';
+import * as summary from './summary/summary.ts';
 import { oneLine, type Paint, painter, type TextStyle } from '../../../report/text.ts';
 
 const STYLES: Record<string, TextStyle> = {

@@ -4,11 +4,11 @@ import { equal } from '../../../../fakes/values/json.ts';
 import { objectName } from '../../../objects/reference.ts';
 import { saveCase } from '../../../repro/save-case.ts';
 import { shownPath } from '../../../system/read-file.ts';
-import type { Observation } from '../document.ts';
-import { fileName } from '../source.ts';
-import { Draft, type Rehearsed } from './draft.ts';
+import type { Observation } from '../result/document.ts';
+import { fileName } from '../input/cluster-files.ts';
+import { Draft, type Rehearsed } from './finding-case.ts';
 import { smallestCase } from './small-state.ts';
-import { castOf, causeKind } from './story.ts';
+import { castOf, causeKind } from './named-objects.ts';
 
 const TYPES: Observation['type'][] = ['data-loss', 'upgrade-fails', 'render'];
 const MOST_CASES = 4;

@@ -7,9 +7,9 @@ import { isHelmRelease } from '../../../objects/releases.ts';
 import { findStamp, parseStamp } from '../../../objects/stamp.ts';
 import type { SavedKeys } from '../../../repro/save-case.ts';
 import { dropObjects } from '../../../repro/shrink.ts';
-import type { Observation } from '../document.ts';
-import type { Draft, Rehearsed } from './draft.ts';
-import { castOf, namesIn } from './story.ts';
+import type { Observation } from '../result/document.ts';
+import type { Draft, Rehearsed } from './finding-case.ts';
+import { castOf, namesIn } from './named-objects.ts';
 
 /** How many attempts may go into shrinking one case. Each run renders charts, or starts every migration. */
 const BUDGET = 60;

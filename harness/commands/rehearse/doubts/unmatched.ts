@@ -1,0 +1,50 @@
+import type { Target } from '../../../../fakes/tool.ts';
+import type { Access } from '../../../attempt/cluster-call.ts';
+import { type Call, commandLine } from '../../../attempt/calls/call.ts';
+import { targetName } from '../../../objects/reference.ts';
+import { groupBy } from '../../../../fakes/values/groups.ts';
+import { grouped } from '../../../../fakes/values/text.ts';
+import type { Observation } from '../result/document.ts';
+import type { KnownTypes } from '../../../state/known-types.ts';
+
+/** These look for what they would otherwise create. */
+const CREATING = ['apply', 'create', 'install', 'upgrade'];
+
+/** The lists, selectors and names that found nothing. A migration that misses its objects still exits 0. */
+export function findUnmatched(calls: Call[], knownTypes: KnownTypes): Observation[] {
+  const searches = calls.filter(({ verb = '' }) => !CREATING.includes(verb)).flatMap(searchesOf);
+  // To look for an object and then create it, or to see that a deleted one is gone, is to miss nothing.
+  const existed = new Set(
+    calls.flatMap(({ accesses }) => accesses.filter(({ objects }) => objects[0]).map(targetName)),
+  );
+  const isMiss = ({ objects, ...target }: Search) =>
+    objects.length === 0 && knownTypes.knows(target) && (target.name === undefined || !existed.has(targetName(target)));
+
+  const keyOf = ({ call, type, name, selector, fieldSelector }: Search) =>
+    [call.command, type, name === undefined, call.command === 'helm' ? call.verb : selector, fieldSelector].join('\n');
+  return groupBy(searches, keyOf).flatMap((group): Observation[] => {
+    const misses = group.filter(isMiss);
+    const [first] = misses;
+    if (first === undefined) return [];
+    const what = knownTypes.isAbsent(first.type) ? 'no such type' : first.name === undefined ? 'no match' : 'not found';
+    const share = group.length > 1 ? ` (${grouped(misses.length)} of ${grouped(group.length)} calls like it)` : '';
+    return [{ type: 'unmatched', message: `${what}: ${commandLine(first.call)}${share}`, objects: [] }];
+  });
+}
+
+type Search = Target & Omit<Access, 'action'> & { call: Call };
+
+function searchesOf(call: Call): Search[] {
+  // A call that names a type which is not served never reaches the server.
+  if (call.accesses.length === 0 && call.exit !== 0 && call.effect !== 'none' && call.notModelled === undefined)
+    return /doesn't have a resource type/.test(call.stderr)
+      ? call.targets.map((target) => ({ ...target, call, objects: [] }))
+      : [];
+  const isAsked = ({ action, type }: Access) =>
+    call.command === 'helm' ? action === 'list' : call.targets.some((target) => target.type === type);
+  const asked = call.accesses.filter(isAsked);
+  // The lists of one call, as in `get pods,services`, are one search.
+  const lists = asked.filter(({ name }) => name === undefined);
+  const best = lists.find(({ objects }) => objects.length > 0) ?? lists[0];
+  return asked.filter((access) => access.name !== undefined || access === best).map((access) => ({ ...access, call }));
+}

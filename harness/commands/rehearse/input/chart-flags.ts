@@ -1,0 +1,53 @@
+import path from 'node:path';
+import { labelMatcher } from '../../../../fakes/cluster/selectors.ts';
+import { ApiError, InputError } from '../../../../fakes/values/errors.ts';
+import { at, type KubeObject } from '../../../../fakes/values/json.ts';
+import type { Surroundings } from '../../../case/surroundings.ts';
+import type { UpgradePlan } from '../../../upgrade/plan.ts';
+
+export interface ChartFlags {
+  oldCharts?: string[];
+  newCharts?: string[];
+  oldChart?: string[];
+  newChart?: string[];
+  base?: string;
+  selector?: string[];
+  chartName?: string[];
+}
+
+/** The `charts` key that the flags stand for. */
+export function chartsOf({
+  oldCharts = [],
+  oldChart = [],
+  newCharts = [],
+  newChart = [],
+  base,
+}: ChartFlags): Surroundings['charts'] {
+  const [old, next] = [
+    [...oldCharts, ...oldChart],
+    [...newCharts, ...newChart],
+  ].map((names) => names.map((name) => path.resolve(name)));
+  const charts = {
+    ...(old?.length && { old }),
+    ...(next?.length && { new: next }),
+    ...(base !== undefined && { base }),
+  };
+  return Object.keys(charts).length > 0 ? charts : undefined;
+}
+
+/** Undefined if no flag narrows the releases down. */
+export function selectionOf({ selector = [], chartName = [] }: ChartFlags): UpgradePlan['selects'] {
+  if (selector.length + chartName.length === 0) return undefined;
+  const matchers = selector.map(parseSelector);
+  return ({ metadata, spec }: KubeObject) =>
+    matchers.some((matches) => matches(metadata.labels)) ||
+    chartName.some((name) => at(spec, 'chartRef', 'name') === name || at(spec, 'chart', 'spec', 'chart') === name);
+}
+
+function parseSelector(selector: string): ReturnType<typeof labelMatcher> {
+  try {
+    return labelMatcher(selector);
+  } catch (error) {
+    throw error instanceof ApiError ? new InputError(`--selector ${selector}: ${error.message}`) : error;
+  }
+}

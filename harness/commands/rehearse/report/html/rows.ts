@@ -1,0 +1,198 @@
+import { stringifyJson } from '../../../../../fakes/encoding/json.ts';
+import { clip } from '../../../../../fakes/values/text.ts';
+import { oneLine } from '../../../../report/text.ts';
+import { changeName, releaseBehind } from '../../consequences/changes.ts';
+import type { ClusterReport, Field, ObjectChange } from '../../result/document.ts';
+import { type DiffLine, fieldDiff } from '../sections/diff.ts';
+import { leftToRight } from '../direction.ts';
+import { byText } from '../sections/line.ts';
+import { findingLine, shownFindings, topicOf } from '../sections/findings.ts';
+import { type Fate, hasStopped, notRehearsed, releaseFates } from '../summary/releases.ts';
+
+/** The statuses that the page's list can be filtered by, the most serious first. */
+export const ROW_STATUSES = {
+  'data-loss': 'Lost',
+  loses: 'Loses data',
+  culprit: 'Aborts a migration',
+  'upgrade-fails': 'Fails to upgrade',
+  render: 'No longer renders',
+  inconclusive: 'Inconclusive',
+  accepted: 'Accepted loss',
+  attention: 'Needs attention',
+  downgrade: 'Downgrade',
+  stuck: 'Stuck',
+  orphan: 'Orphan',
+  delete: 'Deleted',
+  warning: 'Warning',
+  unrehearsed: 'Not rehearsed',
+  restart: 'Restarts',
+  removed: 'Loses fields',
+  image: 'New image',
+  note: 'Note',
+  created: 'Created',
+  changed: 'Changed',
+  unreached: 'Not reached',
+  unchanged: 'Untouched',
+};
+export type RowStatus = keyof typeof ROW_STATUSES;
+
+const CHANGE_STATUSES = { created: 'created', changed: 'changed', deleted: 'delete' } as const;
+const MOST_DIFF_LINES = 400;
+/** The name of the row that holds the needs-attention entries which belong to no other. */
+const NO_OBJECT = '/Entries that name no object';
+
+export interface Row {
+  cluster: string;
+  kind: string;
+  namespace: string;
+  name: string;
+  outcomes: RowStatus[];
+  /** Indexes into one shared table of lines, since most releases of a fleet have the same lines. */
+  lines: number[];
+}
+
+/** What an unfolded row shows. A `link` leads to the row of another object. */
+type RowLine =
+  | { type: 'finding'; text: string; status: RowStatus; hints?: string[] }
+  | { type: 'field'; text: string; by?: string; diff: DiffLine[] }
+  | { type: 'link'; text: string; object: string }
+  | { type: 'remark'; text: string };
+
+/** A row for each release, and for each other object that changed or that a finding names. */
+export function objectRows(clusters: ClusterReport[]): { rows: Row[]; lines: RowLine[] } {
+  const table = new LineTable();
+  const order = Object.keys(ROW_STATUSES);
+  const rows = clusters.flatMap((cluster) => new ClusterRows(cluster, table).rows);
+  for (const { outcomes } of rows) outcomes.sort((a, b) => order.indexOf(a) - order.indexOf(b));
+  const rank = ({ outcomes: [first = 'changed'] }: Row) => order.indexOf(first);
+  return { rows: rows.sort((a, b) => rank(a) - rank(b)), lines: table.lines };
+}
+
+class LineTable {
+  readonly lines: RowLine[] = [];
+  readonly #indexes = new Map<string, number>();
+
+  add(line: RowLine): number {
+    return this.#indexOf(JSON.stringify(line), () => line);
+  }
+
+  addField(field: Field): number {
+    return this.#indexOf(stringifyJson(field), () => {
+      const { head, lines } = fieldDiff(field, true);
+      const more = lines.length - MOST_DIFF_LINES;
+      const rest: DiffLine[] = more > 0 ? [{ sign: ' ', pieces: [`… and ${more} more`] }] : [];
+      return {
+        type: 'field',
+        text: head,
+        by: byText(field.migrations),
+        diff: [...lines.slice(0, MOST_DIFF_LINES), ...rest],
+      };
+    });
+  }
+
+  #indexOf(key: string, make: () => RowLine): number {
+    let index = this.#indexes.get(key);
+    if (index === undefined) {
+      const line = make();
+      index = this.lines.push({ ...line, text: leftToRight(oneLine(line.text)) }) - 1;
+      this.#indexes.set(key, index);
+    }
+    return index;
+  }
+}
+
+class ClusterRows {
+  readonly #byName = new Map<string, Row>();
+  readonly #cluster: ClusterReport;
+  readonly #table: LineTable;
+
+  constructor(cluster: ClusterReport, table: LineTable) {
+    this.#cluster = cluster;
+    this.#table = table;
+    const fates = releaseFates(cluster);
+    this.#addFindings(new Set(fates.keys()));
+    this.#addChanges();
+    this.#addReleases(fates);
+  }
+
+  get rows(): Row[] {
+    return [...this.#byName.values()];
+  }
+
+  #addFindings(releases: Set<string>): void {
+    for (const finding of shownFindings(this.#cluster)) {
+      const topic = topicOf(finding);
+      if (!(topic in ROW_STATUSES)) continue;
+      const status = topic as RowStatus;
+      const { text, hints, objects } = findingLine(finding);
+      // The diff shows what is removed.
+      const lines =
+        status === 'removed'
+          ? []
+          : [this.#table.add({ type: 'finding', status, text: clip(text, 4000), hints: hints?.map(oneLine) })];
+      for (const object of status === 'attention' && objects.length === 0 ? [NO_OBJECT] : objects)
+        this.#add(object, status, lines);
+      const release = status === 'data-loss' ? releaseBehind(finding.cause ?? [], releases) : undefined;
+      if (release) this.#add(release, 'loses', lines);
+    }
+  }
+
+  #addChanges(): void {
+    const { changes } = this.#cluster;
+    const diffOf = ({ fields }: ObjectChange) => fields.map((field) => this.#table.addField(field));
+    const link = (text: string, object: string) => this.#table.add({ type: 'link', text, object: oneLine(object) });
+    for (const change of changes) {
+      const name = changeName(change);
+      const isLost = this.#byName.get(name)?.outcomes.some((status) => status === 'data-loss' || status === 'accepted');
+      const origin = change.release ? [link('With the release', change.release)] : [];
+      this.#add(name, isLost ? undefined : CHANGE_STATUSES[change.change], [...diffOf(change), ...origin]);
+    }
+    for (const change of changes) {
+      const diff = change.change === 'changed' ? diffOf(change) : [];
+      if (change.release)
+        this.#add(change.release, undefined, [
+          link(`Flux ${change.change.replace(/d$/, 's')}`, changeName(change)),
+          ...diff,
+        ]);
+    }
+  }
+
+  #addReleases(fates: Map<string, Fate>): void {
+    const { upgrade, reached, changes } = this.#cluster;
+    const remark = (text: string) => [this.#table.add({ type: 'remark', text })];
+    const where = reached === undefined ? 'The command stopped' : `The upgrade stopped at migration ${reached}`;
+    const remarks: Partial<Record<Fate, number[]>> = hasStopped(this.#cluster)
+      ? {
+          changed: remark(`${where}, so more may change.`),
+          unreached: remark(`${where}, so what would happen to this release is not known.`),
+        }
+      : {
+          unchanged: remark(
+            upgrade ? 'Nothing changes.' : "No migration changes it. Flux's upgrade was not rehearsed.",
+          ),
+        };
+    for (const [name, fate] of fates)
+      this.#add(name, fate === 'deleted' || fate === 'failed' ? undefined : fate, remarks[fate]);
+    for (const name of notRehearsed(this.#cluster)) this.#add(name, 'unrehearsed');
+    const busy = new Set(changes.map(({ release }) => release));
+    for (const name of upgrade?.upgraded ?? [])
+      if (!busy.has(name)) this.#add(name, undefined, remark('Flux upgrades it, and no field of its objects changes.'));
+  }
+
+  #add(object: string, status: RowStatus | undefined, lines: number[] = []): void {
+    const [kind = '', ...place] = oneLine(object).split('/');
+    const namespace = (place.length > 1 && place.shift()) || '';
+    const cluster = oneLine(this.#cluster.name);
+    const row = this.#byName.get(object) ?? {
+      cluster,
+      kind,
+      namespace,
+      name: place.join('/'),
+      outcomes: [],
+      lines: [],
+    };
+    this.#byName.set(object, row);
+    if (status && !row.outcomes.includes(status)) row.outcomes.push(status);
+    for (const line of lines) row.lines.push(line);
+  }
+}

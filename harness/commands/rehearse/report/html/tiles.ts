@@ -1,0 +1,48 @@
+import { counted, grouped } from '../../../../../fakes/values/text.ts';
+import type { ClusterReport } from '../../result/document.ts';
+import { type Markup, markup } from './markup.ts';
+import { listLink } from './page-section.ts';
+import { notRehearsed } from '../summary/releases.ts';
+import { type Row, ROW_STATUSES, type RowStatus } from './rows.ts';
+import { isAttentionChecked, tally } from '../summary/summary.ts';
+
+const TILES: RowStatus[] = [
+  ...(['data-loss', 'culprit', 'upgrade-fails', 'render', 'attention', 'accepted', 'downgrade', 'stuck'] as const),
+  ...(['orphan', 'delete', 'unrehearsed', 'restart', 'created', 'changed', 'unreached', 'unchanged'] as const),
+];
+/** These count only releases, and say so. */
+const OF_RELEASES: Partial<Record<RowStatus, string>> = {
+  changed: 'changed',
+  unreached: 'not reached',
+  unchanged: 'untouched',
+};
+
+/** The counts at the top of the page. Each leads to its objects in the list. */
+export function tiles(clusters: ClusterReport[], rows: Row[]): Markup[] {
+  const { releases, attention } = tally(clusters);
+  const zeros = ['attention', 'delete', 'changed', ...(clusters.every(showsEveryLoss) ? ['data-loss'] : [])];
+  return TILES.flatMap((outcome) => {
+    const kind = outcome in OF_RELEASES ? 'HelmRelease' : undefined;
+    const label = kind ? `of ${counted(releases, 'release')} ${OF_RELEASES[outcome]}` : ROW_STATUSES[outcome];
+    if (outcome === 'attention' && !clusters.some(isAttentionChecked))
+      return markup`<span><b>–</b> Attention not checked</span>`;
+    // An entry may name no release, or several.
+    const count =
+      outcome === 'attention'
+        ? attention
+        : rows.filter((row) => row.outcomes.includes(outcome) && (!kind || row.kind === kind)).length;
+    if (count > 0)
+      return markup`<a class="${outcome}" href="${listLink({ outcome, kind })}"><b>${grouped(count)}</b> ${label}</a>`;
+    return zeros.includes(outcome) ? markup`<span><b>0</b> ${label}</span>` : [];
+  });
+}
+
+/** Only then does "0 Lost" mean that nothing is lost. */
+function showsEveryLoss(cluster: ClusterReport): boolean {
+  const { upgrade, findings } = cluster;
+  return (
+    upgrade !== undefined &&
+    notRehearsed(cluster).length === 0 &&
+    findings.every(({ severity }) => severity === 'notice')
+  );
+}
