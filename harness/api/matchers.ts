@@ -1,11 +1,12 @@
 import { expectation, type ExpectationSpec } from '../case/schema/expect.ts';
+import { maskOfCases } from '../case/secrets.ts';
 import { validate } from '../system/validate.ts';
 import { checkExpectation } from '../expect/expect.ts';
 import { failureLines } from '../report/case-failure.ts';
 import { plainText } from '../../fakes/values/text.ts';
 import { checkNegated } from '../expect/negated.ts';
 import { requireData } from './plain-data.ts';
-import { evidenceFor } from './run.ts';
+import { finishedRuns } from './run.ts';
 
 type Spec = Required<ExpectationSpec>;
 type ExpectedCall = Extract<Spec['calls'], unknown[]>[number];
@@ -58,14 +59,17 @@ function check(
   expected: ExpectationSpec,
   mustFail = false,
 ): { holds: boolean; message: string } {
-  const evidence = evidenceFor.get(received);
-  if (evidence === undefined) throw new TypeError(`${name} takes what \`await run(…)\` returns`);
+  const finished = finishedRuns.get(received);
+  if (finished === undefined) throw new TypeError(`${name} takes what \`await run(…)\` returns`);
+  const { testCase, evidence } = finished;
   const failures = (mustFail ? checkNegated : checkExpectation)(
     validate(expectation, expected, () => name),
     evidence,
   );
-  const message = plainText(failures.flatMap((failure) => failureLines(failure, '', evidence.attempt)).join('\n'));
+  if (failures.length === 0) return { holds: true, message: `${name} holds, but should not` };
+  const lines = failures.flatMap((failure) => failureLines(failure, '', evidence.attempt));
+  const message = plainText(maskOfCases([testCase], [...evidence.earlier, evidence.attempt]).text(lines.join('\n')));
   // `.not` must not turn a check that is at fault into a pass.
   if (failures.some(({ isInconclusive }) => isInconclusive)) throw new Error(message);
-  return { holds: failures.length === 0, message: message || `${name} holds, but should not` };
+  return { holds: false, message };
 }

@@ -6,6 +6,7 @@ import { type LogEntry, logEntry } from '../attempt/calls/call.ts';
 import { findNamed } from '../objects/helm-releases.ts';
 import { objectName, parseReference } from '../objects/reference.ts';
 import { attentionEntries, stampedVersion, warningLines } from '../objects/stamp.ts';
+import type { Case } from '../case/case.ts';
 import { stepsOf } from '../case/steps.ts';
 import { expandCase } from '../case/load/expand.ts';
 import { readProject } from '../case/project.ts';
@@ -49,7 +50,7 @@ export interface Run {
 }
 
 /** What the matchers check a run against. */
-export const evidenceFor = new WeakMap<object, Evidence>();
+export const finishedRuns = new WeakMap<object, { testCase: Case; evidence: Evidence }>();
 
 /** Runs one case. Rejects if its `expect` does not hold, or if the run proves nothing, as after a call that is not modelled. */
 export async function run(spec: RunSpec, { folder = '.', backend }: RunOptions = {}): Promise<Run> {
@@ -71,7 +72,7 @@ export async function run(spec: RunSpec, { folder = '.', backend }: RunOptions =
     throw new Error(explainFailure(testCase, { attempts, failures }));
   }
   const result = summarise(evidence);
-  evidenceFor.set(result, evidence);
+  finishedRuns.set(result, { testCase, evidence });
   return result;
 }
 

@@ -14,15 +14,16 @@ export function maskOf(state: KubeObject[], { showSecrets = false, written = '' 
 
 /** Takes Secret values out of whatever a cluster or a script put into a report or a case. */
 export class SecretMask {
+  /** The names of objects and namespaces, which are never masked. */
+  readonly names: Set<string>;
   readonly #secrets: SecretValues | undefined;
-  readonly #names: Set<string>;
   readonly #written: string;
   #masker?: { known: number; apply: (text: string, mask: string) => string };
 
   /** Without secrets, as for `--show-secrets`, it lets everything through, and so files are kept from other users. */
   constructor(secrets: SecretValues | undefined, seed: KubeObject[], written = '') {
     this.#secrets = secrets;
-    this.#names = namesIn(seed);
+    this.names = namesIn(seed);
     this.#written = written;
     if (secrets === undefined) keepFilesPrivate();
   }
@@ -58,15 +59,19 @@ export class SecretMask {
     return this.#secrets && kind === 'Secret' && /^(data|stringData)\b/.test(path) ? MASK : this.value(value);
   }
 
+  /** Every text that it masks. */
+  spellings(): string[] {
+    if (this.#secrets === undefined) return [];
+    const { values, documents } = this.#secrets;
+    const credentials = [...documents].flatMap(credentialsIn).filter((found) => !this.#written.includes(found));
+    return [...this.#hidden(values).flatMap(spellingsOf), ...credentials.flatMap(escapings)];
+  }
+
   #replace(text: string, mask: string): string {
     if (this.#secrets === undefined) return text;
     const { values, documents } = this.#secrets;
     const known = values.size + documents.size;
-    if (this.#masker?.known !== known) {
-      const credentials = [...documents].flatMap(credentialsIn).filter((found) => !this.#written.includes(found));
-      const spellings = [...this.#hidden(values).flatMap(spellingsOf), ...credentials.flatMap(escapings)];
-      this.#masker = { known, apply: masker(spellings, this.#names) };
-    }
+    if (this.#masker?.known !== known) this.#masker = { known, apply: masker(this.spellings(), this.names) };
     return this.#masker.apply(text, mask);
   }
 

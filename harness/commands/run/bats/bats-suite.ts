@@ -15,6 +15,7 @@ import { type DeclaredTest, declaredTests } from './declared-tests.ts';
 import { droppedTests } from './dropped-tests.ts';
 import { readResults } from './result-stream.ts';
 import { Strays } from './strays.ts';
+import { TestSecrets } from './test-secrets.ts';
 
 export interface BatsOptions extends Filters {
   backend: BackendName;
@@ -51,16 +52,20 @@ export async function openBatsSuite(files: string[], options: BatsOptions, settl
     ];
     let hasFailed = false;
     const strays = new Strays();
+    const secrets = new TestSecrets();
+    const masked = (text?: string) => text && secrets.mask(text);
     async function read(lines: AsyncIterable<string>): Promise<void> {
       for await (const { number, ...result } of readResults(lines, options.setupSuiteFile ?? files[0] ?? '')) {
         const line = declared.get(result.file)?.find(({ name }) => name === result.name)?.line;
         hasFailed ||= result.status === 'failed';
         const message = [result.message, ...strays.ofTest(number)].filter(Boolean).join('\n') || undefined;
-        tell({ ...result, message, file: path.relative('.', result.file), line }, number);
+        const texts = { message: masked(message), output: masked(result.output), reason: masked(result.reason) };
+        tell({ ...result, ...texts, file: path.relative('.', result.file), line }, number);
       }
     }
-    const { exitCode, stderr } = await runBats(args, env, read, (pid) => strays.look(pid));
-    for (const text of strays.leftOver) process.stderr.write(`seatrial: ${plainText(text)}\n`);
+    const ending = await runBats(args, { ...env, ...secrets.env }, read, (pid) => strays.look(pid));
+    const [exitCode, stderr] = [ending.exitCode, secrets.mask(ending.stderr)];
+    for (const text of strays.leftOver) process.stderr.write(`seatrial: ${plainText(secrets.mask(text))}\n`);
     if (exitCode !== 0 && !(exitCode === 1 && hasFailed))
       return [`bats ${exitCode === undefined ? 'was killed' : `exited with ${exitCode}`}\n${stderr}`.trim()];
     if (stderr) process.stderr.write(`${plainText(stderr)}\n`);

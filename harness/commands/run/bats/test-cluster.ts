@@ -10,6 +10,8 @@ import { readKeys, readProject } from '../../../case/project.ts';
 import { caseKeys, type ValidCase } from '../../../case/schema/case.ts';
 import { attemptKeysOf, layered, projectSchema, type Surroundings } from '../../../case/surroundings.ts';
 import { readState } from '../../../state/read.ts';
+import { maskOf } from '../../../state/secrets/secret-mask.ts';
+import { leaveSecrets } from './test-secrets.ts';
 
 const testKeys = projectSchema.extend(caseKeys.pick({ faults: true, clock: true }).shape);
 /** Says where the fakes are, and keeps the attempt open until the test is over. */
@@ -42,6 +44,11 @@ export async function serveTest(options: TestCluster, log: string): Promise<Atte
     startAt: clock ? Date.parse(clock) : undefined,
   };
 
+  const testFile = process.env.BATS_TEST_FILENAME;
+  const mask = maskOf(state.objects, { ...keys, written: testFile && fs.readFileSync(testFile, 'utf8') });
+  // A test that is killed is reported before its attempt ends.
+  leaveSecrets(mask);
+
   const variables = Object.entries(env).filter(([name]) => name !== 'PATH' && name !== 'KUBECONFIG');
   fs.writeFileSync(`${log}.env`, variables.map((pair) => `export ${quote(pair.join('='))}\n`).join(''));
   fs.writeFileSync(log, '');
@@ -49,9 +56,11 @@ export async function serveTest(options: TestCluster, log: string): Promise<Atte
   function onCall({ command, args }: { command: string; args: string[] }): void {
     if (command !== 'date') fs.appendFileSync(log, `${[command, ...args].join(' ').replaceAll('\n', ' ')}\n`);
   }
-  return withBackend(backend, (opened) =>
+  const result = await withBackend(backend, (opened) =>
     withTrial(opened, start, (trial) => attempt(trial, spec, { streams, onCall })),
   );
+  leaveSecrets(mask.addCalls(result.calls));
+  return result;
 }
 
 /** The test's arguments take the place of a case: over seatrial.yaml, and under the flags of `seatrial run`. */

@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { run } from '../../../../harness/index.ts';
+import '../../../../harness/vitest.ts';
 import { project } from '../../../project.ts';
 
 const VALUE = 'Hunter2Sekrit99';
@@ -59,4 +61,35 @@ test("a probe's report and cases are masked, and a case still tells the fault fr
   expect((await seatrial(['run', repro])).exitCode).toBe(1);
   write('copy', FILES.copy.replace('\n', '\nset -eo pipefail\n'));
   expect((await seatrial(['run', repro])).exitCode).toBe(0);
+});
+
+test('run masks what a bats test prints, but not the values of the test file itself', async () => {
+  const { seatrial } = project({
+    ...FILES,
+    'made.txt': 'Made4TheTest77',
+    'a.bats': `bats_load_library seatrial
+setup() { seatrial_start --state state.json; }
+@test "fails" { run ./copy; seatrial_stop; echo "# on 3: $output" >&3; false; }
+@test "passes" {
+  kubectl create secret generic made --from-literal=a="$(cat made.txt)" --from-literal=b=Written1nTheTest
+  echo "made $(cat made.txt) and Written1nTheTest"
+}`,
+  });
+  const flags = ['--print-output-on-failure', '--show-output-of-passing-tests'];
+  const { stdout } = await seatrial(['run', 'a.bats', ...flags]);
+  expect(stdout).toContain('on 3: got [secret]');
+  expect(stdout).toContain('made [secret] and Written1nTheTest');
+  expect(stdout).not.toMatch(SHOWN);
+  expect((await seatrial(['run', 'a.bats', '--show-secrets', '-f', 'fails'])).stdout).toContain(`got ${VALUE}`);
+});
+
+test("a matcher's message masks the values of a state file, and its check sees them", async () => {
+  const { folder } = project(FILES);
+  const messageOf = async (keys) => {
+    const result = await run({ script: 'copy', state: 'state.json', ...keys }, { folder });
+    expect(result).toMeet({ stderr: `got ${VALUE}` });
+    return () => expect(result).toMeet({ stderr: 'none' });
+  };
+  expect(await messageOf({})).toThrow('"got [secret]');
+  expect(await messageOf({ showSecrets: true })).toThrow(`got ${VALUE}`);
 });
