@@ -1,6 +1,6 @@
 import { NotModelled } from '../../fakes/values/errors.ts';
 import type { KubeObject } from '../../fakes/values/json.ts';
-import { namesObject, parseReference } from '../objects/reference.ts';
+import { objectMatcher } from '../objects/reference.ts';
 import type { LiveCluster } from './backend.ts';
 import type { Call } from './calls/call.ts';
 import { matchesCall } from './calls/match.ts';
@@ -20,10 +20,7 @@ export function steer(
   { stalled = [], failing = [], reactions = [] }: Pick<AttemptSpec, 'stalled' | 'failing' | 'reactions'>,
   calls: Call[],
 ): void {
-  const matcher = (names: string[]) => {
-    const references = names.map((name) => parseReference(name, cluster.types));
-    return (object: KubeObject) => references.some((reference) => namesObject(reference, object));
-  };
+  const matcher = (names: string[]) => objectMatcher(names, cluster.types);
   // A reaction that follows a call stands in for the controller. One that goes before a call is another writer.
   const reactedOn = reactions.flatMap(
     ({ after, object = after?.object, create }) => (after && !create && object) || [],
@@ -37,7 +34,7 @@ export function steer(
   const unmatched = UNMATCHED.get(cluster.controllers ?? cluster) ?? new Map<string, Matcher | undefined>();
   UNMATCHED.set(cluster.controllers ?? cluster, unmatched);
   for (const [key, entries] of Object.entries({
-    stalled: stalled.filter((each) => typeof each === 'string'),
+    stalled: stalled.map((each) => (typeof each === 'string' ? each : each.object)),
     failing,
   })) {
     for (const name of entries)

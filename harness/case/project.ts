@@ -38,6 +38,10 @@ export function readKeys(fileOrText: string, schema = projectSchema): Surroundin
 
 /** Surroundings that serve many scripts. Not every one of them sets each reaction off, or reaches each stub. */
 export function shared(keys: Surroundings): Surroundings {
-  const optional = <T>(rule: T) => ({ optional: true, ...rule });
-  return { ...keys, reactions: keys.reactions?.map(optional), stubs: keys.stubs?.map(optional) };
+  return { ...keys, reactions: keys.reactions?.map(asOptional), stubs: keys.stubs?.map(asOptional) };
+}
+
+/** A stub, a reaction or an accepted loss that may go unused, unless it says otherwise. */
+export function asOptional<T extends object>(entry: T): T {
+  return { optional: true, ...entry };
 }

@@ -28,6 +28,12 @@ const roleOrBinding = jsonObject
   )
   .transform((entry) => entry as KubeObject);
 
+const acceptedLoss = z.strictObject({
+  object: text,
+  reason: text,
+  optional: z.boolean().optional().describe('it is no error if no such object is lost'),
+});
+
 /** The keys that describe where a script runs. A case, seatrial.yaml and `--with` all take them. */
 export const surroundingsKeys = z
   .strictObject({
@@ -55,7 +61,7 @@ export const surroundingsKeys = z
         use: z.record(text, text).describe("hr/NAMESPACE/NAME, a chart or a chartRef -> a chart's name or folder"),
       })
       .partial(),
-    acceptLoss: z.array(z.strictObject({ object: text, reason: text })).describe('losses of data that are meant'),
+    acceptLoss: z.array(acceptedLoss).describe('losses of data that are meant'),
     env: z.record(z.string().regex(/^[^=\0]+$/), word),
     namespace: text.describe('the namespace of calls that name none'),
     serviceAccount: text

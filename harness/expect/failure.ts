@@ -48,8 +48,12 @@ export function mismatch(path: Path, message: string, expected: string, actual: 
   return { path, message, expected, actual, calls };
 }
 
+export function inconclusive(path: Path, message: string): Failure {
+  return { path, message, isInconclusive: true };
+}
+
 export function cannotFail(path: Path, why: string): Failure {
-  return { path, message: `this check cannot fail: ${why}`, isInconclusive: true };
+  return inconclusive(path, `this check cannot fail: ${why}`);
 }
 
 /** A value written so that its type is clear: `7.1`, `"7.1"`, `null`, `absent`. */

@@ -10,7 +10,7 @@ import { attemptUpgrade, isUpgrade } from '../upgrade/attempt.ts';
 import type { Upgrade } from '../upgrade/upgrade.ts';
 import { checkExpectation, checkUnsaidLosses } from './expect.ts';
 import type { Evidence, Failure } from './failure.ts';
-import { checkOptionalRules, withSpareStubs } from './unused-rules.ts';
+import { checkOptionalRules, checkUnusedEntries, withSpareStubs } from './unused-rules.ts';
 
 export interface RunOptions extends Pick<AttemptOptions, 'keepFolder'> {
   backend: Backend;
@@ -43,7 +43,7 @@ export async function runSteps(
       ];
       if (failures.length > 0) return { failures, attempts, evidence };
     }
-    return { failures: [], attempts, evidence };
+    return { failures: checkUnusedEntries(testCase, attempts), attempts, evidence };
   });
 }
 

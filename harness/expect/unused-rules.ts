@@ -4,10 +4,16 @@ import type { Attempt } from '../attempt/attempt.ts';
 import { matchesCall } from '../attempt/calls/match.ts';
 import { isFailing } from '../attempt/calls/stubs.ts';
 import type { AttemptSpec, CallPattern, Stub } from '../attempt/spec.ts';
+import { attemptsOf, type Case } from '../case/case.ts';
 import type { Expectation, ExpectedCall } from '../case/schema/expect.ts';
 import type { ScriptStep } from '../case/steps.ts';
-import type { Failure } from './failure.ts';
+import { namesObject, parseReference } from '../objects/reference.ts';
+import { isHelmRelease } from '../objects/releases.ts';
+import { lossesOf } from '../upgrade/attempt.ts';
+import { type Failure, inconclusive } from './failure.ts';
 import { neverMatches } from './cannot-fail/never-matches.ts';
+
+const RUN_AS_PODS = ['Pod', 'Job', 'Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet'];
 
 /** A step's spec, in which the failing stubs that need not act in this attempt are optional. */
 export function withSpareStubs({ spec, expect }: ScriptStep, earlier: Attempt[], later: ScriptStep[]): AttemptSpec {
@@ -21,15 +27,52 @@ export function withSpareStubs({ spec, expect }: ScriptStep, earlier: Attempt[],
   return { ...spec, stubs: spec.stubs?.map((stub) => (isSpare(stub) ? { ...stub, optional: true } : stub)) };
 }
 
-/** An optional fault or failing stub may go unused, so a mistake in its pattern would never show. */
-export function checkOptionalRules({ faults = [], stubs = [] }: AttemptSpec, { types }: Attempt): Failure[] {
+/** An optional fault, an optional failing stub or a stall's `from` may go unused, so a mistake in it would never show. */
+export function checkOptionalRules(
+  { faults = [], stubs = [], stalled = [] }: AttemptSpec,
+  { types }: Attempt,
+): Failure[] {
   const rules = [...faults, ...stubs.filter(({ replies }) => isFailing(replies))].filter(({ optional }) => optional);
-  return rules.flatMap(({ call }) => {
+  const starts = stalled.flatMap((entry) => (typeof entry === 'string' ? [] : entry.from));
+  return [...rules.map(({ call }) => call), ...starts].flatMap((call) => {
     // A shared fault may be on a command that only some of the cases stub.
     const why = neverMatches(call, [...stubs, { call, replies: [] }], types);
-    return why
-      ? [{ path: [], message: `nothing can set off ${stringifyJson(call)}: ${why}`, isInconclusive: true }]
-      : [];
+    return why ? [inconclusive([], `nothing can set off ${stringifyJson(call)}: ${why}`)] : [];
+  });
+}
+
+/** The errors in a case that show only once all of its attempts have passed. */
+export function checkUnusedEntries(testCase: Case, attempts: Attempt[]): Failure[] {
+  return [...unusedAcceptances(testCase, attempts), ...idleFailing(testCase, attempts)];
+}
+
+/** An entry that matches no loss is misspelt or stale, and could one day hide a real loss. */
+function unusedAcceptances({ spec: { acceptLoss = [] } }: Case, attempts: Attempt[]): Failure[] {
+  const isLost = (name: string) =>
+    attempts.some((attempt) =>
+      lossesOf(attempt).some(({ object }) => namesObject(parseReference(name, attempt.types), object)),
+    );
+  return acceptLoss
+    .filter(({ object, optional }) => !optional && !isLost(object))
+    .map(({ object }) =>
+      inconclusive(
+        ['acceptLoss'],
+        `${object} is accepted as lost, but is not lost: remove or correct it, or add \`optional: true\``,
+      ),
+    );
+}
+
+/** With an entry of `failing` that no controller acts on, a case about a failure would see none. */
+function idleFailing({ spec, control }: Case, attempts: Attempt[]): Failure[] {
+  const names = new Set(attemptsOf(spec).flatMap(({ failing = [] }) => failing));
+  return [...names].flatMap((name) => {
+    const [kind = ''] = attempts.flatMap(({ types }) => parseReference(name, types).resource?.kind ?? []);
+    const group = isHelmRelease({ kind }) ? 'flux' : RUN_AS_PODS.includes(kind) ? 'workloads' : undefined;
+    if (group && control.groups.includes(group)) return [];
+    const why = group
+      ? `the ${group} controllers do not run`
+      : 'only a Job, a workload, a pod or a HelmRelease can fail';
+    return [inconclusive(['failing'], `\`failing: ${name}\` has no effect, since ${why}`)];
   });
 }
 

@@ -32,6 +32,12 @@ export function namesObject(reference: Reference, object: KubeObject): boolean {
   return resource?.kind === object.kind && resource.group === groupOf(object) && namesPlace(reference, object.metadata);
 }
 
+/** The test of whether one of some references names an object. */
+export function objectMatcher(names: string[], types: TypeNames): (object: KubeObject) => boolean {
+  const references = names.map((name) => parseReference(name, types));
+  return (object) => references.some((reference) => namesObject(reference, object));
+}
+
 /** `HelmRelease/NAMESPACE/NAME`, which reads back as a reference. */
 export const objectName = nameOf;
 

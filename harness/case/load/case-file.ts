@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { InputError } from '../../../fakes/values/errors.ts';
-import { at, isObject, type JsonObject } from '../../../fakes/values/json.ts';
+import { at, type JsonObject } from '../../../fakes/values/json.ts';
 import { type LocatedDocument, parseYamlWithLines } from '../../../fakes/encoding/yaml-read.ts';
 import type { Path } from '../../../fakes/values/paths.ts';
-import { type Case, withDefaults } from '../case.ts';
+import type { Case } from '../case.ts';
 import { expandCase, type Layers } from './expand.ts';
 import { properEnding } from './look-alike.ts';
 import { plainText } from '../../../fakes/values/text.ts';
@@ -82,17 +82,6 @@ function casesOf(file: string, located: LocatedDocument, layers: Layers): Case[]
       return located.lineOf(isDefault ? keys : ['cases', index, ...keys]);
     }
     const origin = { file, folder: path.dirname(file), lineOf, locate: (keys: Path) => place(lineOf(keys)) };
-    return expandCase(
-      withDefaults(withOptionalStubs(defaults as JsonObject), own),
-      origin,
-      standalone ? { ...layers, project: {} } : layers,
-    );
+    return expandCase(own, origin, { ...layers, defaults: defaults as JsonObject, ...(standalone && { project: {} }) });
   });
-}
-
-/** Not every case of a file reaches each of the stubs at its top. */
-function withOptionalStubs(defaults: JsonObject): JsonObject {
-  const { stubs } = defaults;
-  if (!Array.isArray(stubs)) return defaults;
-  return { ...defaults, stubs: stubs.map((stub) => (isObject(stub) ? { optional: true, ...stub } : stub)) };
 }

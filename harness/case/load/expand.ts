@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../../../fakes/values/errors.ts';
-import type { JsonObject } from '../../../fakes/values/json.ts';
+import { isObject, type JsonObject } from '../../../fakes/values/json.ts';
 import { parseStamp } from '../../objects/stamp.ts';
 import { readState, type StateCache } from '../../state/read.ts';
 import { findHelm, findProgram } from '../../system/programs.ts';
@@ -17,6 +17,7 @@ import {
   withDefaults,
 } from '../case.ts';
 import { controlOf } from '../control.ts';
+import { asOptional } from '../project.ts';
 import { caseKeys, caseSchema, type ValidCase } from '../schema/case.ts';
 import { layered, type Surroundings, withAbsolutePaths } from '../surroundings.ts';
 import { fillTable } from './table.ts';
@@ -24,6 +25,8 @@ import { fillTable } from './table.ts';
 /** What lies under a case's own keys, and what overrides them. */
 export interface Layers {
   project?: Surroundings;
+  /** The keys at the top of the case's file, as they are written. */
+  defaults?: JsonObject;
   commandLine?: Surroundings;
   cache?: StateCache;
   plans?: PlanCache;
@@ -32,7 +35,8 @@ export interface Layers {
 type Row = Omit<ValidCase, 'state'> & Surroundings;
 
 /** The cases that one written case stands for: one for each row of its table, each shell and each jq. */
-export function expandCase(written: JsonObject, origin: Origin, layers: Layers): Case[] {
+export function expandCase(own: JsonObject, origin: Origin, layers: Layers): Case[] {
+  const written = withDefaults(sharedByCases(layers.defaults ?? {}), own);
   const { each, ...template } = written;
   const { plans = new Map() as PlanCache } = layers;
   const stray = 'pins' in written && Object.keys(written).find((key) => !PINS_KEYS.includes(key));
@@ -41,7 +45,7 @@ export function expandCase(written: JsonObject, origin: Origin, layers: Layers):
   const table = validate(caseKeys.pick({ each: true }), { each }, origin.locate).each;
   const rows = (table ? fillTable(template, table, origin.locate(['each'])) : [template])
     .map((row): Row => withAbsolutePaths(validate(caseSchema, row, origin.locate), origin))
-    .map((row) => (row.pins ? row : surrounded(checkedUpgrade(row, origin), layers)))
+    .map((row) => (row.pins ? row : surrounded(checkedUpgrade(row, own, origin), layers)))
     .map(skippedIfLacking)
     .flatMap((row) => across(row, 'shell'))
     .flatMap((row) => across(row, 'jq'))
@@ -65,7 +69,19 @@ export function expandCase(written: JsonObject, origin: Origin, layers: Layers):
   return withProofs(rows);
 }
 
-function surrounded(row: Row, { project = {}, commandLine = {} }: Layers): Row {
+/** Not every case of a file reaches each of the stubs at its top, or has each of the losses that it accepts. */
+function sharedByCases(defaults: JsonObject): JsonObject {
+  const lists = ['stubs', 'acceptLoss'].flatMap((key) => {
+    const list = defaults[key];
+    return Array.isArray(list) ? [[key, list.map((entry) => (isObject(entry) ? asOptional(entry) : entry))]] : [];
+  });
+  return { ...defaults, ...(Object.fromEntries(lists) as JsonObject) };
+}
+
+function surrounded(row: Row, layers: Layers): Row {
+  // A rehearsal must have each loss that these layers accept, but one case need not.
+  const forOneCase = (keys: Surroundings = {}) => ({ ...keys, acceptLoss: keys.acceptLoss?.map(asOptional) });
+  const [project, commandLine] = [forOneCase(layers.project), forOneCase(layers.commandLine)];
   // An attempt's own key takes the place of the case's, so it lies between the same two layers.
   const attempts = row.attempts?.map((own) => {
     const whole = layered<Row>(project, withDefaults<Partial<Row>>(row, own), commandLine);
@@ -75,9 +91,14 @@ function surrounded(row: Row, { project = {}, commandLine = {} }: Layers): Row {
   return layered<Row>(project, { ...row, attempts }, commandLine);
 }
 
-/** Refuses what an upgrade would pass over in silence. */
-function checkedUpgrade(row: Row, { locate }: Origin): Row {
+/** Refuses the keys that would be passed over in silence, because there is an upgrade or because there is none. */
+function checkedUpgrade(row: Row, own: JsonObject, { locate }: Origin): Row {
   const upgrades = attemptsOf(row).filter(({ upgrade }) => upgrade);
+  const idle = row.upgrade ? 'upgrade' : ['charts', 'acceptLoss'].find((key) => Object.keys(own[key] ?? {}).length > 0);
+  if (idle && upgrades.length === 0)
+    throw new InputError(
+      `${locate([idle])}: ${idle} has no effect, since no attempt is the upgrade: write \`attempts: [{script: …}, {upgrade: true}]\``,
+    );
   if (upgrades.length > 1) throw new InputError(`${locate(['attempts'])}: only one attempt can be the upgrade`);
   if (upgrades.length === row.attempts?.length)
     throw new InputError(

@@ -60,7 +60,9 @@ function withoutIdleEntries(spec: AttemptSpec, { attempt, repro }: Verdict): Att
   const seen = attempt.calls.flatMap(({ accesses }) => accesses.flatMap(({ objects }) => objects));
   const held = [...repro.state, ...attempt.whole.before, ...attempt.whole.after, ...seen];
   const isUsed = (entry: string | LateStall) =>
-    typeof entry !== 'string' || held.some((object) => namesObject(parseReference(entry, attempt.types), object));
+    held.some((object) =>
+      namesObject(parseReference(typeof entry === 'string' ? entry : entry.object, attempt.types), object),
+    );
   return { ...spec, stalled: spec.stalled?.filter(isUsed), failing: spec.failing?.filter(isUsed) };
 }
 

@@ -3,11 +3,11 @@ import type { KubeObject } from '../../../fakes/values/json.ts';
 import type { TextCheck } from '../../case/schema/expect.ts';
 import { namesObject, objectName, parseReference } from '../../objects/reference.ts';
 import { isUpgrade } from '../../upgrade/attempt.ts';
-import { type Evidence, type Failure, mismatch } from '../failure.ts';
+import { type Evidence, type Failure, inconclusive, mismatch } from '../failure.ts';
 import { checkText } from '../values/text.ts';
 
 /** Each name stands for some release that fails with such a message, and each release that fails has a name. */
-export function checkFailed(expected: Record<string, TextCheck>, { attempt }: Evidence): Failure[] {
+export function checkFailed(expected: Record<string, TextCheck>, { attempt, isNegated }: Evidence): Failure[] {
   if (!isUpgrade(attempt))
     throw new InputError(
       '`failed` is about the upgrade, and this attempt runs a script: put it beside `upgrade: true`',
@@ -29,8 +29,8 @@ export function checkFailed(expected: Record<string, TextCheck>, { attempt }: Ev
         checkText(check, message, `the error of ${objectName(release)}`),
       );
     if (result) return [mismatch([], `the upgrade of ${name} does not fail`, 'failed', result.status)];
-    const message = `${name} names no HelmRelease of the upgrade: write hr/NAMESPACE/NAME`;
-    return [{ path: [], message, isInconclusive: true }];
+    return [inconclusive([], `${name} names no HelmRelease of the upgrade: write hr/NAMESPACE/NAME`)];
   });
-  return [...others, ...unmet];
+  // `.not` of a failure says that this release is upgraded, so it must not pass because another one fails too.
+  return isNegated && wanted.length > 0 ? unmet : [...others, ...unmet];
 }

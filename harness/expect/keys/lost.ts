@@ -1,12 +1,16 @@
-import { remarkText } from '../../../fakes/controllers/controller.ts';
+import { isCrd } from '../../../fakes/cluster/types/seed.ts';
+import { isCore, remarkText } from '../../../fakes/controllers/controller.ts';
 import { InputError } from '../../../fakes/values/errors.ts';
+import type { KubeObject } from '../../../fakes/values/json.ts';
 import type { Attempt } from '../../attempt/attempt.ts';
-import { namesObject, objectName, parseReference } from '../../objects/reference.ts';
+import { findNamed } from '../../objects/helm-releases.ts';
+import { namesObject, objectMatcher, objectName, parseReference } from '../../objects/reference.ts';
 import { lossesOf } from '../../upgrade/attempt.ts';
 import { holdsAnyData, type Loss } from '../../upgrade/losses.ts';
 import type { InSomeOrder } from '../../upgrade/outcome.ts';
 import { neverExisted } from '../cannot-fail/existence.ts';
-import { cannotFail, type Evidence, type Failure, mismatch } from '../failure.ts';
+import { cannotFail, type Evidence, type Failure, inconclusive, mismatch } from '../failure.ts';
+import { postponedDeletions } from '../undecided/missed-deletions.ts';
 import { checkDecided } from '../undecided/undecided.ts';
 
 /** Each name stands for some loss, and each loss has a name. */
@@ -18,10 +22,13 @@ export function checkLost(names: string[], evidence: Evidence): Failure[] {
   }
   const losses = lossesOf(attempt);
   const actual = losses.map(({ object }) => objectName(object)).join('\n') || 'none';
+  const crds = attempt.whole.before.filter(isCrd);
   const missing = names.flatMap((name, i): Failure[] => {
     const reference = parseReference(name, attempt.types);
     if (losses.some(({ object }) => namesObject(reference, object))) return [];
-    if (neverExisted(name, evidence)) return [{ path: [i], message: `${name} never existed`, isInconclusive: true }];
+    if (neverExisted(name, evidence)) return [inconclusive([i], `${name} never existed`)];
+    if (evidence.isNegated && !holdsAnyData([...findNamed(reference, attempt.whole.before), ...crds]))
+      return [cannotFail([i], `${name} is no claim, no volume and no custom resource with its CRD`)];
     const isGone = !attempt.whole.after.some((object) => namesObject(reference, object));
     const hint = isGone
       ? ' (what a call deletes by name or selector is no loss, nor a volume that goes with its claim)'
@@ -29,13 +36,18 @@ export function checkLost(names: string[], evidence: Evidence): Failure[] {
     return [mismatch([i], `${name} is not lost${hint}`, names.join('\n'), actual)];
   });
   const doubts = doubtsAbout(evidence);
-  return doubts.length > 0 ? [...doubts, ...otherLosses(names, attempt)] : [...otherLosses(names, attempt), ...missing];
+  // `.not` of a loss says that this object is kept, so it must not pass because another one is lost too.
+  const others = evidence.isNegated && names.length > 0 ? [] : otherLosses(names, attempt);
+  const failures = doubts.length > 0 ? [...doubts, ...others] : [...others, ...missing];
+  return failures.length > 0 ? failures : postponedLosses(names, attempt);
 }
 
 /** What a case with an upgrade expects of each attempt that has no `lost`. */
 export function checkOnlyAccepted(accepted: string[], evidence: Evidence): Failure[] {
   const { attempt } = evidence;
-  return couldLose(attempt) ? [...doubtsAbout(evidence), ...otherLosses(accepted, attempt)] : [];
+  if (!couldLose(attempt)) return [];
+  const failures = [...doubtsAbout(evidence), ...otherLosses(accepted, attempt)];
+  return failures.length > 0 ? failures : postponedLosses(accepted, attempt);
 }
 
 function couldLose(attempt: Attempt): boolean {
@@ -43,9 +55,9 @@ function couldLose(attempt: Attempt): boolean {
 }
 
 function otherLosses(names: string[], attempt: Attempt): Failure[] {
-  const references = names.map((name) => parseReference(name, attempt.types));
+  const isNamed = objectMatcher(names, attempt.types);
   return lossesOf(attempt)
-    .filter(({ object }) => !references.some((reference) => namesObject(reference, object)))
+    .filter(({ object }) => !isNamed(object))
     .map(describeLoss);
 }
 
@@ -58,10 +70,27 @@ function describeLoss({ object, cause, mend, condition }: InSomeOrder<Loss>): Fa
 /** Why more may be lost on a real cluster. */
 function doubtsAbout(evidence: Evidence): Failure[] {
   const { controllers, remarks } = evidence.attempt;
-  const messages = controllers.includes('deletion')
-    ? remarks.filter(({ isDoubt }) => isDoubt).map(remarkText)
-    : ['that is up to the deletion controllers, which did not run: set `controllers: all`'];
-  if (messages.length === 0)
-    return checkDecided(({ kind }) => kind === 'PersistentVolumeClaim', { ...evidence, earlier: [] });
-  return messages.map((why) => ({ path: [], message: `what is lost cannot be told: ${why}`, isInconclusive: true }));
+  if (!controllers.includes('deletion'))
+    return [cannotTell('that is up to the deletion controllers, which did not run: set `controllers: all`')];
+  const doubts = remarks.filter(({ isDoubt }) => isDoubt).map((remark) => cannotTell(remarkText(remark)));
+  return doubts.length > 0 ? doubts : checkDecided(isClaim, { ...evidence, earlier: [] });
+}
+
+/** No operator runs here to take its finalizer off. On a real cluster one does, and then the claims go. */
+function postponedLosses(names: string[], attempt: Attempt): Failure[] {
+  const isNamed = objectMatcher(names, attempt.types);
+  const fate = postponedDeletions(attempt).find(
+    ({ object }) => isClaim(object) && holdsAnyData([object]) && !isNamed(object),
+  );
+  if (fate === undefined) return [];
+  const advice = 'add a reaction that takes its finalizer off, or do not stall it';
+  return [cannotTell(`${objectName(fate.object)} ${fate.why} and is still terminating: ${advice}`)];
+}
+
+function isClaim(object: KubeObject): boolean {
+  return isCore(object, 'PersistentVolumeClaim');
+}
+
+function cannotTell(why: string): Failure {
+  return inconclusive([], `what is lost cannot be told: ${why}`);
 }

@@ -27,9 +27,17 @@ export function missedDeletions({ attempt, earlier }: Evidence): Fate[] {
   return (found[earlier.length] ??= followDeletions(attempt, earlier));
 }
 
-function followDeletions(attempt: Attempt, earlier: Attempt[]): Fate[] {
+/** The objects that are still there only because something that this attempt deleted is held, as by a finalizer. */
+export function postponedDeletions(attempt: Attempt): Fate[] {
+  const held = attempt.whole.after.filter(({ metadata }) => metadata.deletionTimestamp);
+  return held.length === 0 ? [] : followDeletions({ ...attempt, controllers: [] }, [], new Set(held.map(keyOf)));
+}
+
+/** With `only`, it follows just the deletions of the objects that have those keys. */
+function followDeletions(attempt: Attempt, earlier: Attempt[], only?: Set<string>): Fate[] {
   const { whole, controllers } = attempt;
-  const { firsts, deleted } = historyOf([...earlier, attempt], whole.after);
+  const { firsts, deleted: all } = historyOf([...earlier, attempt], whole.after);
+  const deleted = all.filter(({ last }) => only?.has(keyOf(last)) ?? true);
   const staying = new Set(whole.after.filter(({ metadata }) => !metadata.deletionTimestamp));
   const fates = new Map<KubeObject, Fate>();
   const firstOf = (object: KubeObject) => firsts.get(keyOf(object)) ?? object;
@@ -38,7 +46,7 @@ function followDeletions(attempt: Attempt, earlier: Attempt[]): Fate[] {
     fates.set(object, { object, group, why });
     deleted.push({ last: object, first: firstOf(object) });
   };
-  if (!controllers.includes('workloads'))
+  if (!only && !controllers.includes('workloads'))
     for (const { object, why } of scaledAway(whole.after, firstOf)) doom(object, 'workloads', why);
   if (deleted.length === 0) return [];
 

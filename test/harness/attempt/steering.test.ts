@@ -17,6 +17,27 @@ test.each([
     'job/a/b` names no',
   ],
   ['a Job while no controller runs', { failing: ['job/default/once'], controllers: 'none' }, 'no controller runs'],
+  [
+    'a Job while its controllers are off',
+    { failing: ['job/default/once'], controllers: ['deletion'] },
+    'the workloads controllers do not run',
+  ],
+  [
+    'a kind that cannot fail',
+    { state: [{ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'c' } }], failing: ['cm/default/c'] },
+    'only a Job, a workload',
+  ],
+  ['a Job, from one call on', { stalled: [{ object: 'job/default/once', from: { verb: 'patch' } }] }, undefined],
+  [
+    'nothing, from one call on',
+    { stalled: [{ object: 'job/default/onec', from: { verb: 'create' } }] },
+    'onec` names no object',
+  ],
+  [
+    'a Job, from a call that cannot be',
+    { stalled: [{ object: 'job/default/once', from: { verb: 'ptach' } }] },
+    'nothing can set off',
+  ],
 ])('an entry that names %s', async (_, keys, error) => {
   const spec = { name: 'steered', script: 'create.sh', controllers: 'all', ...keys };
   const { folder } = project({ ...files, 'idle.sh': '#!/bin/bash\n', 'a.case.yaml': { cases: [spec] } });

@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { run } from '../../../harness/index.ts';
+import '../../../harness/vitest.ts';
 import { object, outcome } from '../../outcome.ts';
 
 const owner = object('db.example.com/v1', 'Cluster', 'shop/db');
@@ -54,4 +56,25 @@ test("a controller's remark is a note of a failing case, and its doubt leaves `l
   const message = await lost('kubectl delete hr app -n shop', [], { state });
   expect(message).toContain('what is lost cannot be told: HelmRelease/shop/app: Flux uninstalls a release, but');
   expect(message).toContain('note: HelmRelease/shop/app: Flux uninstalls');
+});
+
+const held = { ...owner, metadata: { ...owner.metadata, finalizers: ['example.com/cleanup'] } };
+const released = { after: { verb: 'delete' }, patch: { metadata: { finalizers: null } } };
+
+test.each([
+  [DELETE, { state: [held, ...claims] }, /cannot be told: .*db-1 is owned by Cluster\/shop\/db, .* still terminating/],
+  [DELETE, { state: [held, ...claims], reactions: [released] }, /db-1 is lost/],
+  [`${DELETE} --cascade=orphan`, { state: [held, ...claims] }, /^passed$/],
+  ['kubectl delete ns shop', { stalled: ['ns/shop'] }, /cannot be told: .*db-1 is in Namespace\/shop/],
+])('a deletion that is held up does not keep the claims: %s, %j', async (script, keys, result) => {
+  expect(await lost(`${script} --wait=false`, 'none', keys)).toMatch(result);
+});
+
+test('`.not` of one loss does not pass because another is lost too, or because it could never be one', async () => {
+  const others = [object('v1', 'PersistentVolumeClaim', 'shop/kept'), object('v1', 'ConfigMap', 'shop/c')];
+  const result = await run({ script: { inline: DELETE }, state: [owner, ...claims, ...others], controllers: 'all' });
+  expect(result).not.toMeet({ lost: ['pvc/shop/kept'] });
+  expect(result).not.toMeet({ lost: 'none' });
+  expect(() => expect(result).not.toMeet({ lost: ['pvc/shop/db-1'] })).toThrow('holds, but should not');
+  expect(() => expect(result).not.toMeet({ lost: ['cm/shop/c'] })).toThrow('cannot fail');
 });

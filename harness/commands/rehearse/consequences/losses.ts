@@ -17,7 +17,9 @@ export function describeLosses(losses: SeenLoss[], { acceptLoss = [] }: Rehearsa
     const accepted = acceptances.find((each) => isFor(each, loss))?.reason;
     return { type: 'data-loss', message, migration, objects: [objectName(object)], cause, mend, accepted };
   });
-  const unused = acceptances.filter((each) => !losses.some((loss) => isFor(each, loss))).map(({ object }) => object);
+  const unused = acceptances
+    .filter((each) => !each.optional && !losses.some((loss) => isFor(each, loss)))
+    .map(({ object }) => object);
   return { observations, unused };
 }
 

@@ -5,6 +5,7 @@ import { fakeBackend } from '../../../backends/fake/backend.ts';
 import { type PlannedCharts, withDefaults } from '../../../case/case.ts';
 import { expandCase } from '../../../case/load/expand.ts';
 import type { CaseSpec } from '../../../case/schema/case.ts';
+import { asOptional } from '../../../case/project.ts';
 import { stepsOf } from '../../../case/steps.ts';
 import { chartsKey } from '../../../case/upgrade.ts';
 import { runSteps } from '../../../expect/run-steps.ts';
@@ -57,11 +58,13 @@ export class Draft {
     if (this.isOfUpgrade) attempts.push({ upgrade: true });
     const last = attempts.pop();
     attempts.push({ ...last, expect: { ...last?.expect, ...this.#expected(state) } });
+    // The small state may lack the objects whose loss is accepted.
+    const acceptLoss = plan.acceptLoss?.map(asOptional);
     const keys = {
       ...plan.spec,
       name: this.#finding.type === 'data-loss' ? `${this.#subject} is not lost` : `${this.#subject} is upgraded`,
       ...{ stamp: this.steps.length > 0 ? plan.stamp : undefined, controllers: control.groups, complete: true },
-      ...(this.isOfUpgrade && { charts: this.#charts(state), acceptLoss: plan.acceptLoss }),
+      ...(this.isOfUpgrade && { charts: this.#charts(state), acceptLoss }),
     };
     const whole = attempts.length > 1 ? { ...keys, attempts } : withDefaults<object>(keys, defined(attempts[0]));
     return { ...defined(whole as CaseSpec), state, header };
