@@ -87,3 +87,11 @@ function keysOf(path: string | Path): Path {
   if (!KEYS.has(path)) KEYS.set(path, path.split('.'));
   return KEYS.get(path)!;
 }
+
+/** The keys of a JSON pointer, such as `/metadata/labels/a~1b`. */
+export function pointerKeys(pointer: string): string[] {
+  return pointer
+    .split('/')
+    .slice(1)
+    .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
+}

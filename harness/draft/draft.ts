@@ -13,7 +13,7 @@ import { HEADER_KEY } from '../state/snapshot.ts';
 import { finish } from './finish.ts';
 import { Repository } from './objects/repository.ts';
 import { search } from './search.ts';
-import { type DraftSubject, stateOf, type TrialRun, withRunner } from './trial-run.ts';
+import { type DraftSubject, stateOf, type DraftRun, withRunner } from './runner.ts';
 
 export const DEFAULT_BUDGET = 80;
 export const NO_SANDBOX = 'drafting runs the script many times, and is no sandbox: only kubectl and helm are fakes';
@@ -35,13 +35,13 @@ export interface Draft {
 /** Finds a state on which a script does its work, by running it. The budget counts runs. */
 export async function draft(subject: DraftSubject & { stamp?: Stamp }, budget = DEFAULT_BUDGET): Promise<Draft> {
   const scripts = scriptsOfSpec(subject.spec);
-  const materials = {
+  const inputs = {
     given: subject.given.objects,
     repository: new Repository(process.cwd()),
     scriptText: scripts.map(({ tree }) => tree.text).join('\n'),
   };
   return withRunner(subject, scripts, async (runner) => {
-    const { best, blocked, runs, isCutShort } = await search(runner, materials, budget);
+    const { best, blocked, runs, isCutShort } = await search(runner, inputs, budget);
     const last = await finish(best, runner);
     const { entries, attempt, traced } = last;
     const stamp = subject.stamp ?? apparentStamp(last.inOrder);
@@ -71,7 +71,7 @@ export function draftText(items: KubeObject[]): string {
   return toYaml({ apiVersion: 'v1', kind: 'List', items, [HEADER_KEY]: header });
 }
 
-function failureOf({ attempt: { problems, exit, stderr } }: TrialRun): string {
+function failureOf({ attempt: { problems, exit, stderr } }: DraftRun): string {
   // The shell names the marked copy, and counts its lines.
   const said = lastLines(stderr, 1).map((line) => clip(line.replace(/^\S+: (line )?\d+: /, '')));
   return problems[0]?.message ?? [`the script exits ${exit}`, ...said].join(': ');

@@ -1,13 +1,12 @@
 import { isCrd } from '../../fakes/cluster/types/seed.ts';
 import { identity } from '../objects/reference.ts';
-import { entriesMet } from './move.ts';
-import { type Entry, nextId, rewritten, withEntries } from './objects/entries.ts';
-import { isNoWorse } from './search.ts';
-import type { Runner, TrialRun } from './trial-run.ts';
+import { isNoWorse } from './compare-runs.ts';
+import { entriesUsedBy, type Entry, nextId, withMadeUpReplaced, withEntries } from './objects/entries.ts';
+import type { Runner, DraftRun } from './runner.ts';
 
 /** Leaves out what the script no longer asks for, and gives it two of whatever it lists, where neither does harm. */
-export async function finish(best: TrialRun, runner: Runner): Promise<TrialRun> {
-  const met = entriesMet(best.entries, best.attempt.calls);
+export async function finish(best: DraftRun, runner: Runner): Promise<DraftRun> {
+  const met = entriesUsedBy(best.entries, best.attempt.calls);
   const used = best.entries.filter(
     (entry) => met.includes(entry) || isCrd(entry.object) || entry.object.kind === 'Namespace',
   );
@@ -21,11 +20,11 @@ export async function finish(best: TrialRun, runner: Runner): Promise<TrialRun> 
   return best;
 }
 
-/** Renumbering every made-up text copies a listed object along with those that the script reaches through it. */
+/** Copies every object with new numbers in its made-up texts. So a listed object is copied along with those named after it. */
 function doubled(entries: Entry[]): Entry[] {
   const offset = nextId(entries);
   const twins = entries.map((entry): Entry => {
-    const twin = rewritten(entry, (text) => text.replace(/\d+$/, (id) => String(Number(id) + offset)));
+    const twin = withMadeUpReplaced(entry, (text) => text.replace(/\d+$/, (id) => String(Number(id) + offset)));
     const { metadata } = twin.object;
     const needsName = entry.isListed && !isCrd(entry.object) && identity(twin.object) === identity(entry.object);
     return needsName

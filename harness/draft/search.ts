@@ -1,34 +1,37 @@
 import { distinct } from '../../fakes/values/groups.ts';
 import { equal } from '../../fakes/values/json.ts';
-import { fieldMoves } from './field-moves.ts';
-import { entriesMet, type Move, STAGES } from './move.ts';
-import { objectMoves, removalMoves } from './object-moves.ts';
-import type { Entry } from './objects/entries.ts';
-import type { Materials } from './objects/supply.ts';
-import type { Runner, TrialRun } from './trial-run.ts';
+import { isComplete, isNoWorse, rank } from './compare-runs.ts';
+import { fieldMoves } from './moves/field-moves.ts';
+import { type Move, STAGES } from './moves/move.ts';
+import { objectMoves } from './moves/object-moves.ts';
+import { removalMoves } from './moves/removal-moves.ts';
+import { entriesUsedBy, type Entry } from './objects/entries.ts';
+import type { Inputs } from './objects/supply.ts';
+import type { Runner, DraftRun } from './runner.ts';
 
 /** A run that makes more calls than this counts as several. */
 const CALLS_A_RUN = 22;
 /** How many more rounds of moves a draft gets, to mend a run that it has made fail. */
 const REPAIRS = 3;
 
-export interface Found {
-  best: TrialRun;
+export interface SearchResult {
+  best: DraftRun;
   /** The failing run that got furthest, unless none failed. */
-  blocked: TrialRun;
+  blocked: DraftRun;
   runs: number;
   isCutShort: boolean;
 }
 
 /** Starts empty, tries the moves that each run suggests many at a time, and halves a batch that does harm. */
-export async function search(runner: Runner, materials: Materials, budget: number): Promise<Found> {
+export async function search(runner: Runner, inputs: Inputs, budget: number): Promise<SearchResult> {
   const tried = new Set<string>();
+  /** Moves that had to stand back for another on the same field. */
   const waiting = new Map<string, Move>();
   let [runs, spent] = [1, 1];
   let current = await runner([], 1000);
   let [best, blocked] = [current, current];
 
-  async function run(entries: Entry[]): Promise<TrialRun> {
+  async function run(entries: Entry[]): Promise<DraftRun> {
     // A drafted object may keep a polling loop going for ever.
     const result = await runner(entries, 300 + 2 * current.attempt.calls.length);
     runs += 1;
@@ -38,8 +41,8 @@ export async function search(runner: Runner, materials: Materials, budget: numbe
     return result;
   }
 
-  function movesOf(from: TrialRun, isNew: (move: Move) => boolean): Move[] {
-    const own = [...objectMoves(from, materials), ...fieldMoves(from, materials.repository), ...removalMoves(from)];
+  function movesOf(from: DraftRun, isNew: (move: Move) => boolean): Move[] {
+    const own = [...objectMoves(from, inputs), ...fieldMoves(from, inputs.repository), ...removalMoves(from)];
     const moves = distinct([...own, ...waiting.values()].filter(isNew), ({ key }) => key);
     const first = distinct(moves, ({ key, slot = key, stage }) => `${stage} ${slot}`);
     // Once a field has one value, the script may no longer get as far as the test that suggested another.
@@ -47,7 +50,8 @@ export async function search(runner: Runner, materials: Materials, budget: numbe
     return first;
   }
 
-  async function repaired(start: TrialRun): Promise<TrialRun> {
+  /** A new object often makes the script fail until it has the right fields, so a failing run gets its own moves. */
+  async function repaired(start: DraftRun): Promise<DraftRun> {
     const used = new Set(tried);
     let result = start;
     for (
@@ -85,7 +89,7 @@ export async function search(runner: Runner, materials: Materials, budget: numbe
   async function rescue(): Promise<void> {
     for (let [last, round] = [current, 0]; !last.isClean && last.work.size > 0 && round < REPAIRS; round += 1) {
       const failed = last.inOrder.filter(({ exit }) => exit !== 0).slice(-1);
-      const suspects = entriesMet(last.entries, failed);
+      const suspects = entriesUsedBy(last.entries, failed);
       if (suspects.length === 0) return;
       last = await run(last.entries.filter((entry) => !suspects.includes(entry)));
     }
@@ -103,19 +107,6 @@ export async function search(runner: Runner, materials: Materials, budget: numbe
     for (const { key } of batch) tried.add(key);
     await tryAll(batch);
   }
-}
-
-export function isNoWorse(run: TrialRun, than: TrialRun): boolean {
-  return (run.isClean || !than.isClean) && [...than.work].every((each) => run.work.has(each));
-}
-
-function isComplete({ isClean, sites, reached }: TrialRun): boolean {
-  return isClean && sites.every((site) => !site.isWrite || reached.has(site));
-}
-
-/** A state on which the script succeeds beats any on which it fails. */
-function rank({ isClean, work }: TrialRun): number {
-  return work.size + (isClean ? 1e6 : 0);
 }
 
 function applied(moves: Move[], entries: Entry[]): Entry[] {

@@ -2,7 +2,7 @@ import type { Json } from '../../../fakes/values/json.ts';
 import type { Path } from '../../../fakes/values/paths.ts';
 import { jqTokens } from '../../edits/shell/jq-tokens.ts';
 import { escapeRegExp } from '../../objects/reference.ts';
-import type { FieldClue, Wanted } from './clue.ts';
+import { EXAMPLE_OF_TYPE, type FieldClue, type Wanted } from './clue.ts';
 
 /** What is known of an expression: the field that it is, its constant value, or the field whose type it is. */
 interface Known {
@@ -11,7 +11,7 @@ interface Known {
   typeOf?: Path;
 }
 
-/** Ends the path of a `{key, value}` pair. */
+/** The last step of a path that stands for the `{key, value}` pairs which `to_entries` makes of a map. */
 const ENTRY = '\0';
 const CLOSERS = [')', ']', '}', ';', 'then', 'elif', 'else', 'end'];
 const CONSTANTS = new Map<string, Json>([
@@ -19,18 +19,16 @@ const CONSTANTS = new Map<string, Json>([
   ['false', false],
   ['null', null],
 ]);
-const OF_TYPE = new Map<Json | undefined, Json>([
-  ['object', {}],
-  ['array', []],
-  ['number', 1],
-  ['boolean', true],
-]);
+/** jq's functions that search text, each with the regular expression that its argument amounts to. */
 const PATTERNS: [RegExp, (text: string) => string][] = [
   [/^(test|match|capture|g?sub)$/, (text) => text],
   [/^(startswith|ltrimstr)$/, (text) => `^${escapeRegExp(text)}`],
   [/^(endswith|rtrimstr)$/, (text) => `${escapeRegExp(text)}$`],
   [/^contains$/, escapeRegExp],
 ];
+/** The functions whose output has the fields of their input. */
+const KEEPS_SHAPE =
+  /^(select|map|del|walk|objects|strings|values|tostring|ascii_downcase|with_entries|sort|unique)(_by)?$/;
 
 /** The fields of its input that a jq program reads, and what it compares them with. It follows paths, and runs nothing. */
 export function jqFields(program: string, args: Record<string, Json> = {}): FieldClue[] {
@@ -50,10 +48,13 @@ export function jqFields(program: string, args: Record<string, Json> = {}): Fiel
       const operator = peek();
       if (skip('|')) input = last.path;
       else if (skip('def')) define();
-      else if (skip('as')) [, last] = [variables.set(tokens[at++]?.text ?? '', last), { path: input }];
-      else if (skip('|=')) [, last] = [term(last.path), { path: input }];
-      else if (skip('=')) [, last] = [term(input), { path: input }];
-      else if (skip('//')) last = fallback(last, term(input));
+      else if (skip('as')) {
+        variables.set(tokens[at++]?.text ?? '', last);
+        last = { path: input };
+      } else if (skip('|=') || skip('=')) {
+        term(operator === '|=' ? last.path : input);
+        last = { path: input };
+      } else if (skip('//')) last = fallback(last, term(input));
       else if (/^([=!]=|[<>]=?)$/.test(operator) && skip(operator)) last = compare(last, term(input), operator);
       else last = term(input);
     }
@@ -68,7 +69,7 @@ export function jqFields(program: string, args: Record<string, Json> = {}): Fiel
     bodies.set(name, start);
   }
 
-  /** Follows a function's body for one input. It is unknown meanwhile, so that a recursion ends. */
+  /** Follows a function's body for one input. The function is hidden meanwhile, so that a recursion ends. */
   function enter(name: string, start: number, input?: Path): Known {
     const back = at;
     bodies.delete(name);
@@ -79,6 +80,7 @@ export function jqFields(program: string, args: Record<string, Json> = {}): Fiel
     return known;
   }
 
+  /** `.a // []` shows what type the field has. */
   function fallback(first: Known, { value }: Known): Known {
     if (typeof value === 'number' || (typeof value === 'object' && value !== null)) note(first.path, { value });
     return first;
@@ -89,7 +91,8 @@ export function jqFields(program: string, args: Record<string, Json> = {}): Fiel
     const step = operator === '>' ? 1 : operator === '<' ? -1 : 0;
     if (value !== undefined && value !== null && value !== '')
       note(field.path, { value: typeof value === 'number' ? value + step : value });
-    if (OF_TYPE.has(value)) note(field.typeOf, { value: OF_TYPE.get(value)! });
+    const example = EXAMPLE_OF_TYPE.get(value);
+    if (example !== undefined) note(field.typeOf, { value: example });
     return {};
   }
 
@@ -111,6 +114,7 @@ export function jqFields(program: string, args: Record<string, Json> = {}): Fiel
     return known;
   }
 
+  /** Reads one `.key`, `."key"` or `[…]`. Any item of a list counts as its first. */
   function step(from: Path | undefined, input?: Path): Path | undefined {
     const { text = '', end } = tokens[at++] ?? {};
     const isQuoted = text === '.' && peek() === '"' && tokens[at]?.pos === end;
@@ -160,14 +164,9 @@ export function jqFields(program: string, args: Record<string, Json> = {}): Fiel
     const entry = input && [...input, ENTRY];
     const isOnItems =
       /^(map|(sort|group|unique|min|max)_by)$/.test(name) || (/^(any|all)$/.test(name) && !/^\.\w*$/.test(peek(1)));
-    const inner =
-      name === 'with_entries'
-        ? entry
-        : name === 'map_values'
-          ? input && [...input, 'example']
-          : isOnItems
-            ? item
-            : input;
+    let inner = isOnItems ? item : input;
+    if (name === 'with_entries') inner = entry;
+    if (name === 'map_values') inner = input && [...input, 'example'];
     const first = skip('(') ? pipeline(inner) : {};
     // The condition of `any(.items[]; …)` is about each item.
     if (skip(';')) parts(/^(any|all)$/.test(name) ? first.path : inner, ')');
@@ -185,11 +184,7 @@ export function jqFields(program: string, args: Record<string, Json> = {}): Fiel
     if (name === 'type') return { typeOf: input };
     if (name === 'to_entries') return { path: entry };
     if (/^(first|last)$/.test(name)) return { path: first.path ?? item };
-    return /^(select|map|del|walk|objects|strings|values|tostring|ascii_downcase|with_entries|sort|unique)(_by)?$/.test(
-      name,
-    )
-      ? { path: input }
-      : {};
+    return KEEPS_SHAPE.test(name) ? { path: input } : {};
   }
 
   for (; at < tokens.length; at += 1) pipeline([]);

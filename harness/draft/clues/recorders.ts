@@ -17,7 +17,7 @@ export interface Recording {
   words: string[];
 }
 
-/** Shell code for each test and filter of a script, which prints what that compares. */
+/** For each test and filter of a script, shell code that prints its words as they are expanded when it runs. */
 export function recordersOf({ tree }: ShellScript): Map<SyntaxNode, string> {
   const isPure = (word: SyntaxNode) => !/\$\(|`|<\(|\$\?/.test(tree.textOf(word));
   const asIs = (word: SyntaxNode) => (isPure(word) ? tree.textOf(word) : UNKNOWN);
@@ -33,7 +33,7 @@ export function recordersOf({ tree }: ShellScript): Map<SyntaxNode, string> {
     if (tool) record(command, tool, input ? asText(input) : UNKNOWN, command.args.map(asIs));
     else if (name === '[' || name === 'test') record(command, 'test', UNKNOWN, command.args.map(asIs));
   }
-  // The recorder of these two runs before their words are expanded, and would change `$?`.
+  // For `[[` and `case`, the recorder runs before the words are expanded. It would change a `$?` among them.
   for (const node of tree.all('TestCommand').filter((each) => !tree.textOf(each).includes('$?'))) {
     const words = tree.all('TestBinary', node).flatMap(({ left, operator, right }) => {
       return [

@@ -6,6 +6,7 @@ import { type Span, wordsOf } from '../../edits/shell/syntax.ts';
 /** The reads whose output may reach a command: in its own pipeline, or else through variables and functions. */
 export function sourcesOf(node: SyntaxNode, script: ShellScript, sites: CallSite[]): CallSite[] {
   const { tree } = script;
+  /** A command with its redirections, and with what comes before it in its pipeline. */
   const whole = (inner: SyntaxNode): Span => {
     const parent = tree.parentOf(inner);
     if (parent?.type === 'Redirected') return parent;
@@ -23,18 +24,19 @@ export function sourcesOf(node: SyntaxNode, script: ShellScript, sites: CallSite
         ...tree.all('Command', span).flatMap(({ name }) => name?.value ?? []),
       ])
       .filter((name) => !seen.has(name) && seen.add(name));
-    const reads = (loop: SyntaxNode) =>
+    const readsOneOfThem = (loop: SyntaxNode) =>
       tree
         .all('Command', loop)
         .map(wordsOf)
         .some(([name, ...rest]) => name === 'read' && rest.some((word) => names.includes(word)));
+    // Go back one step, to where these variables and functions are defined.
     spans = [
       ...tree.all('Assignment').filter(({ name }) => names.includes(name)),
       ...tree.all('Function').filter(({ name }) => names.includes(name.value)),
       ...tree.all('For').flatMap(({ name, wordlist = [] }) => (names.includes(name.value) ? wordlist : [])),
       ...tree.all('While').flatMap((loop) => {
         const { pos, end } = whole(loop);
-        return reads(loop.clause)
+        return readsOneOfThem(loop.clause)
           ? [
               { pos, end: loop.pos },
               { pos: loop.end, end },

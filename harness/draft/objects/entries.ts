@@ -1,17 +1,18 @@
 import { stringifyJson, parseJson } from '../../../fakes/encoding/json.ts';
 import { distinct } from '../../../fakes/values/groups.ts';
 import type { KubeObject } from '../../../fakes/values/json.ts';
+import type { Call } from '../../attempt/calls/call.ts';
 import { identity } from '../../objects/reference.ts';
 
 /** One object of a draft. */
 export interface Entry {
-  /** The number in its made-up values. */
+  /** The number in its made-up texts. It is 0 for a CRD that only makes a type served. */
   id: number;
   object: KubeObject;
-  /** It answers a list, so its name is free. Otherwise the script named it. */
+  /** Whether it was made for a list, and so may have any name. Otherwise the script named it. */
   isListed: boolean;
   /** The paths that hold a value which the script looked for. */
-  decided: string[];
+  chosenPaths: string[];
 }
 
 /**
@@ -28,13 +29,19 @@ export function nextId(entries: Entry[]): number {
   return Math.max(0, ...entries.map(({ id }) => id)) + 1;
 }
 
-/** Of two entries for one object, the first counts. */
+/** Adds entries, except those for an object that is there already. */
 export function withEntries(entries: Entry[], more: Entry[]): Entry[] {
   return distinct([...entries, ...more], ({ object }) => identity(object));
 }
 
-/** Replaces made-up texts wherever they stand, since the script derives other objects' names from them. */
-export function rewritten(entry: Entry, change: (text: string) => string): Entry {
+/** Replaces made-up texts everywhere in an object, also inside a longer name that the script built from one. */
+export function withMadeUpReplaced(entry: Entry, change: (text: string) => string): Entry {
   const text = stringifyJson(entry.object).replace(MADE_UP, (found) => JSON.stringify(change(found)).slice(1, -1));
   return { ...entry, object: parseJson(text) as KubeObject };
+}
+
+/** The drafted objects that some calls read or wrote. */
+export function entriesUsedBy(entries: Entry[], calls: Call[]): Entry[] {
+  const met = new Set(calls.flatMap(({ accesses }) => accesses.flatMap(({ objects }) => objects.map(identity))));
+  return entries.filter(({ object }) => met.has(identity(object)));
 }

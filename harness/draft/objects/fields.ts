@@ -11,9 +11,10 @@ import { inventedDefinition } from './definitions.ts';
 import { type Entry, madeUp } from './entries.ts';
 import type { Repository } from './repository.ts';
 
-/** The server sets these, and an object that has the last two is not at rest. */
-const NOT_DRAFTED =
+/** The server or kubectl sets these. A made-up owner or deletion time would make the controllers delete the object. */
+const NOT_DRAFTABLE =
   /^(apiVersion|kind|stringData|metadata\.(uid|resourceVersion|generation|creationTimestamp|managedFields|selfLink|ownerReferences|deletion\w+|annotations\['kubectl\.).*)(\W|$)/;
+/** A likely value for a field, by its name. */
 const USUAL: [key: RegExp, value: Json][] = [
   [/(^r|R)eplicas$|(^c|C)ount$|(^p|P)ort$/, 1],
   [/^enabled$/, true],
@@ -22,8 +23,8 @@ const USUAL: [key: RegExp, value: Json][] = [
   [/^finalizers$/, ['example.com/finalizer']],
 ];
 
-export function isDrafted(path: Path): boolean {
-  return path.length > 0 && !NOT_DRAFTED.test(dottedPath(path));
+export function isDraftable(path: Path): boolean {
+  return path.length > 0 && !NOT_DRAFTABLE.test(dottedPath(path));
 }
 
 /** A field's value as a script sees it in the end: a Secret's data is decoded. */
@@ -40,13 +41,14 @@ export function filled(entry: Entry, path: Path, repository: Repository): Entry 
   const isValue = isHelmRelease(object) && dottedPath(path).startsWith('spec.values.');
   const known = isValue ? repository.chartValue(path.slice(2)) : repository.schemaValue(object, path);
   const usual = USUAL.find(([name]) => name.test(key))?.[1];
-  const texts = [known, usual].flatMap((each): Json[] =>
+  // A field that takes only text gets the number or boolean as text.
+  const likely = [known, usual].flatMap((each): Json[] =>
     typeof each === 'number' || typeof each === 'boolean' ? [each, String(each)] : each === undefined ? [] : [each],
   );
-  const isPart = path.length === 1 && /^(spec|status)$/.test(key);
+  const isSection = path.length === 1 && /^(spec|status)$/.test(key);
   return {
     ...entry,
-    object: withFirstValid(object, path, isPart ? [{}] : [...texts, madeUp(id, key), 1, true, {}, []]),
+    object: withFirstValid(object, path, isSection ? [{}] : [...likely, madeUp(id, key), 1, true, {}, []]),
   };
 }
 
@@ -58,6 +60,7 @@ export function withField(object: KubeObject, path: Path, value: Json): KubeObje
   return withFirstValid(object, path, isTyped ? [JSON.parse(value) as Json, value] : [value]);
 }
 
+/** Sets the first of some values that the type's schema allows, or none. */
 function withFirstValid(object: KubeObject, path: Path, values: Json[]): KubeObject {
   const type = BUILT_IN_TYPES.find((each) => isOfType(object, each)) ?? typesOf(impliedCrd(object))[0]!;
   const faults = (each: KubeObject) => {

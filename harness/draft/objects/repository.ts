@@ -4,13 +4,13 @@ import { namesOf, storageVersionOf } from '../../../fakes/cluster/types/crd.ts';
 import { isCrd } from '../../../fakes/cluster/types/seed.ts';
 import { DocumentError, parseDocuments } from '../../../fakes/encoding/documents.ts';
 import { at, isObject, type Json, type KubeObject } from '../../../fakes/values/json.ts';
-import { objectsAt, type Path, textsAt, valueAt } from '../../../fakes/values/paths.ts';
+import { type Path, textsAt, valueAt } from '../../../fakes/values/paths.ts';
 import { escapeRegExp, groupOf } from '../../objects/reference.ts';
 import { cached } from '../../system/cached.ts';
 import { isReadable } from '../../system/files.ts';
+import { EXAMPLE_OF_TYPE } from '../clues/clue.ts';
 
 const MOST_FOLDERS = 5000;
-const OF_TYPE: Record<string, Json> = { integer: 1, number: 1, boolean: true, object: {}, array: [] };
 
 /** The CRDs and the charts' values under a folder. Nothing is read until it is needed, and little is parsed. */
 export class Repository {
@@ -43,26 +43,14 @@ export class Repository {
     return undefined;
   }
 
-  /** A value that a field's schema allows, unless any text will do. */
+  /** A value that a field's schema allows. There is none for plain text, or for a type whose CRD was not found. */
   schemaValue(object: KubeObject, field: Path): Json | undefined {
     const crd = this.#used.find(
       (each) => namesOf(each).kind === object.kind && namesOf(each).group === groupOf(object),
     );
     const steps = field.flatMap((key) => (typeof key === 'number' ? ['items'] : ['properties', key]));
-    const schema =
-      crd &&
-      at(
-        objectsAt(crd, 'spec.versions').find(({ storage }) => storage),
-        'schema',
-        'openAPIV3Schema',
-        ...steps,
-      );
-    const type = at(schema, 'type');
-    return (
-      valueAt(schema, ['enum', 0]) ??
-      at(schema, 'default') ??
-      (typeof type === 'string' ? at(OF_TYPE, type) : undefined)
-    );
+    const schema = crd && at(storageVersionOf(crd), 'schema', 'openAPIV3Schema', ...steps);
+    return valueAt(schema, ['enum', 0]) ?? at(schema, 'default') ?? EXAMPLE_OF_TYPE.get(at(schema, 'type'));
   }
 
   /** What the first chart that has such a value gives as its default. */

@@ -10,8 +10,8 @@ import { type Entry, madeUp, nextId, withEntries } from './entries.ts';
 import type { Repository } from './repository.ts';
 import { SKELETONS } from './skeletons.ts';
 
-/** What objects are made from. */
-export interface Materials {
+/** What the drafter knows before it runs the script. */
+export interface Inputs {
   /** The state that the user gave, which a draft adds to. */
   given: KubeObject[];
   repository: Repository;
@@ -20,7 +20,7 @@ export interface Materials {
 }
 
 /** What a call asked for and did not find. */
-export interface Lack extends Target {
+export interface Missing extends Target {
   selector?: string;
   fieldSelector?: string;
   /** For a type that has to be invented: whether the call spoke of namespaces. */
@@ -28,48 +28,48 @@ export interface Lack extends Target {
 }
 
 /** Adds a CRD, unless the type is served already. */
-export function withType(entries: Entry[], spelling: string, isNamespaced: boolean, materials: Materials): Entry[] {
-  if (resolve(entries, spelling, materials)) return entries;
-  const real = materials.repository.definitionOf(spelling);
-  const object = real ? shortened(real) : inventedDefinition(spelling, isNamespaced, materials.scriptText);
-  return withEntries(entries, [{ id: 0, object, isListed: false, decided: [] }]);
+export function withType(entries: Entry[], spelling: string, isNamespaced: boolean, inputs: Inputs): Entry[] {
+  if (resolve(entries, spelling, inputs)) return entries;
+  const real = inputs.repository.definitionOf(spelling);
+  const object = real ? shortened(real) : inventedDefinition(spelling, isNamespaced, inputs.scriptText);
+  return withEntries(entries, [{ id: 0, object, isListed: false, chosenPaths: [] }]);
 }
 
 /** Adds an object that a call would find, and its type. */
-export function withObjectFor(before: Entry[], lack: Lack, materials: Materials): Entry[] {
+export function withObjectFor(before: Entry[], missing: Missing, inputs: Inputs): Entry[] {
   const id = nextId(before);
-  const { name = madeUp(id), namespace = madeUp(0) } = lack;
+  const { name = madeUp(id), namespace = madeUp(0) } = missing;
   const add = (entries: Entry[], object: KubeObject) =>
-    withEntries(entries, [{ id, object, isListed: lack.name === undefined, decided: [] }]);
-  if (lack.type === HELM_RELEASE) return releaseObjects({ namespace, name }).reduce(add, before);
+    withEntries(entries, [{ id, object, isListed: missing.name === undefined, chosenPaths: [] }]);
+  if (missing.type === HELM_RELEASE) return releaseObjects({ namespace, name }).reduce(add, before);
 
-  const entries = withType(before, lack.type, lack.isNamespaced, materials);
-  const type = resolve(entries, lack.type, materials);
+  const entries = withType(before, missing.type, missing.isNamespaced, inputs);
+  const type = resolve(entries, missing.type, inputs);
   if (type === undefined) return before;
   const blank = {
     apiVersion: apiVersionOf(type),
     kind: type.kind,
     metadata: { name, ...(type.namespaced && { namespace }) },
   };
-  if (isCrd(blank) && lack.name !== undefined) return withType(entries, name, true, materials);
+  if (isCrd(blank) && missing.name !== undefined) return withType(entries, name, true, inputs);
   let object: KubeObject = isCrd(blank)
     ? inventedDefinition(`${name}.example.com`, true)
     : { ...blank, ...SKELETONS.get(type.kind)?.(madeUp(id)) };
-  for (const [key, value = madeUp(id, key)] of demandsOf(lack.selector))
+  for (const [key, value = madeUp(id, key)] of selectorTerms(missing.selector))
     object = withValue(object, ['metadata', 'labels', key], value);
-  for (const [path, value] of demandsOf(lack.fieldSelector)) if (value) object = withValue(object, path, value);
+  for (const [path, value] of selectorTerms(missing.fieldSelector)) if (value) object = withValue(object, path, value);
   return add(entries, object);
 }
 
 /** The keys that a selector needs, with their values if it gives any. */
-function demandsOf(selector = ''): [string, string | undefined][] {
+function selectorTerms(selector = ''): [string, string | undefined][] {
   return selector.split(/,(?![^(]*\))/).flatMap((term): [string, string | undefined][] => {
     const [, key, value, member] = /^\s*([\w./-]+)\s*(?:==?\s*([^\s=]*)|\sin\s*\(\s*([\w.-]*).*)?\s*$/.exec(term) ?? [];
     return key === undefined ? [] : [[key, value ?? member]];
   });
 }
 
-function resolve(entries: Entry[], spelling: string, { given }: Materials): ResourceType | undefined {
+function resolve(entries: Entry[], spelling: string, { given }: Inputs): ResourceType | undefined {
   return new Cluster([...given, ...entries.map(({ object }) => object).filter(isCrd)], Date.now).types.resolve(
     spelling,
   );

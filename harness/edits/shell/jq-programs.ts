@@ -2,7 +2,7 @@ import type { Command, Word, WordPart } from 'unbash';
 import { type Tree, wordsOf } from './syntax.ts';
 
 /** How many words follow each of jq's options that takes any. */
-const OPERANDS = new Map(
+export const JQ_OPERANDS = new Map(
   Object.entries({
     '--arg': 2,
     '--argjson': 2,
@@ -49,7 +49,7 @@ function programWord(command: Command): Word | undefined {
   if (!/(^|\/)(go)?jq$|^\$\{?JQ\}?$/.test(name) || words.some((word) => /^(-[a-z]*f|--from-file)$/.test(word)))
     return undefined;
   let index = 0;
-  while (/^-[-a-zA-Z]/.test(words[index] ?? '')) index += 1 + (OPERANDS.get(words[index] ?? '') ?? 0);
+  while (/^-[-a-zA-Z]/.test(words[index] ?? '')) index += 1 + (JQ_OPERANDS.get(words[index] ?? '') ?? 0);
   const word = command.args[index];
   return word?.type === 'Word' ? word : undefined;
 }

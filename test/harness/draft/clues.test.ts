@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { dottedPath } from '../../../fakes/values/paths.ts';
-import { exampleOf } from '../../../harness/draft/clues/clue.ts';
+import { exampleOf } from '../../../harness/draft/clues/patterns.ts';
 import { jqFields } from '../../../harness/draft/clues/jq-fields.ts';
-import { callFields } from '../../../harness/draft/clues/printed-fields.ts';
+import { callFields } from '../../../harness/draft/clues/call-fields.ts';
 
 const shown = (clues) => clues.map(({ path, wanted }) => [dottedPath(path), ...Object.values(wanted ?? {})].join(' '));
 

@@ -1,25 +1,25 @@
-import { HELM_RELEASE, type Target } from '../../fakes/tool.ts';
-import { textAt } from '../../fakes/values/paths.ts';
-import { type Call, isClusterCommand } from '../attempt/calls/call.ts';
-import { escapeRegExp, identity, targetName } from '../objects/reference.ts';
-import { entriesMet, type Move } from './move.ts';
-import { type Lack, type Materials, withObjectFor, withType } from './objects/supply.ts';
-import type { TrialRun } from './trial-run.ts';
+import { HELM_RELEASE, type Target } from '../../../fakes/tool.ts';
+import { textAt } from '../../../fakes/values/paths.ts';
+import { type Call, isClusterCommand } from '../../attempt/calls/call.ts';
+import { escapeRegExp, identity, targetName } from '../../objects/reference.ts';
+import type { Move } from './move.ts';
+import { type Missing, type Inputs, withObjectFor, withType } from '../objects/supply.ts';
+import type { DraftRun } from '../runner.ts';
 
 const CREATES = /^(create|apply|install|run|expose)\b/;
 const NAME = /^(?!null$)[a-z\d][\w.:-]*$/i;
 
 /** Supplies what the calls of a run asked for and did not find. */
-export function objectMoves(run: TrialRun, materials: Materials): Move[] {
+export function objectMoves(run: DraftRun, inputs: Inputs): Move[] {
   const calls = run.attempt.calls.filter(
     ({ command, effect, stubbed }) => isClusterCommand(command) && effect !== 'none' && !stubbed,
   );
   const created = new Set(
     calls.filter(({ verb }) => CREATES.test(verb)).flatMap(({ targets }) => targets.map(targetName)),
   );
-  const held = new Set([...materials.given, ...run.entries.map(({ object }) => object)].map(identity));
+  const held = new Set([...inputs.given, ...run.entries.map(({ object }) => object)].map(identity));
 
-  function lacksOf(call: Call): Lack[] {
+  function missedBy(call: Call): Missing[] {
     const { verb, targets, selector, fieldSelector, accesses, args, stderr } = call;
     const [, namespace] = /namespaces "([^"]+)" not found/.exec(stderr) ?? [];
     if (CREATES.test(verb)) return namespace ? [{ type: 'namespaces', name: namespace, isNamespaced: false }] : [];
@@ -39,22 +39,25 @@ export function objectMoves(run: TrialRun, materials: Materials): Move[] {
       .map((target) => ({ ...target, selector, fieldSelector, isNamespaced }));
   }
 
-  const objects = calls.flatMap(lacksOf).map((lack): Move => ({
+  const objects = calls.flatMap(missedBy).map((missing): Move => ({
     stage: 'object',
-    key: `supply ${targetName(lack)} ${lack.selector} ${lack.fieldSelector}`,
-    apply: (entries) => withObjectFor(entries, lack, materials),
+    key: `supply ${targetName(missing)} ${missing.selector} ${missing.fieldSelector}`,
+    apply: (entries) => withObjectFor(entries, missing, inputs),
   }));
   const types = calls
-    .flatMap((call) => typesAskedFor(call, materials.scriptText))
+    .flatMap((call) => typesAskedFor(call, inputs.scriptText))
     .map(([type, isNamespaced]): Move => ({
       stage: 'object',
       key: `serve ${type}`,
-      apply: (entries) => withType(entries, type, isNamespaced, materials),
+      apply: (entries) => withType(entries, type, isNamespaced, inputs),
     }));
   return [...objects, ...types];
 }
 
-/** The kind of a manifest that was refused, and the types of a group that the script both lists and names. */
+/**
+ * The types that a call needs to be served, each with whether it is namespaced: that of a manifest which was refused, or,
+ * after `api-resources`, those that the script names.
+ */
 function typesAskedFor({ verb, args, stderr, payload }: Call, scriptText: string): [string, boolean][] {
   const [, kind, group, version] = /no matches for kind "(\w+)" in version "([^"/]+)\/(\w+)"/.exec(stderr) ?? [];
   const isNamespaced =
@@ -67,19 +70,4 @@ function typesAskedFor({ verb, args, stderr, payload }: Call, scriptText: string
     'g',
   );
   return (scriptText.match(named) ?? []).map((type) => [type, true]);
-}
-
-/** A script may skip its work because something is there already. So try without each object that it only looked at. */
-export function removalMoves({ entries, attempt: { calls } }: TrialRun): Move[] {
-  const written = entriesMet(
-    entries,
-    calls.filter(({ effect }) => effect === 'write'),
-  );
-  return entriesMet(entries, calls)
-    .filter((entry) => !written.includes(entry))
-    .map(({ object }) => ({
-      stage: 'guess',
-      key: `remove ${identity(object)}`,
-      apply: (all) => all.filter((entry) => identity(entry.object) !== identity(object)),
-    }));
 }

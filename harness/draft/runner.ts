@@ -26,19 +26,22 @@ export interface DraftSubject extends Pick<Surroundings, 'controllers' | 'helmVe
   backend: Backend;
 }
 
-/** A test or a filter of the script. */
+/** A command that looks at text: a test, `case`, jq, grep or awk. */
 export interface Inspection {
   node: SyntaxNode;
   script: ShellScript;
+  /** The reads whose output may reach it. */
   sources: CallSite[];
 }
 
 /** One run of the script on a draft. */
-export interface TrialRun {
+export interface DraftRun {
   entries: Entry[];
   /** With its calls sorted by their words. */
   attempt: Attempt;
+  /** The same calls, as they were made. */
   inOrder: Call[];
+  /** The commands that ran, each with what its recorder printed. */
   traced: Map<Span, string>;
   sites: CallSite[];
   inspections: Inspection[];
@@ -46,10 +49,11 @@ export interface TrialRun {
   reached: Set<CallSite>;
   /** Each write that ran, and each sort of call that changed something. */
   work: Set<CallSite | string>;
+  /** Whether it exited 0, with nothing that would fail a case. */
   isClean: boolean;
 }
 
-export type Runner = (entries: Entry[], maxCalls: number) => Promise<TrialRun>;
+export type Runner = (entries: Entry[], maxCalls: number) => Promise<DraftRun>;
 
 export function stateOf({ given }: DraftSubject, entries: Entry[]): State {
   const objects = mergeState([...entries.map(({ object }) => object), ...given.objects]);

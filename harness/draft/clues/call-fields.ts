@@ -1,9 +1,8 @@
 import { at, isObject } from '../../../fakes/values/json.ts';
-import type { Path } from '../../../fakes/values/paths.ts';
+import { pointerKeys } from '../../../fakes/values/paths.ts';
 import type { Call } from '../../attempt/calls/call.ts';
 import type { FieldClue } from './clue.ts';
-
-const STEP = /\.((?:\\.|[^.[\s\\])+)|\[['"]([^\]]*)['"]\]|\[\?\(@(\S+?)\s*(?:==\s*['"]?(.*?)['"]?)?\)\]|\[[^\]]*\]/g;
+import { goTemplateFields, jsonPathFields } from './template-fields.ts';
 
 /** The value of `-o`, as in `jsonpath={.spec}`. */
 export function outputOf({ args }: Call): string {
@@ -21,48 +20,8 @@ export function callFields(call: Call): FieldClue[] {
     ? jsonPathFields(template)
     : format === 'custom-columns'
       ? template.split(',').flatMap((column) => jsonPathFields(`{${column.replace(/^.*?:\.?/, '.')}}`))
-      : templateFields(template);
+      : goTemplateFields(template);
   return [...printed, ...patchedFields(call), ...awaitedFields(call)];
-}
-
-function jsonPathFields(template: string): FieldClue[] {
-  const clues: FieldClue[] = [];
-  const ranges: Path[] = [];
-  function follow(expression: string, from: Path): Path {
-    const path = [...from];
-    for (const [, key, quoted, filter, value] of expression.matchAll(STEP)) {
-      const name = (key ?? quoted)?.replaceAll('\\', '');
-      path.push(name === '*' ? 'example' : (name ?? 0));
-      if (filter) clues.push({ path: follow(filter, path), wanted: value === undefined ? undefined : { value } });
-    }
-    return path;
-  }
-  for (const [, action = ''] of template.matchAll(/\{\s*([^"}][^}]*?)\s*\}/g)) {
-    if (action === 'end') ranges.pop();
-    else if (action.startsWith('range ')) ranges.push(follow(action.slice(6), ranges.at(-1) ?? []));
-    else clues.push({ path: follow(action, ranges.at(-1) ?? []) });
-  }
-  return clues;
-}
-
-function templateFields(template: string): FieldClue[] {
-  const clues: FieldClue[] = [];
-  const dots: Path[] = [];
-  for (const [, action = ''] of template.matchAll(/\{\{-?\s*(.*?)\s*-?\}\}/gs)) {
-    const dot = dots.at(-1) ?? [];
-    const fields = action.matchAll(/(?:\b(index|eq|ne) +)?(?<![^\s(])((?:\.\w+)+)(?: +"([^"]*)")?/g);
-    const own = [...fields].map(([, name, chain = '', text]): FieldClue => {
-      const path = [...dot, ...chain.split('.').slice(1)];
-      if (name === undefined || text === undefined) return { path };
-      return name === 'index' ? { path: [...path, text] } : { path, wanted: { value: text } };
-    });
-    const [keyword] = action.split(' ');
-    if (keyword === 'end') dots.pop();
-    else if (keyword === 'range') dots.push([...(own[0]?.path ?? dot), 0]);
-    else if (keyword === 'with' || keyword === 'if') dots.push(keyword === 'if' ? dot : (own[0]?.path ?? dot));
-    if (keyword !== 'range') clues.push(...own);
-  }
-  return clues;
 }
 
 function patchedFields({ verb, payload }: Call): FieldClue[] {
@@ -70,11 +29,7 @@ function patchedFields({ verb, payload }: Call): FieldClue[] {
   return operations.flatMap((operation): FieldClue[] => {
     const pointer = at(operation, 'from') ?? at(operation, 'path');
     if (typeof pointer !== 'string') return [];
-    const keys = pointer
-      .split('/')
-      .slice(1)
-      .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
-    const path = keys.map((key) => (/^(\d+|-)$/.test(key) ? 0 : key));
+    const path = pointerKeys(pointer).map((key) => (/^(\d+|-)$/.test(key) ? 0 : key));
     if (operation.op === 'add') return [{ path: path.slice(0, -1), wanted: { value: path.at(-1) === 0 ? [] : {} } }];
     return [{ path, wanted: operation.op === 'test' ? { value: operation.value ?? null } : undefined }];
   });
