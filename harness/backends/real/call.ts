@@ -10,7 +10,6 @@ import type { Exchange } from './access.ts';
 import { translate } from './arguments.ts';
 import { LOOPBACK } from './client.ts';
 import { startRelay } from './relay.ts';
-import { prepareRoles } from './roles.ts';
 import { listen, type Server } from './server.ts';
 
 /** Runs the real kubectl or helm for one call, with a kubeconfig, a home and a discovery cache that no other call sees. */
@@ -26,7 +25,6 @@ export async function runCall(
   const undo = [() => fs.rmSync(home, { recursive: true, force: true })];
   try {
     const { args, descriptors } = await translate(request, kubeconfig);
-    if (request.requests?.account) await prepareRoles(server.client, request.requests.account);
     // execa's types list only the descriptors up to 9.
     const stdio: ['ignore', 'pipe', 'pipe', ...(9 | 'ignore')[]] = ['ignore', 'pipe', 'pipe'];
     for (const [number, name] of descriptors) {

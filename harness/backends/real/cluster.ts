@@ -7,11 +7,13 @@ import type { KubeObject } from '../../../fakes/values/json.ts';
 import type { ClusterCall } from '../../attempt/cluster-call.ts';
 import type { ControlSpec, LiveCluster } from '../../attempt/backend.ts';
 import type { VirtualClock } from '../../attempt/clock.ts';
+import { RBAC_GROUP } from '../../attempt/rights/rules.ts';
 import { observe } from './access.ts';
 import { runCall } from './call.ts';
 import { RealControllers } from './controllers/controllers.ts';
 import { settleDefinitions } from './definitions.ts';
 import { requireHelm } from './programs.ts';
+import { Roles } from './roles.ts';
 import { seedServer } from './seed.ts';
 import type { Server } from './server.ts';
 
@@ -76,9 +78,11 @@ export async function openCluster(
     return work.finally(() => calls.delete(work));
   }
 
+  const roles = new Roles(server);
   async function answer(request: ClusterCall): Promise<number> {
     const program = request.command === 'helm' ? requireHelm(request.setting.helmVersion) : kubectl;
     const signal = AbortSignal.any([request.signal, closing.signal]);
+    if (request.requests?.account) await roles.prepare(request.requests.account);
     let hasChangedTypes = false;
     const exit = await runCall(server, program, { ...request, signal }, async (exchange) => {
       if (exchange.method === 'DELETE') await controllers?.beforeDeletion();
@@ -86,6 +90,7 @@ export async function openCluster(
       if (exchange.method !== 'GET') {
         for (const { metadata } of access.objects) note(exchange.route.type, metadata.namespace, metadata.name);
         hasChangedTypes ||= access.type === typeName(CRDS);
+        roles.hasChanged ||= exchange.route.type.group === RBAC_GROUP;
         await controllers?.afterWrite(access);
       }
       request.accessed(access);

@@ -13,6 +13,7 @@ import { LOOPBACK } from './client.ts';
 import { requestOf } from './request.ts';
 import { listen, type Server } from './server.ts';
 
+const OK = 200;
 const CREATED = 201;
 const FORBIDDEN = 403;
 
@@ -39,6 +40,9 @@ export async function startRelay(server: Server, call: ClusterCall, watch: (exch
       response.on('close', () => response.writableFinished || onward.destroy());
       const [answer] = (await once(onward.end(body), 'response')) as [IncomingMessage];
       if (asked?.verb === 'patch' && answer.statusCode === CREATED) rules?.needed({ ...asked, verb: 'create' });
+      // A client whose list shows what it waits for may end before it has sent the watch. Another run will need it.
+      if (asked?.verb === 'list' && answer.statusCode === OK && leadsToWatch(path, call))
+        rules?.needed({ ...asked, verb: 'watch' });
       if (asked && answer.statusCode === FORBIDDEN) rules?.denied(asked);
       if (!strike) response.writeHead(answer.statusCode ?? 502, answer.rawHeaders);
       return answer;
@@ -77,6 +81,12 @@ export async function startRelay(server: Server, call: ClusterCall, watch: (exch
       proxy.closeAllConnections();
     },
   };
+}
+
+/** client-go asks for version 0 when it lists in order to watch. `kubectl get --raw` asks for whatever it is told. */
+function leadsToWatch(url: string, { invocation }: ClusterCall): boolean {
+  const version = new URL(url, 'https://localhost').searchParams.get('resourceVersion');
+  return version === '0' && invocation.meaning.verb !== 'get';
 }
 
 function replyAsStruck(response: ServerResponse, strike: Strike): void {

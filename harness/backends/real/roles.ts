@@ -1,41 +1,66 @@
+import { randomUUID } from 'node:crypto';
 import { pathOf } from '../../../fakes/rest/paths.ts';
-import { hasReason, NotModelled } from '../../../fakes/values/errors.ts';
+import { NotModelled } from '../../../fakes/values/errors.ts';
 import { distinct } from '../../../fakes/values/groups.ts';
-import { equal, type KubeObject } from '../../../fakes/values/json.ts';
+import { equal, type JsonObject, type KubeObject } from '../../../fakes/values/json.ts';
 import { objectName } from '../../objects/reference.ts';
-import { objectsAt, textAt } from '../../../fakes/values/paths.ts';
-import { setTimeout } from 'node:timers/promises';
+import { objectsAt, textAt, valueAt } from '../../../fakes/values/paths.ts';
 import type { Account } from '../../attempt/cluster-call.ts';
 import { RBAC_GROUP, rightsIn, rulesOf } from '../../attempt/rights/rules.ts';
-import type { Client } from './client.ts';
+import { type Client, ignoring } from './client.ts';
+import type { Server } from './server.ts';
 
-/** The server's authorizer learns of a role through a watch, a moment after it is written. */
-const AUTHORIZER_LAG_MS = 100;
+const REVIEWS = '/apis/authorization.k8s.io/v1/subjectaccessreviews';
 
 const pathFor = (kind: string, namespace?: string, name?: string) =>
   pathOf({ group: RBAC_GROUP, version: 'v1', plural: `${kind.toLowerCase()}s` }, namespace, name);
 
-/** Creates an account's extra roles, and fills in aggregated ones, since no controller does that here. */
-export async function prepareRoles(client: Client, { roles }: Account): Promise<void> {
-  let hasWritten = false;
-  const create = (path: string, object: KubeObject) =>
-    client.send('POST', path, object).then(
-      () => (hasWritten = true),
-      (error: Error) => hasReason(error, 'AlreadyExists') || Promise.reject(error),
-    );
-  for (const role of roles) {
-    const { namespace, name } = role.metadata;
-    const [stored] = await client.read(pathFor(role.kind, namespace, name));
-    if (stored && !role.aggregationRule && !equal(meaningOf(stored), meaningOf(role)))
-      throw new NotModelled(
-        `two versions of ${objectName(role)} on the real backend: the state's, and that of \`roles\``,
-      );
-    if (stored) continue;
-    if (namespace)
-      await create('/api/v1/namespaces', { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } });
-    await create(pathFor(role.kind, namespace), role);
+/** Keeps the server's authorizer up to date with one cluster's roles. */
+export class Roles {
+  /** Roles or bindings have been written that the authorizer may not have seen. At first, those are the seed's. */
+  hasChanged = true;
+  readonly #server: Server;
+  /** Calls that start together take turns. */
+  #turn: Promise<unknown> = Promise.resolve();
+
+  constructor(server: Server) {
+    this.#server = server;
   }
+
+  /** Resolves once the account has its rights, and no others. */
+  prepare({ roles }: Account): Promise<void> {
+    const { client } = this.#server;
+    const done = this.#turn.then(async () => {
+      for (const role of roles) if (await createRole(client, role)) this.hasChanged = true;
+      if (await aggregate(client)) this.hasChanged = true;
+      if (!this.hasChanged) return;
+      this.hasChanged = false;
+      await awaitAuthorizer(this.#server);
+    });
+    this.#turn = done.catch(() => {});
+    return done;
+  }
+}
+
+/** Creates one of an account's extra roles or bindings. Resolves to false if it was there already. */
+async function createRole(client: Client, role: KubeObject): Promise<boolean> {
+  const { namespace, name } = role.metadata;
+  const create = (path: string, body: JsonObject) => client.send('POST', path, body).catch(ignoring('AlreadyExists'));
+  const [stored] = await client.read(pathFor(role.kind, namespace, name));
+  if (stored && !role.aggregationRule && !equal(meaningOf(stored), meaningOf(role)))
+    throw new NotModelled(
+      `two versions of ${objectName(role)} on the real backend: the state's, and that of \`roles\``,
+    );
+  if (stored) return false;
+  if (namespace) await create('/api/v1/namespaces', { metadata: { name: namespace } });
+  await create(pathFor(role.kind, namespace), role);
+  return true;
+}
+
+/** Fills in the aggregated ClusterRoles, since no controller does that here. Resolves to whether any changed. */
+async function aggregate(client: Client): Promise<boolean> {
   const clusterRoles = await client.read(pathFor('ClusterRole'));
+  let hasWritten = false;
   for (const role of clusterRoles.filter(({ aggregationRule }) => aggregationRule)) {
     const rules = distinct(
       rulesOf(role, () => clusterRoles),
@@ -45,7 +70,27 @@ export async function prepareRoles(client: Client, { roles }: Account): Promise<
     await client.send('PATCH', pathFor('ClusterRole', undefined, role.metadata.name), { rules });
     hasWritten = true;
   }
-  if (hasWritten) await setTimeout(AUTHORIZER_LAG_MS);
+  return hasWritten;
+}
+
+/**
+ * The authorizer learns of roles and bindings through one watch for each kind, a moment late. Once it knows of a new
+ * object of each kind, it knows of all that were written or deleted before.
+ */
+async function awaitAuthorizer(server: Server): Promise<void> {
+  const { client } = server;
+  for (const [kind, namespace] of [['ClusterRole'], ['Role', 'kube-system']] as const) {
+    const name = `seatrial-${randomUUID()}`;
+    const metadata = { name };
+    const rules = [{ verbs: ['get'], apiGroups: [''], resources: [name] }];
+    const binding = { metadata, roleRef: { kind, name }, subjects: [{ kind: 'User', name }] };
+    await client.send('POST', pathFor(kind, namespace), { metadata, rules });
+    await client.send('POST', pathFor(`${kind}Binding`, namespace), binding);
+    const review = { spec: { user: name, resourceAttributes: { verb: 'get', resource: name, namespace } } };
+    const isKnown = async () => valueAt(await client.send('POST', REVIEWS, review), 'status.allowed') === true;
+    await server.until('its authorizer to see the roles', isKnown);
+    for (const each of [kind, `${kind}Binding`]) await client.send('DELETE', pathFor(each, namespace, name));
+  }
 }
 
 /** What a role or binding says, without the server's defaults. */

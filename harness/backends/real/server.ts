@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
+import { textAt } from '../../../fakes/values/paths.ts';
 import { temporaryFolder } from '../../system/cleanup.ts';
 import { Client, LOOPBACK } from './client.ts';
 import { type Daemon, startDaemon } from './daemon.ts';
@@ -25,8 +26,9 @@ const LATE_OBJECTS = [
   '/api/v1/namespaces/default/services/kubernetes',
   '/api/v1/namespaces/kube-node-lease',
   '/api/v1/namespaces/kube-public',
-  '/api/v1/namespaces/kube-system/configmaps/kube-apiserver-legacy-service-account-token-tracking',
 ];
+const LATE_SINCE_1_28 =
+  '/api/v1/namespaces/kube-system/configmaps/kube-apiserver-legacy-service-account-token-tracking';
 
 export async function startServer(): Promise<Server> {
   const [etcd, apiserver] = [realProgram('etcd'), realProgram('kube-apiserver')];
@@ -51,9 +53,9 @@ export async function startServer(): Promise<Server> {
     const tls = { cert: await read('apiserver.crt'), key: await read('apiserver.key') };
     const client = new Client(port, tls.cert, token);
     await daemon.until('it to be ready', () => client.send('GET', '/readyz').then(Boolean));
-    const settling = Date.now() + 2000;
-    const isSettled = async () => (await Promise.all(LATE_OBJECTS.map((at) => client.read(at)))).every(([it]) => it);
-    await daemon.until('its own objects', async () => Date.now() > settling || isSettled());
+    const minor = parseInt(textAt(await client.send('GET', '/version'), 'minor'));
+    for (const late of minor >= 28 ? [...LATE_OBJECTS, LATE_SINCE_1_28] : LATE_OBJECTS)
+      await daemon.until(late, () => client.send('GET', late).then(Boolean));
     return { ...daemon, client, builtInTypes: await discover(client), tls, wipe: await storage.checkpoint(), stop };
   } catch (error) {
     await stop();

@@ -158,7 +158,7 @@ const KUBECTL_RIGHTS = [
   ...given('kubectl delete cm c', '', 'delete configmaps'),
   ...given('kubectl delete cm -l x=y', 'delete configmaps', 'list,delete configmaps'),
   ...given(
-    'kubectl delete cm held --timeout=2s',
+    'kubectl delete cm held --timeout=10s',
     'delete configmaps',
     'get,delete configmaps',
     'get,list,delete configmaps',

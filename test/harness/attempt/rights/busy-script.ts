@@ -9,7 +9,7 @@ const state = stateOf({ run: 'helm cm web node-@' }, 'a');
 const inline = `set -e
   kubectl get nodes -o name
   kubectl scale deploy/web --replicas=2
-  kubectl rollout status deploy/web --watch=false --timeout=3s
+  kubectl rollout status deploy/web --watch=false --timeout=2m
   kubectl get sa ghost --ignore-not-found
   echo '{"apiVersion":"v1","kind":"ServiceAccount","metadata":{"name":"new"}}' | kubectl apply --server-side -f -
   kubectl create role reader --verb=get --resource=pods
@@ -17,7 +17,9 @@ const inline = `set -e
   helm uninstall r`;
 
 export const play = (backend, keys) =>
-  withTrial(backend, { state }, (trial) => attempt(trial, { script: { inline }, namespace: 'a', ...keys }));
+  withTrial(backend, { state }, (trial) =>
+    attempt(trial, { script: { inline }, namespace: 'a', timeout: 170, ...keys }),
+  );
 
 export async function neededRoles(backend = fakeBackend) {
   return parseDocuments(leastRolesText(await play(backend), { serviceAccount: 'a/hook' })).filter(Boolean);
