@@ -33,7 +33,7 @@ export function typeFields(kind: Kind): { apiVersion: string; kind: Kind } {
 export class Informer {
   readonly #kinds: Set<Kind | undefined>;
   readonly #objects = new Map<string, Map<string, KubeObject>>();
-  readonly #removed = new Set<string>();
+  readonly #removed = new Map<string, KubeObject>();
 
   constructor(...kinds: Kind[]) {
     this.#kinds = new Set(kinds);
@@ -50,7 +50,7 @@ export class Informer {
     if (after) this.#objects.get(shelf)!.set(name, after);
     else {
       this.#objects.get(shelf)!.delete(name);
-      this.#removed.add(`${shelf}/${name}`);
+      this.#removed.set(`${shelf}/${name}`, object);
     }
     return kind;
   }
@@ -67,6 +67,12 @@ export class Informer {
   latest({ kind, metadata: { name, namespace, uid } }: KubeObject): KubeObject | undefined {
     const found = this.get(kind as Kind, name, namespace);
     return found?.metadata.uid === uid ? found : undefined;
+  }
+
+  /** An object that is gone, as it was at its end. Undefined while it is still there. */
+  lastStateOf(object: KubeObject): KubeObject | undefined {
+    const { namespace = '', name } = object.metadata;
+    return this.latest(object) ? undefined : this.#removed.get(`${object.kind}/${namespace}/${name}`);
   }
 
   /** Whether there has ever been an object of a cluster-scoped kind. */

@@ -38,9 +38,7 @@ export function writeStatus(tools: Tools, rollout: Rollout): boolean {
     availableReplicas: availableOf(tools, owner, pods).length,
   };
   const isComplete = !!current && Object.values(counts).every((count) => count === wanted);
-  const hasMoved =
-    owner.metadata.generation !== countAt(owner, 'status.observedGeneration') ||
-    Object.entries(counts).some(([field, count]) => count !== countAt(owner, `status.${field}`));
+  const hasMoved = hasProgressed(rollout, counts);
   const availability =
     counts.availableReplicas >= wanted - allowances(owner).unavailable
       ? { status: 'True', reason: 'MinimumReplicasAvailable', message: 'Deployment has minimum availability.' }
@@ -67,11 +65,27 @@ export function writeStatus(tools: Tools, rollout: Rollout): boolean {
   return isComplete;
 }
 
+type Counts = Record<'replicas' | 'updatedReplicas' | 'readyReplicas' | 'availableReplicas', number>;
+
+/** What starts the progress deadline anew: another ReplicaSet, a resumption, more good pods, or fewer old ones. */
+function hasProgressed({ owner, current }: Rollout, counts: Counts): boolean {
+  const had = (field: keyof Counts) => countAt(owner, `status.${field}`);
+  const isNewSpec = owner.metadata.generation !== countAt(owner, 'status.observedGeneration');
+  const isSameRollout = textAt(condition(owner, 'Progressing'), 'message').includes(
+    quote((current ?? owner).metadata.name),
+  );
+  return (
+    (isNewSpec && !isSameRollout) ||
+    counts.replicas - counts.updatedReplicas < had('replicas') - had('updatedReplicas') ||
+    (['updatedReplicas', 'readyReplicas', 'availableReplicas'] as const).some((field) => counts[field] > had(field))
+  );
+}
+
 function progress(tools: Tools, { owner, current }: Rollout, isComplete: boolean, hasMoved: boolean): JsonObject {
-  if (valueAt(owner, 'spec.paused'))
+  const last = condition(owner, 'Progressing');
+  if (valueAt(owner, 'spec.paused') && textAt(last, 'reason') !== 'ProgressDeadlineExceeded')
     return { status: 'Unknown', reason: 'DeploymentPaused', message: 'Deployment is paused' };
   const subject = `${(current ?? owner).kind} ${quote((current ?? owner).metadata.name)}`;
-  const last = condition(owner, 'Progressing');
   // A pod that is lost after a rollout, or a change of scale, starts no new deadline.
   const done = { status: 'True', reason: 'NewReplicaSetAvailable', message: `${subject} has successfully progressed.` };
   if (isComplete || textAt(last, 'message') === done.message) return done;

@@ -18,9 +18,11 @@ const COMPLETIONS = { reason: 'CompletionsReached', message: 'Reached expected n
 const SHORT_TTL_MS = 60_000;
 
 export function job(tools: Tools): WorkloadController {
-  const { context, parts, write } = tools;
-  /** The finished pods that a status has counted. They still count once they are deleted. */
+  const { context, objects, parts, write } = tools;
+  /** The pods whose end a status has counted, or is not to count. */
   const counted = new Set<string>();
+  /** By Job: the pods that were active at its last sync. One that has gone since still has to be counted. */
+  const lastActive = new Map<string, KubeObject[]>();
   const doneIndexes = new Map<string, Set<string | undefined>>();
 
   function sync(given: KubeObject): void {
@@ -31,27 +33,49 @@ export function job(tools: Tools): WorkloadController {
     const active = pods.filter(isActive);
     const failure = failureOf(job, active);
     const wanted = failure || valueAt(job, 'spec.suspend') ? 0 : podsWanted(job, active.length);
-    for (const pod of active.slice(wanted)) write.delete(pod, causeFrom(tools, 'no longer wanted by', job));
+    for (const pod of active.slice(wanted)) {
+      counted.add(keyOf(pod));
+      write.delete(pod, causeFrom(tools, 'no longer wanted by', job));
+    }
     for (let i = active.length; i < wanted; i++) parts.createPod(job, podTemplate(job), indexed(job));
-
-    const left = parts.ownedBy(job, 'Pod').filter(isActive);
-    const isComplete =
-      left.length === 0 && countAt(job, 'status.succeeded') >= (numberAt(job, 'spec.completions') ?? 1);
-    const status: Values = { active: left.length, ready: left.filter(isReady).length };
-    const end = (types: string[], why: JsonObject) =>
-      write.conditions(job, ...types.map((type) => ({ type, status: 'True', lastProbeTime: write.time, ...why })));
-    if (failure) {
-      const failed = countAt(job, 'status.failed') + active.length;
-      expire(write.setStatus(job, { ...status, failed, conditions: end(['FailureTarget', 'Failed'], failure) }));
-    } else if (isComplete) {
-      const conditions = end(['SuccessCriteriaMet', 'Complete'], COMPLETIONS);
-      expire(write.setStatus(job, { ...status, conditions, completionTime: write.time }));
-    } else write.setStatus(job, status);
+    expire(writeStatus(job, failure, failure ? active.length : 0));
   }
 
-  /** Brings the counts of finished pods, the start time and the Suspended condition up to date. */
+  /** A Job says how it is going to end as soon as it knows. It ends once none of its pods is still stopping. */
+  function writeStatus(job: KubeObject, failure: JsonObject | undefined, killed: number): KubeObject {
+    const unfinished = parts.ownedBy(job, 'Pod').filter((pod) => !isFinished(pod));
+    const active = unfinished.filter(isActive);
+    lastActive.set(keyOf(job), active);
+    const failed = countAt(job, 'status.failed') + killed;
+    const status = { active: active.length, ready: active.filter(isReady).length, failed };
+    const hasSucceeded =
+      active.length === 0 && countAt(job, 'status.succeeded') >= (numberAt(job, 'spec.completions') ?? 1);
+    if (!failure && !hasSucceeded) return write.setStatus(job, status);
+
+    const [verdict, end] = failure ? ['FailureTarget', 'Failed'] : ['SuccessCriteriaMet', 'Complete'];
+    const hasEnded = unfinished.length === 0;
+    const holding = (type: string) => ({
+      type,
+      status: 'True',
+      lastProbeTime: write.time,
+      ...(failure ?? COMPLETIONS),
+    });
+    const types = [...(holds(job, verdict) ? [] : [verdict]), ...(hasEnded ? [end] : [])];
+    const completionTime = hasEnded && !failure ? write.time : undefined;
+    return write.setStatus(job, {
+      ...status,
+      conditions: write.conditions(job, ...types.map(holding)),
+      completionTime,
+    });
+  }
+
+  /**
+   * Brings the counts of ended pods, the start time and the Suspended condition up to date. A pod that someone else
+   * deletes before it has succeeded counts as failed.
+   */
   function count(job: KubeObject, pods: KubeObject[]): KubeObject {
-    const fresh = pods.filter((pod) => isFinished(pod) && !counted.has(keyOf(pod)));
+    const gone = (lastActive.get(keyOf(job)) ?? []).flatMap((pod) => objects.lastStateOf(pod) ?? []);
+    const fresh = [...pods.filter((pod) => !isActive(pod)), ...gone].filter((pod) => !counted.has(keyOf(pod)));
     const succeeded = fresh.filter((pod) => phaseOf(pod) === 'Succeeded');
     for (const pod of fresh) counted.add(keyOf(pod));
     doneIndexes.set(keyOf(job), new Set([...(doneIndexes.get(keyOf(job)) ?? []), ...succeeded.map(indexOf)]));
@@ -70,6 +94,8 @@ export function job(tools: Tools): WorkloadController {
   }
 
   function failureOf(job: KubeObject, active: KubeObject[]): JsonObject | undefined {
+    const known = holds(job, 'FailureTarget') && condition(job, 'FailureTarget');
+    if (known) return { reason: textAt(known, 'reason'), message: textAt(known, 'message') };
     if (countAt(job, 'status.failed') > (numberAt(job, 'spec.backoffLimit') ?? 6) || active.some(isCrashing))
       return BACKOFF_LIMIT;
     const deadline =
@@ -92,11 +118,11 @@ export function job(tools: Tools): WorkloadController {
 
   function expire(job: KubeObject): void {
     const ttl = numberAt(job, 'spec.ttlSecondsAfterFinished');
-    if (ttl === undefined) return;
+    if (ttl === undefined || !outcomeOf(job)) return;
     const end = (Date.parse(textAt(outcomeOf(job), 'lastTransitionTime')) || Infinity) + ttl * 1000;
     const left = Math.max(end - context.now(), 1000);
     const remove = () => {
-      const latest = tools.objects.latest(job);
+      const latest = objects.latest(job);
       if (latest && numberAt(latest, 'spec.ttlSecondsAfterFinished') === ttl)
         write.delete(latest, {
           step: `past the ttlSecondsAfterFinished of ${nameOf(job)}`,
@@ -108,10 +134,11 @@ export function job(tools: Tools): WorkloadController {
   }
 
   function restore(seeded: KubeObject): void {
-    for (const pod of parts.seededFor(seeded, 'Pod')) {
-      if (isFinished(pod)) counted.add(keyOf(pod));
-      else if (!isCrashing(pod))
-        context.schedule(pod, RUN_MS, () => finishPod(context, write, tools.objects.latest(pod)));
+    const pods = parts.seededFor(seeded, 'Pod');
+    lastActive.set(keyOf(seeded), pods.filter(isActive));
+    for (const pod of pods) {
+      if (!isActive(pod)) counted.add(keyOf(pod));
+      else if (!isCrashing(pod)) context.schedule(pod, RUN_MS, () => finishPod(context, write, objects.latest(pod)));
     }
   }
 

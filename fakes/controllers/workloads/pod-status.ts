@@ -8,7 +8,8 @@ export const CRASH_LOOP = 'CrashLoopBackOff';
 export const phaseOf = (pod: KubeObject): string => textAt(pod, 'status.phase') || 'Pending';
 export const isFinished = (pod: KubeObject): boolean => ['Succeeded', 'Failed'].includes(phaseOf(pod));
 export const isActive = (pod: KubeObject): boolean => !isFinished(pod) && !isTerminating(pod);
-export const isReady = (pod: KubeObject): boolean => isActive(pod) && holds(pod, 'Ready');
+export const reportsReady = (pod: KubeObject): boolean => !isFinished(pod) && holds(pod, 'Ready');
+export const isReady = (pod: KubeObject): boolean => reportsReady(pod) && !isTerminating(pod);
 
 /** A pod of a hand-written state that says nothing of how it is doing. */
 export function isBlank(pod: KubeObject): boolean {

@@ -57,10 +57,14 @@ export function deleteStrays(tools: Tools, gone: KubeObject): void {
   }
 }
 
-/** The pods that have been ready for the workload's `minReadySeconds`. It is synced again when the others have. */
 export function availableOf(tools: Tools, workload: KubeObject, pods: KubeObject[]): KubeObject[] {
+  return readyLongEnough(tools, workload, pods.filter(isReady));
+}
+
+/** The pods that have been ready for the workload's `minReadySeconds`. It is synced again when the others have. */
+export function readyLongEnough(tools: Tools, workload: KubeObject, ready: KubeObject[]): KubeObject[] {
   const minimum = countAt(workload, 'spec.minReadySeconds') * 1000;
-  return pods.filter(isReady).filter((pod) => {
+  return ready.filter((pod) => {
     const time = readySince(pod) + minimum;
     if (minimum === 0 || time <= tools.context.now()) return true;
     tools.context.schedule(workload, time - tools.context.now(), () => tools.wake(workload));

@@ -1,8 +1,9 @@
+import { ApiError } from '../../values/errors.ts';
 import type { KubeObject } from '../../values/json.ts';
 import { objectAt, objectsAt, textAt } from '../../values/paths.ts';
 import { adding, isTerminating, type Values } from '../writer.ts';
-import { isActive, isFinished, isReady, phaseOf } from './pod-status.ts';
-import { assumeReady, availableOf, restorePod } from './pods.ts';
+import { isActive, isFinished, phaseOf, reportsReady } from './pod-status.ts';
+import { assumeReady, availableOf, readyLongEnough, restorePod } from './pods.ts';
 import { forgetRevisions, recordRevision, type Revision, revisionLabel } from './revisions.ts';
 import { claimTemplates, deletesClaims, provideClaims, restoreClaims, setClaimOwners } from './stateful-claims.ts';
 import { claimName, ordinalsOf, REVISION_HASH } from './template.ts';
@@ -25,11 +26,13 @@ export function statefulSet(tools: Tools): WorkloadController {
     const current = history.find(({ label }) => label === textAt(set, 'status.currentRevision')) ?? update;
     const revisions = { current, update };
     if (addPods(set, revisions) && removePods(set)) replacePod(set, update);
-    for (const [ordinal, pod] of podsOf(set)) setClaimOwners(tools, set, ordinal, pod);
     writeStatus(set, revisions);
   }
 
-  /** Returns false while an ordered set has to wait for a pod. */
+  /**
+   * Returns false while an ordered set has to wait for a pod. A changed retention policy does not reach the claims of
+   * that pod or of any after it.
+   */
   function addPods(set: KubeObject, { current, update }: Revisions): boolean {
     const pods = podsOf(set);
     for (const [i, ordinal] of ordinalsOf(set).entries()) {
@@ -37,20 +40,27 @@ export function statefulSet(tools: Tools): WorkloadController {
       const revision = i < partitionOf(set) ? current : update;
       if (pod && isFinished(pod)) write.delete(pod, causeFrom(tools, 'replaced by', set));
       else if (pod && isActive(pod) && phaseOf(pod) === 'Pending') provideClaims(tools, set, ordinal, pod);
-      else if (!pod && provideClaims(tools, set, ordinal))
-        parts.createPod(set, revision.template, identity(set, ordinal, revision));
+      else if (!pod && provideClaims(tools, set, ordinal)) {
+        const made = parts.createPod(set, revision.template, identity(set, ordinal, revision));
+        if (!(made instanceof ApiError)) setClaimOwners(tools, set, ordinal, made);
+      }
       if (isOrdered(set) && !isAvailable(set, pod)) return false;
+      if (pod) setClaimOwners(tools, set, ordinal, pod);
     }
     return true;
   }
 
+  /** Deletes the pods that the spec no longer has, the highest first. Returns false while an ordered set has any. */
   function removePods(set: KubeObject): boolean {
     const wanted = new Set(ordinalsOf(set));
     const condemned = [...podsOf(set)].filter(([ordinal]) => !wanted.has(ordinal)).sort(([a], [b]) => b - a);
+    for (const [ordinal, pod] of condemned) setClaimOwners(tools, set, ordinal, pod);
+    const unavailable = condemned.map(([, pod]) => pod).filter((pod) => !isAvailable(set, pod));
     const mend = deletesClaims(set, 'whenScaled') ? KEEP_ON_SCALE : undefined;
-    for (const [ordinal, pod] of condemned) {
-      if (context.isUnready(set)) return false;
-      setClaimOwners(tools, set, ordinal, pod);
+    for (const [, pod] of condemned) {
+      // An ordered set deletes a pod that is not available only if it is the sole one.
+      const isBlocked = isOrdered(set) && unavailable.length > 1 && unavailable.includes(pod);
+      if (isBlocked || context.isUnready(set)) return false;
       write.delete(pod, causeFrom(tools, 'scaled down with', set, mend));
       if (isOrdered(set)) return false;
     }
@@ -59,7 +69,7 @@ export function statefulSet(tools: Tools): WorkloadController {
 
   /** A rolling update replaces one pod at a time, from the highest ordinal down to the partition. */
   function replacePod(set: KubeObject, update: Revision): void {
-    if (textAt(set, 'spec.updateStrategy.type') === 'OnDelete') return;
+    if (!rollsItself(set)) return;
     const pods = podsOf(set);
     for (const ordinal of ordinalsOf(set).slice(partitionOf(set)).reverse()) {
       const pod = pods.get(ordinal);
@@ -72,14 +82,15 @@ export function statefulSet(tools: Tools): WorkloadController {
     const pods = parts.ownedBy(set, 'Pod');
     const at = ({ label }: Revision) =>
       pods.filter((pod) => !isTerminating(pod) && revisionLabel(pod) === label).length;
-    const ready = pods.filter(isReady).length;
-    const isDone = [pods.length, ready, at(update)].every((count) => count === replicasOf(set));
-    const settled = isDone ? update : current;
+    // Unlike a ReplicaSet, it counts a deleted pod as ready until that has stopped.
+    const ready = pods.filter(reportsReady);
+    const isDone = [pods.length, ready.length, at(update)].every((count) => count === replicasOf(set));
+    const settled = isDone && rollsItself(set) ? update : current;
     const written = write.setStatus(set, {
       observedGeneration: set.metadata.generation,
       replicas: pods.length,
-      readyReplicas: ready,
-      availableReplicas: availableOf(tools, set, pods).length,
+      readyReplicas: ready.length,
+      availableReplicas: readyLongEnough(tools, set, ready).length,
       currentReplicas: at(settled),
       updatedReplicas: at(update),
       currentRevision: settled.label,
@@ -122,6 +133,7 @@ export function statefulSet(tools: Tools): WorkloadController {
 }
 
 const isOrdered = (set: KubeObject) => textAt(set, 'spec.podManagementPolicy') !== 'Parallel';
+const rollsItself = (set: KubeObject) => textAt(set, 'spec.updateStrategy.type') !== 'OnDelete';
 const partitionOf = (set: KubeObject) => countAt(set, 'spec.updateStrategy.rollingUpdate.partition');
 
 /** -1 for a pod whose name is not one of this set's. */

@@ -145,3 +145,23 @@ test.each(['Deployment', 'StatefulSet', 'DaemonSet'])(
     expect((await k.kubectl(`rollout history ${kind}/web`)).match(/^\d/gm)).toEqual(['2', '3']);
   },
 );
+
+test('only a new template or real progress clears an exceeded deadline', async () => {
+  const k = await liveCluster([], { failing: ['deploy/default/web'] });
+  await k.apply(deployment('web', { replicas: 2 }));
+  await k.sleep(700);
+  const template = { metadata: { annotations: { again: 'yes' } } };
+  const reasons = [];
+  for (const spec of [
+    { revisionHistoryLimit: 3 },
+    { replicas: 1 },
+    { paused: true },
+    { paused: false },
+    { template },
+  ]) {
+    await k.patch('deploy/web', { spec });
+    await k.sleep(10);
+    reasons.push(k.get('deploy', 'web').status.conditions.find(({ type }) => type === 'Progressing').reason);
+  }
+  expect(reasons).toEqual([...Array(4).fill('ProgressDeadlineExceeded'), 'ReplicaSetUpdated']);
+});

@@ -47,7 +47,7 @@ test.each([
 test('a stalled Job runs into its deadline', async () => {
   const k = await finished(job('once', { activeDeadlineSeconds: 120 }), { stalled: ['job/default/once'] });
   expect(k.get('jobs', 'once').status.active).toBe(1);
-  await k.kubectl('wait job/once --for=condition=Failed --timeout=120s');
+  await k.kubectl('wait job/once --for=condition=Failed --timeout=130s');
   expect(conditions(k)).toContain('Failed True DeadlineExceeded');
 });
 
@@ -66,4 +66,42 @@ test('a short time to live runs out when the cluster settles, and a long one onl
   expect(k.names('jobs')).toEqual(['once']);
   await k.sleep(15);
   expect(k.objects()).toEqual([]);
+});
+
+async function started(spec) {
+  const k = await liveCluster();
+  await k.apply(job('once', spec));
+  await k.sleep(7);
+  return k;
+}
+
+test('a deleted pod counts as failed, and the Job fails only once that pod has stopped', async () => {
+  const k = await started({ backoffLimit: 0 });
+  await k.kubectl('delete pods --all --wait=false');
+  await k.sleep(2);
+  expect(conditions(k)).toEqual(['FailureTarget True BackoffLimitExceeded']);
+  await k.kubectl('wait job/once --for=condition=Failed');
+  expect([k.names('pods'), k.get('jobs', 'once').status.failed]).toEqual([[], 1]);
+});
+
+test('a pod that is deleted by force counts as failed, and is replaced within the backoff limit', async () => {
+  const k = await started({ backoffLimit: 1 });
+  await k.kubectl('delete pods --all --force --grace-period=0');
+  await k.kubectl('wait job/once --for=condition=Complete');
+  expect(k.get('jobs', 'once').status).toMatchObject({ failed: 1, succeeded: 1 });
+});
+
+test('a pod that is deleted the moment it has succeeded still counts', async () => {
+  const k = await started({ backoffLimit: 0 });
+  await k.kubectl('wait pods --all --for=jsonpath={.status.phase}=Succeeded');
+  await k.kubectl('delete pods --all');
+  await k.settle();
+  expect([k.names('pods'), conditions(k).at(-1)]).toEqual([[], 'Complete True CompletionsReached']);
+});
+
+test('a pod that a suspension deletes is no failure', async () => {
+  const k = await started({ backoffLimit: 0 });
+  await k.patch('job/once', { spec: { suspend: true } });
+  await k.settle();
+  expect([k.names('pods'), conditions(k)]).toEqual([[], ['Suspended True JobSuspended']]);
 });

@@ -119,3 +119,63 @@ test('a deleted claim is held until its pod is deleted, and is then made anew', 
   expect(k.get('pods', 'db-0').status.phase).toBe('Running');
   expect(k.get('pvc', 'data-db-0').metadata.uid).not.toBe(uid);
 });
+
+/** A running set whose pods with these ordinals are no longer ready. */
+async function withUnready(ordinals, spec) {
+  const k = await running(spec);
+  const status = { conditions: [{ type: 'Ready', status: 'False' }] };
+  for (const ordinal of ordinals)
+    await k.kubectl(['patch', `pod/db-${ordinal}`, '--subresource=status', '-p', JSON.stringify({ status })]);
+  await k.settle();
+  return k;
+}
+
+// kube-controller-manager 1.34 gives the same in each of the tests below.
+
+test.each([
+  ['OrderedReady', ['data-db-0']],
+  ['Parallel', ['data-db-0', 'data-db-1', 'data-db-2']],
+])('with %s and db-1 not ready, a policy that is set to Retain saves only %j', async (podManagementPolicy, kept) => {
+  const k = await withUnready([1], { podManagementPolicy, ...policy('Delete', 'Retain') });
+  await k.patch('sts/db', { spec: policy('Retain', 'Retain') });
+  await k.settle();
+  await k.kubectl('delete sts/db');
+  await k.settle();
+  expect(k.names('pvc')).toEqual(kept);
+});
+
+test.each([
+  [[2], 0, [], []],
+  [[1, 2], 0, ['db-0', 'db-1', 'db-2'], []],
+  [[0], 1, ['db-0', 'db-1', 'db-2'], ['data-db-0', 'data-db-1', 'data-db-2']],
+])(
+  'with %j not ready, scaling to %i leaves %j, and a deletion then keeps %j',
+  async (unready, replicas, pods, kept) => {
+    const k = await withUnready(unready, policy('Retain', 'Delete'));
+    await k.kubectl(`scale sts/db --replicas=${replicas}`);
+    await k.settle();
+    expect(k.names('pods')).toEqual(pods);
+    await k.kubectl('delete sts/db');
+    await k.settle();
+    expect(k.names('pvc')).toEqual(kept);
+  },
+);
+
+test('under OnDelete, the current revision stays behind when every pod has been replaced', async () => {
+  const k = await running({ replicas: 1 });
+  const { currentRevision } = k.get('sts', 'db').status;
+  await k.patch('sts/db', { spec: { updateStrategy: { type: 'OnDelete', rollingUpdate: null } } });
+  await k.kubectl('set image sts/db main=app:2');
+  await k.kubectl('delete pod db-0');
+  await k.settle();
+  expect(k.get('sts', 'db').status).toMatchObject({ currentRevision, updatedReplicas: 1, readyReplicas: 1 });
+});
+
+test('a deleted pod counts as ready until it has stopped', async () => {
+  const k = await running({ replicas: 1 });
+  await k.kubectl('delete pod db-0 --wait=false');
+  await k.sleep(3);
+  expect(k.get('sts', 'db').status).toMatchObject({ readyReplicas: 1, availableReplicas: 1 });
+  await k.sleep(4);
+  expect(k.get('sts', 'db').status.readyReplicas).toBeUndefined();
+});
