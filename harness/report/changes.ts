@@ -15,6 +15,8 @@ export function changeLines(changes: Change[]): string[] {
 }
 
 function fieldLine({ path, before, after }: FieldChange): string {
+  // Comparisons give every deletion the same made-up time.
+  if (dottedPath(path) === 'metadata.deletionTimestamp') return `${signOf({ before, after })} ${dottedPath(path)}`;
   const values = [before, after].filter((value) => value !== undefined).map((value) => clip(stringifyJson(value), 160));
   return `${signOf({ before, after })} ${dottedPath(path)} ${values.join(' -> ')}`;
 }

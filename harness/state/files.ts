@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import { DocumentError, parseDocuments } from '../../fakes/encoding/documents.ts';
-import { lineAt } from '../../fakes/encoding/document-error.ts';
 import { InputError } from '../../fakes/values/errors.ts';
 import { groupBy } from '../../fakes/values/groups.ts';
 import { at, equal, isObject, type Json, type KubeObject } from '../../fakes/values/json.ts';
@@ -33,10 +32,10 @@ export function readStateFiles(given: string): StateDocument[] {
   const copies = read.flatMap(({ name, items }) =>
     items.flatMap((item) => (item.metadata ? { name, object: item } : [])),
   );
-  const homeless = copies.filter(({ object }) => isHelmRelease(object) && !object.metadata.namespace);
+  const withoutNamespace = copies.filter(({ object }) => isHelmRelease(object) && !object.metadata.namespace);
   checkCopies(copies);
-  if (homeless.length > 0) {
-    const names = listed(homeless.map(({ object }) => objectName(object)));
+  if (withoutNamespace.length > 0) {
+    const names = listed(withoutNamespace.map(({ object }) => objectName(object)));
     warn(`${shownPath(given)}: no namespace is given for ${names}, so it is default`);
   }
   return read;
@@ -46,7 +45,7 @@ function readFolder(folder: string): StateFile[] {
   const { files, others } = filesOf(folder);
   const all = files.map(readFile);
   const foreign = all.filter(({ documents }) => documents.every(isForeign));
-  // With nothing else to read, the first of them is refused with its own cause.
+  // If no file holds objects, all are read, so that the error says what is wrong with the first.
   if (foreign.length === all.length) return all;
   if (others.length > 0)
     warn(`passed over, as hidden or not named .json, .yaml or .yml: ${listed(others.map(shownPath))}`);
@@ -63,8 +62,6 @@ function readFile(file: string): StateFile {
       // Charts render such keys, and Kubernetes takes them.
       warn(`${name}:${line}: the key "${key}" is repeated, and only its last value counts`);
     });
-    const pasted = text.includes('\u00a0') ? text.search(/^[ -]*([\w.-]+:)?\u00a0/m) : -1;
-    if (pasted >= 0) warn(`${name}:${lineAt(text, pasted)}: a no-break space is text to YAML, not a space`);
     return parsed.filter((document) => !isPullNotice(document));
   });
   // A failed `kubectl get > file` leaves an empty file, and a migration of nothing always succeeds.
@@ -77,7 +74,7 @@ function isPullNotice(document: Json): boolean {
   return isObject(document) && equal(Object.keys(document), ['Pulled', 'Digest']);
 }
 
-/** The settings of some other tool, such as a chart's values. What kubectl prints when it fails is not. */
+/** Whether a document holds the settings of another tool, such as a chart's values. An error of kubectl does not count. */
 function isForeign(document: Json): boolean {
   if (Array.isArray(document)) return document.length > 0 && document.every(isForeign);
   if (!isObject(document) || isKnownKind(textAt(document, 'kind'))) return false;

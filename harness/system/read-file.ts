@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { InputError } from '../../fakes/values/errors.ts';
 import { DocumentError } from '../../fakes/encoding/documents.ts';
+import { lineAt } from '../../fakes/encoding/document-error.ts';
+import { warn } from './warn.ts';
 
 /** Just under the longest string that Node can hold. */
 const MAX_FILE_BYTES = 500 * 1024 * 1024;
@@ -52,7 +54,10 @@ export function parseFile<T>(file: string, parse: (text: string) => T): T {
 
 export function namingFile<T>(name: string, parse: () => T, text = ''): T {
   try {
-    return parse();
+    const parsed = parse();
+    const pasted = text.includes('\u00a0') ? text.search(/^[ -]*([\w.-]+:)?\u00a0/m) : -1;
+    if (pasted >= 0) warn(`${name}:${lineAt(text, pasted)}: a no-break space is text to YAML, not a space`);
+    return parsed;
   } catch (error) {
     if (!(error instanceof DocumentError)) throw error;
     const nearby = text.split('\n', error.line).slice(-3).join('\n');

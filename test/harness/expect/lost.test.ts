@@ -78,3 +78,9 @@ test('`.not` of one loss does not pass because another is lost too, or because i
   expect(() => expect(result).not.toMeet({ lost: ['pvc/shop/db-1'] })).toThrow('holds, but should not');
   expect(() => expect(result).not.toMeet({ lost: ['cm/shop/c'] })).toThrow('cannot fail');
 });
+
+test('a failure shows that an object is being deleted, with no made-up time', async () => {
+  expect(await lost(`${DELETE} --wait=false`, 'none', { state: [held, ...claims] })).toMatch(
+    /\+ metadata.deletionTimestamp\n/,
+  );
+});

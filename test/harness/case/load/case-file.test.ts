@@ -64,3 +64,13 @@ test.each([
   expect(stderr).toMatch(message);
   expect(exitCode).toBe(2);
 });
+
+test('a no-break space that YAML would take into a value is named, in a case file and in seatrial.yaml', async () => {
+  const { stderr } = await project({
+    'seatrial.yaml': 'env:\n  A: b\ntools:\n  - bash\n  - \u00a0jq\n',
+    'a.case.yaml':
+      'cases:\n- name: a\n  script: {inline: echo b}\n  expect:\n    stdout:\n      excludes:\n      - \u00a0b\n',
+  }).seatrial(['run', 'a.case.yaml']);
+  expect(stderr).toContain('seatrial.yaml:5: a no-break space');
+  expect(stderr).toContain('a.case.yaml:7: a no-break space');
+});
