@@ -29,9 +29,9 @@ export interface Case extends Origin {
   /** The state as it was read, with what its files say about themselves. */
   read: State;
   control: ControlSpec;
-  /** The charts that it and the cases loaded with it have found so far. */
+  /** The charts found so far. The cases that are loaded together share this cache. */
   plans: PlanCache;
-  /** The red proofs that this row answers for. */
+  /** The red proofs that are checked once this row has passed. */
   proofs?: Proof[];
   /** Present while the case runs on edited copies. Takes absolute paths. */
   view?: View;

@@ -6,7 +6,8 @@ import { isObject } from '../../fakes/values/json.ts';
 import type { Path } from '../../fakes/values/paths.ts';
 import { namingFile, readText, shownPath } from '../system/read-file.ts';
 import { validate } from '../system/validate.ts';
-import { projectSchema, type Surroundings, withAbsolutePaths } from './surroundings.ts';
+import { type Surroundings, withAbsolutePaths } from './surroundings.ts';
+import { projectSchema } from './schema/surroundings.ts';
 
 const NAMES = ['seatrial.yaml', 'seatrial.yml'];
 

@@ -4,7 +4,7 @@ import { maskOf, type SecretMask } from '../state/secrets/secret-mask.ts';
 import { readText } from '../system/read-file.ts';
 import type { Case } from './case.ts';
 
-/** The mask for the reports on some cases. Whoever reads those can read the values in the case files too. */
+/** The mask for the reports on some cases. Values written in the case files are not masked, since readers have those files. */
 export function maskOfCases(cases: Case[], attempts: Attempt[] = []): SecretMask {
   const files = new Set(cases.flatMap(({ file }) => file ?? []));
   const written = [

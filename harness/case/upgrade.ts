@@ -34,7 +34,7 @@ async function chartsOf({ spec, plans, view }: Case): Promise<PlannedCharts> {
     view?.edited?.some((file) => file.startsWith(fs.realpathSync(folder) + path.sep));
   if (view === undefined || ![...next, ...old].some(isEdited)) return shared;
 
-  // A copy is in no git repository, so the charts of `base` stay as they were found.
+  // An edited copy is in no git repository, so the old charts of `base` come from the original.
   const copied = await planUpgrade({ new: next.map(view.file), old: old.map(view.file) }, helmVersion);
   const { plan, renders } = shared;
   return { plan: { ...copied, use: plan.use, old: old.length > 0 ? copied.old : plan.old }, renders };

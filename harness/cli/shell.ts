@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { plainText } from '../../fakes/values/text.ts';
 import { withBackend } from '../backends/open.ts';
-import { DEFAULT_PATHS, findFiles, loadCases } from '../case/load/case-file.ts';
+import { loadCases } from '../case/load/case-file.ts';
+import { DEFAULT_PATHS, findFiles } from '../case/load/find-files.ts';
 import { filterCases } from '../commands/run/filters.ts';
 import { theOneCase } from '../commands/run/one-case.ts';
 import { type Moment, openShell } from '../commands/shell/shell.ts';

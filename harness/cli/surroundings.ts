@@ -3,7 +3,8 @@ import type * as z from 'zod';
 import { CONTROLLER_GROUPS } from '../../fakes/controllers/controller.ts';
 import type { BackendName } from '../backends/open.ts';
 import { readKeys, shared } from '../case/project.ts';
-import { layered, type Surroundings, surroundingsKeys, withAbsolutePaths } from '../case/surroundings.ts';
+import { layered, type Surroundings, withAbsolutePaths } from '../case/surroundings.ts';
+import { surroundingsKeys } from '../case/schema/surroundings.ts';
 import { parseStamp } from '../objects/stamp.ts';
 import { backendOption, count, helmVersion, repeated } from './options.ts';
 

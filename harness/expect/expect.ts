@@ -1,22 +1,20 @@
 import { InputError } from '../../fakes/values/errors.ts';
-import { attentionEntries, findStamp, type Stamp, stampedVersion, warningLines } from '../objects/stamp.ts';
-import { type Expectation, type ListCheck, SCRIPT_CHECKS } from '../case/schema/expect.ts';
+import { warningLines } from '../objects/stamp.ts';
+import { type Expectation, SCRIPT_CHECKS } from '../case/schema/expect.ts';
 import { isUpgrade } from '../upgrade/attempt.ts';
 import { whyAlwaysMet } from './cannot-fail/any-of.ts';
 import { checkCalls } from './keys/calls.ts';
-import { causesOf } from './causes.ts';
 import { checkChanged, checkUntouched } from './keys/changes.ts';
 import { checkExit } from './keys/exit.ts';
-import { neverExisted } from './cannot-fail/existence.ts';
 import { checkFailed } from './keys/failed.ts';
-import { cannotFail, type Evidence, type Failure, mismatch, shown } from './failure.ts';
+import { cannotFail, type Evidence, type Failure, inconclusive } from './failure.ts';
 import { checkFiles } from './keys/files.ts';
 import { checkLines } from './values/lines.ts';
 import { checkLost, checkOnlyAccepted } from './keys/lost.ts';
 import { checkNamed } from './keys/named.ts';
 import { checkCount, checkObjects } from './keys/objects.ts';
+import { checkAttention, checkStamp } from './keys/stamp.ts';
 import { checkText } from './values/text.ts';
-import { checkDecided } from './undecided/undecided.ts';
 
 type Checks = {
   [Key in keyof Required<Expectation>]: (expected: NonNullable<Expectation[Key]>, evidence: Evidence) => Failure[];
@@ -64,17 +62,18 @@ function check<Key extends keyof Expectation>(
   });
 }
 
-/** What a case with an upgrade expects of an attempt unless it says otherwise: no loss that is not accepted. */
+/** In a case with an upgrade, an attempt that has no `lost` may lose only what `acceptLoss` names. */
 export function checkUnsaidLosses(accepted: string[], evidence: Evidence): Failure[] {
   return orInconclusive(() => checkOnlyAccepted(accepted, evidence)).map((failure) => ({ ...failure, path: ['lost'] }));
 }
 
+/** A check throws an InputError if it is written wrongly. */
 function orInconclusive(check: () => Failure[]): Failure[] {
   try {
     return check();
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    return [{ path: [], message: error.message, isInconclusive: true }];
+    return [inconclusive([], error.message)];
   }
 }
 
@@ -91,32 +90,4 @@ function checkAnyOf(outcomes: Expectation[], evidence: Evidence): Failure[] {
   );
   const isMet = unmet.some((failures) => failures.length === 0);
   return unmet.flat().filter(({ isInconclusive }) => isInconclusive || !isMet);
-}
-
-function checkStamp(expected: string, evidence: Evidence): Failure[] {
-  const { attempt, stamp } = evidence;
-  if (stamp === undefined) throw new InputError('say where the stamp is, with `stamp: configmap/NAMESPACE/NAME`');
-  const actual = stampedVersion(attempt.after, stamp);
-  const wanted = expected === 'none' ? undefined : expected;
-  if (actual === wanted) return checkStampDecided(stamp, evidence);
-  const causes = causesOf((object) => findStamp([object], stamp) !== undefined, evidence);
-  return [{ ...mismatch([], 'the stamp is not as expected', shown(wanted), shown(actual)), causes }];
-}
-
-function checkAttention(check: ListCheck<string>, evidence: Evidence): Failure[] {
-  const { attempt, stamp, attention } = evidence;
-  if (stamp === undefined || attention === undefined)
-    throw new InputError('needs-attention entries need `stamp` and `attention`');
-  const isNegative = !check.includes && !check.exactly?.length;
-  const why =
-    isNegative && !findStamp(attempt.after, stamp) && neverExisted(`cm/${stamp.namespace}/${stamp.name}`, evidence);
-  if (why) return [cannotFail([], why)];
-  const items = attentionEntries(attempt.after, stamp, attention);
-  return [...checkStampDecided(stamp, evidence), ...checkLines(check, 'needs-attention entry', items, evidence)];
-}
-
-/** The stamp may lie in a namespace that was deleted, or belong to a release that was. */
-function checkStampDecided(stamp: Stamp, evidence: Evidence): Failure[] {
-  const found = findStamp(evidence.attempt.whole.after, stamp);
-  return checkDecided((object) => object === found, evidence);
 }

@@ -7,15 +7,14 @@ import type { AttemptSpec, CallPattern, Stub } from '../attempt/spec.ts';
 import { attemptsOf, type Case } from '../case/case.ts';
 import type { Expectation, ExpectedCall } from '../case/schema/expect.ts';
 import type { ScriptStep } from '../case/steps.ts';
-import { namesObject, parseReference } from '../objects/reference.ts';
+import { objectMatcher, parseReference } from '../objects/reference.ts';
 import { isHelmRelease } from '../objects/releases.ts';
 import { lossesOf } from '../upgrade/attempt.ts';
 import { type Failure, inconclusive } from './failure.ts';
 import { neverMatches } from './cannot-fail/never-matches.ts';
+import { WORKLOADS } from './undecided/undecided.ts';
 
-const RUN_AS_PODS = ['Pod', 'Job', 'Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet'];
-
-/** A step's spec, in which the failing stubs that need not act in this attempt are optional. */
+/** A failing stub must act. It is optional in this attempt if its call is forbidden, or if another attempt can set it off. */
 export function withSpareStubs({ spec, expect }: ScriptStep, earlier: Attempt[], later: ScriptStep[]): AttemptSpec {
   const hasFailed = (stub: Stub) =>
     earlier.some(({ calls, types }) =>
@@ -50,7 +49,9 @@ export function checkUnusedEntries(testCase: Case, attempts: Attempt[]): Failure
 function unusedAcceptances({ spec: { acceptLoss = [] } }: Case, attempts: Attempt[]): Failure[] {
   const isLost = (name: string) =>
     attempts.some((attempt) =>
-      lossesOf(attempt).some(({ object }) => namesObject(parseReference(name, attempt.types), object)),
+      lossesOf(attempt)
+        .map(({ object }) => object)
+        .some(objectMatcher([name], attempt.types)),
     );
   return acceptLoss
     .filter(({ object, optional }) => !optional && !isLost(object))
@@ -67,7 +68,11 @@ function idleFailing({ spec, control }: Case, attempts: Attempt[]): Failure[] {
   const names = new Set(attemptsOf(spec).flatMap(({ failing = [] }) => failing));
   return [...names].flatMap((name) => {
     const [kind = ''] = attempts.flatMap(({ types }) => parseReference(name, types).resource?.kind ?? []);
-    const group = isHelmRelease({ kind }) ? 'flux' : RUN_AS_PODS.includes(kind) ? 'workloads' : undefined;
+    const group = isHelmRelease({ kind })
+      ? 'flux'
+      : ['Pod', 'Job', ...WORKLOADS].includes(kind)
+        ? 'workloads'
+        : undefined;
     if (group && control.groups.includes(group)) return [];
     const why = group
       ? `the ${group} controllers do not run`
@@ -76,7 +81,7 @@ function idleFailing({ spec, control }: Case, attempts: Attempt[]): Failure[] {
   });
 }
 
-/** Whether the case expects no such call. Then the stub is only there so that one would be logged. */
+/** Whether the case expects no such call. The stub is then there only so that such a call would be logged. */
 function isForbidden({ command, verb }: CallPattern, { calls = {} }: Expectation = {}): boolean {
   const mayBeNone = ({ times = 1 }: ExpectedCall) => !(typeof times === 'number' ? times : times.min);
   const forbidden = [...(calls.excludes ?? []), ...(calls.includes ?? []).filter(mayBeNone)];

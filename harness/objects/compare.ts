@@ -1,9 +1,8 @@
+import { LAST_APPLIED } from '../../fakes/cluster/ownership/last-applied.ts';
 import { isImplied } from '../../fakes/cluster/types/implied.ts';
 import { at, entries, equal, isObject, type Json, type KubeObject } from '../../fakes/values/json.ts';
 import type { Path } from '../../fakes/values/paths.ts';
 import { identity } from './reference.ts';
-
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** An absent side is undefined; null is a value. */
 export interface FieldChange {

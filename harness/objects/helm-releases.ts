@@ -9,7 +9,7 @@ export function isRelease({ type, resource }: Reference): boolean {
   return type === HELM_RELEASE && resource === undefined;
 }
 
-/** The objects that a reference names. A helm release stands as the record of its last revision, unless it is uninstalled. */
+/** The objects that a reference names. A helm release is given as the record of its last revision, unless it is uninstalled. */
 export function findNamed(reference: Reference, objects: KubeObject[]): KubeObject[] {
   if (!isRelease(reference)) return objects.filter((object) => namesObject(reference, object));
   const secrets = objects
@@ -25,7 +25,7 @@ export function findNamed(reference: Reference, objects: KubeObject[]): KubeObje
   });
 }
 
-/** Whether a write to an object is one to what a reference names. A helm release is its Secrets and what it manages. */
+/** Whether a reference names an object, or names the helm release that the object stores or belongs to. */
 export function isPartOf(reference: Reference, object: KubeObject): boolean {
   if (!isRelease(reference)) return namesObject(reference, object);
   const { 'meta.helm.sh/release-name': name, 'meta.helm.sh/release-namespace': namespace } =
@@ -36,10 +36,12 @@ export function isPartOf(reference: Reference, object: KubeObject): boolean {
   );
 }
 
-export function storesRelease(reference: Reference, { kind, metadata: { namespace, labels } }: KubeObject): boolean {
-  return (
-    kind === 'Secret' &&
-    labels?.owner === 'helm' &&
-    namesTarget(reference, { type: HELM_RELEASE, namespace, name: labels.name })
-  );
+export function storesRelease(reference: Reference, object: KubeObject): boolean {
+  const { namespace, labels } = object.metadata;
+  return isRevision(object) && namesTarget(reference, { type: HELM_RELEASE, namespace, name: labels?.name });
+}
+
+/** Whether an object is the Secret in which helm keeps one revision of a release. */
+export function isRevision({ kind, metadata }: KubeObject): boolean {
+  return kind === 'Secret' && metadata.labels?.owner === 'helm';
 }

@@ -1,6 +1,7 @@
 import { JSONPath } from 'jsonpath-plus';
 import { InputError } from '../../fakes/values/errors.ts';
 import { at, type Json } from '../../fakes/values/json.ts';
+import { pointerKeys } from '../../fakes/values/paths.ts';
 
 export interface Located {
   value: Json;
@@ -36,16 +37,9 @@ export function locateAll(json: Json, path: string): Located[] {
       eval: 'safe',
     });
     return (found ?? []).flatMap(({ value, pointer }) =>
-      value === undefined ? [] : [{ value, keys: keysOf(pointer) }],
+      value === undefined ? [] : [{ value, keys: pointerKeys(pointer) }],
     );
   } catch (error) {
     throw new InputError(`${path} cannot be evaluated: ${(error as Error).message}`);
   }
-}
-
-function keysOf(pointer: string): string[] {
-  return pointer
-    .split('/')
-    .slice(1)
-    .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
 }

@@ -16,7 +16,7 @@ export function maskedCase(keys: JsonObject, mask: SecretMask): JsonObject {
   return Object.fromEntries(masked);
 }
 
-/** What a script makes of a stand-in is not known, so a field that held a secret only has to be there. */
+/** A script may change a stand-in in any way, so a field that held a secret is only checked to be present. */
 function withoutSecretChecks(expect: JsonObject, mask: SecretMask): JsonObject {
   if (!isObject(expect.objects)) return expect;
   const loosened = (check: Json = null) => (equal(mask.value(check), check) ? check : { present: true });

@@ -31,6 +31,7 @@ export function filesOf(folder: string): { files: string[]; others: string[] } {
     const name = visible.find((each) => pattern.test(each));
     if (name !== undefined) throw new InputError(`${shownPath(place(name))}: ${advice}`);
   }
-  const others = names.filter((name) => HIDDEN.test(name) === STATE_FILE.test(name));
+  // A hidden file of another type, such as .DS_Store, is not worth a warning.
+  const others = names.filter((name) => (HIDDEN.test(name) ? STATE_FILE.test(name) : !STATE_FILE.test(name)));
   return { files: files.map(place), others: others.map(place) };
 }

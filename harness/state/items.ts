@@ -18,7 +18,7 @@ const NO_OBJECTS = /^(Status|Table|PartialObjectMetadata(List)?)$/;
 const TAKE_AGAIN = 'take it again with `kubectl get -A -o json`';
 
 /** An object, or the version that a `stamp` entry gives to the stamp. */
-export type StateItem = KubeObject | { metadata?: undefined; version: string; where: string };
+type StateItem = KubeObject | { metadata?: undefined; version: string; where: string };
 
 export interface StateDocument {
   header?: SnapshotHeader;
@@ -31,7 +31,7 @@ export function stateDocument(document: Json, where: string, file = where): Stat
 
 /** What one document holds: itself, what its short form stands for, or the items of a list. */
 function stateItems(document: Json, where: string, list: JsonObject = {}): StateItem[] {
-  if (isObject(document)) requireAnswer(document, where);
+  if (isObject(document)) refuseFailedDump(document, where);
   const items = Array.isArray(document) ? document : isList(document) ? (at(document, 'items') ?? []) : undefined;
   if (Array.isArray(items)) {
     if (isObject(document)) checkList(document, where);
@@ -47,6 +47,11 @@ function stateItems(document: Json, where: string, list: JsonObject = {}): State
     const entry = validate(form, document, () => where);
     return 'stamp' in entry ? [{ version: entry.stamp, where }] : stateItems(expandShortForm(entry), where);
   }
+  return [checkedObject(document, where, list)];
+}
+
+/** An object with its kind and apiVersion filled in. `list` is the list that it is an item of. */
+function checkedObject(document: JsonObject, where: string, list: JsonObject): KubeObject {
   // The API server's own lists give the type once, as in `ConfigMapList`.
   const listed = typeof list.kind === 'string' ? /^(.+)List$/.exec(list.kind)?.[1] : undefined;
   const kind = document.kind ?? listed ?? 'HelmRelease';
@@ -77,11 +82,11 @@ function stateItems(document: Json, where: string, list: JsonObject = {}): State
   if (!document.kind && !listed) checkKindless(document, where);
   if (at(document, 'sops', 'mac'))
     throw new InputError(`${where}: its values are encrypted; give the output of \`sops --decrypt\`, or leave it out`);
-  return [{ ...document, apiVersion, kind } as KubeObject];
+  return { ...document, apiVersion, kind } as KubeObject;
 }
 
-/** With 2>&1, kubectl's error follows the empty List that it prints, and reads as one more key of it. */
-function requireAnswer(document: JsonObject, where: string): void {
+/** Refuses the output of a kubectl that failed. With 2>&1, its error follows an empty List and reads as one more key. */
+function refuseFailedDump(document: JsonObject, where: string): void {
   const lines = entries(document).map(([key, value]) => `${key}: ${typeof value === 'string' ? value : '…'}`);
   const failure = document.kind && !isList(document) ? undefined : lines.find((line) => KUBECTL_ERROR.test(line));
   if (failure) throw new InputError(`${where}: kubectl failed as it wrote this file, so take it again: ${failure}`);

@@ -15,7 +15,7 @@ import { groupOf, objectName } from '../objects/reference.ts';
 import { warn } from '../system/warn.ts';
 
 const KNOWN_TYPES = [...BUILT_IN_TYPES, ...typesOf(HELM_RELEASE_CRD)];
-/** Cases share the objects of their fixtures. */
+/** Cases share the objects of their fixtures, and each object is checked once. */
 const checked = new WeakSet<KubeObject>();
 
 export function isClusterScoped(object: KubeObject): boolean {
@@ -26,7 +26,7 @@ export function isKnownKind(kind: string): boolean {
   return KNOWN_TYPES.some((type) => type.kind === kind);
 }
 
-/** Finds what the cluster would keep where no script looks, or not keep at all, among objects that no server has stored. */
+/** Checks the kinds and fields of hand-written objects, which have no uid. A slip would hide an object or drop a field. */
 export function checkKinds(objects: KubeObject[]): void {
   const written = objects.filter((object) => !checked.has(object) && !object.metadata.uid);
   if (written.length === 0) return;

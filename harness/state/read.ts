@@ -63,7 +63,7 @@ export function mergeState(objects: KubeObject[]): KubeObject[] {
   return [...new Map(objects.map((object) => [identity(object), object])).values()];
 }
 
-/** The stamp at a version, with all else that it has among some objects. */
+/** The stamp at a version. If the objects hold the stamp already, it keeps its other fields. */
 export function stampAt(objects: KubeObject[], stamp: Stamp, version: string): KubeObject {
   const blank = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { ...stamp } };
   return withValue(findStamp(objects, stamp) ?? blank, 'data.version', version);

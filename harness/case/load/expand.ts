@@ -45,7 +45,7 @@ export function expandCase(own: JsonObject, origin: Origin, layers: Layers): Cas
   const table = validate(caseKeys.pick({ each: true }), { each }, origin.locate).each;
   const rows = (table ? fillTable(template, table, origin.locate(['each'])) : [template])
     .map((row): Row => withAbsolutePaths(validate(caseSchema, row, origin.locate), origin))
-    .map((row) => (row.pins ? row : surrounded(checkedUpgrade(row, own, origin), layers)))
+    .map((row) => (row.pins ? row : withLayers(checkedUpgrade(row, own, origin), layers)))
     .map(skippedIfLacking)
     .flatMap((row) => across(row, 'shell'))
     .flatMap((row) => across(row, 'jq'))
@@ -78,7 +78,8 @@ function sharedByCases(defaults: JsonObject): JsonObject {
   return { ...defaults, ...(Object.fromEntries(lists) as JsonObject) };
 }
 
-function surrounded(row: Row, layers: Layers): Row {
+/** Puts seatrial.yaml under a case's keys, and the command line over them. */
+function withLayers(row: Row, layers: Layers): Row {
   // A rehearsal must have each loss that these layers accept, but one case need not.
   const forOneCase = (keys: Surroundings = {}) => ({ ...keys, acceptLoss: keys.acceptLoss?.map(asOptional) });
   const [project, commandLine] = [forOneCase(layers.project), forOneCase(layers.commandLine)];
@@ -138,6 +139,7 @@ function withProofs(cases: Case[]): Case[] {
   return cases.map((row) => ({ ...row, proofs: proofs.filter((proof) => proof.rows[0] === row) }));
 }
 
+/** One row for each choice in a list of shells or jq versions. */
 function across(row: Row, key: 'shell' | 'jq'): Row[] {
   const choices = row[key];
   if (!Array.isArray(choices)) return [row];

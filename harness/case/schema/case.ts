@@ -5,7 +5,7 @@ import { expectation } from './expect.ts';
 import { pins } from './pins.ts';
 import { redProof } from './red.ts';
 import { scriptSource } from './script.ts';
-import { projectSchema, surroundingsKeys } from '../surroundings.ts';
+import { projectSchema, surroundingsKeys } from './surroundings.ts';
 
 /** What may differ from one attempt to the next. */
 const attemptKeys = surroundingsKeys

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { caseFileSchema } from './case.ts';
-import { projectSchema } from '../surroundings.ts';
+import { projectSchema } from './surroundings.ts';
 
 type Schema = z.core.JSONSchema.BaseSchema;
 

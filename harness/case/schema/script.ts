@@ -42,7 +42,7 @@ export type ManifestSource = z.output<typeof manifestSource>;
 export type ChartSource = z.output<typeof chartSource>;
 export type RunSelector = z.output<typeof runKeys>;
 
-/** Where a case finds its files, and what it makes of a script that is no file of its own. */
+/** Gives the file to use for a path, and the text to run for an embedded script: the original, or an edited copy. */
 export interface View {
   file: (file: string) => string;
   embedded: (text: string) => string;
@@ -50,7 +50,7 @@ export interface View {
   edited?: string[];
 }
 
-/** What a case says that bears on finding its script. */
+/** The keys of a case that are needed to find its script. */
 export interface ScriptContext extends Pick<AttemptSpec, 'namespace' | 'helmVersion'> {
   view: View;
   state: KubeObject[];

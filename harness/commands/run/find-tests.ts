@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isReadable } from '../../system/files.ts';
 import { escapeRegExp } from '../../objects/reference.ts';
-import { CASE_FILE, findFiles, listFiles } from '../../case/load/case-file.ts';
+import { CASE_FILE, findFiles, listFiles } from '../../case/load/find-files.ts';
 import { shownPath } from '../../system/read-file.ts';
 
 export interface TestFiles {

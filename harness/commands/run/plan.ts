@@ -1,4 +1,5 @@
-import { DEFAULT_PATHS, loadCases } from '../../case/load/case-file.ts';
+import { loadCases } from '../../case/load/case-file.ts';
+import { DEFAULT_PATHS } from '../../case/load/find-files.ts';
 import { type Case, sourcesOfCase } from '../../case/case.ts';
 import { type Division, divisionOf } from '../../shard/division.ts';
 import type { BatsOptions, BatsSuite } from './bats/bats-suite.ts';

@@ -51,7 +51,8 @@ function neverMatchesOther(command: string, pattern: CallPattern, stubs: Stub[])
 
 function conditionsOf(pattern: CallPattern, stubs: Stub[], types: TypeNames): Condition[] {
   const { effect, object, selector, payload, dryRun, args } = pattern;
-  // A verb that takes any flag is not modelled. It is meant only if it has a stub, or if the pattern names no other.
+  // A verb that takes any flag is not modelled, and would hide a misspelt flag of the other verbs. So it counts only if
+  // the case has a stub, or if the pattern names that verb.
   const isOnlyOpen = (name: string) => VERB_PROFILES.every((verb) => verb.name !== name || verb.hasOtherFlags);
   const mayRunOthers = stubs.length > 0 || [pattern.verb ?? []].flat().some(isOnlyOpen);
   const takesAnyFlag = (verb: VerbProfile) => verb.hasOtherFlags && mayRunOthers;

@@ -2,7 +2,7 @@ import { lastLines } from '../../../fakes/values/lines.ts';
 import type { Attempt } from '../../attempt/attempt.ts';
 import { commandLine } from '../../attempt/calls/call.ts';
 import type { Expectation } from '../../case/schema/expect.ts';
-import { type Evidence, type Failure, mismatch } from '../failure.ts';
+import { type Evidence, type Failure, inconclusive, mismatch } from '../failure.ts';
 
 /** What bash, dash, busybox and jq say of a script that is broken, whatever it runs on. */
 const BROKEN = [
@@ -28,7 +28,7 @@ export function checkExit(expected: NonNullable<Expectation['exit']>, evidence: 
   const [sign] = signs;
   if (sign === undefined || signs.some((line) => isExpected(line, expectation))) return [];
   const advice = 'if that is meant, expect it in `stderr`, or expect `exit: 127` of a missing command';
-  return [{ path: [], message: `the script failed because it is broken: ${sign} (${advice})`, isInconclusive: true }];
+  return [inconclusive([], `the script failed because it is broken: ${sign} (${advice})`)];
 }
 
 /** A script that cannot run fails on any input, so its failure does not show that it refuses this one. */

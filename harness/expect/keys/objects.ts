@@ -1,3 +1,4 @@
+import { isTerminating } from '../../../fakes/controllers/writer.ts';
 import type { Json, KubeObject } from '../../../fakes/values/json.ts';
 import type { Expectation } from '../../case/schema/expect.ts';
 import { findNamed, isPartOf, isRelease } from '../../objects/helm-releases.ts';
@@ -17,7 +18,7 @@ export function checkObjects(expected: NonNullable<Expectation['objects']>, evid
     const paths = typeof check === 'string' ? [] : Object.keys(check);
     const failures = checkObject(name, check, evidence);
     const replaced = check === 'absent' ? checkNotReplaced(parseReference(name, evidence.attempt.types), evidence) : [];
-    return about(name, paths, evidence, [...replaced, ...failures]);
+    return withCauses(name, paths, evidence, [...replaced, ...failures]);
   });
 }
 
@@ -33,20 +34,20 @@ export function checkCount(expected: NonNullable<Expectation['count']>, evidence
     const actual = `${found.length - leaving}${leaving > 0 ? `, and ${leaving} terminating` : ''}`;
     const message = `the number of ${name} is not as expected`;
     const failures = found.length - leaving === count ? [] : [mismatch([], message, String(count), actual)];
-    return about(name, [], evidence, [...checkNotReplaced(reference, evidence), ...failures]);
+    return withCauses(name, [], evidence, [...checkNotReplaced(reference, evidence), ...failures]);
   });
 }
 
-/** Places the failures under their name and gives their causes, unless the outcome is a controller's that did not run. */
-function about(name: string, paths: string[], evidence: Evidence, failures: Failure[]): Failure[] {
+/** Adds the name to each failure's path, and the causes. If the check needs controllers that did not run, that is the one failure. */
+function withCauses(name: string, paths: string[], evidence: Evidence, failures: Failure[]): Failure[] {
   const reference = parseReference(name, evidence.attempt.types);
   const isMeant = (object: KubeObject) => isPartOf(reference, object);
-  const open = checkDecided(
+  const undecided = checkDecided(
     (object) => isMeant(object) && (!isRelease(reference) || object.kind === 'Secret'),
     evidence,
     paths,
   );
-  return (open.length > 0 ? open : failures).map((failure) => ({
+  return (undecided.length > 0 ? undecided : failures).map((failure) => ({
     ...failure,
     path: [name, ...failure.path],
     causes: causesOf(isMeant, evidence),
@@ -70,11 +71,12 @@ function checkObject(name: string, check: ObjectCheck, evidence: Evidence): Fail
   }
   const formers = new Map(findNamed(reference, whole.before).map((object) => [identity(object), object]));
   const fields = check === 'present' ? [] : Object.entries(check);
-  const mayLeave = (object: KubeObject) =>
-    fields.length > 0 && (fields.some(isAboutDeletion) || isTerminating(formers.get(identity(object))));
-  if (found.every((object) => isTerminating(object) && !mayLeave(object))) {
+  const wasTerminating = (object: KubeObject) => Boolean(formers.get(identity(object))?.metadata.deletionTimestamp);
+  const mayBeTerminating = (object: KubeObject) =>
+    fields.length > 0 && (fields.some(isAboutDeletion) || wasTerminating(object));
+  if (found.every((object) => isTerminating(object) && !mayBeTerminating(object))) {
     const advice = fields.length > 0 ? 'also check $.metadata.deletionTimestamp' : 'write terminating';
-    return [mismatch([], `${name} is being deleted (if that is meant, ${advice})`, wanted, stateOf(found[0]))];
+    return [mismatch([], `${name} is being deleted (if that is meant, ${advice})`, wanted, stateOf(found[0]!))];
   }
   return found.flatMap((object) =>
     fields.flatMap(([path, value]) =>
@@ -87,11 +89,7 @@ function isAboutDeletion([path, value]: [string, Json]): boolean {
   return ABOUT_DELETION.test(path) || value === 'Terminating';
 }
 
-function isTerminating(object: KubeObject | undefined): boolean {
-  return Boolean(object?.metadata.deletionTimestamp);
-}
-
-function stateOf(object: KubeObject | undefined): string {
-  const holders = object?.metadata.finalizers?.join(', ');
+function stateOf(object: KubeObject): string {
+  const holders = object.metadata.finalizers?.join(', ');
   return isTerminating(object) ? `terminating${holders ? `, held by a finalizer: ${holders}` : ''}` : 'present';
 }

@@ -1,6 +1,9 @@
 import type { ControllerGroup } from '../../../fakes/controllers/controller.ts';
-import { at, type KubeObject } from '../../../fakes/values/json.ts';
+import { FLUX_FINALIZER, isSuspended, wantedTarget } from '../../../fakes/controllers/flux/helm-release.ts';
+import { KEEP_POLICY } from '../../../fakes/helm/engine/resources.ts';
+import type { KubeObject } from '../../../fakes/values/json.ts';
 import { numberAt, objectsAt, textAt } from '../../../fakes/values/paths.ts';
+import { isRevision } from '../../objects/helm-releases.ts';
 import { isHelmRelease } from '../../objects/releases.ts';
 import type { Deleted } from './history.ts';
 
@@ -37,7 +40,7 @@ export const CONSEQUENCES: Consequence[] = [
     group: 'flux',
     relation: 'belongs to',
     of: (deleted) =>
-      isUninstalled(deleted) ? (object, firstOf) => isOfRelease(object, firstOf(object), deleted.last) : undefined,
+      isUninstalled(deleted) ? (object, firstOf) => isOfRelease(firstOf(object), deleted.last) : undefined,
   },
 ];
 
@@ -72,26 +75,22 @@ function isReclaimed(volume: KubeObject, claim: KubeObject): boolean {
 
 /** Flux uninstalls nothing for a release that is suspended, or that had its finalizer taken off. */
 function isUninstalled({ last, first }: Deleted): boolean {
-  const isHeld = ({ metadata }: KubeObject) => metadata.finalizers?.includes('finalizers.fluxcd.io') ?? false;
-  return isHelmRelease(last) && at(last, 'spec', 'suspend') !== true && (isHeld(last) || !isHeld(first));
+  const isHeld = ({ metadata }: KubeObject) => metadata.finalizers?.includes(FLUX_FINALIZER) ?? false;
+  return isHelmRelease(last) && !isSuspended(last) && (isHeld(last) || !isHeld(first));
 }
 
-function isOfRelease(object: KubeObject, first: KubeObject, release: KubeObject): boolean {
+/** `first` is the object as it was first seen. */
+function isOfRelease(first: KubeObject, release: KubeObject): boolean {
   const { name, namespace } = release.metadata;
-  const target = textAt(release, 'spec.targetNamespace');
-  const releaseName = textAt(release, 'spec.releaseName') || (target ? `${target}-${name}` : name);
+  const target = wantedTarget(release);
   // An uninstall goes by the stored manifest, so what the script changes on the live object protects nothing.
   const { labels = {}, annotations = {} } = first.metadata;
-  if (object.kind === 'Secret' && labels.owner === 'helm')
-    return (
-      labels.name === releaseName &&
-      object.metadata.namespace === (textAt(release, 'spec.storageNamespace') || namespace)
-    );
-  if (annotations['helm.sh/resource-policy'] === 'keep') return false;
+  if (isRevision(first)) return labels.name === target.name && first.metadata.namespace === target.storageNamespace;
+  if (annotations[KEEP_POLICY] === 'keep') return false;
   return annotations['meta.helm.sh/release-name'] === undefined
-    ? object.kind !== 'CustomResourceDefinition' &&
+    ? first.kind !== 'CustomResourceDefinition' &&
         labels['helm.toolkit.fluxcd.io/name'] === name &&
         labels['helm.toolkit.fluxcd.io/namespace'] === namespace
-    : annotations['meta.helm.sh/release-name'] === releaseName &&
-        annotations['meta.helm.sh/release-namespace'] === (target || namespace);
+    : annotations['meta.helm.sh/release-name'] === target.name &&
+        annotations['meta.helm.sh/release-namespace'] === target.namespace;
 }

@@ -8,7 +8,7 @@ import { CONSEQUENCES, dropsClaims, isOrphaning, ordinalOf } from './consequence
 import type { Evidence } from '../failure.ts';
 import { historyOf, keyOf, ownersOf } from './history.ts';
 
-/** An object that is as it is only because a controller did not run. */
+/** An object that a controller would have deleted or changed, had it run. */
 export interface Fate {
   object: KubeObject;
   group: ControllerGroup;
@@ -16,14 +16,14 @@ export interface Fate {
   why: string;
 }
 
-/** For each attempt, by the number of earlier ones that count. A case may ask about a thousand objects. */
-const known = new WeakMap<Attempt, Fate[][]>();
+/** By attempt, and by the number of earlier attempts that count. A case may ask about a thousand objects. */
+const cache = new WeakMap<Attempt, Fate[][]>();
 
 /** The objects that are still there, and that the controllers which were off would have deleted. */
 export function missedDeletions({ attempt, earlier }: Evidence): Fate[] {
   if (attempt.controllers.length === CONTROLLER_GROUPS.length) return [];
-  const found = known.get(attempt) ?? [];
-  known.set(attempt, found);
+  const found = cache.get(attempt) ?? [];
+  cache.set(attempt, found);
   return (found[earlier.length] ??= followDeletions(attempt, earlier));
 }
 

@@ -1,14 +1,14 @@
 import { equal, type KubeObject } from '../../../fakes/values/json.ts';
 import { numberAt, valueAt } from '../../../fakes/values/paths.ts';
+import { isPartOfWorkload } from '../../backends/fake/bookkeeping.ts';
 import { identity, namesObject, objectName, type Reference } from '../../objects/reference.ts';
 import { type Fate, missedDeletions } from './missed-deletions.ts';
-import type { Evidence, Failure } from '../failure.ts';
+import { type Evidence, type Failure, inconclusive } from '../failure.ts';
 import { historyOf, keyOf, ownersOf } from './history.ts';
 
-const WORKLOADS = ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet'];
-const WORKLOAD_PARTS = ['Pod', 'ReplicaSet', 'ControllerRevision'];
+export const WORKLOADS = ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet'];
 
-/** An error if a check is about an object whose fate lies with controllers that did not run. `paths` are the fields it reads. */
+/** An error if controllers that did not run would have deleted or changed a checked object. `paths` are the checked fields. */
 export function checkDecided(
   isMeant: (object: KubeObject) => boolean,
   evidence: Evidence,
@@ -21,7 +21,7 @@ export function checkDecided(
     .map(undecided);
 }
 
-/** An error if a check counts on a pod staying away that its workload would make anew. Only a StatefulSet reuses the name. */
+/** An error if a check needs a deleted pod to stay away, but its workload would replace it. Only a StatefulSet reuses the name. */
 export function checkNotReplaced(reference: Reference, { attempt, earlier }: Evidence): Failure[] {
   if (attempt.controllers.includes('workloads') || reference.resource?.kind !== 'Pod') return [];
   const { after } = attempt.whole;
@@ -44,11 +44,7 @@ function undecided({ object, group, why }: Fate): Failure {
   const message =
     `${objectName(object)} ${why}. What becomes of it is up to the ${group} controllers, which did not run: ` +
     'set `controllers: all`';
-  return { path: [], message, isInconclusive: true };
-}
-
-export function isWorkloadPart(object: KubeObject): boolean {
-  return WORKLOAD_PARTS.includes(object.kind) && ownersOf(object).some(({ controller }) => controller);
+  return inconclusive([], message);
 }
 
 /** The pods of each workload that was scaled or given a new template, and the workload too if `paths` read its status. */
@@ -59,7 +55,7 @@ function undecidedRollouts({ attempt, earlier }: Evidence, paths: string[]): Fat
   const formers = new Map(workloads((earlier[0] ?? attempt).whole.before).map((each) => [keyOf(each), each]));
   const partsOf = (owner: KubeObject): KubeObject[] =>
     after
-      .filter((part) => isWorkloadPart(part) && part.kind !== owner.kind)
+      .filter((part) => isPartOfWorkload(part) && part.kind !== owner.kind)
       .filter((part) => ownersOf(part).some(({ uid }) => uid === owner.metadata.uid))
       .flatMap((part) => [part, ...(part.kind === 'ReplicaSet' ? partsOf(part) : [])]);
   return workloads(after).flatMap((workload): Fate[] => {

@@ -8,7 +8,7 @@ import { REDACTED_ANNOTATION, REDACTED_TEXT, REDACTED_VALUE } from '../snapshot.
 import { masker, namesIn } from './mask-text.ts';
 import { redactRelease } from './redact-release.ts';
 import { escapings } from './spellings.ts';
-import { mapScalars } from './stand-ins.ts';
+import { mapChildren, mapScalars } from './stand-ins.ts';
 import { SecretValues } from './values.ts';
 import { ValuesSources } from './values-sources.ts';
 
@@ -85,25 +85,18 @@ function isSecret({ kind, metadata, data, stringData }: JsonObject): boolean {
   );
 }
 
+/** Gives stand-ins to every Secret in a value, at any depth. */
 function withoutSecrets(value: Json, standIn: (secret: JsonObject, key: string, text: string) => string): Json {
-  if (Array.isArray(value)) {
-    const items = value.map((item) => withoutSecrets(item, standIn));
-    return items.some((item, i) => item !== value[i]) ? items : value;
-  }
-  if (!isObject(value)) return value;
-  if (isSecret(value)) {
-    const blanked = (values: Json | undefined, encoding: 'base64' | 'utf8') => {
-      if (!isObject(values)) return values;
-      const pairs = entries(values).map(([key, stored]) => {
-        const text = Buffer.from(typeof stored === 'string' ? stored : stringifyJson(stored), encoding).toString();
-        return [key, Buffer.from(standIn(value, key, text)).toString(encoding)] as const;
-      });
-      return Object.fromEntries(pairs);
-    };
-    return { ...value, data: blanked(value.data, 'base64'), stringData: blanked(value.stringData, 'utf8') };
-  }
-  const fields = entries(value).map(([key, field]) => [key, withoutSecrets(field, standIn)] as const);
-  return fields.some(([key, field]) => field !== at(value, key)) ? Object.fromEntries(fields) : value;
+  if (!isObject(value) || !isSecret(value)) return mapChildren(value, (child) => withoutSecrets(child, standIn));
+  const blanked = (values: Json | undefined, encoding: 'base64' | 'utf8') => {
+    if (!isObject(values)) return values;
+    const pairs = entries(values).map(([key, stored]) => {
+      const text = Buffer.from(typeof stored === 'string' ? stored : stringifyJson(stored), encoding).toString();
+      return [key, Buffer.from(standIn(value, key, text)).toString(encoding)] as const;
+    });
+    return Object.fromEntries(pairs);
+  };
+  return { ...value, data: blanked(value.data, 'base64'), stringData: blanked(value.stringData, 'utf8') };
 }
 
 /** Drops the annotations that hold a copy of a Secret, or of an object that had secret values. */

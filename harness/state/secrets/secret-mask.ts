@@ -20,7 +20,7 @@ export class SecretMask {
   readonly #written: string;
   #masker?: { known: number; apply: (text: string, mask: string) => string };
 
-  /** Without secrets, as for `--show-secrets`, it lets everything through, and so files are kept from other users. */
+  /** With no `secrets`, as for `--show-secrets`, nothing is masked. Files are then written for their owner only. */
   constructor(secrets: SecretValues | undefined, seed: KubeObject[], written = '') {
     this.#secrets = secrets;
     this.names = namesIn(seed);

@@ -1,4 +1,3 @@
-import { stringifyJson } from '../../../fakes/encoding/json.ts';
 import { RELEASE_SECRET_TYPE, fromSecret } from '../../../fakes/helm/engine/release.ts';
 import { at, entries, isObject, type Json, type KubeObject } from '../../../fakes/values/json.ts';
 import { objectAt, type Path } from '../../../fakes/values/paths.ts';
@@ -16,13 +15,9 @@ const AMOUNT = /^-?\d{1,5}(\.\d{1,3})?([kKMGTP]i?|m)?$/;
 export function hasStandIns(object: KubeObject): boolean {
   if (at(object.metadata, 'annotations', REDACTED_ANNOTATION) === undefined) return false;
   if (object.kind !== 'Secret' || isReadableRelease(object)) return true;
-  const isStandIn = (value: Json) => typeof value === 'string' && holdsStandIn(Buffer.from(value, 'base64').toString());
+  const isStandIn = (value: Json) =>
+    typeof value === 'string' && STAND_IN.test(Buffer.from(value, 'base64').toString());
   return entries(objectAt(object, 'data')).some(([, value]) => isStandIn(value));
-}
-
-/** Whether a stand-in shows in some values, or in what was rendered from them. */
-export function holdsStandIn(value: Json | undefined): boolean {
-  return STAND_IN.test(stringifyJson(value ?? null));
 }
 
 /** Whether helm finds a release in it. Its name, status, chart and objects are true even if it has stand-ins. */
@@ -43,11 +38,17 @@ export function standInFor(value: Scalar, path: Path): Scalar {
 
 /** Changes each scalar. A list or map in which nothing changes is returned as it is. */
 export function mapScalars(value: Json, change: (value: Scalar, path: Path) => Json, path: Path = []): Json {
+  if (!Array.isArray(value) && !isObject(value)) return change(value, path);
+  return mapChildren(value, (child, key) => mapScalars(child, change, [...path, key]));
+}
+
+/** Changes each item of a list, or each field of a map. A value in which nothing changes is returned as it is. */
+export function mapChildren(value: Json, change: (child: Json, key: string | number) => Json): Json {
   if (Array.isArray(value)) {
-    const items = value.map((item, i) => mapScalars(item, change, [...path, i]));
+    const items = value.map(change);
     return items.some((item, i) => item !== value[i]) ? items : value;
   }
-  if (!isObject(value)) return change(value, path);
-  const fields = entries(value).map(([key, field]) => [key, mapScalars(field, change, [...path, key])] as const);
+  if (!isObject(value)) return value;
+  const fields = entries(value).map(([key, field]) => [key, change(field, key)] as const);
   return fields.some(([key, field]) => field !== at(value, key)) ? Object.fromEntries(fields) : value;
 }

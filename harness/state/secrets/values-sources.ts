@@ -1,3 +1,4 @@
+import { placeOf } from '../../../fakes/controllers/flux/helm-release.ts';
 import { readAsKubectl } from '../../../fakes/encoding/documents.ts';
 import { toYaml } from '../../../fakes/encoding/yaml-write.ts';
 import { at, isObject, type Json, type KubeObject } from '../../../fakes/values/json.ts';
@@ -21,9 +22,7 @@ export class ValuesSources {
   readonly #releases = new Map<string, ReleaseSources>();
 
   constructor(objects: KubeObject[]) {
-    const configMaps = new Map(
-      objects.filter(({ kind }) => kind === 'ConfigMap').map((map) => [placeOf(map, map.metadata.name), map]),
-    );
+    const configMaps = new Map(objects.filter(({ kind }) => kind === 'ConfigMap').map((map) => [placeOf(map), map]));
     for (const release of objects.filter(isHelmRelease)) this.#add(release, configMaps);
   }
 
@@ -46,7 +45,7 @@ export class ValuesSources {
     const settings = new Map<string, string>();
     let readsSecret = false;
     for (const reference of objectsAt(release, 'spec.valuesFrom')) {
-      const source = placeOf(release, textAt(reference, 'name'));
+      const source = `${release.metadata.namespace}/${textAt(reference, 'name')}`;
       const [key, target] = [textAt(reference, 'valuesKey') || 'values.yaml', textAt(reference, 'targetPath')];
       const path = target.split(/(?<!\\)\.|[[\]]/).flatMap((step) => step.replaceAll('\\.', '.') || []);
       const text = at(configMaps.get(source), 'data', key);
@@ -62,11 +61,7 @@ export class ValuesSources {
   }
 }
 
-function placeOf({ metadata }: KubeObject, name: string): string {
-  return `${metadata.namespace}/${name}`;
-}
-
-/** The status says where the release is now, even if Flux has shortened its name. */
+/** `NAMESPACE/NAME` of the helm release. The status comes first, since it is right even if Flux has shortened the name. */
 function storedAs(release: KubeObject): string {
   const { name, namespace } = release.metadata;
   const field = (key: string) => textAt(release, `status.${key}`) || textAt(release, `spec.${key}`);

@@ -9,7 +9,7 @@ import { isCredentialKey } from './stand-ins.ts';
 
 /** Letters of both cases and digits, as a generator makes them. */
 const RANDOM = /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[^\s:]+$/;
-/** A word, a host or path, a URL, a variable or its name: other objects hold those for reasons of their own. */
+/** A word, a host or path, a URL, a variable or its name. These are no credentials, since other objects hold them too. */
 const WORDS = /^[A-Z]?[a-z_-]*$|^[a-z\d_-]*[./][a-z\d./_-]*$|^https?:[^@]*$|^\$[{(]|^\$?[A-Z]+(_[A-Z]+)+$/;
 
 /** The values of every Secret that a cluster has held, or that a script tried to write. */

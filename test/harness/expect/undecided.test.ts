@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { wantedTarget } from '../../../fakes/controllers/flux/helm-release.ts';
 import { run } from '../../../harness/index.ts';
 import '../../../harness/vitest.ts';
 import { object, outcome } from '../../outcome.ts';
@@ -143,4 +144,14 @@ describe('with controllers on', () => {
     expect(result).not.toMeet({ untouched: ['pod/a/*'] });
     expect(result).not.toMeet({ changed: { excludes: ['rs'] } });
   });
+});
+
+test('the objects of a release whose name Flux shortens are undecided too', async () => {
+  const name = 'x'.repeat(60);
+  const shortened = wantedTarget(map(`a/${name}`)).name;
+  const state = [{ release: `a/${name}` }, { helm: `a/${shortened}`, manifest: [map('a/own')] }];
+  const expected = { objects: { 'cm/a/own': 'present' } };
+  expect(await outcome(`kubectl delete hr ${name} -n a`, { state, expect: expected })).toContain(
+    'the flux controllers',
+  );
 });

@@ -11,7 +11,7 @@ import {
   stampedVersion,
   warningLines,
 } from '../../../objects/stamp.ts';
-import { recordedLines } from '../../../expect/keys/named.ts';
+import { recordedLines } from '../../../expect/told-lines.ts';
 import { withoutRepeatedRevisions } from './helm-history.ts';
 import { LastingClaims } from './lasting-claims.ts';
 import { VaryingValues } from './varying-values.ts';

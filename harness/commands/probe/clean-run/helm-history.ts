@@ -1,6 +1,7 @@
 import { equal, type Json, type KubeObject } from '../../../../fakes/values/json.ts';
 import { chartName, fromSecret } from '../../../../fakes/helm/engine/release.ts';
 import type { Change } from '../../../objects/compare.ts';
+import { isRevision } from '../../../objects/helm-releases.ts';
 
 /** Every `helm upgrade` adds a revision. So a release's Secrets count as changed only if its last revision differs. */
 export function withoutRepeatedRevisions(changes: Change[], first: KubeObject[], second: KubeObject[]): Change[] {
@@ -8,10 +9,6 @@ export function withoutRepeatedRevisions(changes: Change[], first: KubeObject[],
     const last = isRevision(object) ? lastRevision(object, first) : undefined;
     return last === undefined || !equal(last, lastRevision(object, second));
   });
-}
-
-export function isRevision({ kind, metadata }: KubeObject): boolean {
-  return kind === 'Secret' && metadata.labels?.owner === 'helm';
 }
 
 function lastRevision({ metadata: { namespace, labels } }: KubeObject, objects: KubeObject[]): Json | undefined {

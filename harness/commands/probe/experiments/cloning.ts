@@ -2,7 +2,7 @@ import { at, equal, isObject, type KubeObject } from '../../../../fakes/values/j
 import { stringifyJson } from '../../../../fakes/encoding/json.ts';
 import { type Path, valueAt, withValue } from '../../../../fakes/values/paths.ts';
 import type { Change } from '../../../objects/compare.ts';
-import { linesNaming } from '../../../expect/keys/named.ts';
+import { linesNaming } from '../../../expect/told-lines.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
 import { type StartAndEnd, startAndEnd, compareCopies } from './compare-copies.ts';
 import { companionsOf, renamed } from './companions.ts';

@@ -3,7 +3,7 @@ import type { Attempt } from '../../../attempt/attempt.ts';
 import { type Change, compareClusters } from '../../../objects/compare.ts';
 import { valueAt } from '../../../../fakes/values/paths.ts';
 import { identity } from '../../../objects/reference.ts';
-import { linesNaming } from '../../../expect/keys/named.ts';
+import { linesNaming } from '../../../expect/told-lines.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
 import { isNamedAfter } from './companions.ts';
 import { HELD_BACK, type Severity, type Verdict } from './experiment.ts';

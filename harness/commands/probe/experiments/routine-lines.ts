@@ -1,7 +1,7 @@
 import { stringifyJson } from '../../../../fakes/encoding/json.ts';
 import type { KubeObject } from '../../../../fakes/values/json.ts';
 import type { Attempt } from '../../../attempt/attempt.ts';
-import { linesNaming, toldLines } from '../../../expect/keys/named.ts';
+import { linesNaming, toldLines } from '../../../expect/told-lines.ts';
 import { escapeRegExp } from '../../../objects/reference.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
 

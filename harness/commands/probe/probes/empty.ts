@@ -4,7 +4,7 @@ import { HELM_RELEASE_CRD } from '../../../../fakes/cluster/types/implied.ts';
 import { crdsOf, isCrd, isOfType } from '../../../../fakes/cluster/types/seed.ts';
 import type { KubeObject } from '../../../../fakes/values/json.ts';
 import { escapeRegExp, groupOf } from '../../../objects/reference.ts';
-import { linesNaming } from '../../../expect/keys/named.ts';
+import { linesNaming } from '../../../expect/told-lines.ts';
 import { distinct } from '../../../../fakes/values/groups.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
 import { HELD_BACK, type Probe, type Verdict } from '../experiments/experiment.ts';

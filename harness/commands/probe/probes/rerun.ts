@@ -2,7 +2,7 @@ import type { Attempt } from '../../../attempt/attempt.ts';
 import { compareClusters } from '../../../objects/compare.ts';
 import { referenceTo } from '../../../repro/checks.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
-import { isRevision } from '../clean-run/helm-history.ts';
+import { isRevision } from '../../../objects/helm-releases.ts';
 import type { Probe, Verdict } from '../experiments/experiment.ts';
 import { finished, asInCleanRun } from '../experiments/allowed-ends.ts';
 

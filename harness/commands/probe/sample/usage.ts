@@ -5,7 +5,7 @@ import { compareClusters } from '../../../objects/compare.ts';
 import { withValue } from '../../../../fakes/values/paths.ts';
 import { matchesCall } from '../../../attempt/calls/match.ts';
 import { groupOf, identity } from '../../../objects/reference.ts';
-import { linesNaming, toldLines } from '../../../expect/keys/named.ts';
+import { linesNaming, toldLines } from '../../../expect/told-lines.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
 import { generalPath } from '../clean-run/fields.ts';
 import { valuesPath } from '../../../state/edit.ts';

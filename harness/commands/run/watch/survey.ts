@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { DEFAULT_PATHS, listFiles, loadCases } from '../../../case/load/case-file.ts';
+import { loadCases } from '../../../case/load/case-file.ts';
+import { DEFAULT_PATHS, listFiles } from '../../../case/load/find-files.ts';
 import { readProject } from '../../../case/project.ts';
 import type { Surroundings } from '../../../case/surroundings.ts';
 import { contentsOf } from '../../../edits/shell/copy.ts';

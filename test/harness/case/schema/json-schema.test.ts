@@ -4,7 +4,8 @@ import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { InputError } from '../../../../fakes/values/errors.ts';
-import { findFiles, loadCases } from '../../../../harness/case/load/case-file.ts';
+import { loadCases } from '../../../../harness/case/load/case-file.ts';
+import { findFiles } from '../../../../harness/case/load/find-files.ts';
 import { project, ROOT } from '../../../project.ts';
 
 const schema = JSON.parse(fs.readFileSync(path.join(ROOT, 'dist/case.schema.json'), 'utf8'));

@@ -3,7 +3,7 @@ import { parseDocuments } from '../../../../fakes/encoding/documents.ts';
 import { fromSecret, toSecret } from '../../../../fakes/helm/engine/release.ts';
 import { releaseObjects } from '../../../../fakes/helm/seed.ts';
 import { Redaction } from '../../../../harness/state/secrets/redact.ts';
-import { hasStandIns, holdsStandIn } from '../../../../harness/state/secrets/stand-ins.ts';
+import { hasStandIns } from '../../../../harness/state/secrets/stand-ins.ts';
 
 const redactAll = (objects) => objects.map(new Redaction(objects).object);
 const redact = (object) => redactAll([object])[0];
@@ -124,7 +124,6 @@ test('what valuesFrom names keeps its keys and types, and still merges to the va
   expect(JSON.stringify(live)).not.toContain('sesame');
   expect(fromSecret(kept).config).toEqual({ ...standIns, db: { login: 'REDACTED' }, title: 'Orders', zone: 'eu' });
   expect(parseDocuments(fromSecret(parent).manifest)[0].stringData).toEqual(live.stringData);
-  expect([standIns, file].map(holdsStandIn)).toEqual([true, false]);
 });
 
 test("a HelmRelease's own values stay, and it is named if they hold a password", () => {
