@@ -1,7 +1,7 @@
 import { InputError } from '../values/errors.ts';
 import { seedUid } from './identity.ts';
 import { withDefaultValues, withValue } from '../values/paths.ts';
-import { isWaiting } from './rules/crd-names.ts';
+import { isWaiting } from './rules/extensions/crd-names.ts';
 import { rulesOf } from './rules/of-type.ts';
 import { decode } from './schema/decode.ts';
 import { schemaOf } from './schema/of-type.ts';

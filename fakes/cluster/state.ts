@@ -3,7 +3,7 @@ import { NotModelled } from '../values/errors.ts';
 import { textsAt, withValue } from '../values/paths.ts';
 import { CRD_CLEANUP, isFinalized, markDeleted } from './request/deletion.ts';
 import { OwnObjects } from './own/own-objects.ts';
-import { isWaiting, withConditions } from './rules/crd-names.ts';
+import { isWaiting, withConditions } from './rules/extensions/crd-names.ts';
 import { timestamp } from './schema/scalars.ts';
 import { seedState, type Seeded } from './seed.ts';
 import type { Store } from './store.ts';

@@ -1,12 +1,12 @@
 import { NotModelled } from '../values/errors.ts';
 import { parseFlags } from '../flags.ts';
 import type { Meaning, Tool } from '../tool.ts';
-import { checkCall, readCall, warnOfDryRun } from './call.ts';
-import { client } from './client.ts';
-import { type Command, findCommand, flagsOf } from './command.ts';
-import { checkConnection } from './connection.ts';
+import { checkCall, readCall, warnOfDryRun } from './command-line/call.ts';
+import { client } from './requests/client.ts';
+import { type Command, findCommand, flagsOf } from './command-line/command.ts';
+import { checkConnection } from './command-line/connection.ts';
 import { describeFailure, Failure, isFailure, SilentFailure } from './failure.ts';
-import { readTemplateFile } from './output.ts';
+import { readTemplateFile } from './output/output.ts';
 import type { Call, VerbAction, Verb } from './verb.ts';
 
 export const kubectl: Tool = async (args, caller, setting) => {

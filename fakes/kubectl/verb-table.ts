@@ -1,7 +1,7 @@
 import type { Verb } from './verb.ts';
 import { annotate } from './verbs/annotate.ts';
 import { apiResources, apiVersions } from './verbs/api-resources.ts';
-import { viewLastApplied } from './verbs/apply-view.ts';
+import { viewLastApplied } from './verbs/apply/view.ts';
 import { apply } from './verbs/apply.ts';
 import { canI } from './verbs/auth.ts';
 import { clusterInfo } from './verbs/cluster-info.ts';

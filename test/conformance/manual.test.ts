@@ -6,7 +6,7 @@ import { apiVersionOf, typeName } from '../../fakes/cluster/api.ts';
 import { schemaOf } from '../../fakes/cluster/schema/of-type.ts';
 import { BUILT_IN_TYPES } from '../../fakes/cluster/types/built-in.ts';
 import { flagTable } from '../../fakes/flags.ts';
-import { GLOBAL_FLAGS } from '../../fakes/kubectl/connection.ts';
+import { GLOBAL_FLAGS } from '../../fakes/kubectl/command-line/connection.ts';
 import { TABLES } from '../../fakes/printers/table.ts';
 import { VERBS } from '../../fakes/kubectl/verb-table.ts';
 import { PRINTING } from '../../fakes/kubectl/verb.ts';

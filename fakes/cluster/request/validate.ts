@@ -1,7 +1,7 @@
 import { ruleCauses, skippedRules } from '../cel/rules.ts';
 import { textsAt } from '../../values/paths.ts';
 import { cause, invalid, type Cause } from '../refusals.ts';
-import { metadataCauses, metadataUpdateCauses, UNQUALIFIED, unqualifiedFinalizers } from '../rules/metadata.ts';
+import { metadataCauses, metadataUpdateCauses, UNQUALIFIED, unqualifiedFinalizers } from '../rules/checks/metadata.ts';
 import { rulesOf } from '../rules/of-type.ts';
 import { schemaOf } from '../schema/of-type.ts';
 import { builtInCauses, customCauses } from '../schema/validate.ts';

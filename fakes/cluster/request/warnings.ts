@@ -1,9 +1,9 @@
 import { quote } from '../../go/quote.ts';
 import { objectAt, textsAt, valueAt } from '../../values/paths.ts';
-import { unqualifiedFinalizers } from '../rules/metadata.ts';
-import { CLASS } from '../rules/network.ts';
-import { POD_SPECS } from '../rules/pod-spec.ts';
-import { OLD_CLASS } from '../rules/storage.ts';
+import { unqualifiedFinalizers } from '../rules/checks/metadata.ts';
+import { CLASS } from '../rules/network/ingress-and-policy.ts';
+import { POD_SPECS } from '../rules/pods/pod-spec.ts';
+import { OLD_CLASS } from '../rules/storage/claim-and-volume.ts';
 import { at, type KubeObject } from '../../values/json.ts';
 import type { Write } from './write.ts';
 

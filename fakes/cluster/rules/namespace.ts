@@ -1,7 +1,7 @@
 import { textAt, textsAt, withValue } from '../../values/paths.ts';
 import { dnsLabelErrors } from '../names.ts';
 import { cause } from '../refusals.ts';
-import { isUnqualified, UNQUALIFIED } from './metadata.ts';
+import { isUnqualified, UNQUALIFIED } from './checks/metadata.ts';
 import { changed, when, type Rules } from './rules.ts';
 
 export const namespace: Rules = {

@@ -1,7 +1,7 @@
 import { labelValueErrors, qualifiedNameErrors } from '../names.ts';
 import { objectAt, objectsAt, textAt, valueAt, withValue } from '../../values/paths.ts';
 import { cause } from '../refusals.ts';
-import { oneOf } from './fields.ts';
+import { oneOf } from './checks/fields.ts';
 import { changed, each, under, when, type Rules } from './rules.ts';
 
 const NOT_READY = 'node.kubernetes.io/not-ready';

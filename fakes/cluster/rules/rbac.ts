@@ -1,7 +1,7 @@
 import { dnsSubdomainErrors, pathSegmentErrors } from '../names.ts';
 import { valueAt } from '../../values/paths.ts';
 import { cause } from '../refusals.ts';
-import { asGoStruct, oneOf, spelled } from './fields.ts';
+import { asGoStruct, oneOf, spelled } from './checks/fields.ts';
 import { changed, each, when, type Rules } from './rules.ts';
 
 const GROUP = 'rbac.authorization.k8s.io';

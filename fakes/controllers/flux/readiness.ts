@@ -6,7 +6,7 @@ import { manifestObjects, resourcesOf } from '../../helm/engine/resources.ts';
 import type { KubeObject } from '../../values/json.ts';
 import { objectAt, objectsAt, textAt } from '../../values/paths.ts';
 import { isCore, nameOf } from '../controller.ts';
-import { configOf } from '../workloads/pod-needs.ts';
+import { configOf } from '../workloads/pods/needed-config.ts';
 
 const WORKLOADS = ['Deployment', 'StatefulSet', 'DaemonSet'];
 const NEEDED = ['ConfigMap', 'Secret', 'PersistentVolumeClaim'];

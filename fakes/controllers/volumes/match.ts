@@ -1,5 +1,5 @@
 import { selects } from '../../cluster/label-selector.ts';
-import { sizeAt } from '../../cluster/rules/storage.ts';
+import { sizeAt } from '../../cluster/rules/storage/claim-and-volume.ts';
 import type { KubeObject } from '../../values/json.ts';
 import { textAt, textsAt, valueAt } from '../../values/paths.ts';
 import type { Origin } from '../controller.ts';

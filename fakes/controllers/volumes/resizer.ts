@@ -3,7 +3,7 @@ import type { Controller } from '../controller.ts';
 import { Informer } from '../informer.ts';
 import { Writer } from '../writer.ts';
 import { CAPACITY, REQUEST } from './match.ts';
-import { sizeAt } from '../../cluster/rules/storage.ts';
+import { sizeAt } from '../../cluster/rules/storage/claim-and-volume.ts';
 
 const RESIZE_MS = 5000;
 

@@ -1,11 +1,11 @@
 import type { Controller } from '../controller.ts';
-import { daemonSet } from './daemon-set.ts';
-import { deployment } from './deployment.ts';
-import { disruptionBudgets } from './disruption-budget.ts';
-import { job } from './job.ts';
-import { podLifecycle } from './pod-lifecycle.ts';
-import { replicaSet } from './replica-set.ts';
-import { statefulSet } from './stateful-set.ts';
+import { daemonSet } from './kinds/daemon-set.ts';
+import { deployment } from './kinds/deployment.ts';
+import { disruptionBudgets } from './pods/disruption-budget.ts';
+import { job } from './kinds/job.ts';
+import { podLifecycle } from './pods/lifecycle.ts';
+import { replicaSet } from './kinds/replica-set.ts';
+import { statefulSet } from './kinds/stateful-set.ts';
 import { runWorkloads } from './workload-loop.ts';
 
 export const WORKLOADS: Controller[] = [

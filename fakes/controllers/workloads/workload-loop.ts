@@ -6,9 +6,9 @@ import type { Controller, ControllerContext, Origin } from '../controller.ts';
 import { builtInKind, Informer, type Kind } from '../informer.ts';
 import { keyOf } from '../object-index.ts';
 import { isTerminating, Writer } from '../writer.ts';
-import { controllerOf, Parts } from './parts.ts';
-import { deleteStrays } from './pods.ts';
-import { claimsOf, selectorOf } from './template.ts';
+import { controllerOf, Parts } from './parts/parts.ts';
+import { deleteStrays } from './parts/seeded-pods.ts';
+import { claimsOf, selectorOf } from './parts/template.ts';
 import { countAt, hasStatus, type Tools, type WorkloadController } from './workload.ts';
 
 const REACTION_MS = 1000;

@@ -3,7 +3,7 @@ import { numberAt, textAt, valueAt } from '../../values/paths.ts';
 import { type Cause, type ControllerContext, nameOf } from '../controller.ts';
 import type { Informer } from '../informer.ts';
 import type { Writer } from '../writer.ts';
-import type { Parts } from './parts.ts';
+import type { Parts } from './parts/parts.ts';
 
 /** The controller of one kind of workload. */
 export interface WorkloadController {

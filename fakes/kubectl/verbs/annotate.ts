@@ -1,6 +1,6 @@
 import { refuse } from '../failure.ts';
-import { checkMetadataEdit, METADATA_FLAGS, planMetadataEdit } from '../metadata-edit.ts';
-import { contradictions, readPair } from '../pairs.ts';
+import { checkMetadataEdit, METADATA_FLAGS, planMetadataEdit } from './metadata-edit.ts';
+import { contradictions, readPair } from '../command-line/pairs.ts';
 import type { Verb } from '../verb.ts';
 
 export const annotate: Verb = {

@@ -9,15 +9,15 @@ import { goJsonError } from '../../go/json-syntax.ts';
 import { goJson } from '../../go/json.ts';
 import { quote } from '../../go/quote.ts';
 import type { World } from '../../tool.ts';
-import { deleteOptions, DELETING, pollUntilGone, propagationOf, warnOfCascade } from '../deletion.ts';
+import { deleteOptions, DELETING, pollUntilGone, propagationOf, warnOfCascade } from '../requests/deletion.ts';
 import { collect, Failure, fromSource, refuse, throwAll, usageFailure, withSource } from '../failure.ts';
-import { withLastApplied, withoutVersion } from '../last-applied.ts';
-import { sendManifest } from '../list-validation.ts';
-import { formatOf, listOf, printer } from '../output.ts';
-import { planQuery, type Query } from '../query.ts';
+import { withLastApplied, withoutVersion } from '../requests/last-applied.ts';
+import { sendManifest } from '../requests/list-validation.ts';
+import { formatOf, listOf, printer } from '../output/output.ts';
+import { planQuery, type Query } from '../targets/query.ts';
 import { FILES, KUSTOMIZE, SELECTOR, VALIDATE, WRITING, type Call, type Verb } from '../verb.ts';
-import { gather, type Found } from '../visit.ts';
-import { applyOnServer } from './apply-server-side.ts';
+import { gather, type Found } from '../targets/visit.ts';
+import { applyOnServer } from './apply/server-side.ts';
 
 const CONFLICT_RETRIES = 5;
 

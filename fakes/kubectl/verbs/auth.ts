@@ -1,7 +1,7 @@
 import type { Discovery } from '../../cluster/api.ts';
 import type { ApiRequest } from '../../tool.ts';
 import { refuse, SilentFailure } from '../failure.ts';
-import { targetOf } from '../type-args.ts';
+import { targetOf } from '../targets/type-args.ts';
 import type { Call, Verb } from '../verb.ts';
 
 const RESOURCE_VERBS = `get list watch create update patch delete deletecollection use bind impersonate * approve sign

@@ -3,9 +3,9 @@ import type { JsonObject } from '../../values/json.ts';
 import { parseYaml } from '../../encoding/yaml-read.ts';
 import { toYaml } from '../../encoding/yaml-write.ts';
 import { CONTEXT, isOwnContext } from '../../tool.ts';
-import { readFile } from '../files.ts';
-import { formatOf, printer } from '../output.ts';
-import { settled } from '../settled.ts';
+import { readFile } from '../input/files.ts';
+import { formatOf, printer } from '../output/output.ts';
+import { settled } from '../input/settled.ts';
 import { PRINTING, type Call, type Verb } from '../verb.ts';
 
 export const currentContext: Verb = {

@@ -3,10 +3,10 @@ import type { World } from '../../tool.ts';
 import { at } from '../../values/json.ts';
 import { quote } from '../../go/quote.ts';
 import { collect, refuse, throwAll, usageFailure } from '../failure.ts';
-import { printer } from '../output.ts';
-import { type Query, readQuery } from '../query.ts';
+import { printer } from '../output/output.ts';
+import { type Query, readQuery } from '../targets/query.ts';
 import { DRY_RUN, SELECTOR, type Call, type Verb } from '../verb.ts';
-import { type Found, gather } from '../visit.ts';
+import { type Found, gather } from '../targets/visit.ts';
 
 export const cordon = scheduling('Marks nodes as unschedulable', true);
 export const uncordon = scheduling('Marks nodes as schedulable', false);

@@ -1,7 +1,7 @@
 import type { World } from '../../tool.ts';
-import { deleteAll, DELETING, propagationOf, warnOfCascade } from '../deletion.ts';
+import { deleteAll, DELETING, propagationOf, warnOfCascade } from '../requests/deletion.ts';
 import { refuse } from '../failure.ts';
-import { planQuery, type Query, selectorsOf } from '../query.ts';
+import { planQuery, type Query, selectorsOf } from '../targets/query.ts';
 import { type Call, DRY_RUN, FILES, KUSTOMIZE, SELECTING, type Verb } from '../verb.ts';
 
 export const remove: Verb = {

@@ -3,12 +3,12 @@ import { labelMatcher } from '../../cluster/selectors.ts';
 import { quote } from '../../go/quote.ts';
 import type { World } from '../../tool.ts';
 import { collect, Failure, Failures, refuse } from '../failure.ts';
-import { printer } from '../output.ts';
-import { readQuery } from '../query.ts';
+import { printer } from '../output/output.ts';
+import { readQuery } from '../targets/query.ts';
 import { DRY_RUN, SELECTOR, type Call, type Verb } from '../verb.ts';
 import { checkNodeArgs, findNodes, nodeArgs, setUnschedulable } from './cordon.ts';
-import { removePods } from './drain-eviction.ts';
-import { choosePods, nameOf } from './drain-pods.ts';
+import { removePods } from './drain/eviction.ts';
+import { choosePods, nameOf } from './drain/pods.ts';
 
 export const drain: Verb = {
   summary: 'Cordons nodes and evicts their pods, as their disruption budgets allow',

@@ -3,12 +3,12 @@ import { NotModelled } from '../../values/errors.ts';
 import type { JsonObject, KubeObject } from '../../values/json.ts';
 import type { World } from '../../tool.ts';
 import { collect, flatten, refuse, throwAll, unlessFailed, usageFailure } from '../failure.ts';
-import { formatOf, listOf, printer } from '../output.ts';
+import { formatOf, listOf, printer } from '../output/output.ts';
 import { sortBy } from '../../printers/sort-by.ts';
 import { printTable } from '../../printers/table.ts';
-import { readQuery, type Located } from '../query.ts';
+import { readQuery, type Located } from '../targets/query.ts';
 import { FILES, KUSTOMIZE, PRINTING, SELECTING, type Call, type Verb } from '../verb.ts';
-import { gather, type Found, type Gathered } from '../visit.ts';
+import { gather, type Found, type Gathered } from '../targets/visit.ts';
 import { planRawGet } from './raw.ts';
 
 export const get: Verb = {

@@ -3,8 +3,8 @@ import { equal } from '../../values/json.ts';
 import { goJson } from '../../go/json.ts';
 import { quote } from '../../go/quote.ts';
 import { Failure, Failures, refuse } from '../failure.ts';
-import { checkMetadataEdit, METADATA_FLAGS, planMetadataEdit, type Edited } from '../metadata-edit.ts';
-import { contradictions, readPair } from '../pairs.ts';
+import { checkMetadataEdit, METADATA_FLAGS, planMetadataEdit, type Edited } from './metadata-edit.ts';
+import { contradictions, readPair } from '../command-line/pairs.ts';
 import type { Verb } from '../verb.ts';
 
 export const label: Verb = {

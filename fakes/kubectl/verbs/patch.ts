@@ -10,12 +10,12 @@ import { goJsonError } from '../../go/json-syntax.ts';
 import { quote } from '../../go/quote.ts';
 import type { World } from '../../tool.ts';
 import { Failure, refuse } from '../failure.ts';
-import { readFile } from '../files.ts';
-import { printer } from '../output.ts';
-import { readQuery } from '../query.ts';
-import { settled } from '../settled.ts';
+import { readFile } from '../input/files.ts';
+import { printer } from '../output/output.ts';
+import { readQuery } from '../targets/query.ts';
+import { settled } from '../input/settled.ts';
 import { FILES, KUSTOMIZE, WRITING, type Call, type Verb } from '../verb.ts';
-import { visit, type Found } from '../visit.ts';
+import { visit, type Found } from '../targets/visit.ts';
 
 export const patch: Verb = {
   summary: 'Strategic, merge and JSON patches, also of the status and scale subresources',

@@ -8,9 +8,9 @@ import { parsePath, pathOf } from '../../rest/paths.ts';
 import { SERVER_VERSION } from '../../rest/version.ts';
 import type { Target } from '../../tool.ts';
 import { refuse } from '../failure.ts';
-import { readFile } from '../files.ts';
-import { settled } from '../settled.ts';
-import { inStructOrder } from '../struct-order.ts';
+import { readFile } from '../input/files.ts';
+import { settled } from '../input/settled.ts';
+import { inStructOrder } from '../output/struct-order.ts';
 import type { Call, VerbAction } from '../verb.ts';
 
 export function planRawGet(call: Call): VerbAction {

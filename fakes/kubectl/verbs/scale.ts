@@ -3,10 +3,10 @@ import { at } from '../../values/json.ts';
 import { quote } from '../../go/quote.ts';
 import type { World } from '../../tool.ts';
 import { refuse, throwAll } from '../failure.ts';
-import { printer } from '../output.ts';
-import { planQuery, type Query } from '../query.ts';
+import { printer } from '../output/output.ts';
+import { planQuery, type Query } from '../targets/query.ts';
 import { DRY_RUN, FILES, KUSTOMIZE, PRINTING, SELECTOR, type Call, type Verb } from '../verb.ts';
-import { gather, type Found } from '../visit.ts';
+import { gather, type Found } from '../targets/visit.ts';
 
 /** After a conflict, kubectl tries each second for five minutes. */
 const CONFLICT_TRIES = 300;

@@ -3,12 +3,12 @@ import { objectsAt } from '../../values/paths.ts';
 import type { JsonObject, KubeObject } from '../../values/json.ts';
 import { quote } from '../../go/quote.ts';
 import { Failure, Failures, refuse, usageFailure } from '../failure.ts';
-import { printer } from '../output.ts';
-import { checkOrder, splitChanges } from '../pairs.ts';
-import { readQuery } from '../query.ts';
-import { resolveStrictly } from '../type-args.ts';
+import { printer } from '../output/output.ts';
+import { checkOrder, splitChanges } from '../command-line/pairs.ts';
+import { readQuery } from '../targets/query.ts';
+import { resolveStrictly } from '../targets/type-args.ts';
 import { SELECTOR, VALIDATE, WRITING, type Call, type Verb } from '../verb.ts';
-import { visit } from '../visit.ts';
+import { visit } from '../targets/visit.ts';
 
 type Taint = { key: string; value?: string; effect?: string };
 

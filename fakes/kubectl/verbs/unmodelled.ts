@@ -1,7 +1,7 @@
 import { quote } from '../../go/quote.ts';
 import { usageFailure } from '../failure.ts';
-import { readQuery } from '../query.ts';
-import { targetOf } from '../type-args.ts';
+import { readQuery } from '../targets/query.ts';
+import { targetOf } from '../targets/type-args.ts';
 import { DRY_RUN, FILES, KUSTOMIZE, SELECTING, SELECTOR, type Call, type Verb } from '../verb.ts';
 
 // These commands have no `run`, but stubs and faults match on what they mean, so their arguments are still read.

@@ -16,7 +16,7 @@ export function flagTableOf(call: Call): Flag[] | undefined {
 }
 
 async function loadKubectl(): Promise<Tool> {
-  const { findCommand, flagsOf } = await import('../../../fakes/kubectl/command.ts');
+  const { findCommand, flagsOf } = await import('../../../fakes/kubectl/command-line/command.ts');
   flagTables.set('kubectl', ({ args }) => flagsOf(findCommand(args).verb));
   return (await import('../../../fakes/kubectl/kubectl.ts')).kubectl;
 }

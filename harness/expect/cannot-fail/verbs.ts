@@ -1,7 +1,7 @@
 import type { Flag } from '../../../fakes/flags.ts';
 import { flagsOf as helmFlags } from '../../../fakes/helm/helm.ts';
 import { UNMODELLED_VERBS, VERBS as HELM_VERBS } from '../../../fakes/helm/verbs.ts';
-import { flagsOf as kubectlFlags } from '../../../fakes/kubectl/command.ts';
+import { flagsOf as kubectlFlags } from '../../../fakes/kubectl/command-line/command.ts';
 import { VERBS as KUBECTL_VERBS } from '../../../fakes/kubectl/verb-table.ts';
 import type { Meaning } from '../../../fakes/tool.ts';
 

@@ -1,7 +1,7 @@
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { flagTable } from '../../../fakes/flags.ts';
-import { GLOBAL_FLAGS, UNMODELLED_GLOBAL_FLAGS } from '../../../fakes/kubectl/connection.ts';
+import { GLOBAL_FLAGS, UNMODELLED_GLOBAL_FLAGS } from '../../../fakes/kubectl/command-line/connection.ts';
 import { VERBS } from '../../../fakes/kubectl/verb-table.ts';
 import { needs, REAL } from '../../needs.ts';
 

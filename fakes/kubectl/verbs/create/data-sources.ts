@@ -2,7 +2,7 @@ import path from 'node:path/posix';
 import { NotModelled } from '../../../values/errors.ts';
 import { quote } from '../../../go/quote.ts';
 import { Failure, refuse } from '../../failure.ts';
-import { byName, readFile } from '../../files.ts';
+import { byName, readFile } from '../../input/files.ts';
 import type { Call } from '../../verb.ts';
 
 export type Entry = [key: string, value: Buffer];

@@ -1,11 +1,11 @@
 import type { JsonObject, KubeObject } from '../../../values/json.ts';
 import type { World } from '../../../tool.ts';
 import { prefixed, refuse, usageFailure } from '../../failure.ts';
-import { withSavedConfig } from '../../last-applied.ts';
-import { printer } from '../../output.ts';
-import { settled } from '../../settled.ts';
-import { inStructOrder } from '../../struct-order.ts';
-import { resolveType, targetOf } from '../../type-args.ts';
+import { withSavedConfig } from '../../requests/last-applied.ts';
+import { printer } from '../../output/output.ts';
+import { settled } from '../../input/settled.ts';
+import { inStructOrder } from '../../output/struct-order.ts';
+import { resolveType, targetOf } from '../../targets/type-args.ts';
 import { VALIDATE, WRITING, type Call, type Verb } from '../../verb.ts';
 
 /** A subcommand of `create` that makes one object from flags. */

@@ -1,9 +1,9 @@
 import { NotModelled } from '../../../values/errors.ts';
 import { at, type JsonObject } from '../../../values/json.ts';
 import { refuse } from '../../failure.ts';
-import { readTypeArgs, resolveType } from '../../type-args.ts';
+import { readTypeArgs, resolveType } from '../../targets/type-args.ts';
 import type { Call } from '../../verb.ts';
-import { fetch } from '../../visit.ts';
+import { fetch } from '../../targets/visit.ts';
 import { generator, unlessEmpty } from './generator.ts';
 
 export const job = generator({

@@ -1,4 +1,4 @@
-import { readAmounts } from '../../amounts.ts';
+import { readAmounts } from '../../command-line/amounts.ts';
 import { generator, unlessEmpty } from './generator.ts';
 
 export const quota = generator({

@@ -1,7 +1,7 @@
 import type { Discovery } from '../../../cluster/api.ts';
 import { NotModelled } from '../../../values/errors.ts';
 import { refuse } from '../../failure.ts';
-import { resolveStrictly } from '../../type-args.ts';
+import { resolveStrictly } from '../../targets/type-args.ts';
 import type { Call } from '../../verb.ts';
 import { generator, unlessEmpty } from './generator.ts';
 

@@ -4,7 +4,7 @@ import { configKeyErrors } from '../../../cluster/names.ts';
 import { goJson } from '../../../go/json.ts';
 import { quote } from '../../../go/quote.ts';
 import { Failure, refuse } from '../../failure.ts';
-import { readFile } from '../../files.ts';
+import { readFile } from '../../input/files.ts';
 import type { Call } from '../../verb.ts';
 import { checkDataFlags, DATA_FLAGS, encoded, readData, type Entry } from './data-sources.ts';
 import { generator, unlessEmpty } from './generator.ts';

@@ -3,10 +3,10 @@ import { timestamp } from '../../../cluster/schema/scalars.ts';
 import { at, type JsonObject, type KubeObject } from '../../../values/json.ts';
 import { quote } from '../../../go/quote.ts';
 import { collect, Failure, prefixed, refuse, throwAll } from '../../failure.ts';
-import { printer } from '../../output.ts';
-import { checkTyped } from '../../typed.ts';
+import { printer } from '../../output/output.ts';
+import { checkTyped } from '../../targets/typed.ts';
 import { FILES, KUSTOMIZE, PRINTING, SELECTOR, type Verb } from '../../verb.ts';
-import { gather } from '../../visit.ts';
+import { gather } from '../../targets/visit.ts';
 import { PROGRESS } from './progress.ts';
 import { onWorkloads } from './verb.ts';
 

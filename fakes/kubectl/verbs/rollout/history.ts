@@ -3,11 +3,11 @@ import { spellSelector } from '../../../cluster/label-selector.ts';
 import { objectsAt, valueAt } from '../../../values/paths.ts';
 import { at, type KubeObject } from '../../../values/json.ts';
 import { Failure, prefixed } from '../../failure.ts';
-import { kindOf } from '../../output.ts';
-import { resolveType } from '../../type-args.ts';
-import { checkTyped } from '../../typed.ts';
+import { kindOf } from '../../output/output.ts';
+import { resolveType } from '../../targets/type-args.ts';
+import { checkTyped } from '../../targets/typed.ts';
 import { FILES, KUSTOMIZE, PRINTING, SELECTOR, type Verb } from '../../verb.ts';
-import { visit, type Found } from '../../visit.ts';
+import { visit, type Found } from '../../targets/visit.ts';
 import { PROGRESS } from './progress.ts';
 import { onWorkloads } from './verb.ts';
 

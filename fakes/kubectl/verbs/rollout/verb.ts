@@ -1,6 +1,6 @@
 import type { World } from '../../../tool.ts';
 import { refuse } from '../../failure.ts';
-import { planQuery, type Located } from '../../query.ts';
+import { planQuery, type Located } from '../../targets/query.ts';
 import type { Call, Verb } from '../../verb.ts';
 
 /** How every subcommand of `rollout` finds its workloads. */

@@ -2,9 +2,9 @@ import { NotModelled } from '../../../values/errors.ts';
 import { objectsAt } from '../../../values/paths.ts';
 import { equal, type JsonObject } from '../../../values/json.ts';
 import type { World } from '../../../tool.ts';
-import type { Query } from '../../query.ts';
+import type { Query } from '../../targets/query.ts';
 import type { Call } from '../../verb.ts';
-import type { Found } from '../../visit.ts';
+import type { Found } from '../../targets/visit.ts';
 import { editPodSpecs, type Wording } from './pod-specs.ts';
 
 /** Gives the fields to set in each container. What it adds to `errors` fails the call, but not the other changes. */

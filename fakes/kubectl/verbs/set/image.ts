@@ -1,7 +1,7 @@
 import { quote } from '../../../go/quote.ts';
 import { Failure, refuse } from '../../failure.ts';
-import { checkOrder, readPair, splitChanges } from '../../pairs.ts';
-import { readQuery } from '../../query.ts';
+import { checkOrder, readPair, splitChanges } from '../../command-line/pairs.ts';
+import { readQuery } from '../../targets/query.ts';
 import { FILES, KUSTOMIZE, SELECTOR, WRITING, type Verb } from '../../verb.ts';
 import { editContainers } from './containers.ts';
 

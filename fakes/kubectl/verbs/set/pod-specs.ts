@@ -1,14 +1,14 @@
 import { applyPatch } from '../../../cluster/patch/apply-patch.ts';
 import { objectAt, withValue } from '../../../values/paths.ts';
-import { POD_SPECS } from '../../../cluster/rules/pod-spec.ts';
+import { POD_SPECS } from '../../../cluster/rules/pods/pod-spec.ts';
 import type { JsonObject } from '../../../values/json.ts';
 import type { World } from '../../../tool.ts';
 import { collect, Failure, prefixed, throwAll } from '../../failure.ts';
-import { printer } from '../../output.ts';
-import type { Query } from '../../query.ts';
-import { checkTyped } from '../../typed.ts';
+import { printer } from '../../output/output.ts';
+import type { Query } from '../../targets/query.ts';
+import { checkTyped } from '../../targets/typed.ts';
 import type { Call } from '../../verb.ts';
-import { gather, type Found } from '../../visit.ts';
+import { gather, type Found } from '../../targets/visit.ts';
 
 export interface Wording {
   /** What kubectl says that it did: `image updated`. */

@@ -1,8 +1,8 @@
 import { objectAt } from '../../../values/paths.ts';
 import type { JsonObject } from '../../../values/json.ts';
-import { readAmounts } from '../../amounts.ts';
+import { readAmounts } from '../../command-line/amounts.ts';
 import { Failure, refuse, unlessFailed } from '../../failure.ts';
-import { readQuery } from '../../query.ts';
+import { readQuery } from '../../targets/query.ts';
 import { FILES, KUSTOMIZE, SELECTOR, WRITING, type Call, type Verb } from '../../verb.ts';
 import { checkContainerFilter, containerFilter, editContainers } from './containers.ts';
 

@@ -1,5 +1,5 @@
 import { refuse } from '../../failure.ts';
-import { readQuery } from '../../query.ts';
+import { readQuery } from '../../targets/query.ts';
 import { FILES, KUSTOMIZE, WRITING, type Verb } from '../../verb.ts';
 import { editPodSpecs } from './pod-specs.ts';
 

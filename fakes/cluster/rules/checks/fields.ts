@@ -1,0 +1,65 @@
+import { sortedEntries } from '../../../go/order.ts';
+import { percentErrors, portNameErrors } from '../../names.ts';
+import { numberAt, textAt, textsAt, valueAt } from '../../../values/paths.ts';
+import { cause, type Cause } from '../../refusals.ts';
+import { ipVersion, isCidr } from '../../schema/formats.ts';
+import { isObject, type Json, type JsonObject } from '../../../values/json.ts';
+import { notNegative, under, when } from '../rules.ts';
+
+// Checks of one field, which many types share. Each passes a field that is absent.
+
+/** The causes in the object at a path. */
+export function within(parent: Json, path: string, check: (part: JsonObject) => Cause[]): Cause[] {
+  const part = valueAt(parent, path);
+  return isObject(part) ? under(path, check(part)) : [];
+}
+
+/** A text against one of the checks of names.ts. */
+export function spelled(parent: Json, path: string, check: (text: string) => string[]): Cause[] {
+  const text = textAt(parent, path);
+  return text ? cause.malformed(path, text, check) : [];
+}
+
+export function oneOf(parent: Json, path: string, allowed: string[]): Cause[] {
+  const text = textAt(parent, path);
+  return when(text && !allowed.includes(text), cause.unsupported(path, text, allowed));
+}
+
+export function addressErrors(text: string): string[] {
+  return ipVersion(text) ? [] : ['must be a valid IP address, (e.g. 10.9.8.7 or 2001:db8::ffff)'];
+}
+
+export function cidrErrors(text: string): string[] {
+  return isCidr(text.trim()) ? [] : ['must be a valid CIDR value, (e.g. 10.9.8.0/24 or 2001:db8::/64)'];
+}
+
+/** Each text of a list against one of those checks. */
+export function eachSpelled(parent: Json, path: string, check: (text: string) => string[], field = path): Cause[] {
+  return textsAt(parent, path).flatMap((text, i) => cause.malformed(`${field}[${i}]`, text, check));
+}
+
+/** A port by number or by name. */
+export function portCauses(parent: Json, path: string): Cause[] {
+  const port = numberAt(parent, path);
+  if (port === undefined) return spelled(parent, path, portNameErrors);
+  return when(port < 1 || port > 65535, cause.invalid(path, port, 'must be between 1 and 65535, inclusive'));
+}
+
+/** A number of pods, or a percentage of them. */
+export function shareCauses(parent: Json, path: string, most = 100): Cause[] {
+  const text = textAt(parent, path);
+  return [
+    ...notNegative(parent, path),
+    ...spelled(parent, path, percentErrors),
+    ...when(
+      text.endsWith('%') && parseInt(text) > most,
+      cause.invalid(path, text, `must not be greater than ${most}%`),
+    ),
+  ];
+}
+
+/** Some refusals show the server's internal struct, which has Go's field names and leaves none out. */
+export function asGoStruct(value: Json | undefined, names: string): JsonObject {
+  const fields = new Map(sortedEntries(value).map(([key, field]) => [key.toLowerCase(), field]));
+  return Object.fromEntries(names.split(/\s+/).map((name) => [name, fields.get(name.toLowerCase()) ?? null]));
+}

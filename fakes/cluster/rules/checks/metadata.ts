@@ -1,0 +1,92 @@
+import { sortedEntries } from '../../../go/order.ts';
+import { quote } from '../../../go/quote.ts';
+import { dnsLabelErrors, dnsSubdomainErrors, labelValueErrors, qualifiedNameErrors } from '../../names.ts';
+import { objectsAt, textAt, textsAt } from '../../../values/paths.ts';
+import { cause, type Cause } from '../../refusals.ts';
+import type { Json, KubeObject } from '../../../values/json.ts';
+import { fixed, when } from '../rules.ts';
+
+const ANNOTATION_BYTES = 256 * 1024;
+export const UNQUALIFIED = 'name is neither a standard finalizer name nor is it fully qualified';
+const STANDARD_FINALIZERS = ['kubernetes', 'orphan', 'foregroundDeletion'];
+
+export function metadataCauses({ metadata }: KubeObject, nameErrors = dnsSubdomainErrors): Cause[] {
+  const { name, namespace, generateName } = metadata;
+  const prefixErrors = (prefix: string) => nameErrors(prefix.replace(/.-$/, 'a'));
+  const finalizers = textsAt(metadata, 'finalizers');
+  return [
+    ...(typeof generateName === 'string' ? cause.malformed('metadata.generateName', generateName, prefixErrors) : []),
+    ...(name
+      ? cause.malformed('metadata.name', name, nameErrors)
+      : [cause.required('metadata.name', 'name or generateName is required')]),
+    ...(namespace ? cause.malformed('metadata.namespace', namespace, dnsLabelErrors) : []),
+    ...labelCauses('metadata.labels', metadata.labels),
+    ...annotationCauses('metadata.annotations', metadata.annotations),
+    ...ownerCauses(metadata),
+    ...finalizers.flatMap((finalizer) => cause.malformed('metadata.finalizers', finalizer, qualifiedNameErrors)),
+    ...when(
+      finalizers.includes('orphan') && finalizers.includes('foregroundDeletion'),
+      cause.invalid('metadata.finalizers', finalizers, 'finalizer orphan and foregroundDeletion cannot be both set'),
+    ),
+  ];
+}
+
+export function metadataUpdateCauses(object: KubeObject, old: KubeObject): Cause[] {
+  const had = textsAt(old, 'metadata.finalizers');
+  const added = textsAt(object, 'metadata.finalizers').filter((finalizer) => !had.includes(finalizer));
+  const why = `no new finalizers can be added if the object is being deleted, found new finalizers []string{${added.sort().map(quote).join(', ')}}`;
+  return [
+    ...when(old.metadata.deletionTimestamp && added.length > 0, cause.forbidden('metadata.finalizers', why)),
+    ...fixed(object, old, 'metadata.uid', 'metadata.deletionTimestamp', 'metadata.deletionGracePeriodSeconds'),
+  ];
+}
+
+/** The types of the core, apps and batch groups refuse these; custom resources only warn. */
+export function unqualifiedFinalizers(object: KubeObject): string[] {
+  return textsAt(object, 'metadata.finalizers').filter(isUnqualified);
+}
+
+export function isUnqualified(finalizer: string): boolean {
+  return !finalizer.includes('/') && !STANDARD_FINALIZERS.includes(finalizer);
+}
+
+export function labelCauses(field: string, labels: Json | undefined): Cause[] {
+  return sortedEntries(labels).flatMap(([key, value]) => [
+    ...cause.malformed(field, key, qualifiedNameErrors),
+    ...cause.malformed(field, textAt(value, ''), labelValueErrors),
+  ]);
+}
+
+export function annotationCauses(field: string, annotations: Json | undefined): Cause[] {
+  const pairs = sortedEntries(annotations);
+  const bytes = pairs.reduce(
+    (sum, [key, value]) => sum + Buffer.byteLength(key) + Buffer.byteLength(textAt(value, '')),
+    0,
+  );
+  return [
+    ...pairs.flatMap(([key]) => cause.malformed(field, key, () => qualifiedNameErrors(key.toLowerCase()))),
+    ...when(bytes > ANNOTATION_BYTES, cause.tooLong(field, ANNOTATION_BYTES)),
+  ];
+}
+
+function ownerCauses(metadata: Json): Cause[] {
+  const owners = objectsAt(metadata, 'ownerReferences');
+  const controllers = owners
+    .filter(({ controller }) => controller)
+    .map((owner) => `${textAt(owner, 'kind')}/${textAt(owner, 'name')}`);
+  const why = `Only one reference can have Controller set to true. Found "true" in references for ${controllers.slice(0, 2).join(' and ')}`;
+  return [
+    ...owners.flatMap((owner) =>
+      ['apiVersion', 'kind', 'name', 'uid']
+        .filter((key) => !owner[key])
+        .map((key) =>
+          cause.invalid(
+            `metadata.ownerReferences.${key}`,
+            '',
+            `${key === 'apiVersion' ? 'version ' : ''}must not be empty`,
+          ),
+        ),
+    ),
+    ...when(controllers.length > 1, cause.invalid('metadata.ownerReferences', owners, why)),
+  ];
+}

@@ -1,0 +1,135 @@
+import { dns1035LabelErrors } from '../../names.ts';
+import { objectAt, objectsAt, textAt, textsAt, valueAt, withValues } from '../../../values/paths.ts';
+import { cause, type Cause } from '../../refusals.ts';
+import { isObject, type JsonObject, type KubeObject } from '../../../values/json.ts';
+import { isWaiting, withConditions } from './crd-names.ts';
+import { schemaCauses } from './crd-schema.ts';
+import { eachSpelled, spelled, within } from '../checks/fields.ts';
+import { each, immutable, under, when, type Rules } from '../rules.ts';
+import { clientCauses } from './webhooks.ts';
+
+const APPROVAL = 'api-approved.kubernetes.io';
+const ONE_STORAGE = 'must have exactly one version marked as storage version';
+
+export const crd: Rules = {
+  generation: true,
+  conditional: true,
+  created: (object, write) => withConditions(accepted(object), write),
+  updated: (object, old, write) => (isWaiting(old) ? withConditions(accepted(object), write) : accepted(object)),
+  validate(object) {
+    const versions = objectsAt(object, 'spec.versions');
+    const stored = textsAt(object, 'status.storedVersions');
+    const { name } = object.metadata;
+    const [plural, group] = [textAt(object, 'spec.names.plural'), textAt(object, 'spec.group')];
+    return [
+      ...when(
+        name !== `${plural}.${group}`,
+        cause.invalid('metadata.name', name, 'must be spec.names.plural+"."+spec.group'),
+      ),
+      ...when(
+        group && !group.includes('.'),
+        cause.invalid('spec.group', group, 'should be a domain with at least one dot'),
+      ),
+      ...versions.flatMap((version, i) => {
+        const schema = valueAt(version, 'schema.openAPIV3Schema');
+        // The server moves a schema that all the versions share to the place that it had in v1beta1.
+        const path =
+          versions.length === 1 && schema
+            ? 'spec.validation.openAPIV3Schema'
+            : `spec.versions[${i}].schema.openAPIV3Schema`;
+        return schema ? schemaCauses(schema, path, 'at the root') : [cause.required(path, 'schemas are required')];
+      }),
+      ...each(object, 'spec.versions', (version) => spelled(version, 'name', dns1035LabelErrors)),
+      ...when(
+        new Set(versions.map(({ name }) => name)).size < versions.length,
+        cause.invalid('spec.versions', versions, 'must contain unique version names'),
+      ),
+      ...when(storageVersions(object).length !== 1, cause.invalid('spec.versions', versions, ONE_STORAGE)),
+      ...['spec.names.plural', 'spec.names.kind']
+        .filter((path) => !valueAt(object, path))
+        .map((path) => cause.required(path)),
+      ...eachSpelled(object, 'spec.names.shortNames', dns1035LabelErrors),
+      ...versions.flatMap((version, i) =>
+        under(
+          versions.length === 1 ? 'spec' : `spec.versions[${i}]`,
+          each(version, 'additionalPrinterColumns', columnCauses),
+        ),
+      ),
+      ...when(
+        /(^|\.)(k8s|kubernetes)\.io$/.test(group) && !object.metadata.annotations?.[APPROVAL],
+        cause.required(
+          `metadata.annotations[${APPROVAL}]`,
+          `protected groups must have approval annotation "${APPROVAL}", see https://github.com/kubernetes/enhancements/pull/1111`,
+        ),
+      ),
+      ...within(object, 'spec.conversion', conversionCauses),
+      ...when(
+        valueAt(object, 'spec.preserveUnknownFields'),
+        cause.invalid(
+          'spec.preserveUnknownFields',
+          true,
+          'cannot set to true, set x-kubernetes-preserve-unknown-fields to true in spec.versions[*].schema instead',
+        ),
+      ),
+      ...stored.flatMap((version, i) =>
+        when(
+          !versions.some(({ name }) => name === version),
+          cause.invalid(`status.storedVersions[${i}]`, version, dropped(version)),
+        ),
+      ),
+      ...storageVersions(object)
+        .filter((version) => !stored.includes(version))
+        .map((version) => cause.invalid('status.storedVersions', stored, `must have the storage version ${version}`)),
+    ];
+  },
+  validateUpdate: (object, old) =>
+    immutable(object, old, 'spec.scope', 'spec.names.kind', 'spec.group', 'spec.names.plural'),
+};
+
+function accepted(object: KubeObject): KubeObject {
+  const stored = new Set([...textsAt(object, 'status.storedVersions'), ...storageVersions(object).slice(0, 1)]);
+  return withValues(object, {
+    'status.acceptedNames': valueAt(object, 'spec.names'),
+    'status.storedVersions': [...stored],
+  });
+}
+
+function storageVersions(object: KubeObject): string[] {
+  return objectsAt(object, 'spec.versions').flatMap((version) => (version.storage ? textAt(version, 'name') : []));
+}
+
+function dropped(version: string): string {
+  return `missing from spec.versions; ${version} was previously a storage version, and must remain in spec.versions until a storage migration ensures no data remains persisted in ${version} and removes ${version} from status.storedVersions`;
+}
+
+function columnCauses({ type, jsonPath }: JsonObject): Cause[] {
+  const types = ['boolean', 'date', 'integer', 'number', 'string'];
+  return [
+    ...when(!types.includes(textAt(type, '')), cause.invalid('type', type, `must be one of ${types.join(',')}`)),
+    ...when(
+      !textAt(jsonPath, '').startsWith('.'),
+      cause.invalid('JSONPath', jsonPath, 'must be a simple json path starting with .'),
+    ),
+  ];
+}
+
+/** The server names these fields as v1beta1 did. */
+function conversionCauses({ strategy, webhook }: JsonObject): Cause[] {
+  const { clientConfig, conversionReviewVersions } = objectAt(webhook, '');
+  if (strategy !== 'Webhook') {
+    const why = 'should not be set when strategy is not set to Webhook';
+    return [
+      ...when(clientConfig, cause.forbidden('webhookClientConfig', why)),
+      ...when(conversionReviewVersions, cause.forbidden('conversionReviewVersions', why)),
+    ];
+  }
+  return [
+    ...under(
+      'webhookClientConfig',
+      isObject(clientConfig)
+        ? clientCauses(clientConfig)
+        : [cause.required('', 'required when strategy is set to Webhook')],
+    ),
+    ...when(!conversionReviewVersions, cause.required('conversionReviewVersions')),
+  ];
+}

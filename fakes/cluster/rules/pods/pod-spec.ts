@@ -1,0 +1,65 @@
+import { dnsLabelErrors, dnsSubdomainErrors } from '../../names.ts';
+import { numberAt, objectsAt, textAt, valueAt } from '../../../values/paths.ts';
+import { cause, type Cause } from '../../refusals.ts';
+import type { JsonObject } from '../../../values/json.ts';
+import { containerCauses, PROBES, securityCauses } from './container.ts';
+import { spelled, within } from '../checks/fields.ts';
+import { eachNamed, when } from '../rules.ts';
+import { schedulingCauses } from './scheduling.ts';
+
+const TEMPLATE = 'spec.template.spec';
+
+/** Where each kind keeps the spec of its pods. */
+export const POD_SPECS = new Map([
+  ['CronJob', `spec.jobTemplate.${TEMPLATE}`],
+  ['Pod', 'spec'],
+  ...['DaemonSet', 'Deployment', 'Job', 'ReplicaSet', 'ReplicationController', 'StatefulSet'].map(
+    (kind) => [kind, TEMPLATE] as const,
+  ),
+]);
+
+/** The mistakes in a pod's spec that patches tend to make. `claims` are volumes that a StatefulSet will add. */
+export function podSpecCauses(spec: JsonObject, claims: string[] = []): Cause[] {
+  const volumes = [...claims, ...objectsAt(spec, 'volumes').map((volume) => textAt(volume, 'name'))];
+  const names = objectsAt(spec, 'containers').map(({ name }) => name);
+  return [
+    ...eachNamed(spec, 'volumes', volumeCauses),
+    ...when(!spec.containers, cause.required('containers')),
+    ...eachNamed(spec, 'containers', (container) => containerCauses(container, volumes)),
+    ...eachNamed(spec, 'initContainers', (container) => [
+      ...containerCauses(container, volumes),
+      ...when(names.includes(container.name), cause.duplicate('name', container.name)),
+      ...['lifecycle', ...PROBES]
+        .filter((key) => container[key] && container.restartPolicy !== 'Always')
+        .map((key) => cause.forbidden(key, 'may not be set for init containers without restartPolicy=Always')),
+    ]),
+    ...within(spec, 'securityContext', securityCauses),
+    ...when(
+      spec.dnsPolicy === 'None' && !spec.dnsConfig,
+      cause.required('dnsConfig', 'must provide `dnsConfig` when `dnsPolicy` is None'),
+    ),
+    ...schedulingCauses(spec),
+    ...['serviceAccountName', 'nodeName', 'priorityClassName'].flatMap((key) => spelled(spec, key, dnsSubdomainErrors)),
+    ...['hostname', 'subdomain'].flatMap((key) => spelled(spec, key, dnsLabelErrors)),
+  ];
+}
+
+function volumeCauses(volume: JsonObject): Cause[] {
+  const order = ['emptyDir', 'hostPath', 'secret', 'nfs', 'persistentVolumeClaim', 'downwardAPI', 'configMap'];
+  const sources = [...new Set([...order, ...Object.keys(volume)])].filter((key) => key !== 'name' && volume[key]);
+  return [
+    ...sources.slice(1).map((key) => cause.forbidden(key, 'may not specify more than 1 volume type')),
+    ...when(sources[0] === 'secret' && !valueAt(volume, 'secret.secretName'), cause.required('secret.secretName')),
+    ...when(sources[0] === 'configMap' && !valueAt(volume, 'configMap.name'), cause.required('configMap.name')),
+    ...sources.flatMap((key) =>
+      when(
+        (numberAt(volume[key], 'defaultMode') ?? 0) > 0o777,
+        cause.invalid(
+          `${key}.defaultMode`,
+          valueAt(volume[key], 'defaultMode'),
+          'must be a number between 0 and 0777 (octal), both inclusive',
+        ),
+      ),
+    ),
+  ];
+}

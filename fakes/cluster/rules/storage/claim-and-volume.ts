@@ -1,0 +1,159 @@
+import { dnsSubdomainErrors } from '../../names.ts';
+import { objectAt, textAt, textsAt, valueAt, withDefaultValues, withValue, withValues } from '../../../values/paths.ts';
+import { cause, forbidden, type Cause } from '../../refusals.ts';
+import { struct } from '../../schema/of-type.ts';
+import { parseQuantity } from '../../schema/quantity.ts';
+import { at, equal, type Json, type JsonObject, type KubeObject } from '../../../values/json.ts';
+import { dataSourceCauses, withDataSources } from './data-source.ts';
+import { defaultClass } from '../default-class.ts';
+import { spelled, within } from '../checks/fields.ts';
+import { changed, immutable, when, type Rules } from '../rules.ts';
+import { selectorCauses } from '../checks/selector.ts';
+
+const STORAGE_CLASSES = { group: 'storage.k8s.io', plural: 'storageclasses' };
+const DEFAULT_MARKS = [
+  'storageclass.kubernetes.io/is-default-class',
+  'storageclass.beta.kubernetes.io/is-default-class',
+];
+export const OLD_CLASS = 'volume.beta.kubernetes.io/storage-class';
+const ACCESS_MODES = ['ReadOnlyMany', 'ReadWriteMany', 'ReadWriteOnce', 'ReadWriteOncePod'];
+const REQUEST = 'spec.resources.requests.storage';
+
+export const claim: Rules = {
+  created(object, { store }) {
+    const name =
+      oldClass(object) !== undefined ? undefined : defaultClass(store.list(STORAGE_CLASSES), ...DEFAULT_MARKS);
+    const classed = withDefaultValues(withDataSources(object), { 'spec.storageClassName': name });
+    return withFinalizer(classed, 'kubernetes.io/pvc-protection');
+  },
+  updated: withDataSources,
+  admit(object, old, { type, store }) {
+    if (!old || !valueAt(old, REQUEST) || sizeAt(object, REQUEST) <= sizeAt(old, REQUEST)) return;
+    const refuse = (why: string) => forbidden(type, object.metadata.name, why);
+    if (!isBound(old)) return;
+    if (store.get(STORAGE_CLASSES, undefined, textAt(old, 'spec.storageClassName'))?.allowVolumeExpansion !== true) {
+      throw refuse(
+        'only dynamically provisioned pvc can be resized and the storageclass that provisions the pvc must support resize',
+      );
+    }
+  },
+  validate: claimCauses,
+  validateUpdate(object, old) {
+    // Each of these may be set once, and the last two may change while the claim is bound.
+    const unset = ['volumeName', 'storageClassName', 'accessModes', 'resources.requests'].filter(
+      (path) => valueAt(old.spec, path) === undefined,
+    );
+    const free = [...unset, ...(isBound(old) ? ['resources.requests.storage', 'volumeAttributesClassName'] : [])];
+    const frozen = (of: KubeObject) =>
+      withValues(objectAt(of, 'spec'), Object.fromEntries(free.map((path) => [path, undefined])));
+    // The annotation may go once the field says the same.
+    const isUpgrade = oldClass(object) === undefined && oldClass(old) === valueAt(object, 'spec.storageClassName');
+    const shrunk =
+      sizeAt(object, REQUEST) < sizeAt(old, REQUEST) &&
+      sizeAt(object, REQUEST) <= sizeAt(old, 'status.capacity.storage');
+    return [
+      ...when(
+        !equal(frozen(object), frozen(old)),
+        cause.forbidden(
+          'spec',
+          'spec is immutable after creation except resources.requests and volumeAttributesClassName for bound claims',
+        ),
+      ),
+      ...when(
+        oldClass(object) !== oldClass(old) && !isUpgrade,
+        cause.invalid(`metadata.annotations.${OLD_CLASS}`, oldClass(object) ?? '', 'field is immutable'),
+      ),
+      ...when(shrunk, cause.forbidden(REQUEST, 'field can not be less than status.capacity')),
+      ...immutable(object, old, 'spec.volumeMode').map((found) => ({ ...found, field: 'volumeMode' })),
+    ];
+  },
+};
+
+export const volume: Rules = {
+  created: (object, { time }) =>
+    withFinalizer(withDefaultValues(object, { 'status.lastPhaseTransitionTime': time }), 'kubernetes.io/pv-protection'),
+  validate: (object) => [
+    ...accessModeCauses(object),
+    ...when(!valueAt(object, 'spec.capacity'), cause.required('spec.capacity')),
+    ...sizeCauses(object, 'spec.capacity.storage', 'spec.capacity[storage]'),
+    ...within(object, 'spec.nodeAffinity', ({ required }) =>
+      when(!required, cause.required('required', 'must specify required node constraints')),
+    ),
+    ...when(sourcesOf(object).length === 0, cause.required('spec', 'must specify a volume type')),
+    ...sourcesOf(object)
+      .slice(1)
+      .map((path) => cause.forbidden(path, 'may not specify more than 1 volume type')),
+    ...when(
+      valueAt(object, 'spec.local') && !valueAt(object, 'spec.nodeAffinity'),
+      cause.required('spec.nodeAffinity', 'Local volume requires node affinity'),
+    ),
+    ...spelled(object, 'spec.storageClassName', dnsSubdomainErrors),
+  ],
+  validateUpdate(object, old) {
+    const expandable = withValue(
+      old,
+      'spec.csi.controllerExpandSecretRef',
+      valueAt(old, 'spec.csi.controllerExpandSecretRef') ?? valueAt(object, 'spec.csi.controllerExpandSecretRef'),
+    );
+    const moved = sourcesOf(old).some((source) => changed(object, expandable, source));
+    return [
+      ...when(
+        moved,
+        cause.forbidden('spec.persistentvolumesource', 'spec.persistentvolumesource is immutable after creation'),
+      ),
+      ...immutable(object, old, 'spec.volumeMode').map((found) => ({ ...found, field: 'volumeMode' })),
+      ...immutable(object, old, 'spec.nodeAffinity').map(({ message }) => ({
+        field: 'nodeAffinity',
+        message: `${message}, except for updating from beta label to GA`,
+      })),
+    ];
+  },
+};
+
+export function claimCauses(object: JsonObject): Cause[] {
+  return [
+    ...accessModeCauses(object, 'at least 1 access mode is required'),
+    ...selectorCauses(object, 'spec.selector'),
+    ...when(!valueAt(object, REQUEST), cause.required('spec.resources[storage]')),
+    ...sizeCauses(object, REQUEST, 'spec.resources[storage]'),
+    ...spelled(object, 'spec.storageClassName', dnsSubdomainErrors),
+    ...dataSourceCauses(object),
+  ];
+}
+
+function sizeCauses(object: JsonObject, path: string, field: string): Cause[] {
+  const given = valueAt(object, path);
+  return when(given && sizeAt(object, path) <= 0, cause.invalid(field, given, 'must be greater than zero'));
+}
+
+function withFinalizer(object: KubeObject, finalizer: string): KubeObject {
+  const finalizers = textsAt(object, 'metadata.finalizers');
+  return finalizers.includes(finalizer) ? object : withValue(object, 'metadata.finalizers', [...finalizers, finalizer]);
+}
+
+function accessModeCauses(object: JsonObject, detail?: string): Cause[] {
+  const modes = textsAt(object, 'spec.accessModes');
+  if (modes.length === 0) return [cause.required('spec.accessModes', detail)];
+  if (modes.includes('ReadWriteOncePod') && new Set(modes).size > 1)
+    return [cause.forbidden('spec.accessModes', 'may not use ReadWriteOncePod with other access modes')];
+  return modes
+    .filter((mode) => !ACCESS_MODES.includes(mode))
+    .map((mode) => cause.unsupported('spec.accessModes', mode, ACCESS_MODES));
+}
+
+function sourcesOf(object: KubeObject): string[] {
+  const sources = [...Object.keys(struct('Storage').properties ?? {}), 'local', 'csi'];
+  return sources.map((name) => `spec.${name}`).filter((path) => valueAt(object, path));
+}
+
+function oldClass({ metadata }: KubeObject): Json | undefined {
+  return at(metadata.annotations, OLD_CLASS);
+}
+
+function isBound(object: KubeObject): boolean {
+  return valueAt(object, 'status.phase') === 'Bound';
+}
+
+export function sizeAt(object: JsonObject, path: string): bigint {
+  return parseQuantity(textAt(object, path)) ?? 0n;
+}

@@ -1,0 +1,31 @@
+import type { KubeObject } from '../../../values/json.ts';
+import { qualifiedNameErrors } from '../../names.ts';
+import { cause, type Cause } from '../../refusals.ts';
+import { spelled } from '../checks/fields.ts';
+import { changed, fixed, immutable, type Rules } from '../rules.ts';
+
+export const storageClass: Rules = {
+  validate: (object) => spelled(object, 'provisioner', (name) => qualifiedNameErrors(name.toLowerCase())),
+  validateUpdate: (object, old) => [
+    ...(old.provisioner ? unchangeable(object, old, 'parameters', 'provisioner', 'reclaimPolicy') : []),
+    ...immutable(object, old, 'volumeBindingMode'),
+  ],
+};
+
+export const attributesClass: Rules = {
+  validateUpdate: (object, old) => (old.driverName ? unchangeable(object, old, 'driverName', 'parameters') : []),
+};
+
+export const csiDriver: Rules = {
+  validateUpdate: (object, old) => [
+    // The server misspells this field.
+    ...fixed(object, old, 'spec.attachRequired').map((found) => ({ ...found, field: 'spec.attachedRequired' })),
+    ...fixed(object, old, 'spec.volumeLifecycleModes'),
+  ],
+};
+
+function unchangeable(object: KubeObject, old: KubeObject, ...fields: string[]): Cause[] {
+  return fields
+    .filter((field) => changed(object, old, field))
+    .map((field) => cause.forbidden(field, `updates to ${field} are forbidden.`));
+}

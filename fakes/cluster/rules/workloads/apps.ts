@@ -1,0 +1,124 @@
+import { selects } from '../../label-selector.ts';
+import { dnsLabelErrors } from '../../names.ts';
+import { numberAt, objectAt, objectsAt, textAt, valueAt, withValue } from '../../../values/paths.ts';
+import { cause, type Cause } from '../../refusals.ts';
+import { entries, equal, type JsonObject, type KubeObject } from '../../../values/json.ts';
+import { spelled, within } from '../checks/fields.ts';
+import { annotationCauses, labelCauses } from '../checks/metadata.ts';
+import { podSpecCauses } from '../pods/pod-spec.ts';
+import { changed, each, immutable, notNegative, under, when, type Rules } from '../rules.ts';
+import { selectorCauses } from '../checks/selector.ts';
+import { claimCauses } from '../storage/claim-and-volume.ts';
+import { daemonSetStrategyCauses, deploymentStrategyCauses, statefulSetStrategyCauses } from './strategy.ts';
+
+const TEMPLATE_GENERATION = 'deprecated.daemonset.template.generation';
+const STATEFUL_SET_MUTABLE = [
+  'replicas',
+  'ordinals',
+  'template',
+  'updateStrategy',
+  'revisionHistoryLimit',
+  'persistentVolumeClaimRetentionPolicy',
+  'minReadySeconds',
+];
+
+export const replicaSet: Rules = {
+  generation: true,
+  validate: workloadCauses,
+  validateUpdate: (object, old) => immutable(object, old, 'spec.selector'),
+};
+
+export const deployment: Rules = {
+  ...replicaSet,
+  validate(object) {
+    const deadline = numberAt(object, 'spec.progressDeadlineSeconds') ?? Infinity;
+    return [
+      ...workloadCauses(object),
+      ...within(object, 'spec.strategy', deploymentStrategyCauses),
+      ...when(
+        deadline <= (numberAt(object, 'spec.minReadySeconds') ?? 0),
+        cause.invalid('spec.progressDeadlineSeconds', deadline, 'must be greater than minReadySeconds'),
+      ),
+    ];
+  },
+};
+
+export const daemonSet: Rules = {
+  ...replicaSet,
+  validate: (object) => [...workloadCauses(object), ...within(object, 'spec.updateStrategy', daemonSetStrategyCauses)],
+  created: (object) => withTemplateGeneration(object, templateGeneration(object) || 1),
+  updated: (object, old) =>
+    withTemplateGeneration(object, templateGeneration(old) + Number(changed(object, old, 'spec.template'))),
+};
+
+export const statefulSet: Rules = {
+  name: dnsLabelErrors,
+  generation: true,
+  validate: (object) => [
+    ...spelled(object, 'spec.podManagementPolicy', (policy) =>
+      ['OrderedReady', 'Parallel'].includes(policy) ? [] : ["must be 'OrderedReady' or 'Parallel'"],
+    ),
+    ...within(object, 'spec.updateStrategy', statefulSetStrategyCauses),
+    ...each(object, 'spec.volumeClaimTemplates', claimCauses),
+    ...spelled(object, 'spec.serviceName', dnsLabelErrors),
+    ...notNegative(object, 'spec.ordinals.start'),
+    ...workloadCauses(object),
+  ],
+  validateUpdate(object, old) {
+    const frozen = (of: KubeObject) =>
+      entries(objectAt(of, 'spec')).filter(([key]) => !STATEFUL_SET_MUTABLE.includes(key));
+    const names = STATEFUL_SET_MUTABLE.map((key) => `'${key}'`);
+    const why = `updates to statefulset spec for fields other than ${names.slice(0, -1).join(', ')} and ${names.at(-1)} are forbidden`;
+    const same = equal(Object.fromEntries(frozen(object)), Object.fromEntries(frozen(old)));
+    return when(valueAt(old, 'spec.selector') && !same, cause.forbidden('spec', why));
+  },
+};
+
+function workloadCauses(object: KubeObject): Cause[] {
+  const spec = objectAt(object, 'spec');
+  const labels = valueAt(spec, 'template.metadata.labels');
+  const policy = valueAt(spec, 'template.spec.restartPolicy');
+  return under('spec', [
+    ...notNegative(spec, 'replicas'),
+    ...selectorCauses(spec, 'selector'),
+    ...when(
+      equal(spec.selector, {}),
+      cause.invalid('selector', {}, `empty selector is invalid for ${object.kind.toLowerCase()}`),
+    ),
+    ...when(
+      !selects(spec.selector, labels),
+      cause.invalid('template.metadata.labels', labels, '`selector` does not match template `labels`'),
+    ),
+    ...templateCauses(spec),
+    ...when(policy !== 'Always', cause.unsupported('template.spec.restartPolicy', policy, ['Always'])),
+    ...when(
+      valueAt(spec, 'template.spec.activeDeadlineSeconds'),
+      cause.forbidden(
+        'template.spec.activeDeadlineSeconds',
+        `activeDeadlineSeconds in ${object.kind.replace('Deployment', 'ReplicaSet')} is not Supported`,
+      ),
+    ),
+    ...notNegative(spec, 'minReadySeconds', 'revisionHistoryLimit'),
+  ]);
+}
+
+export function templateCauses(spec: JsonObject): Cause[] {
+  const claims = objectsAt(spec, 'volumeClaimTemplates').map((claim) => textAt(claim, 'metadata.name'));
+  return under('template', [
+    ...labelCauses('labels', valueAt(spec, 'template.metadata.labels')),
+    ...annotationCauses('annotations', valueAt(spec, 'template.metadata.annotations')),
+    ...under('spec', podSpecCauses(objectAt(spec, 'template.spec'), claims)),
+  ]);
+}
+
+function templateGeneration(object: KubeObject): number {
+  return Number(object.metadata.annotations?.[TEMPLATE_GENERATION] ?? 0);
+}
+
+function withTemplateGeneration(object: KubeObject, generation: number): KubeObject {
+  if (!generation) return object;
+  return withValue(object, 'metadata.annotations', {
+    ...object.metadata.annotations,
+    [TEMPLATE_GENERATION]: String(generation),
+  });
+}

@@ -1,0 +1,142 @@
+import { sortedEntries } from '../../../go/order.ts';
+import { objectAt, textAt, valueAt, withValue, withValues } from '../../../values/paths.ts';
+import { selects } from '../../label-selector.ts';
+import { cause, type Cause } from '../../refusals.ts';
+import { at, entries, equal, type JsonObject, type KubeObject } from '../../../values/json.ts';
+import { oneOf, spelled } from '../checks/fields.ts';
+import { changed, fixed, immutable, notNegative, under, when, type Rules } from '../rules.ts';
+import { scheduleErrors, timeZoneErrors } from './cron-schedule.ts';
+import { templateCauses } from './apps.ts';
+
+const UID_LABEL = 'batch.kubernetes.io/controller-uid';
+
+export const job: Rules = {
+  generation: true,
+  created(object) {
+    if (valueAt(object, 'spec.manualSelector')) return object;
+    const selected = { [UID_LABEL]: object.metadata.uid, ...objectAt(object, 'spec.selector.matchLabels') };
+    const own = objectAt(object, 'spec.template.metadata.labels');
+    const labels = Object.fromEntries(sortedEntries({ ...generatedLabels(object), ...own }));
+    // A Job without labels shares its template's map, so it gets the generated labels too.
+    const shared = !object.metadata.labels || equal(object.metadata.labels, own);
+    return withValues(object, {
+      'spec.selector.matchLabels': Object.fromEntries(sortedEntries(selected)),
+      'spec.template.metadata.labels': labels,
+      'metadata.labels': shared ? labels : object.metadata.labels,
+    });
+  },
+  validate(object) {
+    const spec = objectAt(object, 'spec');
+    const labels = valueAt(spec, 'template.metadata.labels');
+    const isManual = spec.manualSelector === true;
+    const generated = isManual ? [] : entries(generatedLabels(object));
+    return under('spec', [
+      ...generated.flatMap(([key, value]) =>
+        when(
+          at(labels, key) !== value,
+          cause.invalid(`template.metadata.labels[${key}]`, labels, `must be '${textAt(value, '')}'`),
+        ),
+      ),
+      ...when(
+        !isManual && !selects(spec.selector, generatedLabels(object)),
+        cause.invalid('selector', spec.selector, '`selector` not auto-generated'),
+      ),
+      ...jobCauses(spec),
+      ...when(!spec.selector, cause.required('selector')),
+      ...when(
+        !spec.selector || !selects(spec.selector, labels),
+        cause.invalid('template.metadata.labels', labels, '`selector` does not match template `labels`'),
+      ),
+    ]);
+  },
+  validateUpdate(object, old) {
+    // Until a suspended Job has started, it may still be told where to run.
+    const waiting = valueAt(old, 'spec.suspend') && !valueAt(old, 'status.startTime');
+    const movable = waiting
+      ? ['metadata', 'spec.nodeSelector', 'spec.tolerations', 'spec.affinity', 'spec.schedulingGates']
+      : [];
+    const before = movable.reduce(
+      (result, path) => withValue(result, `spec.template.${path}`, valueAt(object, `spec.template.${path}`)),
+      old,
+    );
+    const isIndexed = valueAt(old, 'spec.completionMode') === 'Indexed';
+    const completions = valueAt(object, 'spec.completions');
+    const template = valueAt(old, 'spec.template.spec.containers') ? ['spec.template'] : [];
+    return [
+      ...when(
+        isIndexed && changed(object, old, 'spec.completions') && completions !== valueAt(object, 'spec.parallelism'),
+        cause.invalid('spec.completions', completions, 'can only be modified in tandem with spec.parallelism'),
+      ),
+      ...immutable(
+        object,
+        before,
+        ...(isIndexed ? [] : ['spec.completions']),
+        'spec.selector',
+        ...template,
+        'spec.completionMode',
+      ),
+      ...fixed(
+        object,
+        old,
+        'spec.podFailurePolicy',
+        'spec.backoffLimitPerIndex',
+        'spec.managedBy',
+        'spec.successPolicy',
+      ),
+    ];
+  },
+};
+
+export const cronJob: Rules = {
+  generation: true,
+  validate(object) {
+    return [
+      ...spelled(object, 'spec.schedule', scheduleErrors),
+      ...notNegative(object, 'spec.startingDeadlineSeconds'),
+      ...spelled(object, 'spec.timeZone', timeZoneErrors),
+      ...under('spec.jobTemplate.spec', jobTemplateCauses(objectAt(object, 'spec.jobTemplate.spec'))),
+      ...notNegative(object, 'spec.successfulJobsHistoryLimit', 'spec.failedJobsHistoryLimit'),
+      ...when(
+        object.metadata.name.length > 52,
+        cause.invalid('metadata.name', object.metadata.name, 'must be no more than 52 characters'),
+      ),
+    ];
+  },
+};
+
+function generatedLabels({ metadata: { name, uid } }: KubeObject): JsonObject {
+  return { 'controller-uid': uid, 'job-name': name, [UID_LABEL]: uid, 'batch.kubernetes.io/job-name': name };
+}
+
+function jobTemplateCauses(spec: JsonObject): Cause[] {
+  return [
+    ...jobCauses(spec),
+    ...when(spec.selector, cause.invalid('selector', spec.selector, '`selector` will be auto-generated')),
+    ...when(spec.manualSelector, cause.unsupported('manualSelector', true, ['nil', 'false'])),
+  ];
+}
+
+function jobCauses(spec: JsonObject): Cause[] {
+  const restarts = valueAt(spec, 'template.spec.restartPolicy') === 'Always';
+  return [
+    ...notNegative(
+      spec,
+      'parallelism',
+      'completions',
+      'activeDeadlineSeconds',
+      'backoffLimit',
+      'ttlSecondsAfterFinished',
+    ),
+    ...when(
+      spec.completionMode === 'Indexed' && spec.completions === undefined,
+      cause.required('completions', 'when completion mode is Indexed'),
+    ),
+    ...when(
+      spec.completionMode === 'NonIndexed' && spec.backoffLimitPerIndex !== undefined,
+      cause.invalid('backoffLimitPerIndex', spec.backoffLimitPerIndex, 'requires indexed completion mode'),
+    ),
+    ...oneOf(spec, 'podReplacementPolicy', spec.podFailurePolicy ? ['Failed'] : ['Failed', 'TerminatingOrFailed']),
+    ...templateCauses(spec),
+    ...when(restarts, cause.required('template.spec.restartPolicy', 'valid values: "OnFailure", "Never"')),
+  ];
+}

@@ -1,0 +1,73 @@
+import { ApiError } from '../../../values/errors.ts';
+import { equal, type JsonObject, type KubeObject } from '../../../values/json.ts';
+import { objectAt, textAt } from '../../../values/paths.ts';
+import type { Values } from '../../writer.ts';
+import { ASSUMED_NODE, selectsNode, toleratesNode } from '../pods/nodes.ts';
+import { controllerOf } from './parts.ts';
+import { isBlank, isReady, readySince, report } from '../pods/status.ts';
+import { causeFrom, countAt, type Tools } from '../workload.ts';
+
+/** Long enough ago for any `minReadySeconds`. */
+const RESTORED_AGE_MS = 24 * 3600_000;
+
+/** Makes a pod that a seeded workload has had all along: it has a node, and is ready. */
+export function restorePod(
+  tools: Tools,
+  owner: KubeObject,
+  template: JsonObject,
+  nth: number,
+  values: Values = {},
+): void {
+  const spec = objectAt(template, 'spec');
+  const nodes = tools.objects.list('Node').filter((node) => selectsNode(spec, node) && toleratesNode(spec, node));
+  const node = textAt(spec, 'nodeName') || (nodes[nth % nodes.length]?.metadata.name ?? ASSUMED_NODE);
+  const pod = tools.parts.createPod(owner, template, { 'spec.nodeName': node, ...values });
+  if (!(pod instanceof ApiError)) assumeReady(tools, pod);
+}
+
+/** A pod of a resting workload is ready, unless the state says otherwise. */
+export function assumeReady({ context, objects, write }: Tools, seeded: KubeObject): void {
+  const pod = objects.latest(seeded);
+  if (!pod || !isBlank(pod) || context.isUnready(pod)) return;
+  if (!textAt(pod, 'spec.nodeName')) write.bind(pod, objects.list('Node')[0]?.metadata.name ?? ASSUMED_NODE);
+  const time = new Date(context.now() - RESTORED_AGE_MS).toISOString().replace(/\.\d+/, '');
+  report(write, pod, context.isFailing(pod) ? 'crashing' : 'running', time);
+}
+
+/** The seeded pods that a workload selects, and that the state does not tie to it or to another by owner references. */
+export function straysOf({ objects, parts }: Tools, seeded: KubeObject): KubeObject[] {
+  const { name, namespace } = seeded.metadata;
+  return parts.seededFor(seeded, 'Pod').filter((pod) => {
+    const { kind, name: owner = '' } = (controllerOf(pod) ?? {}) as { kind?: string; name?: string };
+    if (kind === 'ReplicaSet') return owner.startsWith(`${name}-`) && !objects.get(kind, owner, namespace);
+    return kind === undefined || (kind === 'Deployment' && owner === name);
+  });
+}
+
+/** The garbage collector would take these pods with their workload, if the state had the links between them. */
+export function deleteStrays(tools: Tools, gone: KubeObject): void {
+  const { context, objects, write } = tools;
+  if (!context.groups.includes('deletion') || gone.metadata.finalizers?.includes('orphan')) return;
+  for (const stray of straysOf(tools, gone)) {
+    context.schedule(stray, 1000, () => {
+      const pod = objects.latest(stray);
+      if (pod && equal(controllerOf(pod), controllerOf(stray)))
+        write.delete(pod, causeFrom(tools, 'selected by', gone));
+    });
+  }
+}
+
+export function availableOf(tools: Tools, workload: KubeObject, pods: KubeObject[]): KubeObject[] {
+  return readyLongEnough(tools, workload, pods.filter(isReady));
+}
+
+/** The pods that have been ready for the workload's `minReadySeconds`. It is synced again when the others have. */
+export function readyLongEnough(tools: Tools, workload: KubeObject, ready: KubeObject[]): KubeObject[] {
+  const minimum = countAt(workload, 'spec.minReadySeconds') * 1000;
+  return ready.filter((pod) => {
+    const time = readySince(pod) + minimum;
+    if (minimum === 0 || time <= tools.context.now()) return true;
+    tools.context.schedule(workload, time - tools.context.now(), () => tools.wake(workload));
+    return false;
+  });
+}

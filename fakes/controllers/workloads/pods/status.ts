@@ -1,0 +1,65 @@
+import { condition, holds } from '../../../printers/tables/cells.ts';
+import type { JsonObject, KubeObject } from '../../../values/json.ts';
+import { objectsAt, textAt } from '../../../values/paths.ts';
+import { isTerminating, type Writer } from '../../writer.ts';
+
+export const CRASH_LOOP = 'CrashLoopBackOff';
+
+export const phaseOf = (pod: KubeObject): string => textAt(pod, 'status.phase') || 'Pending';
+export const isFinished = (pod: KubeObject): boolean => ['Succeeded', 'Failed'].includes(phaseOf(pod));
+export const isActive = (pod: KubeObject): boolean => !isFinished(pod) && !isTerminating(pod);
+export const reportsReady = (pod: KubeObject): boolean => !isFinished(pod) && holds(pod, 'Ready');
+export const isReady = (pod: KubeObject): boolean => reportsReady(pod) && !isTerminating(pod);
+
+/** A pod of a hand-written state that says nothing of how it is doing. */
+export function isBlank(pod: KubeObject): boolean {
+  const says = (field: string) => objectsAt(pod, `status.${field}`).length > 0;
+  return isActive(pod) && !says('conditions') && !says('containerStatuses');
+}
+
+export function isCrashing(pod: KubeObject): boolean {
+  return objectsAt(pod, 'status.containerStatuses').some((each) => textAt(each, 'state.waiting.reason') === CRASH_LOOP);
+}
+
+export function readySince(pod: KubeObject): number {
+  return Date.parse(textAt(condition(pod, 'Ready'), 'lastTransitionTime')) || 0;
+}
+
+const ended = (exitCode: number, reason: string) => (time: string) => ({
+  terminated: { exitCode, reason, startedAt: time, finishedAt: time },
+});
+
+/** What a kubelet reports of a pod: its phase, the state of each container, and why it is not ready. */
+const STATES = {
+  creating: ['Pending', () => ({ waiting: { reason: 'ContainerCreating' } }), 'ContainersNotReady'],
+  running: ['Running', (startedAt: string) => ({ running: { startedAt } }), undefined],
+  crashing: ['Running', () => ({ waiting: { reason: CRASH_LOOP } }), 'ContainersNotReady'],
+  succeeded: ['Succeeded', ended(0, 'Completed'), 'PodCompleted'],
+  failed: ['Failed', ended(1, 'Error'), 'PodFailed'],
+} satisfies Record<string, [string, (time: string) => JsonObject, string | undefined]>;
+
+export type PodState = keyof typeof STATES;
+
+export function report(write: Writer, pod: KubeObject, state: PodState, time = write.time): void {
+  const [phase, containerState, reason] = STATES[state];
+  const ready = reason === undefined;
+  const statuses = (path: string, of: JsonObject) =>
+    objectsAt(pod, path).map(({ name, image }) => ({ name, image, imageID: '', restartCount: 0, ...of }));
+  const readiness = ['Ready', 'ContainersReady'].map((type) => ({ type, status: ready ? 'True' : 'False', reason }));
+  const conditions = write
+    .conditions(pod, { type: 'Initialized', status: 'True' }, ...readiness, { type: 'PodScheduled', status: 'True' })
+    .map((each) => (time === write.time ? each : { ...each, lastTransitionTime: time }));
+  const initialized = statuses('spec.initContainers', { ready: true, state: ended(0, 'Completed')(time) });
+  write.setStatus(pod, {
+    phase,
+    conditions,
+    startTime: textAt(pod, 'status.startTime') || time,
+    initContainerStatuses: initialized.length > 0 ? initialized : undefined,
+    containerStatuses: statuses('spec.containers', {
+      ready,
+      started: ready,
+      state: containerState(time),
+      restartCount: Number(state === 'crashing'),
+    }),
+  });
+}

@@ -1,0 +1,73 @@
+import { at, isObject, type JsonObject } from '../../values/json.ts';
+import { quote } from '../../go/quote.ts';
+import type { World } from '../../tool.ts';
+import { Failure } from '../failure.ts';
+import { readFile } from '../input/files.ts';
+import { objectPrinter } from '../../printers/object-printer.ts';
+import { inStructOrder } from './struct-order.ts';
+import type { Call } from '../verb.ts';
+
+/** Prints an object as `-o` asks or, without it, the object's name and what was done to it. */
+export type Print = (object: JsonObject, operation?: string) => void;
+
+export const DRY_RUN_SUFFIX = { none: '', client: ' (dry run)', server: ' (server dry run)' };
+const FORMATS = 'go-template,go-template-file,json,jsonpath,jsonpath-as-json,jsonpath-file,name,template,templatefile';
+
+/** The format that `-o` and `--template` ask for together; empty for the verb's own. */
+export function formatOf({ flags }: Call): string {
+  return flags.string('output') || (flags.string('template') === '' ? '' : 'go-template');
+}
+
+/** `typed` is for verbs that decode into Go structs, whose JSON has the struct's order rather than the alphabet's. */
+export async function printer(call: Call, world: World, { typed = false } = {}): Promise<Print> {
+  const { flags } = call;
+  const output = formatOf(call);
+  if (output === '') {
+    return (object, operation) => world.stdout(`${nameOf(object)} ${operation}${DRY_RUN_SUFFIX[call.dryRun]}\n`);
+  }
+  if (output.toLowerCase() === 'name') {
+    return (object) => world.stdout((itemsOf(object) ?? [object]).map((item) => `${nameOf(item)}\n`).join(''));
+  }
+  const isGet = call.command === 'kubectl get';
+  const options = {
+    output,
+    template: flags.string('template') || undefined,
+    allowMissingTemplateKeys: flags.bool('allow-missing-template-keys', true),
+    noHeaders: flags.bool('no-headers'),
+    showManagedFields: flags.bool('show-managed-fields'),
+    keepOrder: typed,
+  };
+  const read = async (path: string) => (await readFile(call, path)).toString();
+  const print = isGet || !output.startsWith('custom-columns') ? await objectPrinter(options, read) : undefined;
+  if (print) return (object) => print(typed ? inStructOrder(object) : object, (text) => world.stdout(text));
+  const allowed = isGet ? `custom-columns,custom-columns-file,${FORMATS},wide,yaml` : `${FORMATS},yaml`;
+  throw new Failure(
+    `unable to match a printer suitable for the output format ${quote(output)}, allowed formats are: ${allowed}`,
+  );
+}
+
+/** Input is read before a call runs, and the caller keeps what it read. */
+export async function readTemplateFile(call: Call): Promise<void> {
+  const [format, inline] = /^(?:[a-z-]+-file|templatefile)(?:=(.*))?$/s.exec(formatOf(call)) ?? [];
+  const path = call.flags.string('template') || inline;
+  if (format !== undefined && path) await call.read(path);
+}
+
+/** `configmap` or `deployment.apps`. */
+export function kindOf({ apiVersion, kind }: JsonObject): string {
+  const group = typeof apiVersion === 'string' ? /^(.+)\//.exec(apiVersion)?.[1] : undefined;
+  return [typeof kind === 'string' ? kind.toLowerCase() : '', ...(group ? [group] : [])].join('.');
+}
+
+export function listOf(items: JsonObject[], metadata: JsonObject = { resourceVersion: '' }): JsonObject {
+  return { kind: 'List', apiVersion: 'v1', metadata, items };
+}
+
+function nameOf(object: JsonObject): string {
+  const name = at(object, 'metadata', 'name');
+  return `${kindOf(object)}/${typeof name === 'string' && name !== '' ? name : '<unknown>'}`;
+}
+
+function itemsOf({ kind, items }: JsonObject): JsonObject[] | undefined {
+  return kind === 'List' && Array.isArray(items) ? items.filter(isObject) : undefined;
+}

@@ -1,0 +1,52 @@
+import { type Address, find } from '../../cluster/api.ts';
+import { quote } from '../../go/quote.ts';
+import type { World } from '../../tool.ts';
+import { ApiError, NotModelled } from '../../values/errors.ts';
+import type { KubeObject } from '../../values/json.ts';
+import { logLine } from '../output/log.ts';
+
+/** client-go waits about this long before it lists again, and twice as long each time, up to the limit. */
+const FIRST_PAUSE_MS = 1200;
+const LONGEST_PAUSE_MS = 45_000;
+const HOUR_MS = 3_600_000;
+
+/**
+ * Lists and watches one object until `isMet` holds (true) or the time is up (false). When either request is refused,
+ * kubectl logs that and starts again. So without `watch` it still sees a change, late; without `list` it never does.
+ */
+export async function watchUntil(
+  world: World,
+  address: Address,
+  isMet: (object: KubeObject | undefined) => boolean,
+  timeoutMs: number,
+): Promise<boolean> {
+  const { gate, clock } = world;
+  const look = () => isMet(find(gate?.watched ?? world.api, address));
+  const startedAt = clock.now();
+  const left = () => Math.max(startedAt + timeoutMs - clock.now(), 0);
+  for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
+    const unlisted = refusalOf(world, 'list', address);
+    const refusal = unlisted ?? refusalOf(world, 'watch', address);
+    if (!unlisted && look()) return true;
+    if (!refusal) return clock.waitUntil(look, left());
+    const cause = `${unlisted ? `failed to list ${UNSTRUCTURED}: ` : ''}${refusal.message}`;
+    const fields = `err=${quote(cause)} reflector=${quote(REFLECTOR)} type=${quote(UNSTRUCTURED)}`;
+    world.stderr(logLine(clock, 'E', 'reflector.go:205', `"Failed to watch" ${fields}`));
+    if (timeoutMs === Infinity && clock.now() - startedAt > HOUR_MS)
+      throw new NotModelled(`a wait with no timeout that tries for ever, since ${refusal.message}`);
+    await gate?.pause(Math.min(pause, left()));
+    if (left() === 0) return false;
+  }
+}
+
+const UNSTRUCTURED = '*unstructured.Unstructured';
+const REFLECTOR = 'k8s.io/client-go/tools/watch/informerwatcher.go:162';
+
+function refusalOf({ gate }: World, verb: string, { type, namespace, name }: Address): ApiError | undefined {
+  try {
+    return void gate?.send({ verb, type, namespace: type.namespaced ? namespace : undefined, name });
+  } catch (error) {
+    if (error instanceof ApiError) return error;
+    throw error;
+  }
+}
