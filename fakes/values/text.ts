@@ -55,3 +55,8 @@ export function section(title: string, lines: string[] = [], whenEmpty?: string)
 export function asLine(text: string): string {
   return text.endsWith('\n') ? text : `${text}\n`;
 }
+
+/** Sorts `2` before `10`. */
+export function inNumericOrder(a: string, b: string): number {
+  return a.localeCompare(b, 'en', { numeric: true });
+}

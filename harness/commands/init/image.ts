@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { DockerfileParser, From } from 'dockerfile-ast';
+import { DockerfileParser, From, type Instruction } from 'dockerfile-ast';
 import { execForm, partsOf } from '../../case/embedded/instruction.ts';
 import { isFile } from '../../system/files.ts';
 
@@ -12,7 +12,7 @@ const SHELLS: [RegExp, string][] = [
   [/\b(ubi\d*|fedora|centos|rockylinux|almalinux|amazonlinux|(micro)?dnf|yum)\b/, 'bash'],
 ];
 
-/** What the image that ships the migrations says of their surroundings. */
+/** What a Containerfile says about the image that runs the migrations. */
 export interface Image {
   file: string;
   shell?: string;
@@ -28,7 +28,7 @@ export function findImage(files: string[], script: string): Image | undefined {
     .sort((a, b) => distance(a) - distance(b))
     .map(readImage);
   const holds = (source: string) => `${script}/`.startsWith(path.join(source, '/'));
-  // `COPY . .` in another part's Containerfile holds everything, so a narrower source counts for more.
+  // An unrelated Containerfile with `COPY . .` copies the script too, so the longest source path wins.
   const narrowness = ({ copies }: Image) =>
     Math.max(
       0,
@@ -39,42 +39,56 @@ export function findImage(files: string[], script: string): Image | undefined {
   return images.filter((image) => narrowness(image) > 0).sort((a, b) => narrowness(b) - narrowness(a))[0];
 }
 
+interface Step {
+  instruction: Instruction;
+  keyword: string;
+  /** Its arguments, without flags or here-documents. */
+  head: string;
+}
+
 function readImage(file: string): Image {
   const parsed = DockerfileParser.parse(fs.readFileSync(file, 'utf8').replaceAll('\r\n', '\n'));
-  const all = parsed
-    .getInstructions()
-    .map((step) => ({ step, keyword: step.getKeyword(), head: partsOf(step, parsed.getEscapeCharacter()).head }));
-  const stage = all.slice(
-    Math.max(
-      0,
-      all.findLastIndex(({ step }) => step instanceof From),
-    ),
-  );
-  const shellOf = (steps: typeof all) =>
-    steps.flatMap(({ head }) => SHELLS.find(([pattern]) => pattern.test(head))?.[1] ?? [])[0];
+  const steps = parsed.getInstructions().map((instruction) => ({
+    instruction,
+    keyword: instruction.getKeyword(),
+    head: partsOf(instruction, parsed.getEscapeCharacter()).head,
+  }));
+  const lastFrom = steps.findLastIndex(({ instruction }) => instruction instanceof From);
+  const lastStage = steps.slice(Math.max(0, lastFrom));
+  return { file, shell: shellOf(lastStage, steps), copies: copiesOf(lastStage, file) };
+}
+
+function shellOf(stage: Step[], all: Step[]): string | undefined {
+  const own = stage.filter(({ keyword }) => keyword === 'FROM' || keyword === 'RUN');
+  // The stage's FROM may name an earlier stage, or use an ARG.
+  const inherited = all.filter(({ keyword, head }) => {
+    const name = ['FROM', 'ARG'].includes(keyword) ? /(?:\sas\s+|^)([\w-]+)(?:=|\s*$)/i.exec(head)?.[1] : undefined;
+    return name !== undefined && own[0]?.head.includes(name);
+  });
+  return [...own, ...inherited].flatMap(({ head }) => SHELLS.find(([pattern]) => pattern.test(head))?.[1] ?? [])[0];
+}
+
+function copiesOf(stage: Step[], file: string): Image['copies'] {
   const copies: Image['copies'] = {};
   let workdir = '/';
-  for (const { step, keyword, head } of stage) {
+  for (const { instruction, keyword, head } of stage) {
     if (keyword === 'WORKDIR') workdir = path.resolve(workdir, head.trim());
-    if (!['COPY', 'ADD'].includes(keyword) || /--from=/.test(step.getTextContent())) continue;
+    if (!['COPY', 'ADD'].includes(keyword) || /--from=/.test(instruction.getTextContent())) continue;
     const words = execForm(head) ?? head.trim().split(/\s+/);
     const target = words.pop() ?? '';
-    for (const word of words) {
-      // The build's context is not in the file. A pattern stands for its folder.
-      const name = /[*?]/.test(path.basename(word)) ? path.dirname(word) : word;
-      const source = [path.dirname(file), '.']
-        .map((context) => path.resolve(context, `./${name}`))
-        .find((each) => fs.existsSync(each));
-      const isInto = source !== undefined && isFile(source) && /(\/|^\.)$/.test(target);
-      if (source) copies[path.resolve(workdir, target, isInto ? path.basename(source) : '')] = source;
+    for (const source of words.flatMap((word) => findSource(word, file) ?? [])) {
+      const isIntoFolder = isFile(source) && /(\/|^\.)$/.test(target);
+      copies[path.resolve(workdir, target, isIntoFolder ? path.basename(source) : '')] = source;
     }
   }
-  const base = stage.filter(({ keyword }) => keyword === 'FROM' || keyword === 'RUN');
-  // The base may be an earlier stage or an ARG.
-  const earlier = all.filter(
-    ({ keyword, head }) =>
-      ['FROM', 'ARG'].includes(keyword) &&
-      base[0]?.head.includes(/(?:\sas\s+|^)([\w-]+)(?:=|\s*$)/i.exec(head)?.[1] ?? '\0'),
-  );
-  return { file, shell: shellOf([...base, ...earlier]), copies };
+  return copies;
+}
+
+/** A Containerfile does not name its build context, so this tries its own folder and then the working folder. */
+function findSource(word: string, file: string): string | undefined {
+  // A pattern such as `migrations/*` stands for its folder.
+  const name = /[*?]/.test(path.basename(word)) ? path.dirname(word) : word;
+  return [path.dirname(file), '.']
+    .map((context) => path.resolve(context, `./${name}`))
+    .find((each) => fs.existsSync(each));
 }

@@ -2,46 +2,29 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { InputError } from '../../../fakes/values/errors.ts';
 import { groupBy } from '../../../fakes/values/groups.ts';
-import { isShell } from '../../edits/shell/syntax.ts';
-import { isFile, isReadable } from '../../system/files.ts';
+import { inNumericOrder } from '../../../fakes/values/text.ts';
+import { isFile } from '../../system/files.ts';
 import { shownPath } from '../../system/read-file.ts';
+import { shellText } from './repository.ts';
 
-const NOT_OURS = /^(\..*|node_modules|vendor)$/;
-const MAX_SCRIPT_BYTES = 1 << 20;
 /** `3`, `003-labels.sh`, `v1.2.0.sh` and `migrate-3.sh`, but no backup of one. */
 const NUMBERED = /^(v|migrat(e|ion)[-_]?)?\d(?!.*(~|\.(orig|bak|rej|old))$)/i;
 const SAYS_MIGRATION = /migrat|upgrad/i;
 const FOR_TESTS = /(^|\/)(tests?|testdata|fixtures|examples?|e2e|docs)(\/|$)/;
-const inNumericOrder = new Intl.Collator('en', { numeric: true }).compare;
 
 export interface Migrations {
   folder: string;
   /** The oldest first. */
   scripts: string[];
-  /** The one that gets a case. */
+  /** The script that gets the first case. */
   chosen: string;
-  /** Other folders that look as likely. */
-  rivals: string[];
-}
-
-/** Every file of a repository that is its own. */
-export function filesUnder(folder: string): string[] {
-  const entries = isReadable(folder) ? fs.readdirSync(folder, { withFileTypes: true }) : [];
-  return entries
-    .filter(({ name }) => !NOT_OURS.test(name))
-    .flatMap((entry) => (entry.isDirectory() ? filesUnder : (file: string) => [file])(path.join(folder, entry.name)));
-}
-
-/** The text of a file, if it is a shell script. */
-export function shellText(file: string): string | undefined {
-  if (!isFile(file) || !isReadable(file) || fs.statSync(file).size > MAX_SCRIPT_BYTES) return undefined;
-  const text = fs.readFileSync(file, 'utf8').replace(/^\uFEFF/, '');
-  return isShell(file, text) ? text : undefined;
+  /** Folders that are just as likely to hold the migrations. */
+  otherFolders: string[];
 }
 
 /** The migrations that the user names by a folder or a script, or else the likeliest among some files. */
 export function findMigrations(files: string[], given?: string): Migrations {
-  if (given !== undefined) return named(path.resolve(given));
+  if (given !== undefined) return migrationsAt(path.resolve(given));
   const folders = groupBy(files.filter(isNumbered), (file) => path.dirname(file))
     .map((scripts) => ({ folder: path.dirname(scripts[0]), scripts, rank: rankOf(scripts) }))
     .filter(({ rank }) => rank > 0)
@@ -51,12 +34,16 @@ export function findMigrations(files: string[], given?: string): Migrations {
     throw new InputError(
       'found no folder of numbered shell scripts that migrate a cluster: name the folder or one script, as in `seatrial init hooks/upgrade.sh`',
     );
-  return { ...named(best.folder), rivals: others.filter(({ rank }) => rank === best.rank).map(({ folder }) => folder) };
+  return {
+    ...migrationsAt(best.folder),
+    otherFolders: others.filter(({ rank }) => rank === best.rank).map(({ folder }) => folder),
+  };
 }
 
-function named(given: string): Migrations {
+function migrationsAt(given: string): Migrations {
   if (!fs.existsSync(given)) throw new InputError(`${shownPath(given)}: no such file or folder`);
-  if (isFile(given) && shellText(given) === undefined) throw new InputError(`${shownPath(given)} is no shell script`);
+  if (isFile(given) && shellText(given) === undefined)
+    throw new InputError(`${shownPath(given)} is not a shell script`);
   const folder = isFile(given) ? path.dirname(given) : given;
   const numbered = fs
     .readdirSync(folder)
@@ -68,20 +55,23 @@ function named(given: string): Migrations {
     throw new InputError(
       `${shownPath(folder)} has no numbered shell script, such as 1 or 1-labels.sh: name one script`,
     );
-  return { folder, scripts: numbered.includes(chosen) ? numbered : [chosen], chosen, rivals: [] };
+  return { folder, scripts: numbered.includes(chosen) ? numbered : [chosen], chosen, otherFolders: [] };
 }
 
 function isNumbered(file: string): boolean {
   return NUMBERED.test(path.basename(file)) && shellText(file) !== undefined;
 }
 
-/** init runs a script, so a numbered folder of setup steps or demos is taken only if the user names it. */
+/**
+ * How likely these scripts are to be the migrations. init runs one of them, so a folder of setup steps or demos gets 0:
+ * it is taken only if the user names it.
+ */
 function rankOf(scripts: string[]): number {
   const folder = path.relative('.', path.dirname(scripts[0]!));
   const texts = scripts.map((file) => shellText(file) ?? '');
-  const isNamedSo = SAYS_MIGRATION.test(folder || path.basename(process.cwd()));
+  const hasMigrationName = SAYS_MIGRATION.test(folder || path.basename(process.cwd()));
   const callsCluster = texts.some((text) => /\b(kubectl|helm)\b/.test(text));
-  const isMeant = isNamedSo || (callsCluster && texts.some((text) => SAYS_MIGRATION.test(text)));
-  if (!isMeant || FOR_TESTS.test(folder)) return 0;
-  return 2 * Number(callsCluster) + Number(isNamedSo);
+  const looksLikeMigrations = hasMigrationName || (callsCluster && texts.some((text) => SAYS_MIGRATION.test(text)));
+  if (!looksLikeMigrations || FOR_TESTS.test(folder)) return 0;
+  return 2 * Number(callsCluster) + Number(hasMigrationName);
 }

@@ -1,19 +1,17 @@
 import path from 'node:path';
 import { imageHas } from '../../attempt/process/image-tools.ts';
-import { fileScript, positionOf, type ShellScript } from '../../edits/shell/shell-script.ts';
-import { sourcedFiles } from '../../edits/shell/sourced-files.ts';
+import { positionOf, type ShellScript } from '../../edits/shell/shell-script.ts';
 import { wordsOf } from '../../edits/shell/syntax.ts';
-import { shellText } from './migrations.ts';
 
 const BUILT_IN =
   `. : alias bg break builtin caller cd command compgen continue declare dirs disown eval exec exit export fg getopts hash jobs
   kill let local mapfile popd pushd read readarray readonly return set shift shopt source time times trap type typeset ulimit
   umask unalias unset wait`.split(/\s+/);
-/** Programs that only compute, so that a stub would change what the script works out. */
+/** Programs that get no stub: they only compute, and the script needs their real output. */
 export const FILTERS =
   `bash jq helm yq gojq envsubst bc column diff gawk getopt hexdump join openssl rev tput uuidgen xxd bzip2 xz zstd unzip
   base32 iconv sha224sum sha384sum`.split(/\s+/);
-/** Commands that run another. The value matches the words that come before it. */
+/** Commands that run another command. The pattern matches their own arguments, which come before that command. */
 const WRAPPERS = new Map(
   Object.entries({
     exec: /^-/,
@@ -32,20 +30,7 @@ export interface OutsideCommand {
   place: string;
 }
 
-/** Some scripts, and all that they are known to source. */
-export function withSourced(files: string[], mounts: Record<string, string>): ShellScript[] {
-  const found = new Set(files);
-  const scripts: ShellScript[] = [];
-  for (const file of found) {
-    const script = fileScript(file, shellText(file) ?? '');
-    scripts.push(script);
-    for (const sourced of sourcedFiles(script.tree, [path.dirname(file)], { script: { path: file }, mounts }))
-      if (sourced.file) found.add(sourced.file);
-  }
-  return scripts;
-}
-
-/** The programs that some scripts name, other than the fakes, the filters and those that every image has. */
+/** The programs that may act outside the cluster: all that the scripts name, except the fakes, FILTERS and basic tools. */
 export function outsideCommands(scripts: ShellScript[]): OutsideCommand[] {
   const functions = scripts.flatMap(({ tree }) => tree.all('Function').map(({ name }) => name.value));
   const known = new Set([...BUILT_IN, ...functions]);

@@ -22,7 +22,7 @@ export interface Moment {
   attempt?: number;
 }
 
-/** Brings a case's cluster to some moment, and serves the user's shell on it. Resolves to the shell's exit code. */
+/** Runs a case up to some moment, and then opens the user's shell on its cluster. Resolves to the shell's exit code. */
 export async function openShell(
   testCase: Case,
   moment: Moment,
@@ -51,13 +51,13 @@ export async function openShell(
     const what =
       steps.length > 1 ? `attempt ${number} of ${steps.length}` : isScriptStep(step) ? 'its script' : 'its upgrade';
     const lines = [
-      ...attempts.flatMap((each, i) => endingOf(each, steps.length > 1 ? `Attempt ${i + 1}` : 'The script')),
+      ...attempts.flatMap((each, i) => resultLines(each, steps.length > 1 ? `Attempt ${i + 1}` : 'The script')),
       `This is the cluster of "${testCase.name}", ${after ? 'after' : 'before'} ${what}. Type exit to leave it.`,
       ...(after ? [] : scriptHint(step)),
       ...((spec.serviceAccount ?? 'none') === 'none'
         ? []
         : [`You are ${spec.serviceAccount}; --service-account none gives all rights.`]),
-      promise(),
+      isolationNote(),
     ];
     say(maskOfCases([testCase], attempts).text(lines.join('\n')));
     return (await attempt(trial, spec, { start: onTerminal(shell) })).exit;
@@ -67,12 +67,12 @@ export async function openShell(
 /** Faults and limits are meant for the script, and the user needs their own tools. */
 function shellSpec({ faults, tools, args, backoff, ...keys }: Omit<AttemptSpec, 'script'>, shell: string): AttemptSpec {
   const { cwd = process.cwd() } = keys;
-  // Without bubblewrap, `shell` would take the place of the user's sh.
-  const own = whyNoSandbox() === null ? keys.shell : undefined;
-  return { ...keys, shell: own, cwd, script: { command: [shell] }, timeout: Infinity, maxCalls: Infinity };
+  // Without bubblewrap, the case's `shell` would start in place of the user's shell, if that is sh.
+  const caseShell = whyNoSandbox() === null ? keys.shell : undefined;
+  return { ...keys, shell: caseShell, cwd, script: { command: [shell] }, timeout: Infinity, maxCalls: Infinity };
 }
 
-function endingOf(done: Attempt, name: string): string[] {
+function resultLines(done: Attempt, name: string): string[] {
   const stderr = done.exit === 0 ? [] : lastLines(done.stderr, 5).map((line) => clip(line));
   return [
     ...(isUpgrade(done) ? [] : [`${name} exited with ${done.exit}.`]),
@@ -82,13 +82,20 @@ function endingOf(done: Attempt, name: string): string[] {
 }
 
 function scriptHint(step: Step): string[] {
-  if (!isScriptStep(step) || !('path' in step.spec.script)) return [];
+  if (!isScriptStep(step)) return [];
   const { script, args = [], cwd } = step.spec;
-  const file = cwd === undefined ? shownPath(script.path) : script.path;
-  return [`To run the script: ${[file.includes('/') ? file : `./${file}`, ...args].map(quote).join(' ')}`];
+  if ('inline' in script) return [];
+  const command = 'command' in script ? script.command : [typedPath(script.path, cwd)];
+  return [`To run the script: ${[...command, ...args].map(quote).join(' ')}`];
 }
 
-function promise(): string {
+/** The shell starts in the case's `cwd` if it has one, and there a path from the user's folder would be wrong. */
+function typedPath(script: string, cwd: string | undefined): string {
+  const file = cwd === undefined ? shownPath(script) : script;
+  return file.includes('/') ? file : `./${file}`;
+}
+
+function isolationNote(): string {
   const why = whyNoSandbox();
   const fakes = 'While the prompt starts with (seatrial), kubectl and helm are those of the case.';
   return why === null

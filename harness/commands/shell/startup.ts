@@ -3,12 +3,12 @@ import os from 'node:os';
 import path from 'node:path';
 import { quote } from '../../../fakes/shim/scripts.ts';
 
-/** Variables that send a real client to a cluster past its kubeconfig, or the fakes to another namespace or store. */
+/** Variables that override the kubeconfig of a real client, or that change the namespace or the storage of the fake helm. */
 export const CLUSTER_VARIABLES = [
   ...['KUBERNETES_MASTER', 'KUBERNETES_SERVICE_HOST', 'KUBERNETES_SERVICE_PORT'],
   ...['HELM_KUBEAPISERVER', 'HELM_KUBETOKEN', 'HELM_KUBECONTEXT', 'HELM_NAMESPACE', 'HELM_DRIVER'],
 ];
-const MARK = '(seatrial) ';
+const PROMPT_PREFIX = '(seatrial) ';
 
 /** What must hold at each prompt, whatever the user's files and hooks do. */
 export interface Guard {
@@ -29,8 +29,8 @@ type Starter = (guard: Guard, folder: string) => Startup;
 /** For each shell, how to run the user's own startup files and then the guard. Files go into `folder`. */
 export const STARTERS: Record<string, Starter> = { bash, zsh, fish, sh, dash: sh, ash: sh };
 
-/** Startup files ask kubectl for completions and contexts, at a time when PATH may lead to the real one. */
-const SILENCE = 'kubectl() { :; }; helm() { :; }';
+/** Startup files often call kubectl, for completions or a prompt. They may also put the real one first on PATH. */
+const DISABLE_CLIENTS = 'kubectl() { :; }; helm() { :; }';
 
 function posixGuard({ bin, kubeconfig, unset }: Guard): string {
   return `
@@ -42,7 +42,7 @@ _seatrial_guard() {
   case $PATH in ${quote(bin)}:*) ;; *) PATH=${quote(bin)}:$PATH ;; esac
   export PATH KUBECONFIG=${quote(kubeconfig)}
   hash -r
-  case $PS1 in *${quote(MARK)}*) ;; *) PS1=${quote(MARK)}$PS1 ;; esac
+  case $PS1 in *${quote(PROMPT_PREFIX)}*) ;; *) PS1=${quote(PROMPT_PREFIX)}$PS1 ;; esac
   return $_seatrial_status
 }
 _seatrial_guard`;
@@ -50,7 +50,7 @@ _seatrial_guard`;
 
 function bash(guard: Guard, folder: string): Startup {
   // The guard runs last, after the hooks of tools such as direnv. Since bash 5.1, the hooks may be an array.
-  const text = `${SILENCE}
+  const text = `${DISABLE_CLIENTS}
 [ ! -f ~/.bashrc ] || . ~/.bashrc
 ${posixGuard(guard)}
 if [ "\${#PROMPT_COMMAND[@]}" -gt 1 ]; then PROMPT_COMMAND+=(_seatrial_guard); else PROMPT_COMMAND+=$'\\n_seatrial_guard'; fi`;
@@ -64,7 +64,7 @@ function zsh(guard: Guard, folder: string): Startup {
   save(
     folder,
     '.zshenv',
-    `${SILENCE}\nZDOTDIR=${own}\n${read('.zshenv')}\n_seatrial_own=$ZDOTDIR\nZDOTDIR=${quote(folder)}`,
+    `${DISABLE_CLIENTS}\nZDOTDIR=${own}\n${read('.zshenv')}\n_seatrial_own=$ZDOTDIR\nZDOTDIR=${quote(folder)}`,
   );
   const history = `case $HISTFILE in ${quote(folder)}/*) HISTFILE=$ZDOTDIR/.zsh_history ;; esac`;
   save(
@@ -86,14 +86,14 @@ function _seatrial_guard --on-event fish_prompt --on-event fish_preexec
 end
 _seatrial_guard
 functions --copy fish_prompt _seatrial_prompt
-function fish_prompt; _seatrial_prompt | string collect | string replace --regex '^' ${word(MARK)}; end`;
+function fish_prompt; _seatrial_prompt | string collect | string replace --regex '^' ${word(PROMPT_PREFIX)}; end`;
   return { args: ['-i', '--init-command', text] };
 }
 
-/** It has no hook before a prompt, so the guard runs once. */
+/** sh has no hook before a prompt, so the guard runs once. */
 function sh(guard: Guard, folder: string): Startup {
   const own = quote(process.env.ENV ?? '');
-  const text = `${SILENCE}\n[ ! -f ${own} ] || . ${own}\n${posixGuard(guard)}`;
+  const text = `${DISABLE_CLIENTS}\n[ ! -f ${own} ] || . ${own}\n${posixGuard(guard)}`;
   return { args: ['-i'], env: { ENV: save(folder, 'shrc', text) } };
 }
 

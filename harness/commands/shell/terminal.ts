@@ -3,14 +3,15 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { InputError } from '../../../fakes/values/errors.ts';
 import type { AttemptOptions } from '../../attempt/attempt.ts';
+import type { Launch } from '../../attempt/process/launch.ts';
 import { sandboxCommand, whyNoSandbox } from '../../attempt/process/sandbox.ts';
 import { temporaryFolder, trackProcessGroup } from '../../system/cleanup.ts';
 import { findProgram } from '../../system/programs.ts';
 import { warn } from '../../system/warn.ts';
 import { CLUSTER_VARIABLES, STARTERS } from './startup.ts';
 
-/** What a pod sets, and the user's shell keeps as it is. */
-const PERSONAL = ['HOME', 'TMPDIR', 'SHLVL'];
+/** A script gets fresh values of these variables. The shell keeps the user's. */
+const USERS_OWN = ['HOME', 'TMPDIR', 'SHLVL'];
 
 /** $SHELL, if it is one whose startup can be guarded, or else bash. */
 export function userShell(): string {
@@ -26,7 +27,7 @@ export function userShell(): string {
   return shell;
 }
 
-/** Starts a shell on the user's terminal and with the user's variables, with no network where that can be had. */
+/** Starts a shell on the user's terminal and with the user's variables, and with no network if bubblewrap is available. */
 export function onTerminal(shell: string): NonNullable<AttemptOptions['start']> {
   return async (launch, _channel, _streams, stop) => {
     const { PATH = '', KUBECONFIG: given } = launch.env;
@@ -34,26 +35,19 @@ export function onTerminal(shell: string): NonNullable<AttemptOptions['start']> 
     const kubeconfig = path.join(bin, '../kubeconfig');
     const unset = CLUSTER_VARIABLES.filter((name) => !(name in launch.env));
     const startup = STARTERS[path.basename(shell)]!({ bin, kubeconfig, unset }, temporaryFolder());
-    const without = (names: string[], env: NodeJS.ProcessEnv) =>
-      Object.entries(env).filter(([name]) => !names.includes(name));
     const env = {
-      ...Object.fromEntries([...without(unset, process.env), ...without(PERSONAL, launch.env)]),
+      ...without(unset, process.env),
+      ...without(USERS_OWN, launch.env),
       ...startup.env,
       KUBECONFIG: kubeconfig,
-      // For a startup file that should leave something out here.
+      // Lets the user's startup files tell that they run here.
       SEATRIAL_SHELL: '1',
     };
     if (given !== kubeconfig) warn("the case's KUBECONFIG is not set here");
 
-    const isWrapped = launch.argv[0] !== shell;
-    const [wrapper, ...words] = isWrapped
-      ? launch.argv
-      : whyNoSandbox() === null
-        ? [...sandboxCommand({}, launch.cwd), shell]
-        : [];
-    const args = wrapper ? ['--die-with-parent', ...words, ...startup.args] : startup.args;
+    const [program = shell, ...args] = [...shellCommand(shell, launch), ...startup.args];
     // An interactive shell ignores SIGTERM. It must not outlive the fakes, or PATH would lead to the real kubectl.
-    const subprocess = execa(wrapper ?? shell, args, {
+    const subprocess = execa(program, args, {
       cwd: launch.cwd,
       env,
       extendEnv: false,
@@ -70,4 +64,16 @@ export function onTerminal(shell: string): NonNullable<AttemptOptions['start']> 
     stop.abort();
     return { exit: exitCode ?? 128 + os.constants.signals[signal ?? 'SIGKILL'], isClean: false };
   };
+}
+
+/** The shell inside bubblewrap, if that is available. A case with `mounts` or `shell` has put it there already. */
+function shellCommand(shell: string, { argv, cwd }: Launch): string[] {
+  const isWrapped = argv[0] !== shell;
+  if (!isWrapped && whyNoSandbox() !== null) return [shell];
+  const [bubblewrap = '', ...words] = isWrapped ? argv : [...sandboxCommand({}, cwd), shell];
+  return [bubblewrap, '--die-with-parent', ...words];
+}
+
+function without(names: string[], env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !names.includes(name)));
 }

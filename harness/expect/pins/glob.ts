@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-
-const inNumericOrder = new Intl.Collator('en', { numeric: true }).compare;
+import { inNumericOrder } from '../../../fakes/values/text.ts';
 
 /** The files that match an absolute path with `*`, `?` and `[…]`, in numeric order (9 before 10). */
 export function glob(pattern: string): string[] {

@@ -37,6 +37,7 @@ test('it finds the newest migration and what that needs, runs no outside program
     env: { HOOK_URL: 'example' },
     stubs: ['curl', 'psql', 'vault'].map((command) => ({ call: { command } })),
   });
+  expect(read('seatrial.yaml')).toMatch(/seatrial snapshot --save-state snapshot.json\n# state: snapshot.json\n/);
   // A stub that is not filled in yet must not pass for the real program.
   expect(await seatrial(['exec', 'curl', 'x'], options)).toMatchObject({ exitCode: 125 });
   write('ops/migrations/10', script);
@@ -78,6 +79,13 @@ test('it overwrites nothing, and puts into the case what an existing seatrial.ya
   write('cases/10.case.yaml', '# mine too\n');
   expect((await seatrial(['init'])).stdout).toContain('nothing is written');
   expect([read('seatrial.yaml'), read('cases/10.case.yaml')]).toEqual(['# mine\n', '# mine too\n']);
+});
+
+test('it does not say that `migrations` is not set when it has left seatrial.yaml alone', async () => {
+  const { seatrial } = project({ 'seatrial.yaml': 'migrations: m\n', 'm/1': '#!/bin/sh\n', 'hook.sh': `${STAMP}\n` });
+  const { stdout } = await seatrial(['init', 'hook.sh']);
+  expect(stdout).toContain('Left seatrial.yaml as it is.');
+  expect(stdout).not.toContain('is not set');
 });
 
 test('it runs no numbered script that does not look like a migration', async () => {

@@ -64,6 +64,16 @@ test.each([
   expect(stderr).toMatch(said);
 });
 
+test.each([
+  [{ script: '../m/1', args: ['a b'] }, "m/1 'a b'"],
+  [{ script: { command: ['bash', './1'] }, cwd: '../m' }, 'bash ./1'],
+])('it says how to run the script of %j, and that works', async (keys, command) => {
+  const files = { 'cases/a.case.yaml': { cases: [{ name: 'a', ...keys }] }, 'm/1': '#!/bin/sh\necho migrated\n' };
+  const { stdout, stderr } = await typed(`${command}\n`, { args: [], files });
+  expect(stderr).toContain(`To run the script: ${command}\n`);
+  expect(stdout).toContain('migrated');
+});
+
 test('it names the cases among which to choose', async () => {
   expect(await typed('', { args: [] })).toMatchObject({
     exitCode: 2,
