@@ -50,6 +50,10 @@ export function identity(object: KubeObject): string {
   return `${groupOf(object)}/${objectName(object)}`;
 }
 
+export function byIdentity(objects: KubeObject[]): Map<string, KubeObject> {
+  return new Map(objects.map((object) => [identity(object), object]));
+}
+
 export function groupOf({ apiVersion }: KubeObject): string {
   return apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
 }

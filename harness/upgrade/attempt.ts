@@ -5,8 +5,8 @@ import type { AttemptSpec } from '../attempt/spec.ts';
 import { readVolume, type Trial } from '../attempt/trial.ts';
 import { identity, objectName } from '../objects/reference.ts';
 import { findLosses, type Loss } from './losses.ts';
-import { type InSomeOrder, outcomeOf, type UpgradeOutcome } from './outcome.ts';
-import { hasFailed, type ReleaseResult } from './release-result.ts';
+import type { InSomeOrder, UpgradeOutcome } from './outcome.ts';
+import { hasFailed, type ReleaseResult } from './flux/release-result.ts';
 import type { Upgrade } from './upgrade.ts';
 
 export type UpgradeSpec = Pick<AttemptSpec, 'stalled' | 'failing'>;
@@ -38,13 +38,19 @@ export async function attemptUpgrade(
   const whole = await trial.cluster.objects();
   const shown = trial.cluster.controllers?.withoutBookkeeping(whole) ?? whole;
   const migrated = { stalled, failing, whole, shown, causes: causesIn(earlier), now: trial.clock.now() };
-  const outcome = outcomeOf(await upgrade.run(migrated));
-  const { turned, ...run } = outcome.run;
+  const outcome = await upgrade.run(migrated);
+  const { races, ...run } = outcome.run;
   const doubts = doubtsAbout(outcome, upgrade).map((message): Problem => ({ kind: 'upgrade', message }));
   return {
     ...run,
-    ...{ exit: 0, stdout: '', stderr: '', calls: [], files: readVolume(trial), controllers: upgrade.controllers },
-    ...{ losses: outcome.losses, failed: outcome.troubled.filter(hasFailed) },
+    exit: 0,
+    stdout: '',
+    stderr: '',
+    calls: [],
+    files: readVolume(trial),
+    controllers: upgrade.controllers,
+    losses: outcome.losses,
+    failed: outcome.troubled.filter(hasFailed),
     problems: [...run.problems, ...doubts],
     notes: run.results.flatMap((result) => noteOn(result, upgrade)),
     types: withFormerTypes(run.types, whole),
@@ -59,11 +65,11 @@ function causesIn(attempts: Attempt[]): Map<string, Cause | undefined> {
 }
 
 /** Why the upgrade cannot count as a pass, whatever is expected of it. */
-function doubtsAbout({ run: { results }, troubled }: UpgradeOutcome, { needs }: Upgrade): string[] {
+function doubtsAbout({ run: { results }, troubled }: UpgradeOutcome, { baseline }: Upgrade): string[] {
   const [first] = results;
   const charted = results.filter(({ status }) => status !== 'unrehearsed');
-  const oldTroubles = charted.map(({ release }) => needs.troubleOf(release));
-  const idle: [boolean, string][] = [
+  const oldFailures = charted.map(({ release }) => baseline.installFailureOf(release));
+  const emptyReasons: [boolean, string][] = [
     [first === undefined, 'the cluster has no HelmRelease'],
     [
       charted.length === 0,
@@ -74,11 +80,11 @@ function doubtsAbout({ run: { results }, troubled }: UpgradeOutcome, { needs }: 
       'no release is upgraded, since each is suspended or has the same chart and values as before',
     ],
     [
-      oldTroubles.every((trouble) => trouble?.status === 'unrendered'),
-      `the old chart renders none of the releases: ${oldTroubles[0]?.message}`,
+      oldFailures.every((failure) => failure?.status === 'unrendered'),
+      `the old chart renders none of the releases: ${oldFailures[0]?.message}`,
     ],
   ];
-  const [, why] = idle.find(([holds]) => holds) ?? [];
+  const [, why] = emptyReasons.find(([holds]) => holds) ?? [];
   return [
     ...(why ? [`the upgrade proves nothing: ${why}`] : []),
     ...troubled
@@ -87,9 +93,9 @@ function doubtsAbout({ run: { results }, troubled }: UpgradeOutcome, { needs }: 
   ];
 }
 
-function noteOn({ release, status, message }: ReleaseResult, { needs }: Upgrade): string[] {
-  const [name, trouble] = [objectName(release), needs.troubleOf(release)];
+function noteOn({ release, status, message }: ReleaseResult, { baseline }: Upgrade): string[] {
+  const [name, failure] = [objectName(release), baseline.installFailureOf(release)];
   if (status === 'unrehearsed') return [`${name} is not upgraded: ${message}`];
   if (status === 'suspended') return [`${name} is not upgraded: it is suspended`];
-  return trouble ? [`${name} had no old chart installed: ${trouble.message}`] : [];
+  return failure ? [`${name} had no old chart installed: ${failure.message}`] : [];
 }

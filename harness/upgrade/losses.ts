@@ -8,7 +8,7 @@ import type { KubeObject } from '../../fakes/values/json.ts';
 import { objectsAt, textAt } from '../../fakes/values/paths.ts';
 import type { Attempt } from '../attempt/attempt.ts';
 import { commandLine } from '../attempt/calls/call.ts';
-import { groupOf, identity } from '../objects/reference.ts';
+import { byIdentity, groupOf, identity } from '../objects/reference.ts';
 
 const CLAIM = 'PersistentVolumeClaim';
 const VOLUME = 'PersistentVolume';
@@ -48,7 +48,7 @@ export function findLosses({ whole: { before, after }, effects, calls = [] }: Ru
   const crdOf = (object: KubeObject) => doomedKinds.get(kindOf(object));
   const holdsData = (object: KubeObject) => isStorage(object) || crdOf(object);
 
-  const now = new Map(after.filter(holdsData).map((object) => [identity(object), object]));
+  const now = byIdentity(after.filter(holdsData));
   const survivorOf = (object: KubeObject) => now.get(identity(object));
   const isDeleted = (object: KubeObject) => {
     if (!holdsData(object) || object.metadata.deletionTimestamp) return false;

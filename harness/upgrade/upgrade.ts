@@ -1,9 +1,8 @@
 import { Cluster } from '../../fakes/cluster/cluster.ts';
-import type { Cause, ControllerContext } from '../../fakes/controllers/controller.ts';
+import type { Cause, Controller, ControllerContext } from '../../fakes/controllers/controller.ts';
 import { dependenciesOf, placeOf } from '../../fakes/controllers/flux/helm-release.ts';
 import { InputError } from '../../fakes/values/errors.ts';
 import type { KubeObject } from '../../fakes/values/json.ts';
-import type { Attempt } from '../attempt/attempt.ts';
 import type { ControlSpec, RunningControllers } from '../attempt/backend.ts';
 import { VirtualClock } from '../attempt/clock.ts';
 import { settle, steer } from '../attempt/control.ts';
@@ -14,14 +13,16 @@ import { identity } from '../objects/reference.ts';
 import { KnownTypes } from '../state/known-types.ts';
 import type { State } from '../state/read.ts';
 import type { Progress } from '../system/progress.ts';
-import { FluxRun, type FluxRunSpec } from './flux-run.ts';
+import { ReleaseCharts } from './charts/release-charts.ts';
+import { Baseline } from './flux/baseline.ts';
+import { FluxRun, type FluxRunSpec } from './flux/flux-run.ts';
+import { newChartWork, oldChartWork } from './flux/next-work.ts';
 import { ImpliedKinds } from './implied-kinds.ts';
 import { implyingNamespaces } from './implied-namespaces.ts';
-import { Needs } from './needs.ts';
+import { holdsAnyData } from './losses.ts';
+import { type UpgradeOutcome, outcomeOf, type UpgradeRun } from './outcome.ts';
 import type { UpgradePlan } from './plan.ts';
-import type { Race } from './release-order.ts';
-import type { ReleaseResult } from './release-result.ts';
-import type { Workplace } from './release-work.ts';
+import type { UpgradeCluster } from './flux/release-work.ts';
 import { Renders } from './renders.ts';
 
 export interface UpgradeOptions {
@@ -34,7 +35,7 @@ export interface UpgradeOptions {
 }
 
 /** The cluster as the migrations left it. */
-export interface Migrated extends Pick<AttemptSpec, 'stalled' | 'failing'> {
+export interface MigratedCluster extends Pick<AttemptSpec, 'stalled' | 'failing'> {
   whole: KubeObject[];
   /** Without the controllers' bookkeeping. */
   shown: KubeObject[];
@@ -43,22 +44,12 @@ export interface Migrated extends Pick<AttemptSpec, 'stalled' | 'failing'> {
   now: number;
 }
 
-/** What Flux did, taking the releases in one order. */
-export interface UpgradeRun extends Pick<
-  Attempt,
-  'before' | 'after' | 'whole' | 'effects' | 'remarks' | 'problems' | 'types'
-> {
-  results: ReleaseResult[];
-  /** The pairs whose order this run turns round. Empty for the first run. */
-  turned: Race[];
-  endedAt: number;
-}
-
 /** The upgrade of one cluster's releases. It always runs on a fake cluster of its own. */
 export class Upgrade {
   readonly renders: Renders;
   readonly implied: ImpliedKinds;
-  readonly needs: Needs;
+  readonly charts: ReleaseCharts;
+  readonly baseline = new Baseline();
   readonly #options: UpgradeOptions;
   readonly #knownTypes: KnownTypes;
 
@@ -69,7 +60,7 @@ export class Upgrade {
     this.renders = options.renders ?? new Renders();
     this.#knownTypes = new KnownTypes(state, new Cluster(state.objects, Date.now).types);
     this.implied = new ImpliedKinds(state.objects, this.#knownTypes);
-    this.needs = new Needs(options.plan);
+    this.charts = new ReleaseCharts(options.plan);
   }
 
   get controllers(): ControlSpec['groups'] {
@@ -78,67 +69,92 @@ export class Upgrade {
 
   /** The seed, with the old chart installed for each release whose Secret it lacks. */
   async installOldCharts(seed: KubeObject[], now: number): Promise<KubeObject[]> {
-    const { cluster, place, run } = await this.#open(seedAtRest(seed, this.#options.control, now), now);
-    const { context } = place;
+    const { store, cluster, fluxRun } = await this.#open(seedAtRest(seed, this.#options.control, now), now);
+    const { context } = cluster;
     const because: typeof context.because = (cause) => implyingNamespaces(context.because(cause), context.api);
-    const lenient = { ...place, context: { ...context, because } };
-    const results = await run({
-      workFor: (release, isTried) => this.needs.beforehand(release, lenient, isTried),
+    const withNamespaces = { ...cluster, context: { ...context, because } };
+    const flux = fluxRun({
+      workFor: (release, isTried) => this.baseline.workFor(release, withNamespaces, isTried),
       mayLack: () => true,
-    }).run();
-    this.needs.remember(results);
-    return cluster.objects();
+    });
+    this.baseline.recordInstalls(await flux.run());
+    return store.objects();
   }
 
-  /** Upgrades the releases. If two of them touch one object and nothing orders them, the other order is run too. */
-  async run(migrated: Migrated): Promise<[UpgradeRun, ...UpgradeRun[]]> {
-    const { races, ...first } = await this.#runInOrder(migrated, false);
-    if (races.length === 0) return [first];
-    return [first, { ...(await this.#runInOrder(migrated, true)), turned: races }];
+  /** Upgrades the releases, in each order in which the real Flux could end differently. */
+  async run(migrated: MigratedCluster): Promise<UpgradeOutcome> {
+    const forward = await this.#runFlux(migrated, newChartWork);
+    const reversed = forward.races.length > 0 ? await this.#runFlux(migrated, newChartWork, true) : undefined;
+    const mayLoseEarly = migrated.causes.size > 0 && holdsAnyData(migrated.whole);
+    const onOldCharts = mayLoseEarly ? await this.#runFlux(migrated, oldChartWork) : undefined;
+    return outcomeOf(forward, reversed, onOldCharts);
   }
 
-  async #runInOrder(migrated: Migrated, isReversed: boolean): Promise<UpgradeRun & { races: Race[] }> {
+  async #runFlux(
+    migrated: MigratedCluster,
+    workOf: typeof newChartWork | typeof oldChartWork,
+    isReversed = false,
+  ): Promise<UpgradeRun> {
     const { whole, shown, causes, now } = migrated;
-    const { cluster, clock, controllers, place, problems, run } = await this.#open(whole, now, shown);
-    steer({ controllers, types: cluster.types }, migrated, []);
-    const flux = run({
+    const { store, clock, controllers, cluster, problems, fluxRun } = await this.#open(whole, now, shown);
+    steer({ controllers, types: store.types }, migrated, []);
+    const flux = fluxRun({
       isReversed,
-      workFor: (release, isTried) =>
-        this.needs.afterwards(release, place, isTried, place.context.causeOf(release) ?? causes.get(identity(release))),
-      mayLack: (release, dependency) => {
-        const former = this.needs.former(placeOf(release));
-        const wasLacking = former !== undefined && dependenciesOf(former).includes(dependency);
-        return !this.needs.former(dependency) && (wasLacking || this.needs.lacksCharts);
+      workFor: async (release, isTried) => {
+        const former = this.baseline.releases.get(placeOf(release));
+        const because = cluster.context.causeOf(release) ?? causes.get(identity(release));
+        return workOf({ release, former, because, isTried }, cluster);
       },
+      mayLack: (release, dependency) => this.#mayLack(release, dependency),
     });
     const results = await flux.run();
-    const after = cluster.objects();
+    const after = store.objects();
     return {
-      ...{ before: shown, after: controllers.withoutBookkeeping(after), whole: { before: whole, after } },
-      ...{ effects: controllers.effects, remarks: controllers.remarks ?? [], problems, types: cluster.types },
-      ...{
-        results,
-        turned: [],
-        endedAt: clock.now(),
-        races: flux.touches.races(results.map(({ release }) => release)),
-      },
+      before: shown,
+      after: controllers.withoutBookkeeping(after),
+      whole: { before: whole, after },
+      effects: controllers.effects,
+      remarks: controllers.remarks ?? [],
+      problems,
+      types: store.types,
+      results,
+      races: flux.touches.races(results.map(({ release }) => release)),
+      endedAt: clock.now(),
     };
   }
 
+  /** A dependency that the state never had may be in the real cluster, or in a chart that is not here. */
+  #mayLack(release: KubeObject, dependency: string): boolean {
+    const { releases } = this.baseline;
+    const former = releases.get(placeOf(release));
+    const wasLacking = former !== undefined && dependenciesOf(former.release).includes(dependency);
+    return !releases.has(dependency) && (wasLacking || this.charts.isAnyMissing);
+  }
+
+  /** Starts a fake cluster and its controllers. */
   async #open(seed: KubeObject[], now: number, shown?: KubeObject[]) {
     const { plan, control, jobs, progress } = this.#options;
     const clock = new VirtualClock(now);
-    const cluster = new Cluster(seed, clock.now);
+    const store = new Cluster(seed, clock.now);
+    // The upgrade joins the `flux` group as a controller that watches nothing, so that its writes have causes.
     let context!: ControllerContext;
-    const flux = (given: ControllerContext) => ((context = given), () => {});
-    const controllers: RunningControllers = await startControllers(cluster, clock, control, { flux, shown });
-    const problems: Problem[] = [];
-    const place: Workplace = {
-      ...{ plan, context, renders: this.renders, knownTypes: this.#knownTypes, implied: this.implied },
-      settle: async () => void problems.push(...(await settle({ controllers, types: cluster.types }))),
+    const flux: Controller = (given) => {
+      context = given;
+      return () => {};
     };
-    const run = (spec: Pick<FluxRunSpec, 'workFor' | 'mayLack' | 'isReversed'>) =>
-      new FluxRun({ ...spec, context, effects: controllers.effects, settle: place.settle, jobs, progress });
-    return { cluster, clock, controllers, place, problems, run };
+    const controllers: RunningControllers = await startControllers(store, clock, control, { flux, shown });
+    const problems: Problem[] = [];
+    const cluster: UpgradeCluster = {
+      plan,
+      context,
+      charts: this.charts,
+      renders: this.renders,
+      knownTypes: this.#knownTypes,
+      implied: this.implied,
+      settle: async () => void problems.push(...(await settle({ controllers, types: store.types }))),
+    };
+    const fluxRun = (spec: Pick<FluxRunSpec, 'workFor' | 'mayLack' | 'isReversed'>) =>
+      new FluxRun({ ...spec, context, effects: controllers.effects, settle: cluster.settle, jobs, progress });
+    return { store, clock, controllers, cluster, problems, fluxRun };
   }
 }

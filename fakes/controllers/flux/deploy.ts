@@ -115,7 +115,8 @@ async function attempt(context: ControllerContext, release: KubeObject, wanted: 
     if (last?.info.status.startsWith('pending-')) saveRevision(helm, withStatus(last, 'failed', 'Release unlocked'));
     const current = await (operation === 'upgrade' ? upgradeRelease : installRelease)(helm, options);
     const waits = valueAt(release, `spec.${operation}.disableWait`) !== true;
-    const late = waits ? await whyNeverReady(helm, current, helm.deleted) : undefined;
+    const waitForJobs = valueAt(release, `spec.${operation}.disableWaitForJobs`) !== true;
+    const late = waits ? await whyNeverReady(context, { ...helm, waitForJobs }, current) : undefined;
     if (!late && !context.isFailing(release)) return { operation, current };
     // The wait is part of helm's action, so the revision before stays the deployed one.
     saveRevision(helm, withStatus(current, 'failed'));

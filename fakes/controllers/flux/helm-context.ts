@@ -8,7 +8,7 @@ import { unless } from '../../values/errors.ts';
 import { at, type KubeObject } from '../../values/json.ts';
 import { objectsAt, textAt } from '../../values/paths.ts';
 import { type Cause, type ControllerContext, hookRemark } from '../controller.ts';
-import { FLUX_MANAGER, placeOf, type ReleaseTarget } from './helm-release.ts';
+import { FLUX_GROUP, FLUX_MANAGER, placeOf, type ReleaseTarget } from './helm-release.ts';
 
 export const KEEP_LIVE = 'annotate the live object with helm.sh/resource-policy=keep before the upgrade';
 /** Flux applies every release as one field manager. Annotating again with the same value would not add an owner. */
@@ -29,6 +29,9 @@ export interface Reasons {
   deleted: Cause;
 }
 
+/** `deleted` collects the objects that helm deletes. */
+export type FluxHelm = Action & { deleted: KubeObject[] };
+
 /** Where helm works for one HelmRelease. Its own Secrets are bookkeeping, and all else that it does has a cause. */
 export function helmContext(
   context: ControllerContext,
@@ -36,7 +39,7 @@ export function helmContext(
   target: ReleaseTarget,
   { written, deleted }: Reasons,
   setup: HelmSetup = {},
-): Action & { deleted: KubeObject[] } {
+): FluxHelm {
   const causeOf = ({ before, after }: Change): Cause | undefined => {
     const object = after ?? before;
     if (object.type === RELEASE_SECRET_TYPE) return undefined;
@@ -57,7 +60,11 @@ export function helmContext(
     return object;
   };
   const gone: KubeObject[] = [];
-  const remove: Api['delete'] = (...request) => gone[gone.push(api.delete(...request)) - 1]!;
+  const remove: Api['delete'] = (...request) => {
+    const object = api.delete(...request);
+    gone.push(object);
+    return object;
+  };
   const waitUntil = async (isMet: () => boolean) => {
     await setup.settle?.();
     return setup.settle === undefined || isMet();
@@ -124,6 +131,6 @@ function managerOf(api: Api, target: ReleaseTarget): string {
 
 export function findRelease(api: Api, place: string): KubeObject | undefined {
   const [namespace, name = ''] = place.split('/');
-  const type = api.types.resolve('helmreleases.helm.toolkit.fluxcd.io');
+  const type = api.types.resolve(`helmreleases.${FLUX_GROUP}`);
   return type && find(api, { type, namespace, name });
 }

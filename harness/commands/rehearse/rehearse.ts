@@ -8,16 +8,19 @@ import { SecretMask } from '../../state/secrets/secret-mask.ts';
 import type { SnapshotHeader } from '../../state/snapshot.ts';
 import { Upgrade } from '../../upgrade/upgrade.ts';
 import { changeName, findChanges, groupChanges } from './consequences/changes.ts';
+import { describeDeletions, describeRemovals } from './consequences/deletions.ts';
 import { describeLosses } from './consequences/losses.ts';
 import { describeRestarts, describeStuck } from './consequences/notices.ts';
 import { describeOrphans } from './consequences/orphans.ts';
 import { describeUpgrade } from './consequences/releases.ts';
+import { describeUnmounted } from './consequences/unmounted-claims.ts';
 import { findCulprits } from './culprits/culprits.ts';
 import type { ClusterReport, Observation } from './result/document.ts';
 import { judge } from './result/judge.ts';
 import { maskedChange, maskedMigration, maskedObservation } from './result/masking.ts';
 import type { RehearsalPlan } from './plan.ts';
 import { withRepros } from './repro/repros.ts';
+import { UPGRADE } from './migrations/history.ts';
 import { runChain } from './migrations/run-chain.ts';
 import type { ClusterFiles } from './input/cluster-files.ts';
 
@@ -37,29 +40,42 @@ export async function rehearse(source: ClusterFiles, plan: RehearsalPlan): Promi
   const { range, isComplete, abort, before, end, knownTypes, journal, secrets } = migrated;
   const { header } = knownTypes;
 
-  const runs = isComplete ? await upgrade?.run({ ...plan.spec, ...end, causes: journal.causes }) : undefined;
-  const upgraded = upgrade && runs && describeUpgrade(runs, upgrade);
-  if (upgraded) journal.recordEffects('upgrade', upgraded.run);
-  else if (upgrade) journal.add('note', 'the charts were not rendered, since the upgrade stopped');
-  const [after, whole] = upgraded ? [upgraded.run.after, upgraded.run.whole.after] : [end.shown, end.whole];
-  if (upgraded) secrets.addObjects(whole);
+  const outcome = isComplete ? await upgrade?.run({ ...plan.spec, ...end, causes: journal.causes }) : undefined;
+  const upgraded = upgrade && outcome && describeUpgrade(outcome, upgrade);
+  const after = outcome?.run.after ?? end.shown;
+  const whole = outcome?.run.whole.after ?? end.whole;
+  if (outcome) {
+    journal.recordEffects(UPGRADE, outcome.run);
+    secrets.addObjects(whole);
+  } else if (upgrade) journal.add('note', 'the charts were not rendered, since the upgrade stopped');
+  // An entry of `stalled` or `failing` may name an object that only the upgrade makes.
+  if (outcome || !upgrade)
+    for (const { message } of migrated.idleSteering([before, end.whole, whole])) journal.add('inconclusive', message);
 
   const mask = new SecretMask(plan.showSecrets ? undefined : secrets, [...before, ...after]);
   const search = { cluster: source.name, plan, control, header, secrets, mask };
   const culprits = abort && plan.bisect ? await findCulprits(abort, search) : [];
-  const losses = describeLosses([...journal.losses, ...(upgraded?.losses ?? [])], plan, end.types);
-  const diff = findChanges(before, after, journal);
+  const losses = describeLosses([...journal.losses, ...(outcome?.losses ?? [])], plan, end.types);
+  const changes = findChanges(before, after, whole, journal);
   const found = [
-    ...[journal.observations(after), culprits, losses.observations, upgraded?.observations ?? [], diff.losses],
-    ...[describeStuck(whole, journal), describeRestarts(before, after, journal), describeOrphans(before, whole)],
-  ].flat();
-  const observations = plan.bisect ? await withRepros(found, { ...search, ...migrated.course, upgrade }) : found;
+    ...journal.observations(after),
+    ...culprits,
+    ...losses.observations,
+    ...(upgraded?.observations ?? []),
+    ...describeDeletions(before, after, changes, journal),
+    ...describeRemovals(changes),
+    ...describeStuck(whole, journal),
+    ...describeRestarts(before, after, journal),
+    ...describeOrphans(before, whole),
+    ...describeUnmounted(before, whole),
+  ];
+  const observations = plan.bisect ? await withRepros(found, { ...search, ...migrated.replay, upgrade }) : found;
   const { verdict, findings } = judge(
     observations.map((each) => maskedObservation(each, mask)),
     plan.gates,
   );
-  const changes = diff.changes.map((change) => maskedChange(change, mask));
-  const changed = new Set(diff.changes.map(changeName));
+  const shownChanges = changes.map((change) => maskedChange(change, mask));
+  const changed = new Set(changes.map(changeName));
   const releases = before.filter(isHelmRelease).map(objectName);
   const report: ClusterReport = {
     name: source.name,
@@ -71,8 +87,8 @@ export async function rehearse(source: ClusterFiles, plan: RehearsalPlan): Promi
     releases: releases.length,
     migrations: journal.migrations.map((migration) => maskedMigration(migration, mask)),
     findings,
-    groups: groupChanges(changes),
-    changes,
+    groups: groupChanges(shownChanges),
+    changes: shownChanges,
     unchanged: releases.filter((name) => !changed.has(name)),
     upgrade: upgraded?.summary,
     unusedAcceptances: plan.acceptLoss?.length && isComplete ? losses.unused : undefined,

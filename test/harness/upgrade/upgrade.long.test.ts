@@ -1,29 +1,18 @@
 import { expect, test } from 'vitest';
 import { needs } from '../../needs.ts';
-import { project } from '../../project.ts';
-import { chart, claim, configMap } from './charts.ts';
+import { bump, chart, claim, configMap, hr } from './charts.ts';
 
 const NEW = { version: '2.0.0' };
-const hr = (name, spec = {}, values) => ({ release: `a/${name}`, chart: name, spec, values });
 const child = (values) =>
   `apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: child}\nspec: {chart: {spec: {chart: child}}, values: ${values}}\n`;
-
-/** Rehearses a plain chart bump from old/ to new/. */
-async function bump(files, items, flags = ['--with={complete: true}', '--old-charts=old']) {
-  const { seatrial, read } = project({ ...files, 'state.json': Array.isArray(items) ? { items } : items });
-  const args = ['rehearse', '--state=state.json', '--new-charts=new', '--no-bisect', '-F', 'json', ...flags];
-  const { exitCode, stdout, stderr } = await seatrial(args);
-  const [cluster] = stdout ? JSON.parse(stdout).clusters : [];
-  const said = (type) =>
-    cluster.findings.filter((each) => each.type === type).map(({ objects, message }) => `${objects} ${message}`);
-  return { exitCode, stderr, read, said, ...cluster };
-}
 
 needs('helm')('the upgrade', () => {
   test('every pair of charts counts, and an unchanged release costs only its install', async () => {
     const files = {
-      ...{ ...chart('old/x', { a: claim() }), ...chart('new/x', {}, NEW) },
-      ...{ ...chart('older/w', { a: claim() }), ...chart('new/w', { a: claim() }) },
+      ...chart('old/x', { a: claim() }),
+      ...chart('new/x', {}, NEW),
+      ...chart('older/w', { a: claim() }),
+      ...chart('new/w', { a: claim() }),
     };
     const result = await bump(files, [hr('x'), hr('w'), hr('z')], ['--old-chart=old/x', '--old-chart=older/w']);
     expect(result.findings[0]).toMatchObject({
@@ -42,7 +31,8 @@ needs('helm')('the upgrade', () => {
     [{ safe: true }, []],
   ])('a release may be upgraded before its parent gives it new values: %j', async (defaults, losses) => {
     const files = {
-      ...{ ...chart('old/parent', { a: child('{}') }), ...chart('new/parent', { a: child('{safe: true}') }, NEW) },
+      ...chart('old/parent', { a: child('{}') }),
+      ...chart('new/parent', { a: child('{safe: true}') }, NEW),
       ...chart('old/child', { a: claim() }),
       ...chart(
         'new/child',
@@ -56,11 +46,10 @@ needs('helm')('the upgrade', () => {
   test('lookup sees what the release before it wrote, though that was rendered at the same time', async () => {
     const seen = '{{ (lookup "v1" "ConfigMap" "a" "source").data.v }}';
     const files = {
-      ...{
-        ...chart('old/z', { a: configMap('source', 'old') }),
-        ...chart('new/z', { a: configMap('source', 'new') }, NEW),
-      },
-      ...{ ...chart('old/b', { a: configMap('copy', seen) }), ...chart('new/b', { a: configMap('copy', seen) }, NEW) },
+      ...chart('old/z', { a: configMap('source', 'old') }),
+      ...chart('new/z', { a: configMap('source', 'new') }, NEW),
+      ...chart('old/b', { a: configMap('copy', seen) }),
+      ...chart('new/b', { a: configMap('copy', seen) }, NEW),
     };
     const { changes, exitCode } = await bump(files, [hr('z'), hr('b', { dependsOn: [{ name: 'z' }] })]);
     expect([exitCode, changes.find(({ name }) => name === 'copy').fields]).toMatchObject([
@@ -71,8 +60,10 @@ needs('helm')('the upgrade', () => {
 
   test('a failure holds back the releases that depend on it', async () => {
     const files = {
-      ...{ ...chart('old/db', { a: claim() }), ...chart('new/db', { a: claim().replace('Once', 'Many') }, NEW) },
-      ...{ ...chart('old/web', { a: claim() }), ...chart('new/web', {}, NEW) },
+      ...chart('old/db', { a: claim() }),
+      ...chart('new/db', { a: claim().replace('Once', 'Many') }, NEW),
+      ...chart('old/web', { a: claim() }),
+      ...chart('new/web', {}, NEW),
     };
     const { said } = await bump(files, [hr('db'), hr('web', { dependsOn: [{ name: 'db' }] })]);
     expect([said('upgrade-fails'), said('data-loss')]).toEqual([
@@ -125,8 +116,10 @@ needs('helm')('the upgrade', () => {
   test('the old chart may write to a namespace that the state omits, and its failure deletes nothing', async () => {
     const elsewhere = configMap('c\n  namespace: other');
     const files = {
-      ...{ ...chart('old/x', { a: elsewhere }), ...chart('new/x', { a: elsewhere }, NEW) },
-      ...{ ...chart('old/w', { a: claim().replace('Once', 'Many') }), ...chart('new/w', {}, NEW) },
+      ...chart('old/x', { a: elsewhere }),
+      ...chart('new/x', { a: elsewhere }, NEW),
+      ...chart('old/w', { a: claim().replace('Once', 'Many') }),
+      ...chart('new/w', {}, NEW),
     };
     const spec = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
     const data = { apiVersion: 'v1', kind: 'PersistentVolumeClaim', metadata: { name: 'w', namespace: 'a' }, spec };

@@ -1,68 +1,48 @@
-import { equal, isObject, type KubeObject } from '../../../../fakes/values/json.ts';
+import type { KubeObject } from '../../../../fakes/values/json.ts';
 import { causeSteps } from '../../../../fakes/controllers/controller.ts';
 import { stringifyJson } from '../../../../fakes/encoding/json.ts';
-import { dottedPath } from '../../../../fakes/values/paths.ts';
+import { dottedPath, valueAt } from '../../../../fakes/values/paths.ts';
 import { type Change, comparable, compareClusters, compareValues } from '../../../objects/compare.ts';
-import { identity, objectName } from '../../../objects/reference.ts';
+import { byIdentity, identity, objectName } from '../../../objects/reference.ts';
 import { isHelmRelease } from '../../../objects/releases.ts';
 import { groupBy } from '../../../../fakes/values/groups.ts';
-import type { Field, Group, ObjectChange, Observation } from '../result/document.ts';
+import type { Field, Group, ObjectChange } from '../result/document.ts';
 import { type History, UPGRADE } from '../migrations/history.ts';
 import type { Journal } from '../migrations/journal.ts';
 
-/** Deleting one of these takes more with it than a snapshot may show. */
-const CONTAINERS = new Map([
-  ['Namespace', ', with everything in it'],
-  ['CustomResourceDefinition', ', with every object of its type'],
-]);
+/** A state may only imply these. They then come and go with their objects, and that is no change. */
+const IMPLIED_KINDS = ['Namespace', 'CustomResourceDefinition'];
 /** An object that is made anew gets these from its controllers again. */
 const FROM_CONTROLLERS = /^(status\b|metadata\.finalizers|spec\.volumeName)/;
 const IDENTITY = /^(apiVersion|kind|metadata\.name|metadata\.namespace)$/;
 /** Flux puts these on all that it applies. */
 const ORIGIN_LABEL = /^metadata\.labels\['helm\.toolkit\.fluxcd\.io\/name(space)?'\]$/;
 
-/** What the upgrade did to each object, and what it took away. */
+/** What the migrations and the upgrade did to each object. `whole` is `after` with the controllers' bookkeeping. */
 export function findChanges(
   before: KubeObject[],
   after: KubeObject[],
+  whole: KubeObject[],
   { writers, deleted, causes, history }: Journal,
-): { changes: ObjectChange[]; losses: Observation[] } {
-  // The namespaces and CRDs that a state only implies come and go with their objects.
+): ObjectChange[] {
   const found = compareClusters(before, after).filter(
-    ({ object }) => !CONTAINERS.has(object.kind) || writers.has(identity(object)),
+    ({ object }) => !IMPLIED_KINDS.includes(object.kind) || writers.has(identity(object)),
   );
   const releases = new Set([...before, ...after].filter(isHelmRelease).map(objectName));
-  const changes = found.flatMap((change): ObjectChange[] => {
+  const live = byIdentity(whole);
+  return found.flatMap((change): ObjectChange[] => {
     const { kind, metadata } = change.object;
-    const migrations = [...(writers.get(identity(change.object)) ?? [])];
-    const isDoomed = change.fields.some(({ path }) => dottedPath(path) === 'metadata.deletionTimestamp');
-    const what = isDoomed ? 'deleted' : change.change;
-    const isRemade = deleted.has(identity(change.object));
-    const fields = fieldsOf(change, history).filter(({ path }) => !(isRemade && FROM_CONTROLLERS.test(path)));
+    const id = identity(change.object);
+    const migrations = [...(writers.get(id) ?? [])];
+    const isTerminating = change.fields.some(({ path }) => dottedPath(path) === 'metadata.deletionTimestamp');
+    const what = isTerminating ? 'deleted' : change.change;
+    const fields = fieldsOf(withRestoredFields(change, live.get(id)), history).filter(
+      ({ path }) => !(deleted.has(id) && FROM_CONTROLLERS.test(path)),
+    );
     if (what === 'changed' && fields.length === 0) return [];
-    const release = releaseBehind(causeSteps(causes.get(identity(change.object))), releases);
+    const release = releaseBehind(causeSteps(causes.get(id)), releases);
     return [{ change: what, kind, namespace: metadata.namespace, name: metadata.name, migrations, release, fields }];
   });
-
-  const remaining = new Map(after.map((object) => [identity(object), object]));
-  const gone = new Set(found.filter(({ change }) => change === 'deleted').map(({ object }) => identity(object)));
-  const deletions = before
-    .filter((object) => deleted.has(identity(object)) || gone.has(identity(object)))
-    .map((object): Observation => {
-      const survivor = remaining.get(identity(object));
-      const held = `, once its finalizers let it go (${survivor?.metadata.finalizers?.join(', ') ?? 'none'})`;
-      const fate = survivor && (survivor.metadata.deletionTimestamp ? held : ', then created again');
-      const name = objectName(object);
-      const migration = history.deleterOf(object) ?? [...(writers.get(identity(object)) ?? [])].at(-1);
-      return {
-        type: 'delete',
-        message: name + (CONTAINERS.get(object.kind) ?? '') + (fate ?? ''),
-        migration,
-        objects: [name],
-        cause: causes.has(identity(object)) ? causeSteps(causes.get(identity(object))) : undefined,
-      };
-    });
-  return { changes, losses: [...deletions, ...removals(changes)] };
 }
 
 /** Identical changes, the most frequent first. An object that is created or deleted counts once, not for each field. */
@@ -96,6 +76,14 @@ export function releaseBehind(cause: string[], releases: Set<string>): string | 
   return words.map((word) => `HelmRelease/${word}`).find((name) => releases.has(name));
 }
 
+/** A field is not removed if a controller has written it again, as the binder does with a volume's `claimRef`. */
+function withRestoredFields(change: Change, live: KubeObject | undefined): Change {
+  const fields = change.fields.flatMap((field) =>
+    field.after === undefined ? compareValues(field.before, valueAt(live, field.path), field.path) : [field],
+  );
+  return { ...change, fields };
+}
+
 function fieldsOf({ change, object, fields }: Change, history: History): Field[] {
   const isNoise = ({ path, migrations }: Field) =>
     /^metadata\.deletion/.test(path) ||
@@ -109,26 +97,4 @@ function fieldsOf({ change, object, fields }: Change, history: History): Field[]
       migrations: history.authorsOf(object, path),
     }))
     .filter((field) => !isNoise(field));
-}
-
-function removals(changes: ObjectChange[]): Observation[] {
-  const rows = changes.flatMap((object) =>
-    object.fields.flatMap((field) => lossOf(field) ?? []).map((message) => ({ message, object })),
-  );
-  return groupBy(rows, ({ message, object }) => `${object.kind} ${message}`).map((alike) => ({
-    type: 'removed',
-    message: alike[0].message,
-    objects: alike.map(({ object }) => changeName(object)),
-  }));
-}
-
-/** A field is also lost when a scalar takes the place of its map or list, and an item when its list shrinks. */
-function lossOf({ path, before, after }: Field): string | undefined {
-  if (before === undefined) return undefined;
-  if (after === undefined || after === null) return path;
-  if (Array.isArray(before) && Array.isArray(after))
-    return before.some((item) => !after.some((kept) => equal(item, kept))) ? `items of ${path}` : undefined;
-  return (isObject(before) || Array.isArray(before)) && Object.keys(before).length > 0
-    ? `what ${path} held`
-    : undefined;
 }

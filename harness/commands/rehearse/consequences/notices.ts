@@ -1,15 +1,14 @@
 import { causeSteps } from '../../../../fakes/controllers/controller.ts';
 import { findStuck } from '../../../../fakes/controllers/deletion/stuck.ts';
+import { isWorkload } from '../../../../fakes/controllers/flux/readiness.ts';
 import type { KubeObject } from '../../../../fakes/values/json.ts';
 import { dottedPath, valueAt } from '../../../../fakes/values/paths.ts';
 import { firstLines } from '../../../../fakes/values/text.ts';
 import { compareValues } from '../../../objects/compare.ts';
-import { groupOf, identity, objectName } from '../../../objects/reference.ts';
+import { byIdentity, identity, objectName } from '../../../objects/reference.ts';
 import type { Observation } from '../result/document.ts';
 import type { Journal } from '../migrations/journal.ts';
 import { alikeTogether } from '../result/merge-alike.ts';
-
-const WORKLOADS = ['Deployment', 'StatefulSet', 'DaemonSet'];
 
 /** What is left terminating, and what holds it. */
 export function describeStuck(after: KubeObject[], { causes }: Journal): Observation[] {
@@ -23,8 +22,7 @@ export function describeStuck(after: KubeObject[], { causes }: Journal): Observa
 
 /** The workloads whose pod template changes, so that their pods are replaced. */
 export function describeRestarts(before: KubeObject[], after: KubeObject[], { causes }: Journal): Observation[] {
-  const isWorkload = (object: KubeObject) => WORKLOADS.includes(object.kind) && groupOf(object) === 'apps';
-  const formers = new Map(before.filter(isWorkload).map((object) => [identity(object), object]));
+  const formers = byIdentity(before.filter(isWorkload));
   const rows = after.filter(isWorkload).flatMap((object): Observation[] => {
     const former = formers.get(identity(object)) ?? object;
     const changes = compareValues(valueAt(former, 'spec.template'), valueAt(object, 'spec.template'));

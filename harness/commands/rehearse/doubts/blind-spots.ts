@@ -20,7 +20,7 @@ export interface BlindSpot {
   isCreation?: boolean;
 }
 
-/** Goes through an attempt's calls in order, and tells the knownTypes what they wrote. */
+/** Goes through an attempt's calls in order, and adds what they created to `knownTypes`. */
 export function findBlindSpots(calls: Call[], knownTypes: KnownTypes): BlindSpot[] {
   return calls
     .filter(({ command, effect, verb }) => isClusterCommand(command) && effect !== 'none' && !verb.startsWith('auth'))
@@ -45,8 +45,6 @@ export function describeBlindSpots(spots: BlindSpot[]): Observation[] {
     };
   });
 }
-
-export const isRedacted = hasStandIns;
 
 function creations(call: Call, knownTypes: KnownTypes): BlindSpot[] {
   if (call.command !== 'helm' && call.verb !== 'create' && call.verb !== 'apply') return [];
@@ -91,7 +89,9 @@ function redactedReads(call: Call): BlindSpot[] {
   const read = call.accesses.flatMap(({ action, objects }) => (action === 'get' || action === 'list' ? objects : []));
   // These verbs print no value of a release, and write none to its objects.
   const needsOutline = call.command === 'helm' && ['list', 'uninstall'].includes(call.verb);
-  const objects = read.filter((each) => isRedacted(each) && !(needsOutline && isReadableRelease(each))).map(objectName);
+  const objects = read
+    .filter((each) => hasStandIns(each) && !(needsOutline && isReadableRelease(each)))
+    .map(objectName);
   const reason = 'the snapshot was taken without --show-secrets, and this reads redacted values';
   return objects.length > 0 && usesValues(call) ? [{ call, reason, objects }] : [];
 }

@@ -26,13 +26,30 @@ export function findUnmatched(calls: Call[], knownTypes: KnownTypes): Observatio
     const misses = group.filter(isMiss);
     const [first] = misses;
     if (first === undefined) return [];
-    const what = knownTypes.isAbsent(first.type) ? 'no such type' : first.name === undefined ? 'no match' : 'not found';
-    const share = group.length > 1 ? ` (${grouped(misses.length)} of ${grouped(group.length)} calls like it)` : '';
-    return [{ type: 'unmatched', message: `${what}: ${commandLine(first.call)}${share}`, objects: [] }];
+    // One call may send several requests, as `delete` does when it waits.
+    const [missed, all] = [callCount(misses), callCount(group)];
+    const share = all > 1 ? ` (${grouped(missed)} of ${grouped(all)} calls like it)` : '';
+    return [
+      {
+        type: 'unmatched',
+        message: `${whyMissed(first, knownTypes)}: ${commandLine(first.call)}${share}`,
+        objects: [],
+      },
+    ];
   });
 }
 
 type Search = Target & Omit<Access, 'action'> & { call: Call };
+
+function callCount(searches: Search[]): number {
+  return new Set(searches.map(({ call }) => call)).size;
+}
+
+function whyMissed({ call, type, name }: Search, knownTypes: KnownTypes): string {
+  if (call.stderr.includes(' is forbidden: ')) return 'forbidden';
+  if (knownTypes.isAbsent(type)) return 'no such type';
+  return name === undefined ? 'no match' : 'not found';
+}
 
 function searchesOf(call: Call): Search[] {
   // A call that names a type which is not served never reaches the server.

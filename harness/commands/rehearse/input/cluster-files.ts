@@ -19,6 +19,9 @@ export function sourcesOf(clusters: string[], shared: StateSource[]): ClusterFil
   }
   const given = clusters.map((text) => {
     const [, name, file = text] = (!fs.existsSync(text) && /^([^=]+)=(.+)$/s.exec(text)) || [];
+    // `--cluster` takes every word after it.
+    if (isFolderOfMigrations(file))
+      throw new InputError(`${file} holds migrations, not a snapshot: put it before --cluster`);
     return { name, file };
   });
   const stemsDiffer = new Set(given.map(({ name, file }) => name ?? stem(file))).size === given.length;
@@ -33,6 +36,11 @@ export function sourcesOf(clusters: string[], shared: StateSource[]): ClusterFil
 /** A cluster's name as part of a file's. */
 export function fileName(name: string): string {
   return name.replace(/^\.|[^\p{L}\p{N}._-]/gu, '_');
+}
+
+function isFolderOfMigrations(file: string): boolean {
+  const names = fs.statSync(file, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(file) : [];
+  return names.some((name) => /^\d/.test(name)) && !names.some((name) => /\.(json|ya?ml)$/i.test(name));
 }
 
 function stem(file: string): string {

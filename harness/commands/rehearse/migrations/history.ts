@@ -1,6 +1,6 @@
 import { equal, type KubeObject } from '../../../../fakes/values/json.ts';
 import { type Path, valueAt } from '../../../../fakes/values/paths.ts';
-import { identity } from '../../../objects/reference.ts';
+import { byIdentity, identity } from '../../../objects/reference.ts';
 
 /** Stands for Flux's upgrade among the names of migrations. */
 export const UPGRADE = 'upgrade';
@@ -41,8 +41,4 @@ export class History {
   #editsOf(object: KubeObject): Edit[] {
     return this.#edits.get(identity(object)) ?? [];
   }
-}
-
-function byIdentity(objects: KubeObject[]): Map<string, KubeObject> {
-  return new Map(objects.map((object) => [identity(object), object]));
 }

@@ -1,7 +1,7 @@
 import type { KubeObject } from '../../../../fakes/values/json.ts';
 import { withFormerTypes } from '../../../attempt/attempt.ts';
 import type { ControlSpec } from '../../../attempt/backend.ts';
-import { idleSteering } from '../../../attempt/control.ts';
+import { idleSteering, steer } from '../../../attempt/control.ts';
 import { currentSecond, withTrial } from '../../../attempt/trial.ts';
 import { parseStamp } from '../../../objects/stamp.ts';
 import { KnownTypes } from '../../../state/known-types.ts';
@@ -38,8 +38,6 @@ export async function runChain(state: State, plan: RehearsalPlan, control: Contr
     const whole: KubeObject[] = await cluster.objects();
     const shown = cluster.controllers?.withoutBookkeeping(whole) ?? whole;
 
-    // With charts, such an entry may name an object that only the upgrade makes.
-    if (!upgrade) for (const { message } of idleSteering(trial, [before, whole])) journal.add('inconclusive', message);
     for (const note of cluster.controllers?.notes ?? []) journal.add('note', note);
     if (!control.groups.includes('deletion'))
       journal.add('note', 'without `deletion` among the controllers, nothing shows what a deletion takes with it');
@@ -52,7 +50,19 @@ export async function runChain(state: State, plan: RehearsalPlan, control: Contr
       journal.add('inconclusive', 'it made no call of kubectl or helm, so nothing was rehearsed');
     const range = isChain ? { from, to, reached } : {};
     const end = { whole, shown, now: trial.clock.now(), types: withFormerTypes(cluster.types, before) };
-    const course = { given, seed, steps: stepsBetween(from, to, plan) };
-    return { range, isComplete: reached >= to, abort, course, before, end, knownTypes, journal, secrets };
+    // With no migration to run, the cluster has not yet been told of these entries.
+    steer(cluster, { stalled: plan.spec.stalled, failing: plan.spec.failing }, []);
+    return {
+      range,
+      isComplete: reached >= to,
+      abort,
+      before,
+      end,
+      knownTypes,
+      journal,
+      secrets,
+      replay: { given, seed, steps: stepsBetween(from, to, plan) },
+      idleSteering: (states: KubeObject[][]) => idleSteering(trial, states),
+    };
   });
 }

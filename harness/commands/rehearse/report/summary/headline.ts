@@ -1,6 +1,6 @@
 import { counted } from '../../../../../fakes/values/text.ts';
 import { oneLine } from '../../../../report/text.ts';
-import { UNMOUNTED } from '../../consequences/orphans.ts';
+import { UNMOUNTED } from '../../consequences/unmounted-claims.ts';
 import type { ClusterReport, Finding } from '../../result/document.ts';
 import { type FindingType, GATES, VERDICTS } from '../../result/verdict.ts';
 import { someOf } from '../sections/line.ts';
@@ -95,7 +95,9 @@ function caveatClauses(clusters: ClusterReport[]): string[] {
   // Without charts, Flux may yet bring the workload back.
   const orphans = clusters.filter(({ upgrade }) => upgrade).flatMap((cluster) => findingsOf(cluster, 'orphan'));
   const unmounted = orphans.flatMap(({ message, objects }) => (message === UNMOUNTED ? objects : []));
+  const accepted = clusters.flatMap(({ findings }) => findings.filter((each) => each.accepted !== undefined));
   return [
+    ...clause(accepted.length, 'loss is accepted', 'losses are accepted'),
     ...clause(unmounted.length, 'claim is no longer mounted', 'claims are no longer mounted'),
     ...clause(objectsIn(clusters, 'downgrade').length, 'release is downgraded', 'releases are downgraded'),
     ...clause(clusters.flatMap(notRehearsed).length, 'release is not rehearsed', 'releases are not rehearsed'),

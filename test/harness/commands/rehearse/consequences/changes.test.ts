@@ -48,11 +48,30 @@ test("an object that Flux changes names its release, and only a migration's chan
   history.add('1', before, migrated);
   history.add('upgrade', migrated, after);
   const causes = new Map([[identity(after[3]), { step: 'applied by the upgrade of a/x' }]]);
-  const { changes } = findChanges(before, after, { writers: new Map(), deleted: new Set(), causes, history });
+  const changes = findChanges(before, after, after, { writers: new Map(), deleted: new Set(), causes, history });
   expect(changes).toMatchObject([
     { name: 'adopted', release: undefined, fields: [{ after: 'x', migrations: ['1'] }] },
     { name: 'changed', release: 'HelmRelease/a/x', fields: [{ path: 'data.k', migrations: ['upgrade'] }] },
   ]);
+});
+
+test('a field that a controller writes again is not shown as removed', async () => {
+  const spec = { accessModes: ['ReadWriteOnce'], storageClassName: '' };
+  const claim = (name) =>
+    object('PersistentVolumeClaim', `a/${name}`, { spec: { ...spec, resources: { requests: { storage: '1Gi' } } } });
+  const volume = object('PersistentVolume', 'v', {
+    spec: { ...spec, capacity: { storage: '1Gi' }, hostPath: { path: '/v' } },
+  });
+  const body = `kubectl -n a delete pvc old; kubectl patch pv v -p '{"spec":{"claimRef":null}}'
+    kubectl create -f - <<< '${JSON.stringify(claim('new'))}'`;
+  const { cluster, messages } = await rehearse(chain({ 1: body }), [stamp(1), volume, claim('old')]);
+  expect(messages('removed')).toEqual([]);
+  expect(cluster.changes.find(({ name }) => name === 'v').fields).toContainEqual({
+    path: 'spec.claimRef.name',
+    before: 'old',
+    after: 'new',
+    migrations: ['1'],
+  });
 });
 
 test('whatever is taken away is set apart', async () => {

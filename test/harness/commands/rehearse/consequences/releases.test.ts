@@ -52,7 +52,8 @@ needs('helm')('one pair of charts for the selected releases', () => {
   });
 
   test.each([
-    ['no release', release('a/db'), [...CHARTS, '-l', 'app=typo'], 'selects no release'],
+    ['no release', release('a/db'), [...CHARTS, '-l', 'app=typo'], 'selects no release: check --selector'],
+    ['no chart', release('a/db', {}, {}, { chartRef: { name: 'x' } }), CHARTS, 'selects no release: name the chart'],
     ['no release that rendered before', release('a/db', { cluster: 'broken' }), DATABASES, 'renders none'],
     ['values that the snapshot lacks', from({ kind: 'Secret', name: 'v' }), DATABASES, 'valuesFrom reads secrets'],
   ])('is inconclusive on %s', async (_, item, flags, message) => {

@@ -25,6 +25,11 @@ test.each([
   expect([result.exitCode, verdicts(result)]).toEqual([exitCode, expected]);
 });
 
+test('a folder of migrations after --cluster is not taken for a cluster', async () => {
+  const { exitCode, stderr } = await project(files).seatrial(command('--cluster', 'good.json', 'm'));
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining('m holds migrations, not a snapshot')]);
+});
+
 test('files of one name are told apart by their paths, and each state is saved privately', async () => {
   const { seatrial, folder } = project({ ...files, 'eu/s.json': files['good.json'], 'us/s.json': files['good.json'] });
   const result = await seatrial(command('--save-state', 'after', '--cluster', 'eu/s.json', 'us/s.json'));

@@ -18,7 +18,10 @@ test.each([
   ['the upgrade from 3 to 4 completes, and 1 entry needs attention', { findings: [entry] }],
   ['1 claim is lost', { findings: [claim, claim, entry] }],
   ['1 claim, 1 volume and 1 custom resource are lost', { findings: [custom, volume, claim] }],
-  ['the upgrade from 3 to 4 completes', { findings: [{ ...claim, severity: 'notice', accepted: 'a cache' }] }],
+  [
+    'the upgrade from 3 to 4 completes, but 1 loss is accepted',
+    { findings: [{ ...claim, severity: 'notice', accepted: 'a cache' }] },
+  ],
   ['1 volume is lost and the upgrade from 3 to 4 stops at 3', { reached: 3, findings: [volume, error('failure', '')] }],
   ['1 claim is lost and the command fails', { ...NO_CHAIN, command: 'x', findings: [claim, error('failure', '')] }],
   [

@@ -1,5 +1,5 @@
-import type { Release } from '../../fakes/helm/engine/release.ts';
-import type { KubeObject } from '../../fakes/values/json.ts';
+import type { Release } from '../../../fakes/helm/engine/release.ts';
+import type { KubeObject } from '../../../fakes/values/json.ts';
 
 /** What became of one HelmRelease. */
 export interface ReleaseResult {

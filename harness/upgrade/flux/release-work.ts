@@ -1,30 +1,32 @@
-import { typeName } from '../../fakes/cluster/api.ts';
-import type { ControllerContext } from '../../fakes/controllers/controller.ts';
-import { deploy, type Deployment } from '../../fakes/controllers/flux/deploy.ts';
-import { type HelmSetup, historyIn, readingContext } from '../../fakes/controllers/flux/helm-context.ts';
-import { wantedTarget } from '../../fakes/controllers/flux/helm-release.ts';
-import { valuesOf } from '../../fakes/controllers/flux/values.ts';
-import { goJson } from '../../fakes/go/json.ts';
-import type { Lookup } from '../../fakes/helm/engine/action.ts';
-import { RenderError } from '../../fakes/helm/engine/errors.ts';
-import type { Release } from '../../fakes/helm/engine/release.ts';
-import { digest } from '../../fakes/values/digest.ts';
-import { NotModelled } from '../../fakes/values/errors.ts';
-import { at, type JsonObject, type KubeObject } from '../../fakes/values/json.ts';
-import { listAt, valueAt } from '../../fakes/values/paths.ts';
-import { identity } from '../objects/reference.ts';
-import type { KnownTypes } from '../state/known-types.ts';
-import { hasStandIns } from '../state/secrets/stand-ins.ts';
-import type { Chart } from './charts/load.ts';
+import { typeName } from '../../../fakes/cluster/api.ts';
+import type { ControllerContext } from '../../../fakes/controllers/controller.ts';
+import { deploy, type Deployment } from '../../../fakes/controllers/flux/deploy.ts';
+import { type HelmSetup, historyIn, readingContext } from '../../../fakes/controllers/flux/helm-context.ts';
+import { wantedTarget } from '../../../fakes/controllers/flux/helm-release.ts';
+import { valuesOf } from '../../../fakes/controllers/flux/values.ts';
+import { goJson } from '../../../fakes/go/json.ts';
+import type { Lookup } from '../../../fakes/helm/engine/action.ts';
+import { RenderError } from '../../../fakes/helm/engine/errors.ts';
+import type { Release } from '../../../fakes/helm/engine/release.ts';
+import { digest } from '../../../fakes/values/digest.ts';
+import { NotModelled } from '../../../fakes/values/errors.ts';
+import { at, type Json, type JsonObject, type KubeObject } from '../../../fakes/values/json.ts';
+import { listAt, valueAt } from '../../../fakes/values/paths.ts';
+import { identity } from '../../objects/reference.ts';
+import type { KnownTypes } from '../../state/known-types.ts';
+import { hasStandIns } from '../../state/secrets/stand-ins.ts';
+import type { Chart } from '../charts/load.ts';
+import type { ReleaseCharts } from '../charts/release-charts.ts';
 import type { Work } from './flux-run.ts';
-import type { ImpliedKinds } from './implied-kinds.ts';
-import type { UpgradePlan } from './plan.ts';
+import type { ImpliedKinds } from '../implied-kinds.ts';
+import type { UpgradePlan } from '../plan.ts';
 import type { ReleaseResult } from './release-result.ts';
-import type { Renders } from './renders.ts';
+import type { Renders } from '../renders.ts';
 
-/** What the work on every release of one cluster shares. */
-export interface Workplace {
+/** The cluster that Flux works on, with its charts and what is known of its types. */
+export interface UpgradeCluster {
   plan: UpgradePlan;
+  charts: ReleaseCharts;
   context: ControllerContext;
   settle: () => Promise<void>;
   renders: Renders;
@@ -35,22 +37,31 @@ export interface Workplace {
 /** One HelmRelease as it is now. It notes what it reads, and refuses an answer that the state cannot give. */
 export class ReleaseWork {
   readonly #release: KubeObject;
-  readonly #place: Workplace;
+  readonly #cluster: UpgradeCluster;
   readonly #reads = new Set<string>();
   #hasStandIns = false;
 
-  constructor(release: KubeObject, place: Workplace) {
+  constructor(release: KubeObject, cluster: UpgradeCluster) {
     this.#release = release;
-    this.#place = place;
+    this.#cluster = cluster;
   }
 
   values(): JsonObject {
     this.#hasStandIns ||= hasStandIns(this.#release);
-    return valuesOf(this.#place.context.api, this.#release, (lookup) => this.#read(lookup, 'valuesFrom reads'));
+    return valuesOf(this.#cluster.context.api, this.#release, (lookup) => this.#read(lookup, 'valuesFrom reads'));
+  }
+
+  /** The values, or why they cannot be read. */
+  valuesOrError(): Json | undefined {
+    try {
+      return this.values();
+    } catch (error) {
+      return this.failure(error).message;
+    }
   }
 
   revisions(): Release[] {
-    return historyIn(this.#place.context, this.#release, wantedTarget(this.#release));
+    return historyIn(this.#cluster.context, this.#release, wantedTarget(this.#release));
   }
 
   /** The result of a failure to read, render or apply. Any other error is thrown on. */
@@ -63,9 +74,9 @@ export class ReleaseWork {
     return { release, status: 'inconclusive', message: `it reads redacted values, and fails: ${message}` };
   }
 
-  /** The work of bringing it to a chart. A release that is upgraded for its chart's sake may go before its parent. */
-  toward(chart: Chart, values: JsonObject, how: Pick<Deployment, 'isNewChart' | 'installed' | 'because'>): Work {
-    const [release, { context, settle, renders, plan, implied }] = [this.#release, this.#place];
+  /** The install or upgrade that brings it to a chart and values. */
+  deployment(chart: Chart, values: JsonObject, how: Pick<Deployment, 'isNewChart' | 'installed' | 'because'>): Work {
+    const [release, { context, settle, renders, plan, implied }] = [this.#release, this.#cluster];
     if (listAt(release, 'spec.postRenderers').length > 0)
       throw new NotModelled('it has post-renderers, which are not run');
     const setup: HelmSetup = {
@@ -95,6 +106,7 @@ export class ReleaseWork {
         try {
           const wanted = { ...setup, ...how, chart, values, settle, render };
           const { operation, previous, current, error, isRetried } = await deploy(context, release, wanted);
+          // A new chart can reach it before its parent release changes its HelmRelease, so the two race.
           if (how.isNewChart && previous) this.#reads.add(identity(release));
           if (error)
             return {
@@ -112,7 +124,7 @@ export class ReleaseWork {
   }
 
   #read({ apiVersion, type, namespace, name, objects }: Lookup, how: string): void {
-    const { knownTypes, implied } = this.#place;
+    const { knownTypes, implied } = this.#cluster;
     for (const object of objects) this.#reads.add(identity(object));
     if (type && name) this.#reads.add(identity({ apiVersion, kind: type.kind, metadata: { namespace, name } }));
     this.#hasStandIns ||= objects.some(hasStandIns);

@@ -1,6 +1,6 @@
-import { dependenciesOf, FLUX_GROUP, placeOf } from '../../fakes/controllers/flux/helm-release.ts';
-import type { KubeObject } from '../../fakes/values/json.ts';
-import { cached } from '../system/cached.ts';
+import { dependenciesOf, FLUX_GROUP, placeOf } from '../../../fakes/controllers/flux/helm-release.ts';
+import type { KubeObject } from '../../../fakes/values/json.ts';
+import { cached } from '../../system/cached.ts';
 
 /** Two releases that touch one object, with nothing to say which of them Flux takes first. */
 export interface Race {

@@ -1,11 +1,11 @@
-import type { ControllerContext, Effect } from '../../fakes/controllers/controller.ts';
-import { findRelease } from '../../fakes/controllers/flux/helm-context.ts';
-import { dependenciesOf, placeOf } from '../../fakes/controllers/flux/helm-release.ts';
-import type { KubeObject } from '../../fakes/values/json.ts';
-import { RELEASES } from '../objects/releases.ts';
-import { identity } from '../objects/reference.ts';
-import { inParallel } from '../system/jobs.ts';
-import type { Progress } from '../system/progress.ts';
+import type { ControllerContext, Effect } from '../../../fakes/controllers/controller.ts';
+import { findRelease } from '../../../fakes/controllers/flux/helm-context.ts';
+import { dependenciesOf, placeOf } from '../../../fakes/controllers/flux/helm-release.ts';
+import type { KubeObject } from '../../../fakes/values/json.ts';
+import { RELEASES } from '../../objects/releases.ts';
+import { identity } from '../../objects/reference.ts';
+import { inParallel } from '../../system/jobs.ts';
+import type { Progress } from '../../system/progress.ts';
 import { parentsFirst, Touches } from './release-order.ts';
 import { hasFailed, type ReleaseResult } from './release-result.ts';
 
@@ -35,11 +35,16 @@ export interface FluxRunSpec {
   progress?: Progress;
 }
 
+/** The last result of a release in this run. */
 type Tried = ReleaseResult & {
+  /** That of its last work. */
   input?: string;
   isTried: boolean;
+  /** Flux would try again after this failure. */
   isRetried?: boolean;
+  /** How many installs and upgrades of any release had succeeded by then. */
   successes: number;
+  /** How many of its own have succeeded. */
   deployments: number;
 };
 
@@ -57,10 +62,10 @@ export class FluxRun {
 
   async run(): Promise<ReleaseResult[]> {
     // A missing dependency may still come from another release's chart, so it is given up on last.
-    for (const isLenient of [false, true]) {
+    for (const allowsMissing of [false, true]) {
       for (let successes = -1; successes < this.#successes;) {
         successes = this.#successes;
-        await this.#pass(isLenient);
+        await this.#pass(allowsMissing);
       }
     }
     return this.#releases().flatMap(({ metadata }) => this.#tried.get(metadata.uid) ?? []);
@@ -72,7 +77,7 @@ export class FluxRun {
     return type ? api.list(type).filter(({ metadata }) => !metadata.deletionTimestamp) : [];
   }
 
-  async #pass(isLenient: boolean): Promise<void> {
+  async #pass(allowsMissing: boolean): Promise<void> {
     const { isReversed, jobs, progress } = this.#spec;
     const releases = isReversed ? parentsFirst(this.#releases()).reverse() : parentsFirst(this.#releases());
     const fresh = releases.filter(({ metadata }) => !this.#tried.has(metadata.uid));
@@ -84,7 +89,7 @@ export class FluxRun {
       if (work && 'run' in work) await work.renderAhead().catch(() => undefined);
     });
     try {
-      for (const release of releases) await this.#visit(placeOf(release), visited, isLenient);
+      for (const release of releases) await this.#visit(placeOf(release), visited, allowsMissing);
     } finally {
       for (const release of releases) visited.set(placeOf(release), undefined);
       await ahead;
@@ -92,7 +97,11 @@ export class FluxRun {
   }
 
   /** Does a release's work, after that of its dependencies. Undefined if it does not exist, or depends on itself. */
-  async #visit(place: string, visited: Map<string, Tried | undefined>, isLenient: boolean): Promise<Tried | undefined> {
+  async #visit(
+    place: string,
+    visited: Map<string, Tried | undefined>,
+    allowsMissing: boolean,
+  ): Promise<Tried | undefined> {
     const { context, progress } = this.#spec;
     if (visited.has(place)) return visited.get(place);
     const seen = findRelease(context.api, place);
@@ -100,10 +109,10 @@ export class FluxRun {
     visited.set(place, undefined);
     let obstacle: string | undefined;
     for (const dependency of dependenciesOf(seen)) {
-      const result = await this.#visit(dependency, visited, isLenient);
+      const result = await this.#visit(dependency, visited, allowsMissing);
       if (result && hasFailed(result)) obstacle = `${dependency}, which fails`;
       else if (!result && visited.has(dependency)) obstacle = `${dependency}, which waits for it in turn`;
-      else if (!result && !(isLenient && this.#spec.mayLack(seen, dependency)))
+      else if (!result && !(allowsMissing && this.#spec.mayLack(seen, dependency)))
         obstacle = `${dependency}, which does not exist`;
     }
     const release = context.byUid(seen.metadata.uid);

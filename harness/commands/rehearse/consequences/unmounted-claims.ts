@@ -1,0 +1,56 @@
+import { isCore } from '../../../../fakes/controllers/controller.ts';
+import { isWorkload } from '../../../../fakes/controllers/flux/readiness.ts';
+import { groupBy } from '../../../../fakes/values/groups.ts';
+import type { KubeObject } from '../../../../fakes/values/json.ts';
+import { objectsAt, textAt } from '../../../../fakes/values/paths.ts';
+import { objectName } from '../../../objects/reference.ts';
+import type { Observation } from '../result/document.ts';
+
+export const UNMOUNTED = 'no workload mounts it any more';
+
+/** The claims that are still there, but that no workload mounts any more. */
+export function describeUnmounted(before: KubeObject[], after: KubeObject[]): Observation[] {
+  const claims = after.filter((each) => isCore(each, 'PersistentVolumeClaim') && !each.metadata.deletionTimestamp);
+  const live = new Set(claims.map(objectName));
+  const stillMounted = mountedClaims(after);
+  const unmounted = [...mountedClaims(before)].filter(([claim]) => live.has(claim) && !stillMounted.has(claim));
+  return groupBy(unmounted, ([, pod]) => pod).map((ofPod) => ({
+    type: 'orphan',
+    message: UNMOUNTED,
+    objects: ofPod.map(([claim]) => claim),
+    cause: [`was mounted by ${ofPod[0][1]}`],
+  }));
+}
+
+/** By the name of each claim, one pod that mounts it. A Job's pod has finished with it. */
+function mountedClaims(objects: KubeObject[]): Map<string, string> {
+  const byUid = new Map(objects.map((object) => [object.metadata.uid, object]));
+  const controllerOf = (object: KubeObject | undefined) => {
+    const reference = objectsAt(object, 'metadata.ownerReferences').find(({ controller }) => controller);
+    return reference && byUid.get(textAt(reference, 'uid'));
+  };
+  const mounted = new Map<string, string>();
+  for (const pod of objects) {
+    if (!isCore(pod, 'Pod') || /^(Succeeded|Failed)$/.test(textAt(pod, 'status.phase'))) continue;
+    const workload = [controllerOf(pod), controllerOf(controllerOf(pod))].find((each) => each && isWorkload(each));
+    for (const claim of claimsIn(pod, 'spec.volumes')) {
+      // An old pod stays while a rollout is stuck, but its claim is on its way out of use all the same.
+      if (workload === undefined || isInTemplates(claim, workload))
+        mounted.set(`PersistentVolumeClaim/${pod.metadata.namespace}/${claim}`, objectName(pod));
+    }
+  }
+  return mounted;
+}
+
+function isInTemplates(claim: string, workload: KubeObject): boolean {
+  return (
+    claimsIn(workload, 'spec.template.spec.volumes').includes(claim) ||
+    objectsAt(workload, 'spec.volumeClaimTemplates').some((template) =>
+      claim.startsWith(`${textAt(template, 'metadata.name')}-${workload.metadata.name}-`),
+    )
+  );
+}
+
+function claimsIn(object: KubeObject, volumes: string): string[] {
+  return objectsAt(object, volumes).flatMap((volume) => textAt(volume, 'persistentVolumeClaim.claimName') || []);
+}
