@@ -26,8 +26,15 @@ export const helm: Tool = async (args, caller, setting) => {
     meaning: meaningOf(name, verb, flags, namespace),
     async run(world) {
       const call: Call = {
-        ...{ api: world.api, gate: world.gate, clock: world.clock, major, flags, caller },
-        ...{ namespace, storageNamespace: namespace, fieldManager: 'helm' },
+        api: world.api,
+        gate: world.gate,
+        clock: world.clock,
+        major,
+        flags,
+        caller,
+        namespace,
+        storageNamespace: namespace,
+        fieldManager: 'helm',
         onHookJob: world.onHookJob,
         stdout: (data) => world.stdout(data),
         warn: (text) => world.stderr(text),

@@ -13,7 +13,7 @@ import { withAcceptancesChecked } from '../commands/rehearse/consequences/losses
 import { planUpgrade } from '../upgrade/plan.ts';
 import { EXTENSIONS, type Format, formatsOf } from '../commands/rehearse/report/formats.ts';
 import { overallVerdict } from '../commands/rehearse/report/summary/summary.ts';
-import { fileName, type ClusterFiles, sourcesOf } from '../commands/rehearse/input/cluster-files.ts';
+import { fileName, type ClusterFiles, clusterFilesOf } from '../commands/rehearse/input/cluster-files.ts';
 import { EXIT_CODES, type Gate, GATES } from '../commands/rehearse/result/verdict.ts';
 import { progress } from '../system/progress.ts';
 import { hasColour } from '../report/reporters/table.ts';
@@ -95,7 +95,7 @@ async function run(operands: string[], options: Options): Promise<void> {
   const { state, showSecrets = false, ...surroundings } = keys;
   const settings = { ...options, ...surroundings, chain, upgrade, gates, showSecrets };
   checkUsage(settings);
-  const all = sourcesOf(cluster, shared);
+  const all = clusterFilesOf(cluster, shared);
   const shard = divisionOf(options, [all.map(({ name }) => name).sort(), scriptsOf(chain), keys]);
   const sources = all.filter(({ name }) => inShard(shard, name));
   const bar = progress(0, 'rehearse');

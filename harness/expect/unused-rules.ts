@@ -8,7 +8,6 @@ import { attemptsOf, type Case } from '../case/case.ts';
 import type { Expectation, ExpectedCall } from '../case/schema/expect.ts';
 import type { ScriptStep } from '../case/steps.ts';
 import { objectMatcher, parseReference } from '../objects/reference.ts';
-import { isHelmRelease } from '../objects/releases.ts';
 import { lossesOf } from '../upgrade/attempt.ts';
 import { type Failure, inconclusive } from './failure.ts';
 import { neverMatches } from './cannot-fail/never-matches.ts';
@@ -68,11 +67,8 @@ function idleFailing({ spec, control }: Case, attempts: Attempt[]): Failure[] {
   const names = new Set(attemptsOf(spec).flatMap(({ failing = [] }) => failing));
   return [...names].flatMap((name) => {
     const [kind = ''] = attempts.flatMap(({ types }) => parseReference(name, types).resource?.kind ?? []);
-    const group = isHelmRelease({ kind })
-      ? 'flux'
-      : ['Pod', 'Job', ...WORKLOADS].includes(kind)
-        ? 'workloads'
-        : undefined;
+    const group =
+      kind === 'HelmRelease' ? 'flux' : ['Pod', 'Job', ...WORKLOADS].includes(kind) ? 'workloads' : undefined;
     if (group && control.groups.includes(group)) return [];
     const why = group
       ? `the ${group} controllers do not run`

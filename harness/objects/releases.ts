@@ -1,11 +1,6 @@
+import { isHelmRelease } from '../../fakes/controllers/flux/helm-release.ts';
 import type { KubeObject } from '../../fakes/values/json.ts';
 import { objectName } from './reference.ts';
-
-export const RELEASES = 'helmreleases.helm.toolkit.fluxcd.io';
-
-export function isHelmRelease({ kind }: { kind: string }): boolean {
-  return kind === 'HelmRelease';
-}
 
 /** Finds the objects that a line names as `NAMESPACE/NAME`. If several share that name, the HelmRelease wins. */
 export function mentionFinder(objects: KubeObject[]): (line: string) => string[] {

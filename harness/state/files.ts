@@ -6,7 +6,7 @@ import { at, equal, isObject, type Json, type KubeObject } from '../../fakes/val
 import { textAt } from '../../fakes/values/paths.ts';
 import { firstLines } from '../../fakes/values/text.ts';
 import { identity, objectName } from '../objects/reference.ts';
-import { isHelmRelease } from '../objects/releases.ts';
+import { isHelmRelease } from '../../fakes/controllers/flux/helm-release.ts';
 import { KUBECTL_ERROR, parseFile, shownPath } from '../system/read-file.ts';
 import { warn } from '../system/warn.ts';
 import { filesOf } from './folder.ts';

@@ -1,7 +1,7 @@
 import { type Discovery, typeName } from '../../fakes/cluster/api.ts';
 import { BUILT_IN_TYPES } from '../../fakes/cluster/types/built-in.ts';
 import type { Target } from '../../fakes/tool.ts';
-import { RELEASES } from '../objects/releases.ts';
+import { RELEASES } from '../../fakes/controllers/flux/helm-release.ts';
 import type { State } from './read.ts';
 import type { SnapshotHeader } from './snapshot.ts';
 

@@ -44,8 +44,8 @@ export function findLosses({ whole: { before, after }, effects, calls = [] }: Ru
   }
   for (const effect of effects.filter(isDeletion).reverse())
     causes.set(identity(effect.after ?? effect.before), effect.cause);
-  const doomedKinds = new Map(crds.map((crd) => [definedKind(crd), crd]));
-  const crdOf = (object: KubeObject) => doomedKinds.get(kindOf(object));
+  const deletedKinds = new Map(crds.map((crd) => [definedKind(crd), crd]));
+  const crdOf = (object: KubeObject) => deletedKinds.get(kindOf(object));
   const holdsData = (object: KubeObject) => isStorage(object) || crdOf(object);
 
   const now = byIdentity(after.filter(holdsData));
@@ -67,8 +67,8 @@ export function findLosses({ whole: { before, after }, effects, calls = [] }: Ru
   const goesWithClaim = (object: KubeObject) =>
     isCore(object, VOLUME) && released.has(object.metadata.name) && !wanted.has(object.metadata.name);
   const isHandedOn = (claim: KubeObject) => {
-    const heir = heirOf(now.get(`/${VOLUME}/${volumeOf(claim)}`), now);
-    return heir !== undefined && (survivorOf(claim) ?? heir) === heir;
+    const newClaim = newClaimOf(now.get(`/${VOLUME}/${volumeOf(claim)}`), now);
+    return newClaim !== undefined && (survivorOf(claim) ?? newClaim) === newClaim;
   };
 
   return deleted
@@ -98,7 +98,7 @@ export function holdsAnyData(objects: KubeObject[]): boolean {
 }
 
 /** The claim that a volume was given to on purpose: one of the two named the other, and they are bound. */
-function heirOf(volume: KubeObject | undefined, now: Map<string, KubeObject>): KubeObject | undefined {
+function newClaimOf(volume: KubeObject | undefined, now: Map<string, KubeObject>): KubeObject | undefined {
   const field = (name: string) => textAt(volume, `spec.claimRef.${name}`);
   const claim = now.get(`/${CLAIM}/${field('namespace')}/${field('name')}`);
   if (!volume || !claim || claim.metadata.uid !== field('uid') || textAt(claim, 'status.phase') !== 'Bound')

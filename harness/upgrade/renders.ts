@@ -16,7 +16,7 @@ import { comparable } from '../objects/compare.ts';
 import type { Chart } from './charts/load.ts';
 
 /** One run of helm, and what it was told of the cluster. */
-interface Kept {
+interface CachedRender {
   rendered?: Rendered;
   error?: unknown;
   lookups: Lookup[];
@@ -30,7 +30,7 @@ interface Kept {
  */
 export class Renders {
   count = 0;
-  readonly #kept = new Map<string, Promise<Kept>>();
+  readonly #cache = new Map<string, Promise<CachedRender>>();
 
   async render(chart: Chart, context: Context, options: RenderOptions, target: RenderTarget): Promise<Rendered> {
     const { name, values, skipSchemaValidation = false } = options;
@@ -47,19 +47,24 @@ export class Renders {
     ]);
     const key = digest(input, 32);
     // Nothing is awaited between finding no render and starting one, or two would start.
-    let kept = this.#kept.has(key) ? await this.#kept.get(key) : undefined;
-    if (!kept || !isCurrent(kept, context)) {
+    let cached = this.#cache.has(key) ? await this.#cache.get(key) : undefined;
+    if (!cached || !isCurrent(cached, context)) {
       const asksTypes = chart.loaded.mentions('Capabilities') || hasWord(input, 'Capabilities');
       const running = this.#run(context, options, target, asksTypes);
-      this.#kept.set(key, running);
-      kept = await running;
+      this.#cache.set(key, running);
+      cached = await running;
     }
-    for (const lookup of kept.lookups) context.onLookup?.(lookup);
-    if (kept.rendered === undefined) throw kept.error;
-    return kept.rendered;
+    for (const lookup of cached.lookups) context.onLookup?.(lookup);
+    if (cached.rendered === undefined) throw cached.error;
+    return cached.rendered;
   }
 
-  async #run(context: Context, options: RenderOptions, target: RenderTarget, asksTypes: boolean): Promise<Kept> {
+  async #run(
+    context: Context,
+    options: RenderOptions,
+    target: RenderTarget,
+    asksTypes: boolean,
+  ): Promise<CachedRender> {
     this.count += 1;
     const lookups: Lookup[] = [];
     const served = servedVersions(context.api.types);
@@ -72,7 +77,7 @@ export class Renders {
   }
 }
 
-function isCurrent({ error, lookups, served }: Kept, { api }: Context): boolean {
+function isCurrent({ error, lookups, served }: CachedRender, { api }: Context): boolean {
   if (error !== undefined && !(error instanceof RenderError)) return false;
   if (served !== undefined && served !== servedVersions(api.types)) return false;
   return lookups.every((lookup) => {

@@ -10,11 +10,11 @@ import type { JsonObject, KubeObject } from '../../values/json.ts';
 import { valueAt } from '../../values/paths.ts';
 import type { Cause, ControllerContext } from '../controller.ts';
 import { applyOptions, deployOptions, type Operation, remediationOf } from './deploy-options.ts';
-import { helmContext, type HelmSetup, historyIn, KEEP_LIVE, type Reasons } from './helm-context.ts';
+import { helmContext, type HelmSetup, storedRevisions, KEEP_LIVE, type Reasons } from './helm-context.ts';
 import { placeOf, type ReleaseTarget, wantedTarget } from './helm-release.ts';
 import { postRender } from './post-render.ts';
 import { whyNeverReady } from './readiness.ts';
-import { historyOf, statusAfter, writeStatus } from './status.ts';
+import { statusHistory, statusAfter, writeStatus } from './status.ts';
 import { KEEP_IN_CHART, uninstall, whyMoved, whyRenamed } from './uninstall.ts';
 import { remarkOnUnseenObjects } from './unseen.ts';
 
@@ -64,7 +64,7 @@ export async function deploy(context: ControllerContext, release: KubeObject, wa
   if (context.byUid(release.metadata.uid)) {
     writeStatus(context, release, {
       ...statusAfter(release, { isReady: !error, reason, message }, context.now()),
-      ...(current && { history: historyOf(current, context.now()), storageNamespace: target.storageNamespace }),
+      ...(current && { history: statusHistory(current, context.now()), storageNamespace: target.storageNamespace }),
     });
   }
   return { ...result, previous };
@@ -73,7 +73,7 @@ export async function deploy(context: ControllerContext, release: KubeObject, wa
 /** Only a failed uninstall is thrown. One retry stands for any number, since the next would start from the same cluster. */
 async function reconcile(context: ControllerContext, release: KubeObject, wanted: Deployment): Promise<Deployed> {
   const { chart, installed, because, settle } = wanted;
-  const last = installed && historyIn(context, release, installed).at(-1);
+  const last = installed && storedRevisions(context, release, installed).at(-1);
   const reason = last && (whyMoved(release, installed) ?? whyRenamed(release, last.chart?.metadata?.name, chart.name));
   if (reason) {
     await uninstall(context, release, installed, { ...reason, because }, wanted);
@@ -104,7 +104,7 @@ async function reconcile(context: ControllerContext, release: KubeObject, wanted
 async function attempt(context: ControllerContext, release: KubeObject, wanted: Deployment): Promise<Attempted> {
   const { chart, values } = wanted;
   const target = wantedTarget(release);
-  const history = historyIn(context, release, target);
+  const history = storedRevisions(context, release, target);
   const [last, deployed] = [history.at(-1), history.findLast(({ info }) => info.status === 'deployed')];
   const operation = last && last.info.status !== 'uninstalled' ? 'upgrade' : 'install';
   const helm = helmContext(context, release, target, reasonsFor(release, wanted, operation), wanted);
@@ -116,16 +116,16 @@ async function attempt(context: ControllerContext, release: KubeObject, wanted: 
     const current = await (operation === 'upgrade' ? upgradeRelease : installRelease)(helm, options);
     const waits = valueAt(release, `spec.${operation}.disableWait`) !== true;
     const waitForJobs = valueAt(release, `spec.${operation}.disableWaitForJobs`) !== true;
-    const late = waits ? await whyNeverReady(context, { ...helm, waitForJobs }, current) : undefined;
-    if (!late && !context.isFailing(release)) return { operation, current };
+    const timeout = waits ? await whyNeverReady(context, { ...helm, waitForJobs }, current) : undefined;
+    if (!timeout && !context.isFailing(release)) return { operation, current };
     // The wait is part of helm's action, so the revision before stays the deployed one.
     saveRevision(helm, withStatus(current, 'failed'));
-    const former = historyIn(context, release, target).find(({ version }) => version === deployed?.version);
+    const former = storedRevisions(context, release, target).find(({ version }) => version === deployed?.version);
     if (former) saveRevision(helm, withStatus(former, 'deployed'));
-    throw new HelmError(late ?? '`failing` names it');
+    throw new HelmError(timeout ?? '`failing` names it');
   } catch (error) {
     if (!isFailure(error)) throw error;
-    return { operation, error, isStored: historyIn(context, release, target).at(-1)?.version !== last?.version };
+    return { operation, error, isStored: storedRevisions(context, release, target).at(-1)?.version !== last?.version };
   }
 }
 
@@ -144,7 +144,7 @@ async function rollBack(context: ControllerContext, release: KubeObject, wanted:
 }
 
 function lastDeployed(context: ControllerContext, release: KubeObject, target: ReleaseTarget): Release | undefined {
-  return historyIn(context, release, target).findLast(({ info }) => info.status === 'deployed');
+  return storedRevisions(context, release, target).findLast(({ info }) => info.status === 'deployed');
 }
 
 function reasonsFor(release: KubeObject, { chart, isNewChart, because }: Deployment, operation: Operation): Reasons {

@@ -1,14 +1,13 @@
-import { type Api, find } from '../../cluster/api.ts';
+import type { Api } from '../../cluster/api.ts';
 import type { Change } from '../../cluster/store.ts';
 import type { Action, Context } from '../../helm/engine/action.ts';
 import { RELEASE_SECRET_TYPE, type Release } from '../../helm/engine/release.ts';
 import { KEEP_POLICY } from '../../helm/engine/resources.ts';
 import { revisionsOf } from '../../helm/engine/storage.ts';
-import { unless } from '../../values/errors.ts';
 import { at, type KubeObject } from '../../values/json.ts';
-import { objectsAt, textAt } from '../../values/paths.ts';
 import { type Cause, type ControllerContext, hookRemark } from '../controller.ts';
-import { FLUX_GROUP, FLUX_MANAGER, placeOf, type ReleaseTarget } from './helm-release.ts';
+import { placeOf, type ReleaseTarget } from './helm-release.ts';
+import { managerOf } from './release-secrets.ts';
 
 export const KEEP_LIVE = 'annotate the live object with helm.sh/resource-policy=keep before the upgrade';
 /** Flux applies every release as one field manager. Annotating again with the same value would not add an owner. */
@@ -101,36 +100,6 @@ export function readingContext(
 }
 
 /** The revisions that helm has stored of a release, oldest first. */
-export function historyIn(context: ControllerContext, release: KubeObject, target: ReleaseTarget): Release[] {
+export function storedRevisions(context: ControllerContext, release: KubeObject, target: ReleaseTarget): Release[] {
   return revisionsOf(readingContext(context, release, target), target.name);
-}
-
-export function releaseSecrets(api: Api, { name, storageNamespace }: ReleaseTarget): KubeObject[] {
-  const options = { namespace: storageNamespace, labelSelector: `owner=helm,name=${name}` };
-  return api.list(api.types.forKind('v1', 'Secret')!, options);
-}
-
-/** Puts back the Secrets of a release that were deleted after Flux had read them, for its uninstall to use up. */
-export function restoreSecrets(api: Api, target: ReleaseTarget, secrets: KubeObject[]): void {
-  if (secrets.length === 0 || releaseSecrets(api, target).length > 0) return;
-  for (const {
-    metadata: { name, namespace, labels },
-    ...secret
-  } of secrets)
-    unless('Forbidden', () =>
-      api.create(api.types.forKind('v1', 'Secret')!, namespace, { ...secret, metadata: { name, labels } }),
-    );
-}
-
-/** A release that the helm command made has other owners of its fields than one that Flux made. */
-function managerOf(api: Api, target: ReleaseTarget): string {
-  const [entry] = objectsAt(releaseSecrets(api, target).at(-1), 'metadata.managedFields');
-  // The command writes its Secrets as `Helm`, after its user agent, and all else as `helm`.
-  return textAt(entry, 'manager').toLowerCase() === 'helm' ? 'helm' : FLUX_MANAGER;
-}
-
-export function findRelease(api: Api, place: string): KubeObject | undefined {
-  const [namespace, name = ''] = place.split('/');
-  const type = api.types.resolve(`helmreleases.${FLUX_GROUP}`);
-  return type && find(api, { type, namespace, name });
 }

@@ -3,11 +3,12 @@ import { at, equal, type KubeObject } from '../../values/json.ts';
 import { textAt, textsAt, valueAt } from '../../values/paths.ts';
 import type { Controller } from '../controller.ts';
 import { hasFinalizer, patchMetadata, removeFinalizer, reread, whyDeleted } from '../deletion/writes.ts';
-import { findRelease, releaseSecrets, restoreSecrets } from './helm-context.ts';
+import { restoreSecrets, releaseSecrets } from './release-secrets.ts';
 import {
+  findRelease,
   dependenciesOf,
   FLUX_FINALIZER,
-  isFluxRelease,
+  isHelmRelease,
   isSuspended,
   placeOf,
   readyStatus,
@@ -24,21 +25,22 @@ const UNINSTALL_TIMEOUT_MS = 300_000;
 
 /** What helm-controller does without a chart. Installs and upgrades are taken to succeed, and change no object. */
 export const helmController: Controller = (context) => {
-  /** By uid, the releases whose status has no history. */
+  /** By uid, the helm release of each HelmRelease whose status does not record one. */
   const unrecorded = new Map<string | undefined, ReleaseTarget>();
   /** By uid, the chart that each last took from a Helm repository. */
   const chartNames = new Map<string | undefined, string | undefined>();
-  /** By the `NAMESPACE/NAME` of what they wait for. */
+  /** The releases that wait for a dependency, by its `NAMESPACE/NAME`. */
   const waiting = new Map<string, KubeObject[]>();
-  const leaving = new Map<string | undefined, { objects: KubeObject[]; deadline: number }>();
+  /** By uid, the objects that an uninstall waits for. */
+  const uninstalling = new Map<string | undefined, { objects: KubeObject[]; deadline: number }>();
   /** By uid, what Flux found when a call deleted a HelmRelease. A real one starts to uninstall before the next call. */
-  const begun = new Map<string | undefined, { release: KubeObject; secrets: KubeObject[] }>();
+  const atDeletion = new Map<string | undefined, { release: KubeObject; secrets: KubeObject[] }>();
   const installedOf = (release: KubeObject) => recordedTarget(release) ?? unrecorded.get(release.metadata.uid);
   const wake = (release: KubeObject) => context.schedule(release, RECONCILE_MS, () => reconcile(release));
 
   async function reconcile(seen: KubeObject): Promise<void> {
-    const { release = reread(context, seen), secrets = [] } = begun.get(seen.metadata.uid) ?? {};
-    begun.delete(seen.metadata.uid);
+    const { release = reread(context, seen), secrets = [] } = atDeletion.get(seen.metadata.uid) ?? {};
+    atDeletion.delete(seen.metadata.uid);
     if (release === undefined) return;
     const { uid, deletionTimestamp } = release.metadata;
     const report = (readiness: Readiness) =>
@@ -72,21 +74,21 @@ export const helmController: Controller = (context) => {
   async function finalize(release: KubeObject, installed: ReleaseTarget | undefined): Promise<void> {
     const { uid } = release.metadata;
     if (!hasFinalizer(release, FLUX_FINALIZER)) return;
-    if (installed && !isSuspended(release) && !leaving.has(uid)) {
+    if (installed && !isSuspended(release) && !uninstalling.has(uid)) {
       const mend = `suspend the HelmRelease before it is deleted, or ${KEEP_IN_CHART}`;
       const reason = { step: 'its HelmRelease is deleted', because: whyDeleted(context, release), mend };
       const objects = await uninstall(context, release, installed, reason);
       const waits = valueAt(release, 'spec.uninstall.disableWait') !== true;
-      leaving.set(uid, { objects: waits ? objects : [], deadline: context.now() + UNINSTALL_TIMEOUT_MS });
+      uninstalling.set(uid, { objects: waits ? objects : [], deadline: context.now() + UNINSTALL_TIMEOUT_MS });
     }
-    const { objects = [], deadline = 0 } = leaving.get(uid) ?? {};
+    const { objects = [], deadline = 0 } = uninstalling.get(uid) ?? {};
     if (context.now() < deadline && objects.some(({ metadata }) => context.byUid(metadata.uid))) return wake(release);
     const current = reread(context, release);
     if (current) removeFinalizer(context, current, FLUX_FINALIZER);
   }
 
   return ({ before, after }, origin) => {
-    if (after === undefined || !isFluxRelease(after)) return;
+    if (after === undefined || !isHelmRelease(after)) return;
     const { uid, generation, deletionTimestamp } = after.metadata;
     if (origin === 'seed') chartNames.set(uid, chartNameOf(after));
     if (recordedTarget(after)) unrecorded.delete(uid);
@@ -94,10 +96,10 @@ export const helmController: Controller = (context) => {
     const installed =
       deletionTimestamp && origin === 'call' && !before?.metadata.deletionTimestamp && installedOf(after);
     if (installed && !isSuspended(after) && hasFinalizer(after, FLUX_FINALIZER))
-      begun.set(uid, { release: after, secrets: releaseSecrets(context.api, installed) });
-    const asked = (release?: KubeObject) => [release?.metadata.deletionTimestamp ?? '', requestedAt(release) ?? ''];
-    const isNews = before?.metadata.generation !== generation || !equal(asked(before), asked(after));
-    if (origin === 'seed' ? deletionTimestamp : isNews) wake(after);
+      atDeletion.set(uid, { release: after, secrets: releaseSecrets(context.api, installed) });
+    const triggers = (release?: KubeObject) => [release?.metadata.deletionTimestamp ?? '', requestedAt(release) ?? ''];
+    const needsReconcile = before?.metadata.generation !== generation || !equal(triggers(before), triggers(after));
+    if (origin === 'seed' ? deletionTimestamp : needsReconcile) wake(after);
     if (waiting.size === 0 || !isReady(after)) return;
     for (const dependent of waiting.get(placeOf(after)) ?? []) wake(dependent);
     waiting.delete(placeOf(after));

@@ -1,8 +1,10 @@
+import { type Api, find } from '../../cluster/api.ts';
 import { digest } from '../../values/digest.ts';
 import type { KubeObject } from '../../values/json.ts';
 import { objectsAt, textAt, valueAt } from '../../values/paths.ts';
 
 export const FLUX_GROUP = 'helm.toolkit.fluxcd.io';
+export const RELEASES = `helmreleases.${FLUX_GROUP}`;
 export const FLUX_FINALIZER = 'finalizers.fluxcd.io';
 export const FLUX_MANAGER = 'helm-controller';
 
@@ -13,7 +15,7 @@ export interface ReleaseTarget {
   storageNamespace: string;
 }
 
-export function isFluxRelease({ apiVersion, kind }: KubeObject): boolean {
+export function isHelmRelease({ apiVersion, kind }: KubeObject): boolean {
   return kind === 'HelmRelease' && apiVersion.startsWith(`${FLUX_GROUP}/`);
 }
 
@@ -63,4 +65,10 @@ export function readyStatus(release: KubeObject): string {
     objectsAt(release, 'status.conditions').find(({ type }) => type === 'Ready'),
     'status',
   );
+}
+
+export function findRelease(api: Api, place: string): KubeObject | undefined {
+  const [namespace, name = ''] = place.split('/');
+  const type = api.types.resolve(RELEASES);
+  return type && find(api, { type, namespace, name });
 }

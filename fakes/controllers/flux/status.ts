@@ -6,7 +6,7 @@ import { digest } from '../../values/digest.ts';
 import { at, type JsonObject, type KubeObject } from '../../values/json.ts';
 import { textsAt, withDefaultValues, withValue } from '../../values/paths.ts';
 import type { ControllerContext } from '../controller.ts';
-import { FLUX_FINALIZER, FLUX_MANAGER, isFluxRelease, isSuspended } from './helm-release.ts';
+import { FLUX_FINALIZER, FLUX_MANAGER, isHelmRelease, isSuspended } from './helm-release.ts';
 
 export const REQUESTED_AT = 'reconcile.fluxcd.io/requestedAt';
 
@@ -31,7 +31,7 @@ export function statusAfter(release: KubeObject, { isReady, reason, message }: R
 }
 
 /** What Flux records of a revision. The CRD requires the digests. */
-export function historyOf(
+export function statusHistory(
   { name, namespace, version, info, chart, manifest = '' }: Release,
   now: number,
 ): JsonObject[] {
@@ -53,7 +53,7 @@ export function writeStatus(context: ControllerContext, release: KubeObject, sta
 export function withReleasesAtRest(seed: KubeObject[], now: number): KubeObject[] {
   return seed.map((object) => {
     const { metadata, status } = object;
-    if (!isFluxRelease(object) || metadata.deletionTimestamp || (metadata.uid && status)) return object;
+    if (!isHelmRelease(object) || metadata.deletionTimestamp || (metadata.uid && status)) return object;
     const finalizers = [...new Set([...textsAt(metadata, 'finalizers'), FLUX_FINALIZER])];
     const ready = isSuspended(object) ? undefined : statusAfter(object, ASSUMED_READY, now);
     return withDefaultValues(withValue(object, 'metadata.finalizers', finalizers), { status: ready });

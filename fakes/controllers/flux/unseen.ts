@@ -4,7 +4,7 @@ import type { Release } from '../../helm/engine/release.ts';
 import { manifestObjects } from '../../helm/engine/resources.ts';
 import type { KubeObject } from '../../values/json.ts';
 import type { ControllerContext } from '../controller.ts';
-import { releaseSecrets } from './helm-context.ts';
+import { releaseSecrets } from './release-secrets.ts';
 import { isRemote, type ReleaseTarget } from './helm-release.ts';
 
 /** A release's objects are in the real cluster. If the snapshot left them out, nothing shows what helm does to them. */

@@ -6,7 +6,7 @@ import { withStatus, type Release } from './release.ts';
 import { render, renderCrds, type RenderOptions, type RenderTarget } from './render.ts';
 import { manifestObjects, resourcesOf } from './resources.ts';
 import { recordRevision, saveRevision, SYSTEM_LABELS } from './storage.ts';
-import { create, sync, together } from './sync.ts';
+import { create, creationError, sync } from './sync.ts';
 import { timestamp } from './times.ts';
 
 /** The options that install and upgrade share. */
@@ -46,7 +46,7 @@ export async function newRevision(action: Action & DeployOptions, target: Render
 export function createIfAbsent(action: Action, objects: KubeObject[], isServerSide: boolean): void {
   for (const resource of resourcesOf(action, objects)) {
     const failure = failureOf(() => unless('AlreadyExists', () => create(action, resource, isServerSide)));
-    if (failure) throw together(action, [failure.message]);
+    if (failure) throw creationError(action, [failure.message]);
   }
 }
 

@@ -41,11 +41,11 @@ export function createAll(action: Action, resources: Resource[], isServerSide: b
   const failures = resources.flatMap(
     (resource) => failureOf(() => create(action, resource, isServerSide))?.message ?? [],
   );
-  if (failures.length > 0) throw together(action, failures);
+  if (failures.length > 0) throw creationError(action, failures);
 }
 
 /** How helm words the failures of objects that it creates at once. */
-export function together({ major }: Action, failures: string[]): HelmError {
+export function creationError({ major }: Action, failures: string[]): HelmError {
   if (major === 4) return new HelmError(failures.join('\n'));
   const count = failures.length === 1 ? '1 error' : `${failures.length} errors`;
   return new HelmError(`${count} occurred:\n${failures.map((failure) => `\t* ${failure}\n`).join('')}\n`);

@@ -50,21 +50,32 @@ export const getMetadata = getter(
     const labels = Object.keys(release.labels).length > 0 ? release.labels : undefined;
     const since4 = <T>(fields: T) => (call.major === 4 ? fields : undefined);
     const data = {
-      ...{ name: release.name, chart, version, appVersion },
+      name: release.name,
+      chart,
+      version,
+      appVersion,
       ...since4({ annotations, labels, dependencies }),
-      ...{ namespace: release.namespace, revision: release.version, status: release.info.status },
+      namespace: release.namespace,
+      revision: release.version,
+      status: release.info.status,
       deployedAt: release.info.last_deployed?.replace(/\.\d+/, ''),
       ...since4({ applyMethod: release.apply_method }),
     };
     print(call, data, () =>
       facts({
-        ...{ NAME: data.name, CHART: chart, VERSION: version, APP_VERSION: appVersion },
+        NAME: data.name,
+        CHART: chart,
+        VERSION: version,
+        APP_VERSION: appVersion,
         ...since4({
           ANNOTATIONS: assignments(annotations),
           LABELS: assignments(labels),
           DEPENDENCIES: each(dependencies, '', 'name').sort(byBytes).join(','),
         }),
-        ...{ NAMESPACE: data.namespace, REVISION: data.revision, STATUS: data.status, DEPLOYED_AT: data.deployedAt },
+        NAMESPACE: data.namespace,
+        REVISION: data.revision,
+        STATUS: data.status,
+        DEPLOYED_AT: data.deployedAt,
         APPLY_METHOD: since4(APPLY_METHODS[release.apply_method ?? ''] ?? 'client-side apply (defaulted)'),
       }),
     );

@@ -2,7 +2,7 @@ import { InputError } from '../../../fakes/values/errors.ts';
 import type { KubeObject } from '../../../fakes/values/json.ts';
 import { controlOf } from '../../case/control.ts';
 import { objectName } from '../../objects/reference.ts';
-import { isHelmRelease } from '../../objects/releases.ts';
+import { isHelmRelease } from '../../../fakes/controllers/flux/helm-release.ts';
 import { readState } from '../../state/read.ts';
 import { SecretMask } from '../../state/secrets/secret-mask.ts';
 import type { SnapshotHeader } from '../../state/snapshot.ts';

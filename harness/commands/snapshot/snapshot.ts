@@ -24,7 +24,7 @@ const DEFAULT_TYPES = ['helmreleases.helm.toolkit.fluxcd.io', 'customresourcedef
 /** A rehearsal of the upgrade can say nothing without these. */
 const UPGRADE_TYPES = [...DEFAULT_TYPES, 'secrets', 'persistentvolumeclaims', 'persistentvolumes'];
 /** Logs and measurements, which are large, and which no chart holds. */
-const PASSING = /^(events|componentstatuses)$|(^|\.)(events|metrics)\.k8s\.io$/;
+const TRANSIENT_TYPES = /^(events|componentstatuses)$|(^|\.)(events|metrics)\.k8s\.io$/;
 
 /** Reads a cluster through the user's kubectl, which is only ever asked for `api-resources` and `get`. */
 export async function takeSnapshot(options: SnapshotOptions): Promise<string> {
@@ -34,7 +34,7 @@ export async function takeSnapshot(options: SnapshotOptions): Promise<string> {
   const takenAt = new Date().toISOString();
   const { listable, isComplete } = await discover(context);
   const needed = chooseTypes(listable, options);
-  const others = options.upgrade ? listable.filter((type) => !PASSING.test(typeName(type))) : [];
+  const others = options.upgrade ? listable.filter((type) => !TRANSIENT_TYPES.test(typeName(type))) : [];
   const types = new Map([...needed, ...others.map((type) => [typeName(type), type] as const)]);
   const lists = new Map<string, KubeObject[]>();
   for (const [name, type] of types) {

@@ -6,7 +6,7 @@ import { impliedCrd } from '../../../fakes/cluster/types/implied.ts';
 import { isCrd, isOfType } from '../../../fakes/cluster/types/seed.ts';
 import { isObject, type Json, type KubeObject } from '../../../fakes/values/json.ts';
 import { dottedPath, type Path, valueAt, withValue } from '../../../fakes/values/paths.ts';
-import { isHelmRelease } from '../../objects/releases.ts';
+import { isHelmRelease } from '../../../fakes/controllers/flux/helm-release.ts';
 import { inventedDefinition } from './definitions.ts';
 import { type Entry, madeUp } from './entries.ts';
 import type { Repository } from './repository.ts';

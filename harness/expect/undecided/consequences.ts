@@ -1,10 +1,9 @@
 import type { ControllerGroup } from '../../../fakes/controllers/controller.ts';
-import { FLUX_FINALIZER, isSuspended, wantedTarget } from '../../../fakes/controllers/flux/helm-release.ts';
+import { FLUX_FINALIZER, isHelmRelease, isSuspended, wantedTarget } from '../../../fakes/controllers/flux/helm-release.ts';
 import { KEEP_POLICY } from '../../../fakes/helm/engine/resources.ts';
 import type { KubeObject } from '../../../fakes/values/json.ts';
 import { numberAt, objectsAt, textAt } from '../../../fakes/values/paths.ts';
 import { isRevision } from '../../objects/helm-releases.ts';
-import { isHelmRelease } from '../../objects/releases.ts';
 import type { Deleted } from './history.ts';
 
 type FirstOf = (object: KubeObject) => KubeObject;

@@ -3,7 +3,7 @@ import { RELEASE_SECRET_TYPE, fromSecret, toSecret } from '../../../fakes/helm/e
 import { mapValues } from '../../../fakes/values/groups.ts';
 import { at, entries, isObject, type Json, type JsonObject, type KubeObject } from '../../../fakes/values/json.ts';
 import { objectAt, textAt, withValue } from '../../../fakes/values/paths.ts';
-import { isHelmRelease } from '../../objects/releases.ts';
+import { isHelmRelease } from '../../../fakes/controllers/flux/helm-release.ts';
 import { REDACTED_ANNOTATION, REDACTED_TEXT, REDACTED_VALUE } from '../snapshot.ts';
 import { masker, namesIn } from './mask-text.ts';
 import { redactRelease } from './redact-release.ts';

@@ -3,7 +3,7 @@ import { readAsKubectl } from '../../../fakes/encoding/documents.ts';
 import { toYaml } from '../../../fakes/encoding/yaml-write.ts';
 import { at, isObject, type Json, type KubeObject } from '../../../fakes/values/json.ts';
 import { objectsAt, type Path, textAt, valueAt } from '../../../fakes/values/paths.ts';
-import { isHelmRelease } from '../../objects/releases.ts';
+import { isHelmRelease } from '../../../fakes/controllers/flux/helm-release.ts';
 import { REDACTED_TEXT } from '../snapshot.ts';
 import { mapScalars, type Scalar, standInFor } from './stand-ins.ts';
 

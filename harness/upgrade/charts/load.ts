@@ -52,10 +52,10 @@ export class ChartLoader {
       const [name, repository] = [textAt(dependency, 'name'), textAt(dependency, 'repository')];
       if (subchartOf(files, name).size > 0) continue;
       const local = path.resolve(folder, repository.replace(/^file:\/\//, ''));
-      const asksAlike = (other: FoundChart) =>
+      const hasSameDependency = (other: FoundChart) =>
         other.name === own &&
         objectsAt(other.metadata, 'dependencies').some((each) => goJson(each) === goJson(dependency));
-      const lender = this.#lenders.find(asksAlike);
+      const lender = this.#lenders.find(hasSameDependency);
       const added =
         repository.startsWith('file://') && fs.existsSync(local)
           ? await chartFiles(local, repository)

@@ -1,4 +1,4 @@
-import { releaseSecrets } from '../../../fakes/controllers/flux/helm-context.ts';
+import { releaseSecrets } from '../../../fakes/controllers/flux/release-secrets.ts';
 import { placeOf, readyStatus, wantedTarget } from '../../../fakes/controllers/flux/helm-release.ts';
 import { NotModelled } from '../../../fakes/values/errors.ts';
 import type { Json, KubeObject } from '../../../fakes/values/json.ts';

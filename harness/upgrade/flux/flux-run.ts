@@ -1,8 +1,6 @@
 import type { ControllerContext, Effect } from '../../../fakes/controllers/controller.ts';
-import { findRelease } from '../../../fakes/controllers/flux/helm-context.ts';
-import { dependenciesOf, placeOf } from '../../../fakes/controllers/flux/helm-release.ts';
+import { findRelease, RELEASES, dependenciesOf, placeOf } from '../../../fakes/controllers/flux/helm-release.ts';
 import type { KubeObject } from '../../../fakes/values/json.ts';
-import { RELEASES } from '../../objects/releases.ts';
 import { identity } from '../../objects/reference.ts';
 import { inParallel } from '../../system/jobs.ts';
 import type { Progress } from '../../system/progress.ts';

@@ -1,5 +1,5 @@
 import type { Cause } from '../../../fakes/controllers/controller.ts';
-import { releaseSecrets } from '../../../fakes/controllers/flux/helm-context.ts';
+import { releaseSecrets } from '../../../fakes/controllers/flux/release-secrets.ts';
 import {
   isSuspended,
   recordedTarget,

@@ -1,7 +1,7 @@
 import { typeName } from '../../../fakes/cluster/api.ts';
 import type { ControllerContext } from '../../../fakes/controllers/controller.ts';
 import { deploy, type Deployment } from '../../../fakes/controllers/flux/deploy.ts';
-import { type HelmSetup, historyIn, readingContext } from '../../../fakes/controllers/flux/helm-context.ts';
+import { type HelmSetup, storedRevisions, readingContext } from '../../../fakes/controllers/flux/helm-context.ts';
 import { wantedTarget } from '../../../fakes/controllers/flux/helm-release.ts';
 import { valuesOf } from '../../../fakes/controllers/flux/values.ts';
 import { goJson } from '../../../fakes/go/json.ts';
@@ -61,7 +61,7 @@ export class ReleaseWork {
   }
 
   revisions(): Release[] {
-    return historyIn(this.#cluster.context, this.#release, wantedTarget(this.#release));
+    return storedRevisions(this.#cluster.context, this.#release, wantedTarget(this.#release));
   }
 
   /** The result of a failure to read, render or apply. Any other error is thrown on. */

@@ -4,7 +4,7 @@ import { stringifyJson } from '../../../../fakes/encoding/json.ts';
 import { dottedPath, valueAt } from '../../../../fakes/values/paths.ts';
 import { type Change, comparable, compareClusters, compareValues } from '../../../objects/compare.ts';
 import { byIdentity, identity, objectName } from '../../../objects/reference.ts';
-import { isHelmRelease } from '../../../objects/releases.ts';
+import { isHelmRelease } from '../../../../fakes/controllers/flux/helm-release.ts';
 import { groupBy } from '../../../../fakes/values/groups.ts';
 import type { Field, Group, ObjectChange } from '../result/document.ts';
 import { type History, UPGRADE } from '../migrations/history.ts';

@@ -8,7 +8,7 @@ import { compareValues } from '../../../objects/compare.ts';
 import { byIdentity, identity, objectName } from '../../../objects/reference.ts';
 import type { Observation } from '../result/document.ts';
 import type { Journal } from '../migrations/journal.ts';
-import { alikeTogether } from '../result/merge-alike.ts';
+import { mergeAlike } from '../result/merge-alike.ts';
 
 /** What is left terminating, and what holds it. */
 export function describeStuck(after: KubeObject[], { causes }: Journal): Observation[] {
@@ -36,5 +36,5 @@ export function describeRestarts(before: KubeObject[], after: KubeObject[], { ca
     ];
   });
   // Each workload has a cause of its own, so a group has none.
-  return alikeTogether(rows).map((row) => (row.objects.length > 1 ? { ...row, cause: undefined } : row));
+  return mergeAlike(rows).map((row) => (row.objects.length > 1 ? { ...row, cause: undefined } : row));
 }

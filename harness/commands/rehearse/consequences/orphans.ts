@@ -1,5 +1,5 @@
 import {
-  isFluxRelease,
+  isHelmRelease,
   isRemote,
   recordedTarget,
   wantedTarget,
@@ -63,7 +63,7 @@ function deployedSecrets(objects: KubeObject[]): Map<string, KubeObject> {
 
 function fluxReleases(objects: KubeObject[]): Set<string> {
   const targets = objects
-    .filter((each) => isFluxRelease(each) && !isRemote(each))
+    .filter((each) => isHelmRelease(each) && !isRemote(each))
     .map((each) => recordedTarget(each) ?? wantedTarget(each));
   return new Set(targets.map(({ storageNamespace, name }) => `${storageNamespace}/${name}`));
 }

@@ -5,7 +5,7 @@ import type { InSomeOrder, UpgradeOutcome } from '../../../upgrade/outcome.ts';
 import type { ReleaseResult } from '../../../upgrade/flux/release-result.ts';
 import type { Upgrade } from '../../../upgrade/upgrade.ts';
 import type { ClusterReport, Observation } from '../result/document.ts';
-import { alikeTogether } from '../result/merge-alike.ts';
+import { mergeAlike } from '../result/merge-alike.ts';
 import { compareVersions, versionsIn } from './versions.ts';
 
 /** What became of the releases: the findings, and the report's `upgrade` and `render` keys. */
@@ -37,7 +37,7 @@ export function describeUpgrade({ run, troubled }: UpgradeOutcome, upgrade: Upgr
     unrehearsed: [...named('unrehearsed'), ...wasBroken],
   };
   const render = { releases: results.length - named('unrehearsed').length, renders: upgrade.renders.count };
-  return { observations: [...alikeTogether(rows), ...general], summary, render };
+  return { observations: [...mergeAlike(rows), ...general], summary, render };
 }
 
 function describeTrouble(

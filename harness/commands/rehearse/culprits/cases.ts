@@ -9,7 +9,7 @@ import { counted } from '../../../../fakes/values/text.ts';
 import type { Observation } from '../result/document.ts';
 import { fileName } from '../input/cluster-files.ts';
 import type { MigrationStep } from '../migrations/step.ts';
-import { replay, type Search } from './replay.ts';
+import { replay, type ReplayContext } from './replay.ts';
 import { shrinkState } from '../../../repro/shrink.ts';
 
 /** Shrinking takes many runs, and an error that quotes a value is different for every release, so cases are limited. */
@@ -31,7 +31,7 @@ export async function reportCulprits(
   step: MigrationStep,
   culprits: Culprit[],
   around: RestOfCluster,
-  search: Search,
+  search: ReplayContext,
 ): Promise<Observation[]> {
   const observations: Observation[] = [];
   const inOrder = culprits.toSorted((a, b) => (describe(a) < describe(b) ? -1 : 1));
@@ -61,7 +61,7 @@ async function writeCase(
   { objects, error }: Culprit,
   { kept, others }: RestOfCluster,
   number: number,
-  search: Search,
+  search: ReplayContext,
 ): Promise<string> {
   const { plan, mask, cluster } = search;
   const stillFails = async (state: KubeObject[]) => (await replay(step, state, search)).error === error;

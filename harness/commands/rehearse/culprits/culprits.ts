@@ -5,19 +5,22 @@ import { findStamp, parseStamp } from '../../../objects/stamp.ts';
 import { groupBy } from '../../../../fakes/values/groups.ts';
 import { counted } from '../../../../fakes/values/text.ts';
 import type { Observation } from '../result/document.ts';
-import { isHelmRelease } from '../../../objects/releases.ts';
+import { isHelmRelease } from '../../../../fakes/controllers/flux/helm-release.ts';
 import type { MigrationStep } from '../migrations/step.ts';
-import type { Migrated } from '../migrations/migrate.ts';
+import type { ChainEnd } from '../migrations/migrate.ts';
 import { bisect } from './bisect.ts';
 import { type Culprit, reportCulprits } from './cases.ts';
-import { replay, type Search } from './replay.ts';
+import { replay, type ReplayContext } from './replay.ts';
 
 const SAMPLE_SIZE = 24;
 /** With up to this many suspected objects, every culprit is named, even if all of them are culprits. */
 const SEARCHED_ANYWAY = 100;
 
 /** Finds the objects that make a migration abort, among those that it listed, and writes a case for each error. */
-export async function findCulprits(abort: NonNullable<Migrated['abort']>, search: Search): Promise<Observation[]> {
+export async function findCulprits(
+  abort: NonNullable<ChainEnd['abort']>,
+  search: ReplayContext,
+): Promise<Observation[]> {
   const { step, before, listed } = abort;
   const { stamp, jobs } = search.plan;
   const kept = [(stamp && findStamp(before, parseStamp(stamp))) || []].flat();
@@ -56,7 +59,7 @@ export async function findCulprits(abort: NonNullable<Migrated['abort']>, search
 }
 
 /** Separates the suspects from the rest of the cluster. An object that the script needs by name is not a suspect. */
-async function isolate(step: MigrationStep, before: KubeObject[], suspects: KubeObject[], search: Search) {
+async function isolate(step: MigrationStep, before: KubeObject[], suspects: KubeObject[], search: ReplayContext) {
   const suspected = new Set(suspects);
   const others = before.filter((object) => !suspected.has(object));
   const baseline = await replay(step, others, search);

@@ -11,8 +11,8 @@ import type { SecretMask } from '../../../state/secrets/secret-mask.ts';
 import type { SecretValues } from '../../../state/secrets/values.ts';
 import { type MigrationStep, withLimits } from '../migrations/step.ts';
 
-/** What every run of a search for culprits needs. */
-export interface Search {
+/** What it takes to run a part of a rehearsal again. */
+export interface ReplayContext {
   cluster: string;
   plan: RehearsalPlan;
   control: ControlSpec;
@@ -32,7 +32,7 @@ interface Replay {
 export async function replay(
   step: MigrationStep,
   state: KubeObject[],
-  { plan, control, secrets }: Search,
+  { plan, control, secrets }: ReplayContext,
 ): Promise<Replay> {
   plan.progress.grow(1);
   const result = await withTrial(plan.backend, { state, control }, (trial) =>

@@ -1,6 +1,6 @@
 import { BUILT_IN_TYPES } from '../../../../fakes/cluster/types/built-in.ts';
 import { isDeletion, type Effect } from '../../../../fakes/controllers/controller.ts';
-import { isFluxRelease } from '../../../../fakes/controllers/flux/helm-release.ts';
+import { isHelmRelease } from '../../../../fakes/controllers/flux/helm-release.ts';
 import type { KubeObject } from '../../../../fakes/values/json.ts';
 import { groupOf, objectName } from '../../../objects/reference.ts';
 import type { KnownTypes } from '../../../state/known-types.ts';
@@ -10,8 +10,8 @@ const CLAIMS = 'persistentvolumeclaims';
 const HOLDERS = ['Namespace', 'CustomResourceDefinition', 'StatefulSet'];
 
 /**
- * The deletions that may take claims with them, where the state has none to show it. What a call deletes is its
- * author's choice, so that is a note. What Flux deletes is nobody's, so the rehearsal cannot pass.
+ * The deletions that may take claims with them, where the state has none to show it. A script means what it
+ * deletes, so that is only a note. Nobody asked for what Flux deletes, so that makes the rehearsal inconclusive.
  */
 export function describeUnseenClaims(effects: Effect[], knownTypes: KnownTypes): Observation[] {
   if (knownTypes.knows({ type: CLAIMS })) return [];
@@ -24,5 +24,5 @@ export function describeUnseenClaims(effects: Effect[], knownTypes: KnownTypes):
 
 function mayHoldClaims(object: KubeObject): boolean {
   const isBuiltIn = BUILT_IN_TYPES.some(({ group }) => group === groupOf(object));
-  return isBuiltIn ? HOLDERS.includes(object.kind) : !isFluxRelease(object);
+  return isBuiltIn ? HOLDERS.includes(object.kind) : !isHelmRelease(object);
 }

@@ -10,7 +10,7 @@ export interface ClusterFiles {
 }
 
 /** Each `[NAME=]FILE` is a cluster, which starts from the shared state. With none, that state is the one cluster. */
-export function sourcesOf(clusters: string[], shared: StateSource[]): ClusterFiles[] {
+export function clusterFilesOf(clusters: string[], shared: StateSource[]): ClusterFiles[] {
   const [first] = shared;
   if (clusters.length === 0) {
     if (first === undefined)

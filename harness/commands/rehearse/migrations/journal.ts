@@ -3,7 +3,7 @@ import type { Attempt } from '../../../attempt/attempt.ts';
 import { type Cause, isDeletion } from '../../../../fakes/controllers/controller.ts';
 import { isPartOfWorkload } from '../../../backends/fake/bookkeeping.ts';
 import { findLosses } from '../../../upgrade/losses.ts';
-import { alikeTogether } from '../result/merge-alike.ts';
+import { mergeAlike } from '../result/merge-alike.ts';
 import type { SeenLoss } from '../consequences/losses.ts';
 import { describeUnseenClaims } from '../doubts/unseen-claims.ts';
 import { identity, objectName } from '../../../objects/reference.ts';
@@ -18,7 +18,9 @@ import type { KnownTypes } from '../../../state/known-types.ts';
 import type { RehearsalPlan } from '../plan.ts';
 import { mentionFinder } from '../../../objects/releases.ts';
 import type { SecretValues } from '../../../state/secrets/values.ts';
-import { type StepResult, stepResult, type MigrationStep } from './step.ts';
+import { type MigrationStep } from './step.ts';
+import { stepResult } from './step-result.ts';
+import type { StepResult } from './step-result.ts';
 import { swallowedErrors } from '../doubts/swallowed-errors.ts';
 import { findUnmatched } from '../doubts/unmatched.ts';
 import type { FindingType } from '../result/verdict.ts';
@@ -35,7 +37,7 @@ export class Journal {
   readonly losses: SeenLoss[] = [];
   /** Every number that was stamped. */
   readonly stamps = new Set<number | undefined>();
-  /** A retry sees again much of what the first attempt saw. */
+  /** By type, migration and message, so that what a retry sees again is kept once. */
   readonly #observations = new Map<string, Observation>();
   /** Entry -> the migration that recorded it. */
   readonly #attention = new Map<string, string | undefined>();
@@ -49,7 +51,7 @@ export class Journal {
     this.#knownTypes = knownTypes;
     this.#secrets = secrets;
     this.#mentioned = mentionFinder(seed);
-    for (const entry of this.#entries(seed)) this.#attention.set(entry, undefined);
+    for (const entry of this.#attentionEntries(seed)) this.#attention.set(entry, undefined);
   }
 
   add(type: FindingType, message: string, step?: MigrationStep): void {
@@ -77,7 +79,7 @@ export class Journal {
       this.#keep({ type: 'warning', message, objects: this.#mentioned(message) }, step);
     // An unmet wait is a blind spot already.
     for (const note of notes) if (!note.includes(' waited for something ')) this.add('note', note);
-    const entries = this.#entries(after).filter((entry) => !this.#attention.has(entry));
+    const entries = this.#attentionEntries(after).filter((entry) => !this.#attention.has(entry));
     for (const entry of entries) this.#attention.set(entry, step.name);
     const { report, failure } = outcome;
     for (const found of failure ? [] : swallowedErrors(result, report.warnings.length + entries.length)) {
@@ -99,20 +101,20 @@ export class Journal {
       const object = effect.after ?? effect.before;
       if (isPartOfWorkload(object)) continue;
       const id = identity(object);
-      this.writers.set(id, (this.writers.get(id) ?? new Set<string>()).add(name));
+      this.#addWriter(id, name);
       if (!this.deleted.has(id) || isDeletion(effect) || !this.causes.has(id)) this.causes.set(id, effect.cause);
       if (isDeletion(effect)) this.deleted.add(id);
     }
     const rows = remarks.map(({ object, message, isDoubt }): Observation => {
       return { type: isDoubt ? 'inconclusive' : 'note', message, objects: object ? [objectName(object)] : [] };
     });
-    for (const found of alikeTogether([...rows, ...describeUnseenClaims(effects, this.#knownTypes)]))
+    for (const found of mergeAlike([...rows, ...describeUnseenClaims(effects, this.#knownTypes)]))
       this.#keep(found, step);
   }
 
   /** Everything seen, once the cluster is as the upgrade leaves it. */
   observations(after: KubeObject[]): Observation[] {
-    const kept = new Set(this.#entries(after));
+    const kept = new Set(this.#attentionEntries(after));
     const attention = [...this.#attention].flatMap(([entry, migration]): Observation[] => {
       if (!kept.has(entry) && migration === undefined) return [];
       const message = kept.has(entry) ? entry : `${entry} (recorded, then lost from the stamp)`;
@@ -133,13 +135,17 @@ export class Journal {
       if (action !== 'write' && action !== 'delete') continue;
       if (place) this.stamps.add(numberOf(versionOf(findStamp(objects, place))));
       for (const id of objects.map(identity)) {
-        this.writers.set(id, (this.writers.get(id) ?? new Set<string>()).add(name));
+        this.#addWriter(id, name);
         if (action === 'delete') this.deleted.add(id);
       }
     }
   }
 
-  #entries(objects: KubeObject[]): string[] {
+  #addWriter(id: string, name: string): void {
+    this.writers.set(id, (this.writers.get(id) ?? new Set<string>()).add(name));
+  }
+
+  #attentionEntries(objects: KubeObject[]): string[] {
     const { stamp, attention } = this.#plan;
     return stamp && attention ? attentionEntries(objects, parseStamp(stamp), attention) : [];
   }

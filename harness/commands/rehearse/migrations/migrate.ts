@@ -10,7 +10,7 @@ import { type MigrationStep, stepAt, withLimits } from './step.ts';
 /** A Job waits 10 s before its first retry, then twice as long each time, up to six minutes. */
 const backoffMs = (retries: number) => Math.min(10_000 * 2 ** retries, 360_000);
 
-export interface Migrated {
+export interface ChainEnd {
   reached: number;
   /** The step that exited non-zero, with the cluster as it found it. */
   abort?: { step: MigrationStep; before: KubeObject[]; listed: KubeObject[] };
@@ -23,7 +23,7 @@ export async function migrate(
   to: number,
   plan: RehearsalPlan,
   journal: Journal,
-): Promise<Migrated> {
+): Promise<ChainEnd> {
   const gap = (number: number) =>
     journal.add('failure', `migration ${number} is missing, so no cluster can get past it`);
   let [reached, retries, tries] = [from, 0, 1];

@@ -3,7 +3,6 @@ import type { ClusterReport } from '../result/document.ts';
 import type { Verdict } from '../result/verdict.ts';
 import { changeSection, releaseSection } from './sections/changes.ts';
 import { reachSection } from './sections/reach.ts';
-import { leftToRight } from './direction.ts';
 import { headline, overallHeadline } from './summary/headline.ts';
 import { plainLines, type Section, shortened } from './sections/line.ts';
 import { findingSections, OPEN_TOPICS } from './sections/findings.ts';
@@ -16,14 +15,12 @@ const MARKS: Record<Verdict, string> = { pass: '✅', inconclusive: '⚠️', fa
 const MOST_CHARACTERS = 60_000;
 const MOST_LINES = 20;
 const MOST_ROWS = 100;
-/** With more clusters than this, those that pass are folded away. */
-const MOST_CLUSTERS = 5;
 
 /** The report for a pull request. Cluster text appears only as code, so it cannot become a link or a mention. */
 export function markdownReport(clusters: ClusterReport[]): string {
   const verdict = summary.overallVerdict(clusters);
   const worstFirst = summary.byVerdict(clusters, 'worst');
-  const isFolded = (each: ClusterReport) => each.verdict === 'pass' && clusters.length > MOST_CLUSTERS;
+  const isFolded = (each: ClusterReport) => summary.isFoldedAway(each, clusters);
   const [listed, passing] = [worstFirst.filter((each) => !isFolded(each)), worstFirst.filter(isFolded)];
   const blocks = [
     `## ${MARKS[verdict]} Rehearsal: ${verdict}`,
@@ -67,7 +64,7 @@ function clusterTable(clusters: ClusterReport[]): string {
 function folded({ title, count, lines }: Section, isOpen: boolean): string[] {
   if (lines.length === 0) return [];
   const { shown, rest } = shortened(lines, MOST_LINES);
-  const texts = shown.flatMap((line) => plainLines(line).map((text, i) => (i === 0 ? leftToRight(text) : text)));
+  const texts = shown.flatMap(plainLines);
   const more = rest.length > 0 ? [`… and ${grouped(rest.length)} more`] : [];
   return [details(title, count, fenced([...texts, ...more]), isOpen)];
 }

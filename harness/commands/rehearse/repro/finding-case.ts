@@ -10,18 +10,18 @@ import { stepsOf } from '../../../case/steps.ts';
 import { chartsKey } from '../../../case/upgrade.ts';
 import { runSteps } from '../../../expect/run-steps.ts';
 import { objectName } from '../../../objects/reference.ts';
-import { isHelmRelease } from '../../../objects/releases.ts';
+import { isHelmRelease } from '../../../../fakes/controllers/flux/helm-release.ts';
 import { type SavedKeys, writtenScript } from '../../../repro/save-case.ts';
 import { HEADER_KEY } from '../../../state/snapshot.ts';
 import { isUpgrade, lossesOf } from '../../../upgrade/attempt.ts';
 import { holdsAnyData } from '../../../upgrade/losses.ts';
 import type { Upgrade } from '../../../upgrade/upgrade.ts';
-import type { Search } from '../culprits/replay.ts';
+import type { ReplayContext } from '../culprits/replay.ts';
 import type { Observation } from '../result/document.ts';
 import type { MigrationStep } from '../migrations/step.ts';
 
 /** The rehearsal that the findings come from. */
-export interface Rehearsed extends Search {
+export interface Rehearsed extends ReplayContext {
   /** The user's state, and that state with the old charts installed. */
   given: KubeObject[];
   seed: KubeObject[];
@@ -30,10 +30,10 @@ export interface Rehearsed extends Search {
 }
 
 /** The case of one finding, for any state. */
-export class Draft {
+export class FindingCase {
   /** A loss during a migration needs neither the later ones nor the upgrade. */
   readonly isOfUpgrade: boolean;
-  /** The one that should have prevented a loss may have done nothing at all, so every migration before it is kept. */
+  /** Every migration up to the finding, since the one that should have prevented it may have done nothing at all. */
   readonly steps: MigrationStep[];
   readonly #finding: Observation;
   readonly #subject: string;
@@ -52,7 +52,9 @@ export class Draft {
   keys(state: KubeObject[], header?: SavedKeys['header']): SavedKeys {
     const { plan, control } = this.#rehearsed;
     const attempts: NonNullable<CaseSpec['attempts']> = this.steps.map(({ spec: { script, cwd, env }, stamp }) => ({
-      ...{ script: writtenScript(script), cwd, env: env === plan.spec.env ? undefined : env },
+      script: writtenScript(script),
+      cwd,
+      env: env === plan.spec.env ? undefined : env,
       expect: stamp === undefined ? undefined : { stamp: String(stamp) },
     }));
     if (this.isOfUpgrade) attempts.push({ upgrade: true });
@@ -63,11 +65,14 @@ export class Draft {
     const keys = {
       ...plan.spec,
       name: this.#finding.type === 'data-loss' ? `${this.#subject} is not lost` : `${this.#subject} is upgraded`,
-      ...{ stamp: this.steps.length > 0 ? plan.stamp : undefined, controllers: control.groups, complete: true },
       ...(this.isOfUpgrade && { charts: this.#charts(state), acceptLoss }),
+      stamp: this.steps.length > 0 ? plan.stamp : undefined,
+      controllers: control.groups,
+      complete: true,
     };
-    const whole = attempts.length > 1 ? { ...keys, attempts } : withDefaults<object>(keys, defined(attempts[0]));
-    return { ...defined(whole as CaseSpec), state, header };
+    const whole =
+      attempts.length > 1 ? { ...keys, attempts } : withDefaults<object>(keys, withoutUndefined(attempts[0]));
+    return { ...withoutUndefined(whole as CaseSpec), state, header };
   }
 
   /** Runs it as `seatrial run` would. `shows` says that it fails with the finding, and is otherwise sound. */
@@ -125,9 +130,9 @@ export class Draft {
   }
 }
 
-function defined<T extends object | undefined>(keys: T): NonNullable<T> {
+function withoutUndefined<T extends object | undefined>(keys: T): NonNullable<T> {
   const kept = Object.entries(keys ?? {}).filter(([, value]) => value !== undefined);
   return Object.fromEntries(
-    kept.map(([key, value]) => [key, key === 'attempts' ? (value as object[]).map(defined) : value]),
+    kept.map(([key, value]) => [key, key === 'attempts' ? (value as object[]).map(withoutUndefined) : value]),
   ) as NonNullable<T>;
 }

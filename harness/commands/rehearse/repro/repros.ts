@@ -6,9 +6,9 @@ import { saveCase } from '../../../repro/save-case.ts';
 import { shownPath } from '../../../system/read-file.ts';
 import type { Observation } from '../result/document.ts';
 import { fileName } from '../input/cluster-files.ts';
-import { Draft, type Rehearsed } from './finding-case.ts';
+import { FindingCase, type Rehearsed } from './finding-case.ts';
 import { smallestCase } from './small-state.ts';
-import { castOf, causeKind } from './named-objects.ts';
+import { namedBy, causeKind } from './named-objects.ts';
 
 const TYPES: Observation['type'][] = ['data-loss', 'upgrade-fails', 'render'];
 const MOST_CASES = 4;
@@ -47,21 +47,21 @@ async function writeCase(
   rehearsed: Rehearsed,
 ): Promise<string | undefined> {
   const { plan, mask, cluster, given, seed } = rehearsed;
-  const draft = new Draft(finding, rehearsed);
-  const isInCast = castOf(finding);
+  const findingCase = new FindingCase(finding, rehearsed);
+  const isNamed = namedBy(finding);
   // A case with no upgrade installs no old chart, so its state holds what they installed.
-  const objects = draft.isOfUpgrade ? given : seed;
+  const objects = findingCase.isOfUpgrade ? given : seed;
   // The objects of other findings would keep the case red after this one is mended.
-  const source = objects.filter((object) => isInCast(object) || !troubled.has(objectName(object)));
-  const keys = await smallestCase(draft, finding, source, rehearsed);
+  const source = objects.filter((object) => isNamed(object) || !troubled.has(objectName(object)));
+  const keys = await smallestCase(findingCase, finding, source, rehearsed);
   if (keys === undefined) return undefined;
 
   const state = mask.state(keys.state);
-  const needsSecrets = !equal(state, keys.state) && !(await draft.replay({ ...keys, state })).shows;
+  const needsSecrets = !equal(state, keys.state) && !(await findingCase.replay({ ...keys, state })).shows;
   const comment = [
     `Fails until this is mended: ${finding.message}`,
     finding.mend && `To mend it: ${finding.mend}`,
-    draft.isOfUpgrade && 'If the mend is a new migration, give it an attempt before the upgrade.',
+    findingCase.isOfUpgrade && 'If the mend is a new migration, give it an attempt before the upgrade.',
     needsSecrets && 'It needs a Secret value that was left out: rehearse with --show-secrets.',
   ];
   const file = path.join(plan.out, `${fileName(`${cluster}-${finding.type}-${number}`)}.case.yaml`);

@@ -3,13 +3,13 @@ import type { KubeObject } from '../../../../fakes/values/json.ts';
 import { textAt } from '../../../../fakes/values/paths.ts';
 import type { Attempt } from '../../../attempt/attempt.ts';
 import { namesObject } from '../../../objects/reference.ts';
-import { isHelmRelease } from '../../../objects/releases.ts';
+import { isHelmRelease } from '../../../../fakes/controllers/flux/helm-release.ts';
 import { findStamp, parseStamp } from '../../../objects/stamp.ts';
 import type { SavedKeys } from '../../../repro/save-case.ts';
 import { dropObjects } from '../../../repro/shrink.ts';
 import type { Observation } from '../result/document.ts';
-import type { Draft, Rehearsed } from './finding-case.ts';
-import { castOf, namesIn } from './named-objects.ts';
+import type { FindingCase, Rehearsed } from './finding-case.ts';
+import { namedBy, namePartsIn } from './named-objects.ts';
 
 /** How many attempts may go into shrinking one case. Each run renders charts, or starts every migration. */
 const BUDGET = 60;
@@ -21,38 +21,39 @@ const MOST_RELEASES = 30;
  * label that the failure does not need may be what the mend selects by.
  */
 export async function smallestCase(
-  draft: Draft,
+  findingCase: FindingCase,
   finding: Observation,
   source: KubeObject[],
   { plan: { stamp }, header }: Rehearsed,
 ): Promise<SavedKeys | undefined> {
-  const isInCast = castOf(finding);
+  const isNamed = namedBy(finding);
   const stampObject =
-    stamp === undefined || draft.steps.length === 0 ? undefined : findStamp(source, parseStamp(stamp));
-  const names = namesIn(finding);
+    stamp === undefined || findingCase.steps.length === 0 ? undefined : findStamp(source, parseStamp(stamp));
+  const names = namePartsIn(finding);
   const isNear = (object: KubeObject) => !namespaceOf(object) || names.has(namespaceOf(object));
   const scopes = [
     isNear,
     (object: KubeObject) => isNear(object) || !isHelmRelease(object),
     ...(source.filter(isHelmRelease).length <= MOST_RELEASES ? [() => true] : []),
   ];
-  const runs = Math.max(Math.floor(BUDGET / (draft.steps.length + 2)), 4);
+  const runs = Math.max(Math.floor(BUDGET / (findingCase.steps.length + 2)), 4);
 
   // Without a snapshot's header, any kind that a mended chart renders is served. A failure may need the header, though.
-  for (const ownHeader of header.takenAt && draft.isOfUpgrade ? [undefined, header] : [undefined]) {
-    const kept = new Set(source.filter((each) => each === stampObject || isInCast(each) || (ownHeader && isCrd(each))));
+  for (const ownHeader of header.takenAt && findingCase.isOfUpgrade ? [undefined, header] : [undefined]) {
+    const kept = new Set(source.filter((each) => each === stampObject || isNamed(each) || (ownHeader && isCrd(each))));
     async function shows(state: KubeObject[], missed: (object: KubeObject) => void = () => {}): Promise<boolean> {
-      const replayed = await draft.replay(draft.keys(state, ownHeader));
+      const replayed = await findingCase.replay(findingCase.keys(state, ownHeader));
       const has = new Set(state);
       const lacking = askedFor(replayed.attempts, source).filter((object) => !has.has(object));
       lacking.forEach(missed);
       return replayed.shows && lacking.length === 0;
     }
-    let tried = -1;
-    for (const isInScope of [scopes[0]!, ...scopes]) {
+    let triedSize = -1;
+    // The first scope is tried twice, since its first run may show which other objects the migrations ask for.
+    for (const isInScope of [isNear, ...scopes]) {
       let state = source.filter((object) => kept.has(object) || isInScope(object));
-      if (state.length === tried) continue;
-      tried = state.length;
+      if (state.length === triedSize) continue;
+      triedSize = state.length;
       if (!(await shows(state, (object) => kept.add(object)))) continue;
       await dropObjects(
         state.filter((object) => !kept.has(object)),
@@ -60,10 +61,12 @@ export async function smallestCase(
         async (objects) => {
           const dropped = new Set(objects);
           const smaller = state.filter((object) => !dropped.has(object));
-          return (await shows(smaller)) && Boolean((state = smaller));
+          const stillShows = await shows(smaller);
+          if (stillShows) state = smaller;
+          return stillShows;
         },
       );
-      return draft.keys(state, ownHeader);
+      return findingCase.keys(state, ownHeader);
     }
   }
   return undefined;

@@ -17,8 +17,6 @@ import { objectRows, ROW_STATUSES } from './rows.ts';
 import * as summary from '../summary/summary.ts';
 import { tiles } from './tiles.ts';
 
-/** With more clusters than this, those that pass are folded away together. */
-const MOST_CLUSTERS = 5;
 const MOST_OPEN = 3;
 
 /** One page that needs no other file. Its policy lets nothing run or load but its own script and style. */
@@ -77,7 +75,7 @@ function asset(name: string): string {
 /** The clusters come worst first. If several do not pass, each shows only why, so that none is far down. */
 function clusterPanels(clusters: ClusterReport[]): Markup {
   const troubled = clusters.filter(({ verdict }) => verdict !== 'pass');
-  const isFolded = ({ verdict }: ClusterReport) => verdict === 'pass' && clusters.length > MOST_CLUSTERS;
+  const isFolded = (each: ClusterReport) => summary.isFoldedAway(each, clusters);
   const panel = (each: ClusterReport) =>
     clusterPanel(each, {
       isAlone: clusters.length === 1,

@@ -2,7 +2,7 @@ import { clip, grouped } from '../../../../../fakes/values/text.ts';
 import { oneLine } from '../../../../report/text.ts';
 import type { DiffLine } from '../sections/diff.ts';
 import { leftToRight } from '../direction.ts';
-import { examples, type Line, placeOf, plainLines, type Section, shortened } from '../sections/line.ts';
+import { examples, type Line, withoutKind, plainLines, type Section, shortened } from '../sections/line.ts';
 import { type Markup, markup } from './markup.ts';
 
 /** Lines beyond this many go into one folded block of text, which a browser does not lay out until it is opened. */
@@ -29,7 +29,7 @@ export function pageSection(
   if (lines.length === 0) return false;
   const hasChains = lines.some(({ text }) => text.includes(' <- '));
   const { shown, rest } = shortened(lines, hasChains ? MOST_CHAINS : MOST_LINES);
-  const folded = rest.flatMap((line) => plainLines(line).map((text, i) => (i === 0 ? leftToRight(text) : text)));
+  const folded = rest.flatMap(plainLines);
   return markup`<details class="section ${tone}" ${isOpen && 'open'}>
   <summary>${title} <span class="badge">${grouped(count)}</span></summary>
   <ul>${shown.map((line) => item(line, tone === 'changes', scope))}</ul>
@@ -42,7 +42,7 @@ function item(line: Line, isDiff: boolean, scope: Filters): Markup {
   const link = (object: string, label: string) =>
     markup`<a href="${listLink({ search: oneLine(object), cluster: scope.cluster })}">${oneLine(label)}</a>`;
   const { named, others } = examples(subject ? objects : []);
-  const names = named.map((object, i) => markup`${i > 0 && ', '}${link(object, placeOf(object))}`);
+  const names = named.map((object, i) => markup`${i > 0 && ', '}${link(object, withoutKind(object))}`);
   const more =
     others && markup` and <a href="${listLink({ ...scope, search: search && oneLine(search) })}">${others}</a>`;
   const shown = leftToRight(oneLine(clip(text, 2000))).replaceAll(' <- ', '\n <- ');
@@ -63,7 +63,7 @@ function breakable(text: string): Markup[] {
 
 /** The text, with the name of its object as a link. */
 function withLink(text: string, [object]: string[], link: (object: string, label: string) => Markup): Markup | string {
-  const name = object && [object, placeOf(object)].find((each) => text.includes(each));
+  const name = object && [object, withoutKind(object)].find((each) => text.includes(each));
   if (!object || !name) return text;
   const start = text.indexOf(name);
   return markup`${text.slice(0, start)}${link(object, name)}${text.slice(start + name.length)}`;

@@ -4,7 +4,7 @@ import { SIGNS, signOf } from '../../../../report/changes.ts';
 import { changeName } from '../../consequences/changes.ts';
 import type { ClusterReport, Group } from '../../result/document.ts';
 import { fieldDiff } from './diff.ts';
-import { byText, type Line, placeOf, type Section, subjectOf } from './line.ts';
+import { byText, type Line, withoutKind, type Section, subjectOf } from './line.ts';
 
 /** A field with more different changes than this shows only the commonest ones. */
 const MOST_VARIANTS = 5;
@@ -31,7 +31,7 @@ export function releaseSection({ changes }: ClusterReport): Section {
   const lines = groupBy(deletedFirst, ({ release = '' }) => release).map((alike): Line => {
     const [{ release = '' }] = alike;
     const names = alike.map((each) => `${SIGNS[each.change]} ${changeName(each)}`);
-    return { text: `${placeOf(release)}: ${firstLines(names, MOST_OBJECTS).join(', ')}`, objects: [release] };
+    return { text: `${withoutKind(release)}: ${firstLines(names, MOST_OBJECTS).join(', ')}`, objects: [release] };
   });
   return { title: 'Objects by release', severity: 'notice', count: lines.length, lines };
 }

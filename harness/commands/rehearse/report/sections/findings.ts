@@ -39,7 +39,7 @@ const COUNTED: Topic[] = ['render', 'upgrade-fails', 'orphan', 'restart', 'downg
 /** For these, one message covers all the objects, so the line adds their count and some examples. */
 const GROUPED: Topic[] = [...COUNTED, 'inconclusive', 'removed', 'image', 'note'];
 const WITH_CAUSE: Topic[] = ['delete', 'stuck', 'orphan'];
-/** A script words these itself. */
+/** The script writes these messages, so they are grouped by reason, and counted with these nouns. */
 const NOUNS: Partial<Record<Topic, [string, string]>> = { attention: ['entry', 'entries'], warning: ['line', 'lines'] };
 
 /** The findings by topic, the most serious first. */

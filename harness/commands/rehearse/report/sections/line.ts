@@ -3,6 +3,7 @@ import { clip, counted, firstLines, grouped } from '../../../../../fakes/values/
 import { oneLine } from '../../../../report/text.ts';
 import type { Finding } from '../../result/document.ts';
 import { UPGRADE } from '../../migrations/history.ts';
+import { leftToRight } from '../direction.ts';
 import { type DiffLine, diffText } from './diff.ts';
 
 const MOST_DIFF_LINES = 12;
@@ -29,7 +30,10 @@ export interface Line {
   search?: string;
 }
 
-/** Picks at most so many lines, one of each sort before a second of any. Neighbours share their hints. */
+/**
+ * Picks at most `most` lines. Lines that differ only in names and numbers are of one sort, and every sort gets a line
+ * before any gets two. A hint that the next line repeats is left out.
+ */
 export function shortened(lines: Line[], most: number): { shown: Line[]; rest: Line[] } {
   const sorts = groupBy(lines, ({ text }) => text.replace(/\S+/g, (word) => (/[/\d]/.test(word) ? '' : word)));
   const ranked = sorts.flatMap((alike) => alike.map((line, rank) => ({ line, rank }))).sort((a, b) => a.rank - b.rank);
@@ -44,7 +48,7 @@ export function shortened(lines: Line[], most: number): { shown: Line[]; rest: L
 /** A line as plain text: itself, what is said beside it, and what comes under it. */
 export function lineText(line: Line): { main: string; aside: string; under: string[] } {
   const { subject, text, objects, aside, diff = [], hints = [] } = line;
-  const names = subject && objects.length > 0 ? `  (${someOf(objects.map(placeOf))})` : '';
+  const names = subject && objects.length > 0 ? `  (${someOf(objects.map(withoutKind))})` : '';
   return {
     main: oneLine(`${subject ? `${subject}: ` : ''}${clip(text, 1000)}`),
     aside: oneLine(names + (aside ? `  ${aside}` : '')),
@@ -52,9 +56,10 @@ export function lineText(line: Line): { main: string; aside: string; under: stri
   };
 }
 
+/** A line for a block of preformatted text in a browser. */
 export function plainLines(line: Line): string[] {
   const { main, aside, under } = lineText(line);
-  return [main + aside, ...under.map((text) => `    ${text}`)];
+  return [leftToRight(main + aside), ...under.map((text) => `    ${text}`)];
 }
 
 /** Three names, or two and a count of the others. */
@@ -70,7 +75,7 @@ export function someOf(names: string[]): string {
 }
 
 /** `shop/db` of `HelmRelease/shop/db`. */
-export function placeOf(object: string): string {
+export function withoutKind(object: string): string {
   return object.replace(/^[^/]*\//, '');
 }
 

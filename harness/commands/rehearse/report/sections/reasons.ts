@@ -1,7 +1,7 @@
 import { groupBy } from '../../../../../fakes/values/groups.ts';
 import { counted, grouped } from '../../../../../fakes/values/text.ts';
 import type { Finding } from '../../result/document.ts';
-import { type Line, placeOf, subjectOf } from './line.ts';
+import { type Line, withoutKind, subjectOf } from './line.ts';
 
 /** With more reasons than this, those that differ only in numbers and quoted values share a line, unless they are few. */
 const MOST_REASONS = 12;
@@ -37,5 +37,5 @@ export function linesByReason(findings: Finding[], noun: [one: string, many: str
 
 /** An entry without the names of its objects. */
 function reasonOf({ message, objects }: Finding): string {
-  return objects.reduce((text, object) => text.replaceAll(placeOf(object), '…'), message.replace(LEADING_NAME, ''));
+  return objects.reduce((text, object) => text.replaceAll(withoutKind(object), '…'), message.replace(LEADING_NAME, ''));
 }

@@ -9,7 +9,7 @@ import { byVerdict, overallVerdict } from './summary.ts';
 
 const LOSS_NOUNS = { PersistentVolumeClaim: 'claim', PersistentVolume: 'volume', other: 'custom resource' };
 
-/** The answer to "can I upgrade?", in words of seatrial's own. */
+/** The answer to "can I upgrade?". It holds no text from the cluster, so no format has to escape it. */
 export function headline(cluster: ClusterReport): string {
   if (!hasRun(cluster)) return 'it could not be rehearsed';
   const { verdict, findings } = cluster;

@@ -1,4 +1,3 @@
-import { isHelmRelease } from '../../../../objects/releases.ts';
 import { changeName } from '../../consequences/changes.ts';
 import type { ClusterReport } from '../../result/document.ts';
 
@@ -22,8 +21,8 @@ export function releaseFates(cluster: ClusterReport): Map<string, Fate> {
       name,
       touched.has(name) ? 'changed' : failed.has(name) ? 'failed' : unrehearsed.has(name) ? 'unrehearsed' : rest,
     );
-  for (const each of changes.filter(isHelmRelease))
-    if (each.change !== 'created') fates.set(changeName(each), each.change);
+  for (const each of changes)
+    if (each.kind === 'HelmRelease' && each.change !== 'created') fates.set(changeName(each), each.change);
   return fates;
 }
 

@@ -1,8 +1,9 @@
 import { counted, grouped } from '../../../../../fakes/values/text.ts';
-import { isHelmRelease } from '../../../../objects/releases.ts';
 import type { ClusterReport, MigrationReport } from '../../result/document.ts';
 import { type FindingType, type Verdict, VERDICTS, worst } from '../../result/verdict.ts';
 import { type Fate, hasRun, hasStopped, notRehearsed, releaseFates } from './releases.ts';
+
+const MOST_UNFOLDED = 5;
 
 export interface Tally {
   releases: number;
@@ -45,7 +46,7 @@ export function tallyText(cluster: ClusterReport): string {
   const some = (count: number, word: string) => (count > 0 ? `, ${grouped(count)} ${word}` : '');
   const withFate = (fate: Fate, word: string) => some(fates.filter((each) => each === fate).length, word);
   const changes = (what: string, ofReleases: boolean) =>
-    cluster.changes.filter((each) => each.change === what && isHelmRelease(each) === ofReleases).length;
+    cluster.changes.filter((each) => each.change === what && (each.kind === 'HelmRelease') === ofReleases).length;
   const { upgrade } = cluster;
   const upgraded = upgrade
     ? ` (${grouped(upgrade.upgraded.length)} upgraded${some(upgrade.installed.length, 'installed')} by Flux)`
@@ -86,6 +87,11 @@ export function byVerdict(clusters: ClusterReport[], first: 'best' | 'worst'): C
     findings.some(({ type, severity }) => type === 'data-loss' && severity === 'error');
   const rank = (cluster: ClusterReport) => 2 * VERDICTS.indexOf(cluster.verdict) + Number(loses(cluster));
   return clusters.toSorted((a, b) => (rank(a) - rank(b)) * (first === 'best' ? 1 : -1));
+}
+
+/** Of many clusters, those that pass are folded away together. */
+export function isFoldedAway({ verdict }: ClusterReport, clusters: ClusterReport[]): boolean {
+  return verdict === 'pass' && clusters.length > MOST_UNFOLDED;
 }
 
 export const MIGRATION_COLUMNS = ['Migration', 'Result', 'Exit', 'Calls', 'Writes', 'Warnings', 'Time'];
