@@ -6,7 +6,6 @@ import { clip } from '../../fakes/values/text.ts';
 import { placesOf, reachOf } from '../edits/coverage/reach.ts';
 import { scriptsOfSpec } from '../edits/coverage/spec-scripts.ts';
 import { identity } from '../objects/reference.ts';
-import { apparentStamp, type Stamp } from '../objects/stamp.ts';
 import type { Reach } from '../report/reach.ts';
 import type { State } from '../state/read.ts';
 import { HEADER_KEY } from '../state/snapshot.ts';
@@ -33,7 +32,7 @@ export interface Draft {
 }
 
 /** Finds a state on which a script does its work, by running it. The budget counts runs. */
-export async function draft(subject: DraftSubject & { stamp?: Stamp }, budget = DEFAULT_BUDGET): Promise<Draft> {
+export async function draft(subject: DraftSubject, budget = DEFAULT_BUDGET): Promise<Draft> {
   const scripts = scriptsOfSpec(subject.spec);
   const inputs = {
     given: subject.given.objects,
@@ -43,8 +42,7 @@ export async function draft(subject: DraftSubject & { stamp?: Stamp }, budget = 
   return withRunner(subject, scripts, async (runner) => {
     const { best, blocked, runs, isCutShort } = await search(runner, inputs, budget);
     const last = await finish(best, runner);
-    const { entries, attempt, traced } = last;
-    const stamp = subject.stamp ?? apparentStamp(last.inOrder);
+    const { entries, attempt, traced, stamp } = last;
     const order = (object: KubeObject) => `${Number(!isCrd(object))} ${identity(object)}`;
     const isBlocked = last.isClean && !blocked.isClean && blocked.traced.size > traced.size;
     const reach = scripts.length > 0 ? reachOf(placesOf(scripts, { calls: attempt.calls, traced, stamp })) : undefined;

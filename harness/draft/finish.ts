@@ -1,6 +1,7 @@
 import { isCrd } from '../../fakes/cluster/types/seed.ts';
 import { identity } from '../objects/reference.ts';
 import { isNoWorse } from './compare-runs.ts';
+import { inventedDefinition } from './objects/definitions.ts';
 import { entriesUsedBy, type Entry, nextId, withMadeUpReplaced, withEntries } from './objects/entries.ts';
 import type { Runner, DraftRun } from './runner.ts';
 
@@ -26,7 +27,9 @@ function doubled(entries: Entry[]): Entry[] {
   const twins = entries.map((entry): Entry => {
     const twin = withMadeUpReplaced(entry, (text) => text.replace(/\d+$/, (id) => String(Number(id) + offset)));
     const { metadata } = twin.object;
-    const needsName = entry.isListed && !isCrd(entry.object) && identity(twin.object) === identity(entry.object);
+    // A CRD's other names follow from its `metadata.name`.
+    if (isCrd(twin.object)) return { ...twin, object: inventedDefinition(metadata.name, true) };
+    const needsName = entry.isListed && identity(twin.object) === identity(entry.object);
     return needsName
       ? { ...twin, object: { ...twin.object, metadata: { ...metadata, name: `${metadata.name}-2` } } }
       : twin;

@@ -11,6 +11,7 @@ import { withMarks } from '../edits/coverage/marked-run.ts';
 import { statusesOf } from '../edits/coverage/reach.ts';
 import type { ShellScript } from '../edits/shell/shell-script.ts';
 import type { Span } from '../edits/shell/syntax.ts';
+import { apparentStamp, type Stamp } from '../objects/stamp.ts';
 import { mergeState, type State } from '../state/read.ts';
 import { recordersOf } from './clues/recorders.ts';
 import { sourcesOf } from './clues/sources.ts';
@@ -23,6 +24,7 @@ export interface DraftSubject extends Pick<Surroundings, 'controllers' | 'helmVe
   spec: AttemptSpec;
   /** The state to add to. */
   given: State;
+  stamp?: Stamp;
   backend: Backend;
 }
 
@@ -43,6 +45,7 @@ export interface DraftRun {
   inOrder: Call[];
   /** The commands that ran, each with what its recorder printed. */
   traced: Map<Span, string>;
+  stamp?: Stamp;
   sites: CallSite[];
   inspections: Inspection[];
   /** The call sites that ran. */
@@ -85,17 +88,22 @@ export function withRunner<T>(subject: DraftSubject, scripts: ShellScript[], wor
         const changes = calls.flatMap(({ verb, accesses }) =>
           accesses.filter((each) => isWrite(each) && each.objects.length > 0).map(({ type }) => `${verb} ${type}`),
         );
-        const done = new Set([...[...reached].filter(({ isWrite }) => isWrite), ...changes]);
+        // A script that finds nothing to do often stamps in a branch of its own. To leave that branch is no loss.
+        const stamp = subject.stamp ?? apparentStamp(result.calls);
+        const writes = [...reached].filter(
+          ({ isWrite, context }) => isWrite && !(stamp && context.includes(stamp.name)),
+        );
         const isClean = result.exit === 0 && result.problems.length === 0;
         return {
           entries,
           attempt: { ...result, calls },
           inOrder: result.calls,
           traced,
+          stamp,
           sites,
           inspections,
           reached,
-          work: done,
+          work: new Set([...writes, ...changes]),
           isClean,
         };
       }),

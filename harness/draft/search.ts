@@ -79,7 +79,9 @@ export async function search(runner: Runner, inputs: Inputs, budget: number): Pr
     const isKept = isHarmless ? stage !== 'guess' || isBetter : gain > 0 && (moves.length === 1 || stage === 'object');
     if (isKept) current = result;
     if (isKept && rank(result) === rank(best)) best = result;
-    if (isKept || isHarmless || moves.length === 1 || (stage === 'value' && isComplete(current))) return;
+    // One guess may end the script early, and hide what another would gain.
+    const isFullTry = isHarmless && result.reached.size >= current.reached.size;
+    if (isKept || isFullTry || moves.length === 1 || (stage === 'value' && isComplete(current))) return;
     const half = Math.ceil(moves.length / 2);
     await tryAll(moves.slice(0, half));
     await tryAll(moves.slice(half));

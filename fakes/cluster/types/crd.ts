@@ -1,15 +1,13 @@
 import type { ResourceType } from '../api.ts';
 import { objectAt, objectsAt, textAt, textsAt, valueAt } from '../../values/paths.ts';
 import { isObject, type JsonObject, type KubeObject } from '../../values/json.ts';
-import { compareVersions, guessPlural, type ServedType } from './served.ts';
+import { compareVersions, guessSingular, type ServedType } from './served.ts';
 
 /** A CRD's names. A fixture may give no more than `metadata.name`. */
 export function namesOf(crd: KubeObject): Pick<ResourceType, 'group' | 'plural' | 'kind' | 'singular'> {
   const [first = '', ...rest] = textAt(crd, 'metadata.name').split('.');
   const plural = textAt(crd, 'spec.names.plural') || first;
-  const stems = [plural.replace(/ies$/, 'y'), plural.replace(/(?<=ss)es$|s$/, '')];
-  const stem = stems.find((candidate) => guessPlural(candidate) === plural) ?? plural;
-  const kind = textAt(crd, 'spec.names.kind') || stem.replace(/^./, (letter) => letter.toUpperCase());
+  const kind = textAt(crd, 'spec.names.kind') || guessSingular(plural).replace(/^./, (letter) => letter.toUpperCase());
   const singular = textAt(crd, 'spec.names.singular') || kind.toLowerCase();
   return { group: textAt(crd, 'spec.group') || rest.join('.'), plural, kind, singular };
 }

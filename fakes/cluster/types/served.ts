@@ -29,6 +29,14 @@ export function guessPlural(kind: string): string {
   return /(s|x|ch|sh)$/.test(singular) ? `${singular}es` : `${singular.replace(/(?<![aeiou])y$/, 'ie')}s`;
 }
 
+/** The singular that `guessPlural` would make this plural of, or else the word as it is. */
+export function guessSingular(plural: string): string {
+  // Most words that end so have an `e` of their own, unlike `redises` and `meshes`.
+  const keepsE = /(([anorp]|[ao]u)s|ach)es$/.test(plural);
+  const stems = [plural.replace(/ies$/, 'y'), plural.replace(keepsE ? /s$/ : /es$/, ''), plural.replace(/s$/, '')];
+  return stems.find((stem) => guessPlural(stem) === plural) ?? plural;
+}
+
 /** Stable before beta before alpha, then the newest first; names of any other form come last. */
 export function compareVersions(a: string, b: string): number {
   return rank(b) - rank(a) || byBytes(a, b);

@@ -26,7 +26,7 @@ function tested(left: string, operator: string, right: string): Comparison[] {
     return [right, String(other)].map((value) => ({ operand: left, wanted: { value } }));
   }
   if (!/^[=!]?=$/.test(operator)) return [];
-  const pattern = `^${right.split('*').map(escapeRegExp).join('.*')}$`;
+  const pattern = `^${right.split(/\*+/).map(escapeRegExp).join('.*')}$`.replace(/^\^\.\*|\.\*\$$/g, '');
   return [{ operand: left, wanted: right.includes('*') ? { pattern } : { value: right } }];
 }
 

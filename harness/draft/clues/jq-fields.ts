@@ -91,6 +91,7 @@ export function jqFields(program: string, args: Record<string, Json> = {}): Fiel
     const step = operator === '>' ? 1 : operator === '<' ? -1 : 0;
     if (value !== undefined && value !== null && value !== '')
       note(field.path, { value: typeof value === 'number' ? value + step : value });
+    if (value === null && operator === '==') note(field.path, { value });
     const example = EXAMPLE_OF_TYPE.get(value);
     if (example !== undefined) note(field.typeOf, { value: example });
     return {};

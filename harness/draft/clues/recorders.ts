@@ -24,7 +24,7 @@ export function recordersOf({ tree }: ShellScript): Map<SyntaxNode, string> {
   const asText = (word: Word) => (isPure(word) ? unsplit(word) : UNKNOWN);
   const recorders = new Map<SyntaxNode, string>();
   const record = (node: SyntaxNode, tool: string, input: string, words: string[]) =>
-    recorders.set(node, `printf '%s\\0' ${[tool, input, ...words, END].join(' ')}`);
+    recorders.set(node, [recorders.get(node) ?? `printf '%s\\0'`, tool, input, ...words, END].join(' '));
 
   for (const command of tree.all('Command')) {
     const [name = ''] = wordsOf(command);
@@ -52,6 +52,15 @@ export function recordersOf({ tree }: ShellScript): Map<SyntaxNode, string> {
       UNKNOWN,
       patterns.flatMap((pattern) => [asText(node.word), '=', asText(pattern)]),
     );
+  }
+  // `${name#mysql-}` shows that the script expects a name to start with `mysql-`.
+  for (const expansion of tree.all('ParameterExpansion')) {
+    const { parameter, operation, index } = expansion;
+    const node = tree.ancestorsOf(expansion).find(({ type }) => type === 'Command' || type === 'TestCommand');
+    if (operation?.type !== 'Remove' || !/\w/.test(operation.operand.text) || index || !node || !isPure(node)) continue;
+    const part = asText(operation.operand);
+    const pattern = operation.operator.startsWith('#') ? `${part}'*'` : `'*'${part}`;
+    record(node, 'test', UNKNOWN, [`"\${${parameter}-}"`, '=', pattern]);
   }
   return recorders;
 

@@ -1,7 +1,7 @@
 import { stringifyJson } from '../../../fakes/encoding/json.ts';
 import { distinct } from '../../../fakes/values/groups.ts';
 import type { Json } from '../../../fakes/values/json.ts';
-import { dottedPath, type Path } from '../../../fakes/values/paths.ts';
+import { dottedPath, type Path, withValue } from '../../../fakes/values/paths.ts';
 import { identity } from '../../objects/reference.ts';
 import type { Wanted } from '../clues/clue.ts';
 import { exampleOf, isMatch } from '../clues/patterns.ts';
@@ -47,6 +47,12 @@ export function fieldMoves(run: DraftRun, repository: Repository): Move[] {
     if (wanted === undefined) {
       const apply = onEntry((own, all) => all.map((each) => (each === own ? filled(own, path, repository) : each)));
       return current === undefined ? [{ stage: 'field', key: `fill ${slot}`, apply }] : [];
+    }
+    // A test for null may guard the work or skip it, so only a run can tell.
+    if ('value' in wanted && wanted.value === null) {
+      const cleared = (own: Entry) => ({ ...own, object: withValue(own.object, path, undefined) });
+      const apply = onEntry((own, all) => all.map((each) => (each === own ? cleared(own) : each)));
+      return current === undefined || isNameField(path) ? [] : [{ stage: 'guess', key: `clear ${slot}`, slot, apply }];
     }
     if (hasWanted(wanted, current) || (isNameField(path) && !entry.isListed)) return [];
     const isChosen = entry.chosenPaths.includes(dottedPath(path));

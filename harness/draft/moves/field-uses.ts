@@ -5,6 +5,7 @@ import type { FieldClue, Wanted } from '../clues/clue.ts';
 import { comparisonsOf } from '../clues/comparisons.ts';
 import { jqCommandFields } from '../clues/jq-command.ts';
 import { callFields, outputOf } from '../clues/call-fields.ts';
+import { isMatch } from '../clues/patterns.ts';
 import { recordingsIn, UNKNOWN } from '../clues/recorders.ts';
 import { entriesUsedBy, type Entry, MADE_UP } from '../objects/entries.ts';
 import { fieldOf } from '../objects/fields.ts';
@@ -61,7 +62,7 @@ export function fieldUsesOf(run: DraftRun): FieldUse[] {
       comparisonsOf(recording).flatMap(({ operand, wanted }) =>
         operand === UNKNOWN || operand.includes('\n')
           ? readsFeeding(inspection).flatMap((read) => usesOf(read, shownFields(read.call, wanted)))
-          : fieldsHolding(operand, fields).map(({ entry, path }) => ({ entry, path, wanted })),
+          : fieldsHolding(operand, wanted, fields).map(({ entry, path }) => ({ entry, path, wanted })),
       ),
     );
   return [...byCalls, ...byJq, ...byTests];
@@ -99,8 +100,10 @@ function fieldTexts(entries: Entry[], read: FieldUse[]): FieldText[] {
 }
 
 /** The fields that a tested text came from: those equal to it, or else the one whose made-up text it contains. */
-function fieldsHolding(operand: string, fields: FieldText[]): FieldText[] {
+function fieldsHolding(operand: string, wanted: Wanted, fields: FieldText[]): FieldText[] {
   const same = fields.filter(({ text }) => text === operand);
+  // The text that the script added around the field may be all that it looks for.
+  if ('pattern' in wanted && isMatch(wanted.pattern, operand)) return same;
   const madeUp = operand.match(MADE_UP)?.at(-1);
   return same.length > 0 ? same : fields.filter(({ text }) => text === madeUp).slice(0, 1);
 }

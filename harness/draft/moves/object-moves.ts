@@ -1,6 +1,8 @@
 import { HELM_RELEASE, type Target } from '../../../fakes/tool.ts';
+import { equal } from '../../../fakes/values/json.ts';
 import { textAt } from '../../../fakes/values/paths.ts';
 import { type Call, isClusterCommand } from '../../attempt/calls/call.ts';
+import type { CallSite } from '../../edits/coverage/call-sites.ts';
 import { escapeRegExp, identity, targetName } from '../../objects/reference.ts';
 import type { Move } from './move.ts';
 import { type Missing, type Inputs, withObjectFor, withType } from '../objects/supply.ts';
@@ -17,7 +19,12 @@ export function objectMoves(run: DraftRun, inputs: Inputs): Move[] {
   const created = new Set(
     calls.filter(({ verb }) => CREATES.test(verb)).flatMap(({ targets }) => targets.map(targetName)),
   );
-  const held = new Set([...inputs.given, ...run.entries.map(({ object }) => object)].map(identity));
+  // A namespace that is there only to hold other objects does not answer a list of namespaces.
+  const named = [...inputs.given, ...run.entries.map(({ object }) => object)].filter(
+    ({ kind }) => kind !== 'Namespace',
+  );
+  const listed = run.entries.filter(({ isListed }) => isListed).map(({ object }) => object);
+  const held = new Set([...named, ...listed].map(identity));
 
   function missedBy(call: Call): Missing[] {
     const { verb, targets, selector, fieldSelector, accesses, args, stderr } = call;
@@ -39,7 +46,8 @@ export function objectMoves(run: DraftRun, inputs: Inputs): Move[] {
       .map((target) => ({ ...target, selector, fieldSelector, isNamespaced }));
   }
 
-  const objects = calls.flatMap(missedBy).map((missing): Move => ({
+  const needy = calls.filter((call) => !endedLoopAtOnce(call, run));
+  const objects = needy.flatMap(missedBy).map((missing): Move => ({
     stage: 'object',
     key: `supply ${targetName(missing)} ${missing.selector} ${missing.fieldSelector}`,
     apply: (entries) => withObjectFor(entries, missing, inputs),
@@ -52,6 +60,15 @@ export function objectMoves(run: DraftRun, inputs: Inputs): Move[] {
       apply: (entries) => withType(entries, type, isNamespaced, inputs),
     }));
   return [...objects, ...types];
+}
+
+/** Whether a call is a loop's condition, and was made only once. Such a loop waits for something to go away. */
+function endedLoopAtOnce(call: Call, { sites, attempt }: DraftRun): boolean {
+  const isCondition = ({ script, command }: CallSite) =>
+    script.tree.ancestorsOf(command).some((node) => node.type === 'While' && command.end <= node.clause.end);
+  const own = sites.filter((site) => site.matches(call));
+  const isRepeated = attempt.calls.some((other) => other !== call && equal(other.args, call.args));
+  return own.length > 0 && own.every(isCondition) && !isRepeated;
 }
 
 /**

@@ -1,7 +1,9 @@
 import { namesOf, storageVersionOf } from '../../../fakes/cluster/types/crd.ts';
-import { guessPlural } from '../../../fakes/cluster/types/served.ts';
+import { guessPlural, guessSingular } from '../../../fakes/cluster/types/served.ts';
 import type { JsonObject, KubeObject } from '../../../fakes/values/json.ts';
 import { objectAt, textAt } from '../../../fakes/values/paths.ts';
+import { escapeRegExp } from '../../objects/reference.ts';
+import { kindsIn, type Repository } from './repository.ts';
 
 const OPEN = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
 
@@ -11,23 +13,39 @@ export function shortened(crd: KubeObject): KubeObject {
   return definition(namesOf(crd).group, names, textAt(crd, 'spec.scope'), textAt(storageVersionOf(crd), 'name'));
 }
 
+/** Where to look for the kind and version of a type that has no CRD. */
+interface Mentions {
+  scriptText: string;
+  repository: Repository;
+}
+
 /** A CRD that answers to a spelling, such as `widgets.example.com`, `widget.v2.example.com` or `Widget`. */
-export function inventedDefinition(spelling: string, isNamespaced: boolean, scriptText = ''): KubeObject {
+export function inventedDefinition(spelling: string, isNamespaced: boolean, mentions?: Mentions): KubeObject {
   const [, written = '', version = 'v1', given = ''] = /^([^.]*)(?:\.(v\d\w*)(?=\.))?\.?(.*)$/.exec(spelling) ?? [];
   const name = written.toLowerCase();
   const group = given.includes('.') ? given : [given, 'example.com'].filter(Boolean).join('.');
-  const plural = name.endsWith('s') ? name : guessPlural(name);
-  // A script that also applies such an object has its kind and version.
-  const kinds = [written, ...(scriptText.match(/(?<=kind"?: *"?)\w+/g) ?? [])].filter((each) => /^[A-Z]/.test(each));
-  const guess = namesOf({ apiVersion: '', kind: '', metadata: { name: `${plural}.${group}` } }).kind;
-  const kind = kinds.find((each) => [each.toLowerCase(), guessPlural(each)].includes(name)) ?? guess;
-  const served = scriptText
-    .split(`${group}/`)
-    .slice(1)
-    .map((rest) => /^v\d\w*/.exec(rest)?.[0])
-    .find(Boolean);
+  const plural = /[^s]s$/.test(name) ? name : guessPlural(name);
+  const kind =
+    (mentions && mentionedKind(written, plural, mentions)) ?? capitalized(name === plural ? guessSingular(name) : name);
+  const applied = mentions?.scriptText.match(new RegExp(`(?<=${escapeRegExp(group)}/)v\\d\\w*`))?.[0];
   const names = { kind, plural, singular: name === plural ? kind.toLowerCase() : name };
-  return definition(group, names, isNamespaced ? 'Namespaced' : 'Cluster', served ?? version);
+  return definition(group, names, isNamespaced ? 'Namespaced' : 'Cluster', applied ?? version);
+}
+
+/** A plural does not show where the kind ends, or its capitals. The script or a manifest nearby may spell it out. */
+function mentionedKind(written: string, plural: string, { scriptText, repository }: Mentions): string | undefined {
+  const hasPlural = (kind: string) => guessPlural(kind) === plural;
+  const fits = (kind: string) => hasPlural(kind) || kind.toLowerCase() === written.toLowerCase();
+  return (
+    kindsIn(scriptText).find(fits) ??
+    repository.kinds().find(fits) ??
+    [written, ...(scriptText.match(/\b\w+\b/g) ?? [])].find((word) => /^[A-Z].*[a-z]/.test(word) && hasPlural(word))
+  );
+}
+
+/** `ip-pool` becomes `IpPool`. */
+function capitalized(name: string): string {
+  return name.replace(/(?:^|-)(.)/g, (_, letter: string) => letter.toUpperCase());
 }
 
 function definition(group: string, names: JsonObject, scope: string, version: string): KubeObject {

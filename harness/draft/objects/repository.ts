@@ -12,7 +12,7 @@ import { EXAMPLE_OF_TYPE } from '../clues/clue.ts';
 
 const MOST_FOLDERS = 5000;
 
-/** The CRDs and the charts' values under a folder. Nothing is read until it is needed, and little is parsed. */
+/** The CRDs, manifests and charts' values under a folder. Nothing is read until it is needed, and little is parsed. */
 export class Repository {
   readonly #folder: string;
   readonly #parsed = new Map<string, Json[]>();
@@ -20,6 +20,7 @@ export class Repository {
   #files?: string[];
   #definitions?: string[];
   #values?: string[];
+  #kinds?: string[];
 
   constructor(folder: string) {
     this.#folder = folder;
@@ -41,6 +42,11 @@ export class Repository {
       return crd;
     }
     return undefined;
+  }
+
+  /** The kinds that the YAML files name. */
+  kinds(): string[] {
+    return (this.#kinds ??= [...new Set(this.#read(/\.ya?ml$/, 'kind:').flatMap(kindsIn))]);
   }
 
   /** A value that a field's schema allows. There is none for plain text, or for a type whose CRD was not found. */
@@ -85,6 +91,11 @@ export class Repository {
       }
     });
   }
+}
+
+/** The value of each `kind` in YAML or JSON, which need not be valid. */
+export function kindsIn(text: string): string[] {
+  return [...text.matchAll(/\bkind"?: *["']?([A-Z]\w*)/g)].map(([, kind = '']) => kind);
 }
 
 /** The start of a CRD's `names`, since its schema mentions all sorts of words. */

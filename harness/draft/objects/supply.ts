@@ -31,7 +31,7 @@ export interface Missing extends Target {
 export function withType(entries: Entry[], spelling: string, isNamespaced: boolean, inputs: Inputs): Entry[] {
   if (resolve(entries, spelling, inputs)) return entries;
   const real = inputs.repository.definitionOf(spelling);
-  const object = real ? shortened(real) : inventedDefinition(spelling, isNamespaced, inputs.scriptText);
+  const object = real ? shortened(real) : inventedDefinition(spelling, isNamespaced, inputs);
   return withEntries(entries, [{ id: 0, object, isListed: false, chosenPaths: [] }]);
 }
 
@@ -41,7 +41,8 @@ export function withObjectFor(before: Entry[], missing: Missing, inputs: Inputs)
   const { name = madeUp(id), namespace = madeUp(0) } = missing;
   const add = (entries: Entry[], object: KubeObject) =>
     withEntries(entries, [{ id, object, isListed: missing.name === undefined, chosenPaths: [] }]);
-  if (missing.type === HELM_RELEASE) return releaseObjects({ namespace, name }).reduce(add, before);
+  if (missing.type === HELM_RELEASE)
+    return releaseObjects({ namespace, name, appVersion: '1.0.0' }).reduce(add, before);
 
   const entries = withType(before, missing.type, missing.isNamespaced, inputs);
   const type = resolve(entries, missing.type, inputs);

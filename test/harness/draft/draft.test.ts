@@ -60,6 +60,83 @@ spec:
   expect(ofKind('HelmRelease')).toMatchObject([{ spec: { values: { db: { class: 'local' } } } }]);
 });
 
+const STAMP_ANEW = 'kubectl create cm version --from-literal version=2 --dry-run=client -o yaml | kubectl apply -f -';
+
+test.each([
+  [
+    'stamps early if it has nothing to do',
+    [
+      `kubectl get cm old || { ${STAMP_ANEW}; exit; }`,
+      `[ "$(kubectl get cm old -o 'jsonpath={.data.mode}')" = old ] || { ${STAMP_ANEW}; exit; }`,
+      'kubectl delete cm old',
+      STAMP_ANEW,
+    ],
+  ],
+  [
+    'needs a field to be absent',
+    [
+      'kubectl get crd widgets.acme.io || exit 0',
+      `for name in $(kubectl get widgets.acme.io -o json | jq -r '.items[] | select(.spec.old != null and .spec.new == null) | .metadata.name'); do`,
+      '  kubectl label widgets.acme.io "$name" moved=yes',
+      'done',
+    ],
+  ],
+  [
+    'searches text by cutting a pattern off it',
+    [
+      `names=$(kubectl get svc -o 'jsonpath={.items[*].metadata.name}')`,
+      '[ -n "$names" ] && [ -z "${names##*gateway*}" ] || exit 0',
+      'kubectl delete svc --all',
+    ],
+  ],
+  [
+    'lists namespaces beside one that it writes to',
+    [
+      'kubectl create cm journal -n system',
+      'for name in $(kubectl get ns -o name | grep /tenant-); do kubectl label "$name" a=b; done',
+    ],
+  ],
+  [
+    "reads a release's app version",
+    [`helm list -n a -o json | jq -r '.[] | select(.app_version != "") | .name' | xargs -r helm uninstall -n a`],
+  ],
+  [
+    'gives jq an option with an operand',
+    [`[ -z "$(kubectl get cm a -o json | jq --indent 1 'select(.data.mode == "old")')" ] || kubectl delete cm a`],
+  ],
+])('every write runs in a script that %s', async (_, lines) => {
+  const { exitCode, stderr } = await drafted(bash(...lines));
+  expect([exitCode, stderr]).toEqual([0, expect.stringMatching(/ ([1-9]) of \1 writes? ran/)]);
+});
+
+test('it supplies nothing that a loop waits to see gone', async () => {
+  const loop = 'while [ -n "$(kubectl get pods -l app=old -o name)" ]; do sleep 1; done';
+  const { exitCode, stderr } = await drafted(bash(loop, 'kubectl delete cm a'), {}, '--budget', '3');
+  expect([exitCode, stderr]).toEqual([0, expect.stringContaining('1 object in 2 runs')]);
+});
+
+test.each([
+  ['redises.acme.io', 'Redis'],
+  ['meshes.acme.io', 'Mesh'],
+  ['databases.acme.io', 'Database'],
+  ['caches.acme.io', 'Cache'],
+  ['ip-pools.acme.io', 'IpPool'],
+  ['gatewayclass.acme.io', 'Gatewayclass'],
+  ['httpcaches.acme.io', 'HTTPCache'],
+  ['dnses.acme.io', 'DNS'],
+  ['vminstances.acme.io', 'VMInstance'],
+])('with no CRD, %s is a %s', async (type, kind) => {
+  const script = bash('# Deletes the old VMInstance. Caches go too.', `kubectl delete ${type} old -n a`);
+  const { ofKind } = await drafted(script, { 'examples.yaml': 'kind: HTTPCache\n---\nkind: DNS\n' });
+  expect(ofKind(kind)).toMatchObject([{ metadata: { name: 'old' } }]);
+});
+
+test('the CRDs that answer a list have kinds of their own, which a server would accept', async () => {
+  const { ofKind } = await drafted(bash('kubectl label crd --all a=b'));
+  const kinds = ofKind('CustomResourceDefinition').map(({ spec }) => spec.names.kind);
+  expect(kinds).toEqual(['Example1', 'Example3']);
+});
+
 test('a script that never succeeds is inconclusive, and a budget stops the search', async () => {
   const { exitCode, stderr } = await drafted(bash('kubectl delete cm a'), {}, '--budget', '1');
   expect([exitCode, stderr]).toEqual([3, expect.stringMatching(/budget of 1[^]*inconclusive.*exits 1/)]);
