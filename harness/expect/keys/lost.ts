@@ -83,7 +83,7 @@ function postponedLosses(names: string[], attempt: Attempt): Failure[] {
     ({ object }) => isClaim(object) && holdsAnyData([object]) && !isNamed(object),
   );
   if (fate === undefined) return [];
-  const advice = 'add a reaction that takes its finalizer off, or do not stall it';
+  const advice = 'take its finalizer off, in the state or with a reaction, and do not stall it';
   return [cannotTell(`${objectName(fate.object)} ${fate.why} and is still terminating: ${advice}`)];
 }
 
