@@ -104,6 +104,8 @@ export class FindingCase {
 
   #expected(state: KubeObject[]): CaseSpec['expect'] {
     if (this.#finding.type !== 'data-loss') return { failed: 'none' };
+    // With no `lost`, a case with an upgrade allows the accepted losses and no others.
+    if (this.isOfUpgrade && this.#rehearsed.plan.acceptLoss?.length) return { failed: 'none' };
     const isStorage = this.#subject.startsWith('PersistentVolume');
     return isStorage || holdsAnyData(state) ? { lost: 'none' } : { objects: { [this.#subject]: 'present' } };
   }

@@ -45,6 +45,15 @@ needs('helm')('the case of a finding', () => {
     for (const file of [loss, render]) expect(await made.run(file)).toMatch(/^ok 1/m);
   });
 
+  test('passes once it is mended, although a loss that is accepted remains', async () => {
+    const old = chart('old/app', { claim: claim(), cache: claim('cache') });
+    const made = await repros(old, [stamp(1), of('app', 'shop/app')], [...CHARTS, '--accept-loss', 'pvc/shop/cache']);
+    const file = made.of('data-loss').find(Boolean);
+    expect(await made.run(file)).toMatch(/not ok[^]*shop\/app is lost/);
+    made.mend(chain({ 1: KEEP }));
+    expect(await made.run(file)).toMatch(/^ok 1/m);
+  });
+
   test('keeps what a migration asks for by name, wherever it is', async () => {
     const guarded = (body) => chain({ 1: `if kubectl get cm switch -n elsewhere; then ${body}; fi` });
     const made = await repros(guarded('true'), [
