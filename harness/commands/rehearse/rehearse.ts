@@ -1,6 +1,7 @@
 import { InputError } from '../../../fakes/values/errors.ts';
 import type { KubeObject } from '../../../fakes/values/json.ts';
 import { controlOf } from '../../case/control.ts';
+import { postponedDeletions } from '../../expect/undecided/missed-deletions.ts';
 import { objectName } from '../../objects/reference.ts';
 import { isHelmRelease } from '../../../fakes/controllers/flux/helm-release.ts';
 import { readState } from '../../state/read.ts';
@@ -55,7 +56,9 @@ export async function rehearse(source: ClusterFiles, plan: RehearsalPlan): Promi
   const mask = new SecretMask(plan.showSecrets ? undefined : secrets, [...before, ...after]);
   const search = { cluster: source.name, plan, control, header, secrets, mask };
   const culprits = abort && plan.bisect ? await findCulprits(abort, search) : [];
-  const losses = describeLosses([...journal.losses, ...(outcome?.losses ?? [])], plan, end.types);
+  const hasDeletion = control.groups.includes('deletion');
+  const postponed = hasDeletion ? postponedDeletions({ whole: { before, after: whole }, calls: [] }) : [];
+  const losses = describeLosses([...journal.losses, ...(outcome?.losses ?? [])], postponed, plan, end.types);
   const changes = findChanges(before, after, whole, journal);
   const found = [
     ...journal.observations(after),

@@ -1,5 +1,10 @@
 import type { ControllerGroup } from '../../../fakes/controllers/controller.ts';
-import { FLUX_FINALIZER, isHelmRelease, isSuspended, wantedTarget } from '../../../fakes/controllers/flux/helm-release.ts';
+import {
+  FLUX_FINALIZER,
+  isHelmRelease,
+  isSuspended,
+  wantedTarget,
+} from '../../../fakes/controllers/flux/helm-release.ts';
 import { KEEP_POLICY } from '../../../fakes/helm/engine/resources.ts';
 import type { KubeObject } from '../../../fakes/values/json.ts';
 import { numberAt, objectsAt, textAt } from '../../../fakes/values/paths.ts';

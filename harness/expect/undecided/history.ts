@@ -4,6 +4,8 @@ import type { Attempt } from '../../attempt/attempt.ts';
 import { isWrite } from '../../attempt/calls/call.ts';
 import { identity } from '../../objects/reference.ts';
 
+export type Run = Pick<Attempt, 'whole' | 'calls'>;
+
 /** An object that is deleted: as it was then, and as it was first seen. */
 export interface Deleted {
   last: KubeObject;
@@ -12,7 +14,7 @@ export interface Deleted {
 
 /** Each object as it was first seen, and those that the attempts deleted. */
 export function historyOf(
-  attempts: Attempt[],
+  attempts: Run[],
   after: KubeObject[],
 ): { firsts: Map<string, KubeObject>; deleted: Deleted[] } {
   const firsts = new Map<string, KubeObject>();

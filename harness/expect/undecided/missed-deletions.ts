@@ -6,7 +6,7 @@ import type { Attempt } from '../../attempt/attempt.ts';
 import { objectName } from '../../objects/reference.ts';
 import { CONSEQUENCES, dropsClaims, isOrphaning, ordinalOf } from './consequences.ts';
 import type { Evidence } from '../failure.ts';
-import { historyOf, keyOf, ownersOf } from './history.ts';
+import { historyOf, keyOf, ownersOf, type Run } from './history.ts';
 
 /** An object that a controller would have deleted or changed, had it run. */
 export interface Fate {
@@ -28,13 +28,13 @@ export function missedDeletions({ attempt, earlier }: Evidence): Fate[] {
 }
 
 /** The objects that are still there only because something that this attempt deleted is held, as by a finalizer. */
-export function postponedDeletions(attempt: Attempt): Fate[] {
+export function postponedDeletions(attempt: Run): Fate[] {
   const held = attempt.whole.after.filter(({ metadata }) => metadata.deletionTimestamp);
   return held.length === 0 ? [] : followDeletions({ ...attempt, controllers: [] }, [], new Set(held.map(keyOf)));
 }
 
 /** With `only`, it follows just the deletions of the objects that have those keys. */
-function followDeletions(attempt: Attempt, earlier: Attempt[], only?: Set<string>): Fate[] {
+function followDeletions(attempt: Run & Pick<Attempt, 'controllers'>, earlier: Run[], only?: Set<string>): Fate[] {
   const { whole, controllers } = attempt;
   const { firsts, deleted: all } = historyOf([...earlier, attempt], whole.after);
   const deleted = all.filter(({ last }) => only?.has(keyOf(last)) ?? true);

@@ -9,8 +9,8 @@ import {
 import type { Release } from '../../../fakes/helm/engine/release.ts';
 import { NotModelled } from '../../../fakes/values/errors.ts';
 import { equal, type KubeObject } from '../../../fakes/values/json.ts';
-import { objectsAt, valueAt } from '../../../fakes/values/paths.ts';
-import type { Chart } from '../charts/load.ts';
+import { valueAt } from '../../../fakes/values/paths.ts';
+import { isRenamed, isSameChart } from '../charts/same-chart.ts';
 import type { FormerRelease } from './baseline.ts';
 import type { Work } from './flux-run.ts';
 import type { ReleaseResult } from './release-result.ts';
@@ -114,19 +114,4 @@ function installedTarget({ release, former }: MigratedRelease): ReleaseTarget | 
   const old = former?.release;
   const isHandWritten = old && old.metadata.uid === release.metadata.uid && !recordedTarget(old);
   return recordedTarget(release) ?? (isHandWritten ? wantedTarget(old) : undefined);
-}
-
-function isRenamed(chart: Chart, last: Release): boolean {
-  return last.chart?.metadata?.name !== chart.name;
-}
-
-/** Flux adds the source's revision to a chart's version, so a chart with other files is another chart. */
-function isSameChart(chart: Chart, old: Chart | undefined, last: Release): boolean {
-  const bare = (version = '') => version.replace(/\+.*/, '');
-  if (isRenamed(chart, last) || bare(last.chart?.metadata?.version) !== bare(chart.version)) return false;
-  if (old) return old.digest === chart.digest;
-  // A release's Secret holds the chart's templates, but not its subcharts.
-  const stored = new Map(objectsAt(last.chart, 'templates').map(({ name, data }) => [name, data]));
-  const own = [...chart.loaded.files].filter(([name]) => /^(templates|charts)\//.test(name));
-  return own.length === stored.size && own.every(([name, bytes]) => stored.get(name) === bytes.toString('base64'));
 }

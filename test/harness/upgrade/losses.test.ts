@@ -71,6 +71,17 @@ test.each([
   expect(lost(result).flatMap((each) => each.objects)).toEqual(objects);
 });
 
+test.each([
+  ['is inconclusive', '', [], 3],
+  ['passes if that loss is accepted', '', ['--accept-loss=pvc/a/data'], 0],
+  ['passes if it is orphaned', '--cascade=orphan', [], 0],
+])('a claim whose deleted owner a finalizer holds %s', async (_, cascade, flags, exitCode) => {
+  const hold = `kubectl -n a patch store db --type=merge -p '{"metadata":{"finalizers":["example.com/x"]}}'`;
+  const result = await run(`${hold}; kubectl -n a delete store db --wait=false ${cascade}`, flags);
+  const doubt = expect.stringContaining('it is owned by Store/a/db, which was deleted and is still terminating');
+  expect([result.exitCode, result.messages('inconclusive')]).toEqual([exitCode, exitCode ? [doubt] : []]);
+});
+
 test('an accepted loss passes, and an acceptance that matches nothing is an error', async () => {
   const accepted = await run('kubectl -n a delete store db', ['--accept-loss', 'pvc/a/*']);
   expect([accepted.exitCode, lost(accepted)]).toMatchObject([0, [{ severity: 'notice', accepted: '--accept-loss' }]]);

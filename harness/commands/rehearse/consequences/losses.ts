@@ -1,26 +1,42 @@
-import type { TypeNames } from '../../../objects/reference.ts';
-import { namesObject, objectName, parseReference } from '../../../objects/reference.ts';
-import type { Loss } from '../../../upgrade/losses.ts';
+import { isCore } from '../../../../fakes/controllers/controller.ts';
+import type { Fate } from '../../../expect/undecided/missed-deletions.ts';
+import { namesObject, objectName, parseReference, type TypeNames } from '../../../objects/reference.ts';
+import { holdsAnyData, type Loss } from '../../../upgrade/losses.ts';
 import type { ClusterReport, Observation } from '../result/document.ts';
 import { judge } from '../result/judge.ts';
+import { mergeAlike } from '../result/merge-alike.ts';
 import type { RehearsalPlan } from '../plan.ts';
 
 /** A loss, and the migration during which it happened. */
 export type SeenLoss = Loss & { migration?: string; condition?: string };
 
-export function describeLosses(losses: SeenLoss[], { acceptLoss = [] }: RehearsalPlan, types: TypeNames) {
+/** `postponed` is what goes only once a finalizer lets its owner go, which no operator does here. */
+export function describeLosses(
+  losses: SeenLoss[],
+  postponed: Fate[],
+  { acceptLoss = [] }: RehearsalPlan,
+  types: TypeNames,
+) {
   const acceptances = acceptLoss.map((each) => ({ ...each, reference: parseReference(each.object, types) }));
-  const isFor = ({ reference }: (typeof acceptances)[number], { object }: Loss) => namesObject(reference, object);
+  const isFor = ({ reference }: (typeof acceptances)[number], { object }: Loss | Fate) =>
+    namesObject(reference, object);
   const observations = losses.map((loss): Observation => {
     const { object, cause, mend, migration } = loss;
     const message = [objectName(object), ...cause].join(' <- ') + remarksOn(loss);
     const accepted = acceptances.find((each) => isFor(each, loss))?.reason;
     return { type: 'data-loss', message, migration, objects: [objectName(object)], cause, mend, accepted };
   });
+  const atRisk = postponed.filter(({ object }) => isCore(object, 'PersistentVolumeClaim') && holdsAnyData([object]));
+  const doubts = atRisk
+    .filter((fate) => !acceptances.some((each) => isFor(each, fate)))
+    .map(({ object, why }): Observation => {
+      const message = `it ${why} and is still terminating, so it may be lost once the finalizer is taken off`;
+      return { type: 'inconclusive', message, objects: [objectName(object)] };
+    });
   const unused = acceptances
-    .filter((each) => !each.optional && !losses.some((loss) => isFor(each, loss)))
+    .filter((each) => !each.optional && ![...losses, ...atRisk].some((loss) => isFor(each, loss)))
     .map(({ object }) => object);
-  return { observations, unused };
+  return { observations: [...observations, ...mergeAlike(doubts)], unused };
 }
 
 /** An acceptance that matches no loss in any cluster is misspelt or stale, and could one day hide a real loss. */
