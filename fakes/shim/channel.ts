@@ -12,6 +12,13 @@ export interface Listener {
   failed(error: unknown): void;
 }
 
+/** The reader sees the end once `writeFd` is closed, and all who opened `file` have closed it too. */
+export interface Pipe {
+  file: string;
+  reader: net.Socket;
+  writeFd: number;
+}
+
 /**
  * A folder of FIFOs that carries one attempt's calls and output. A shim claims a slot, writes its arguments to
  * `N.call` and sends a line to `requests`; the harness writes `N.answer` and wakes it through `N.wake`.
@@ -54,10 +61,10 @@ export class Channel {
   }
 
   /** A real pipe for a script's output. Node's own are sockets, on which `tee /dev/stderr` fails. */
-  pipe(name: 'stdout' | 'stderr'): { reader: net.Socket; writeFd: number } {
+  pipe(name: 'stdout' | 'stderr'): Pipe {
     const fd = this.#open(name, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
     const writeFd = this.#open(name, fs.constants.O_WRONLY);
-    return { reader: new net.Socket({ fd, writable: false }), writeFd };
+    return { file: path.join(this.#folder, name), reader: new net.Socket({ fd, writable: false }), writeFd };
   }
 
   /** A shim that is still waiting then reads the end of its FIFO, and exits. */

@@ -1,10 +1,10 @@
 #!/bin/sh
-# Cleans up after a seatrial that was killed outright. Each line of input lists the process groups now running,
-# and the input ends when seatrial does. $1 is its temporary folder.
-groups=
-while read -r line; do groups=$line; done
-for group in $groups; do
-  kill -s KILL -- "-$group"
-  pkill -KILL -s "$group"
+# Cleans up after a seatrial that was killed outright. The input ends when seatrial does. $1 is its temporary folder,
+# in which a file is named after each process group that is running.
+read -r _
+for file in "$1"/running/* "$1"/ending/*; do
+  [ -e "$file" ] || continue
+  kill -s KILL -- "-${file##*/}"
+  pkill -KILL -s "${file##*/}"
 done
 [ ! -d "$1" ] || { chmod -R u+rwx "$1"; rm -rf "$1"; }

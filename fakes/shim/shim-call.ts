@@ -3,8 +3,7 @@ import type { FileContent } from '../tool.ts';
 import { quote } from './scripts.ts';
 
 const PASSED_VARIABLES = ['KUBECONFIG', 'HELM_NAMESPACE', 'HELM_KUBECONTEXT', 'HELM_DRIVER'];
-/** Output that every shell passes through `printf` unharmed, which saves starting `cat`. */
-const PRINTABLE = /^[\t\n -~]{0,32768}$/;
+const MOST_PRINTED_BYTES = 32_768;
 
 export interface Output {
   stream: 'stdout' | 'stderr';
@@ -58,12 +57,11 @@ export class ShimCall {
 
   finish(output: Output[], exit: number): void {
     const parts = groupByStream(output);
-    const isPrintable = parts.every(
-      ({ pieces }) => pieces.every((piece) => typeof piece === 'string') && PRINTABLE.test(pieces.join('')),
-    );
+    const texts = parts.flatMap(({ pieces }) => printable(pieces) ?? []);
+    const isPrintable = texts.length === parts.length;
     const steps = parts.map(({ stream, pieces }, i) => {
       if (!isPrintable) this.#write(`out${i}`, pieces);
-      return `${isPrintable ? `printf %s ${quote(pieces.join(''))}` : `_emit out${i}`}${stream === 'stderr' ? ' >&2' : ''}`;
+      return `${isPrintable ? `printf %s ${quote(texts[i]!)}` : `_emit out${i}`}${stream === 'stderr' ? ' >&2' : ''}`;
     });
     // If the script has closed the pipe, `printf` kills the shim. So the shim frees its slot before it prints.
     const lines = isPrintable ? ['_tell finished', ...steps] : [...steps, '_tell finished'];
@@ -124,6 +122,13 @@ export class ShimCall {
       fs.closeSync(fd);
     }
   }
+}
+
+/** The text of output that every shell passes through `printf` unharmed, which saves starting `cat`. */
+function printable(pieces: Output['data'][]): string | undefined {
+  if (pieces.reduce((size, piece) => size + piece.length, 0) > MOST_PRINTED_BYTES) return undefined;
+  const text = pieces.join('');
+  return /^[\t\n -~]*$/.test(text) ? text : undefined;
 }
 
 function splitAtNul(bytes: Buffer): Buffer[] {

@@ -7,29 +7,45 @@ import { shimScript } from '../../fakes/shim/scripts.ts';
 
 const QUIET = { stdio: 'ignore', reject: false } as const;
 
-const groups = new Set<number>();
-let cleaner: { folder: string; input: Socket } | undefined;
+/** Each worker numbers its paths from its own multiple of this. */
+const PATHS_PER_WORKER = 1e9;
+
+let root: string | undefined;
 let pathsMade = 0;
 
 /** A new private folder, removed however seatrial ends. Its name is a number, by which reports recognise it. */
 export function temporaryFolder(): string {
-  return tmp.dirSync({ tmpdir: startCleaner().folder, name: String(++pathsMade), mode: 0o777, keep: true }).name;
+  const folder = temporaryPath();
+  fs.mkdirSync(folder);
+  return folder;
 }
 
 /** An unused name inside the temporary folder. */
 export function temporaryPath(): string {
-  return path.join(startCleaner().folder, String(++pathsMade));
+  return path.join(temporaryRoot(), String(++pathsMade));
+}
+
+/** The folder that holds all temporary files of one command. */
+export function temporaryRoot(): string {
+  return (root ??= startCleaner());
+}
+
+/** Makes a worker use the folder of the process that started it, which also cleans up after it. */
+export function shareRoot(folder: string, workerNumber: number): void {
+  root = folder;
+  pathsMade = workerNumber * PATHS_PER_WORKER;
 }
 
 /** Ends a detached process's group if seatrial ends first. Call the result once the process is gone. */
 export function trackProcessGroup(pid: number): () => void {
-  const tell = () => void startCleaner().input.write(`${[...groups].join(' ')}\n`);
-  groups.add(pid);
-  tell();
-  return () => {
-    groups.delete(pid);
-    tell();
-  };
+  const file = path.join(temporaryRoot(), 'running', String(pid));
+  try {
+    fs.writeFileSync(file, '');
+  } catch (error) {
+    killSession(pid);
+    throw error;
+  }
+  return () => fs.rmSync(file, { force: true });
 }
 
 export function killGroup(pid: number): void {
@@ -41,9 +57,9 @@ export function killGroup(pid: number): void {
 }
 
 /** Also kills what `timeout` and `set -m` moved to other process groups. It is slower, since it starts pkill. */
-export function killSession(pid: number): void {
-  killGroup(pid);
-  execaSync('pkill', ['-KILL', '-s', String(pid)], QUIET);
+export function killSession(...leaders: number[]): void {
+  leaders.forEach(killGroup);
+  if (leaders.length > 0) execaSync('pkill', ['-KILL', '-s', leaders.join()], QUIET);
 }
 
 export function removeFolder(folder: string): void {
@@ -57,18 +73,21 @@ export function removeFolder(folder: string): void {
   }
 }
 
-/** Starts, once, the process that kills the scripts and removes the temporary folder if seatrial is killed. */
-function startCleaner(): NonNullable<typeof cleaner> {
-  if (cleaner) return cleaner;
+/** Makes the temporary folder, and starts the process that kills the scripts and removes it if seatrial is killed. */
+function startCleaner(): string {
   const folder = tmp.dirSync({ prefix: 'seatrial', keep: true }).name;
+  const [running, ending] = [path.join(folder, 'running'), path.join(folder, 'ending')];
+  fs.mkdirSync(running);
   const script = shimScript('cleanup.sh');
   const child = execa('/bin/sh', [script, folder], { ...QUIET, detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
-  const input = (child.stdin as Socket).unref().on('error', () => {});
+  (child.stdin as Socket).unref();
   child.unref();
   process.once('exit', () => {
-    groups.forEach(killSession);
-    input.write('\n');
+    if (!fs.existsSync(running)) return;
+    // Workers are still running. Once the list has moved, they can start no further script.
+    fs.renameSync(running, ending);
+    killSession(...fs.readdirSync(ending).map(Number));
     removeFolder(folder);
   });
-  return (cleaner = { folder, input });
+  return folder;
 }

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
-import type { Socket } from 'node:net';
 import os from 'node:os';
 import type { Writable } from 'node:stream';
 import { execa } from 'execa';
 import { InputError } from '../../../fakes/values/errors.ts';
-import type { Channel } from '../../../fakes/shim/channel.ts';
+import type { Channel, Pipe } from '../../../fakes/shim/channel.ts';
 import { trackProcessGroup, killGroup, killSession } from '../../system/cleanup.ts';
 import type { Launch } from './launch.ts';
+import { type ScriptProcess, startFromLauncher } from './launcher.ts';
 
 /** How long children may go on writing once the script has exited, as `exec > >(tee log)` does. */
 const GRACE_MS = 1000;
@@ -25,6 +25,11 @@ interface ProcessExit {
   isClean: boolean;
 }
 
+interface Ended {
+  script: ScriptProcess;
+  exit: number;
+}
+
 /** Runs a script in a process group of its own, and ends the group when the script exits or the signal aborts. */
 export async function runProcess(
   launch: Launch,
@@ -32,9 +37,42 @@ export async function runProcess(
   streams: Streams,
   stop: AbortController,
 ): Promise<ProcessExit> {
-  const [program = '', ...args] = launch.argv;
   const stdout = connect(channel, 'stdout', streams.stdout);
   const pipes = streams.stderr ? [stdout, connect(channel, 'stderr', streams.stderr)] : [stdout];
+  let ended: Ended | undefined;
+  try {
+    const files = pipes.map(({ file }) => file);
+    if (streams.stdin === 'ignore') ended = await waitFor(await startFromLauncher(launch, files), stop.signal);
+    ended ??= await waitFor(await startDirectly(launch, streams.stdin, pipes), stop.signal);
+  } finally {
+    for (const { writeFd } of pipes) fs.closeSync(writeFd);
+  }
+  const { script, exit } = ended!;
+  stop.abort();
+
+  const drained = Promise.all(pipes.map(({ closed }) => closed));
+  const isClean = await within(GRACE_MS, drained);
+  if (!isClean) script.killAll();
+  script.release();
+  // Keep waiting while our own reader is slow, but not for a daemon that has left the session.
+  if (!isClean) while (!(await within(GRACE_MS, drained)) && pipes.some(({ reader }) => reader.isPaused()));
+  for (const { reader } of pipes) reader.destroy();
+  return { exit, isClean };
+}
+
+/** Resolves to undefined if the script never started. */
+async function waitFor(script: ScriptProcess | undefined, signal: AbortSignal): Promise<Ended | undefined> {
+  if (script === undefined) return undefined;
+  if (signal.aborted) script.killAll();
+  signal.addEventListener('abort', script.killAll);
+  const exit = await script.exit;
+  signal.removeEventListener('abort', script.killAll);
+  if (exit === undefined) script.release();
+  return exit === undefined ? undefined : { script, exit };
+}
+
+async function startDirectly(launch: Launch, stdin: Streams['stdin'], pipes: Pipe[]): Promise<ScriptProcess> {
+  const [program = '', ...args] = launch.argv;
   const subprocess = execa(program, args, {
     cwd: launch.cwd,
     env: launch.env,
@@ -42,40 +80,29 @@ export async function runProcess(
     detached: true,
     reject: false,
     // execa's types list only the descriptors up to 9.
-    stdio: [streams.stdin, stdout.writeFd as 9, pipes.at(-1)?.writeFd as 9],
+    stdio: [stdin, pipes[0]?.writeFd as 9, pipes.at(-1)?.writeFd as 9],
   });
-  for (const { writeFd } of pipes) fs.closeSync(writeFd);
   const { pid } = subprocess;
   if (pid === undefined) throw new InputError(`cannot start ${program}: ${(await subprocess).originalMessage}`);
-
   const release = trackProcessGroup(pid);
-  const kill = () => killSession(pid);
-  stop.signal.addEventListener('abort', kill);
-  const { exitCode, signal } = await subprocess;
-  stop.signal.removeEventListener('abort', kill);
-  stop.abort();
-
-  const drained = Promise.all(pipes.map(({ closed }) => closed));
-  const isClean = await within(GRACE_MS, drained);
-  (isClean ? killGroup : killSession)(pid);
-  // Keep waiting while our own reader is slow, but not for a daemon that has left the session.
-  while (!(await within(GRACE_MS, drained)) && pipes.some(({ reader }) => reader.isPaused()));
-  for (const { reader } of pipes) reader.destroy();
-  release();
-  return { exit: exitCode ?? 128 + os.constants.signals[signal ?? 'SIGKILL'], isClean };
+  return {
+    exit: subprocess.then(({ exitCode, signal }) => exitCode ?? 128 + os.constants.signals[signal ?? 'SIGKILL']),
+    killAll: () => killSession(pid),
+    release() {
+      killGroup(pid);
+      release();
+    },
+  };
 }
 
-function connect(
-  channel: Channel,
-  name: 'stdout' | 'stderr',
-  sink: Writable,
-): { reader: Socket; writeFd: number; closed: Promise<unknown> } {
-  const { reader, writeFd } = channel.pipe(name);
+function connect(channel: Channel, name: 'stdout' | 'stderr', sink: Writable): Pipe & { closed: Promise<unknown> } {
+  const pipe = channel.pipe(name);
+  const { reader } = pipe;
   // If our own output is closed, close the script's too, so that it gets SIGPIPE as it normally would.
   const hangUp = () => reader.destroy();
   reader.pipe(sink.once('error', hangUp), { end: false });
   const closed = new Promise((resolve) => reader.once('close', resolve)).then(() => sink.off('error', hangUp));
-  return { reader, writeFd, closed };
+  return { ...pipe, closed };
 }
 
 function within(ms: number, work: Promise<unknown>): Promise<boolean> {
