@@ -15,14 +15,15 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<CommandModu
   run: ['run cases and .bats files', () => import('./run.ts')],
   exec: ['run one command against a fake cluster', () => import('./exec.ts')],
   shell: ["open your shell on a case's cluster", () => import('./shell.ts')],
-  rehearse: ['run an upgrade on a snapshot, and show what would change', () => import('./rehearse.ts')],
+  draft: ['print a state on which a script does its work', () => import('./draft.ts')],
+  probe: ['find bugs that no case looks for', () => import('./probe.ts')],
   mutate: ['find edits to the scripts that no case notices', () => import('./mutate.ts')],
+  snapshot: ['save a real cluster as a state, reading only', () => import('./snapshot.ts')],
+  rehearse: ['run an upgrade on a snapshot, and show what would change', () => import('./rehearse.ts')],
   merge: ["join the shards' JSON results into one report", () => import('./merge.ts')],
   'bats-lib': ["print the folder of seatrial's bats library", () => import('./bats-lib.ts')],
   schema: ['print the JSON Schema of case files', () => import('./schema.ts')],
-  probe: ['find bugs that no case looks for', () => import('./probe.ts')],
-  draft: ['print a state on which a script does its work', () => import('./draft.ts')],
-  snapshot: ['save a real cluster as a state, reading only', () => import('./snapshot.ts')],
+  worker: ['', () => import('./worker.ts')],
 };
 
 // Exiting runs the clean-up, which dying of the signal would not.
@@ -46,7 +47,7 @@ async function main(): Promise<void> {
     .exitOverride()
     .addHelpText('after', '\nExample:\n  seatrial run -r cases/');
   for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
-    const command = program.command(name).description(summary);
+    const command = program.command(name, { hidden: summary === '' }).description(summary);
     if (name === asked) (await load()).define(command);
   }
   await program.parseAsync();

@@ -5,16 +5,16 @@ import { needs } from '../../needs.ts';
 import { project } from '../../project.ts';
 import { withEnoughTime } from '../../time-limit.ts';
 
-// Leaves a child, a child in a group of its own and a shim that waits for ever, and lists them all.
+// Leaves a child, a child in a group of its own and a shim that waits for ever, and lists them with its parent.
 const FAMILY = `tail -f /dev/null & echo $! >> list; sleep infinity & echo $! >> list
-  set -m; tail -f /dev/null & echo $! >> list; set +m; echo $$ >> list; mv list pids`;
+  set -m; tail -f /dev/null & echo $! >> list; set +m; echo $$ >> list; echo $PPID >> list; mv list pids`;
 
-function start(script, flags = [], options = {}) {
-  const { seatrial, folder, read } = project({ 'tmp/.keep': '' });
-  const subprocess = seatrial(['exec', ...flags, '--', 'bash', '-c', `${FAMILY}\n${script}`], {
-    env: { TMPDIR: `${folder}/tmp` },
-    ...options,
-  });
+function start(script, flags = [], options = {}, workers) {
+  const command = ['bash', '-c', `${FAMILY}\n${script}`];
+  const cases = [{ name: 'family', script: { command }, cwd: '.' }];
+  const { seatrial, folder, read } = project({ 'tmp/.keep': '', 'a.case.yaml': { cases } });
+  const args = workers === undefined ? ['exec', ...flags, '--', ...command] : ['run', ...flags, 'a.case.yaml'];
+  const subprocess = seatrial(args, { env: { TMPDIR: `${folder}/tmp`, SEATRIAL_WORKERS: workers }, ...options });
   const isRunning = (pid) => /^[^Z]/.test(execaSync('ps', ['-o', 'stat=', '-p', pid], { reject: false }).stdout.trim());
   const patiently = (check) => vi.waitFor(check, { timeout: 30_000 });
   return {
@@ -63,6 +63,32 @@ needs('ps', 'pkill')('nothing is left behind', () => {
     await started();
     subprocess.stdout.destroy();
     expect((await subprocess).exitCode).toBe(141);
+    await isGone();
+  });
+});
+
+needs('ps', 'pkill').each(['0', '1'])('nothing of a case is left behind, with %s workers', (workers) => {
+  test.each(['SIGINT', 'SIGKILL'])('after %s', async (signal) => {
+    const { subprocess, started, isGone } = start('wait', [], {}, workers);
+    await started();
+    subprocess.kill(signal);
+    expect((await subprocess).exitCode).toBe({ SIGINT: 130 }[signal]);
+    await isGone();
+  });
+
+  test('after the script exits', async () => {
+    const { subprocess, isGone } = start('exit 0', [], {}, workers);
+    expect((await subprocess).exitCode).toBe(0);
+    await isGone();
+  });
+
+  test('after the time limit', async () => {
+    async function runFor(seconds) {
+      const family = start('wait', ['--timeout', String(seconds)], {}, workers);
+      return { ...family, result: await family.subprocess };
+    }
+    const { result, isGone } = await withEnoughTime(runFor, ({ hasStarted }) => hasStarted());
+    expect(result).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('time limit') });
     await isGone();
   });
 });
