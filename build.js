@@ -1,9 +1,26 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { build } from 'esbuild';
 import { execaSync } from 'execa';
+import tmp from 'tmp';
 
 // Every run needs these libraries. Unbundled, their hundreds of modules load more slowly than Node starts.
 const BUNDLED = ['commander', 'execa', 'jsonpath-plus', 'tmp', 'tmp-promise', 'zod'];
+const TYPICAL_CASE = `stamp: configmap/platform/stamp
+script:
+  inline: |
+    #!/bin/sh
+    kubectl get hr -A -o json
+    kubectl patch hr db -n shop --type merge -p '{"spec":{"suspend":true}}'
+    kubectl patch cm stamp -n platform -p '{"data":{"version":"2"}}'
+cases:
+  - name: typical
+    state: [{ stamp: '1' }, { release: shop/db, chart: database, values: { size: 1 } }]
+    expect:
+      stamp: '2'
+      objects: { hr/shop/db: { $.spec.suspend: true } }
+      calls: [{ verb: patch, object: hr/shop/db }]
+`;
 const { dependencies, peerDependencies } = JSON.parse(fs.readFileSync('package.json', 'utf8'));
 const shared = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' };
 
@@ -31,15 +48,17 @@ const [{ metafile }] = await Promise.all([
   }),
 ]);
 fs.writeFileSync('dist/cli.js', "#!/usr/bin/env node\nimport './cli.cjs';\n", { mode: 0o755 });
-// Each run adds the functions that it uses to the saved bytecode.
 
-const seatrial = (...args) =>
-  execaSync(process.execPath, ['dist/cli.cjs', ...args], { env: { SEATRIAL_SAVE_BYTECODE: '1' } }).stdout;
+// Each of these runs adds the functions that it uses to the saved bytecode.
+const scratch = tmp.dirSync({ unsafeCleanup: true });
+const options = { cwd: scratch.name, env: { SEATRIAL_SAVE_BYTECODE: '1', SEATRIAL_WORKERS: '0' } };
+const seatrial = (...args) => execaSync(process.execPath, [path.resolve('dist/cli.cjs'), ...args], options).stdout;
 fs.writeFileSync('dist/case.schema.json', `${seatrial('schema')}\n`);
 fs.writeFileSync('dist/project.schema.json', `${seatrial('schema', '--project')}\n`);
-seatrial('run', '--count', 'cases/2-chart-source.case.yaml');
-const script = 'kubectl create cm c --dry-run=client -o yaml | kubectl apply -f -; kubectl get cm -o json';
-seatrial('exec', 'sh', '-c', script);
+fs.writeFileSync(path.join(scratch.name, 'typical.case.yaml'), TYPICAL_CASE);
+seatrial('run', 'typical.case.yaml');
+seatrial('exec', 'sh', '-c', 'kubectl create cm c --dry-run=client -o yaml | kubectl apply -f -');
+scratch.removeCallback();
 
 const folders = Object.keys(metafile.inputs).flatMap(
   (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],

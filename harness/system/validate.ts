@@ -7,7 +7,8 @@ type Issue = z.core.$ZodIssue;
 
 /** Parses a value, or throws an InputError that says what is wrong and where. */
 export function validate<T extends z.ZodType>(schema: T, value: unknown, locate: (path: Path) => string): z.output<T> {
-  const result = schema.safeParse(value, { reportInput: true });
+  // zod would first compile each schema, which takes longer than it saves on some hundreds of cases.
+  const result = schema.safeParse(value, { reportInput: true, jitless: true });
   if (result.success) return result.data;
   const lines = result.error.issues
     .flatMap((issue) => explain(issue, []))

@@ -1,6 +1,6 @@
-import { medians, milliseconds, output, ROOT, scratch, seatrial } from './measure.js';
-
-const CASES = Array.from({ length: 100 }, (_, i) => i);
+import fs from 'node:fs';
+import os from 'node:os';
+import { medians, milliseconds, output, ROOT, scratch } from './measure.js';
 
 // Five calls: a list, three patches and the stamp.
 const MIGRATION = `#!/bin/bash
@@ -22,6 +22,17 @@ esac
 
 const names = (i) => ['a', 'b', `db-${i}`];
 
+const fleet = (i) => JSON.stringify({ items: names(i).map((name) => ({ metadata: { namespace: 't', name } })) });
+
+// The least that lets the script make its five calls.
+const IDLE = `#!/bin/sh
+[ "$1" != get ] || echo '${fleet(0)}'
+`;
+
+// Linux counts the CPU time of each thread, in nanoseconds. The main thread has the id of the process.
+const MAIN_THREAD_METER = `const fs = require('fs');
+process.on('exit', () => fs.writeFileSync('schedstat', fs.readFileSync(\`/proc/self/task/\${process.pid}/schedstat\`)));`;
+
 const caseText = (i) => `  - name: case ${i}
     state: [{stamp: '1'}, ${names(i).map((name) => `{release: t/${name}}`)}]
     expect:
@@ -31,7 +42,7 @@ const caseText = (i) => `  - name: case ${i}
 
 const batsText = (i) => `@test "case ${i}" {
   export FAKE=$BATS_TEST_TMPDIR PATH=$PWD/bin:$PATH
-  echo '${JSON.stringify({ items: names(i).map((name) => ({ metadata: { namespace: 't', name } })) })}' > "$FAKE/fleet.json"
+  echo '${fleet(i)}' > "$FAKE/fleet.json"
   run ./migration
   [ "$status" -eq 0 ]
   grep -q 'patch cm stamp .*"version":"2"' "$FAKE/calls.log"
@@ -39,35 +50,54 @@ const batsText = (i) => `@test "case ${i}" {
 }
 `;
 
+/** The CPU time of the whole machine so far, since nobody waits for workers and launchers and so counts theirs. */
+const busyMs = () => os.cpus().reduce((sum, { times }) => sum + times.user + times.nice + times.sys + times.irq, 0);
+
 export default function () {
+  return [...rowsFor(100, 5), ...rowsFor(1000, 3)];
+}
+
+function rowsFor(size, rounds) {
+  const cases = Array.from({ length: size }, (_, i) => i);
   const folder = scratch({
     migration: MIGRATION,
     'bin/kubectl': HAND_WRITTEN,
-    'suite.case.yaml': `script: migration\nstamp: configmap/platform/stamp\ncases:\n${CASES.map(caseText).join('')}`,
-    'suite.bats': CASES.map(batsText).join(''),
+    'idle/kubectl': IDLE,
+    'meter.cjs': MAIN_THREAD_METER,
+    'suite.case.yaml': `script: migration\nstamp: configmap/platform/stamp\ncases:\n${cases.map(caseText).join('')}`,
+    'suite.bats': cases.map(batsText).join(''),
   });
-  const withJobs = (jobs) => () => milliseconds(() => seatrial(folder, 'run', '-j', jobs, 'suite.case.yaml')) / 1000;
-  const withBats = () => milliseconds(() => output(folder, `${ROOT}/node_modules/bats/bin/bats`, 'suite.bats')) / 1000;
-  const [one, two, bats] = medians(3, [withJobs('1'), withJobs('2'), withBats]);
-  const work = `100 cases of a five-call migration (${output('.', 'jq', '--version').trim()})`;
+  const timed =
+    (...command) =>
+    () =>
+      milliseconds(() => output(folder, ...command)) / 1000;
+  const withJobs = (jobs) =>
+    timed(process.execPath, '-r', './meter.cjs', `${ROOT}/dist/cli.cjs`, 'run', '-j', jobs, 'suite.case.yaml');
+  const loop = (times) => `for ((i = 0; i < ${times}; i++)); do PATH=$PWD/idle:$PATH ./migration; done`;
+  let allCpu;
+  const [bare, bareTwice, one, two, all, main, bats] = medians(rounds, [
+    timed('bash', '-c', loop(size)),
+    timed('bash', '-c', `${loop(size / 2)} & ${loop(size / 2)}; wait`),
+    withJobs('1'),
+    () => {
+      const start = busyMs();
+      const seconds = withJobs('2')();
+      allCpu = (busyMs() - start) / 1000;
+      return seconds;
+    },
+    () => allCpu,
+    () => parseInt(fs.readFileSync(`${folder}/schedstat`, 'utf8')) / 1e9,
+    ...(size === 100 ? [timed(`${ROOT}/node_modules/bats/bin/bats`, 'suite.bats')] : []),
+  ]);
+  const work = `${size} cases, one job (${output('.', 'jq', '--version').trim()})`;
   return [
-    {
-      work,
-      peer: 'bats with a hand-written fake',
-      ours: one,
-      theirs: bats,
-      unit: 's',
-      target: '3 times faster',
-      holds: one * 3 <= bats,
-    },
-    {
-      work: 'the same with two jobs',
-      peer: 'one job',
-      ours: two,
-      theirs: one,
-      unit: 's',
-      target: '1.5 times faster',
-      holds: two * 1.5 <= one,
-    },
-  ];
+    [work, one, 'the script as often, under a kubectl that does nothing', bare, 1.8],
+    ...(bats ? [[work, one, 'bats with a hand-written fake', bats, 1 / 3]] : []),
+    [`${size} cases, two jobs`, two, 'one job', one, 1 / 1.5],
+    ['the script alone, in two loops at once', bareTwice, 'in one loop', bare, 1 / 1.5],
+    ["the main thread's CPU time, with two jobs", main, 'that of all processes', all, 0.15],
+  ].map(([work, ours, peer, theirs, most]) => {
+    const target = `at most ${most.toPrecision(2)} times`;
+    return { work, ours, peer, theirs, unit: 's', target, holds: ours <= most * theirs };
+  });
 }
