@@ -1,9 +1,6 @@
-import fs from 'node:fs';
-import path from 'node:path';
-import { removeFolder, temporaryFolder } from '../../system/cleanup.ts';
 import type { Case } from '../../case/case.ts';
 import { withCopy } from '../shell/copy.ts';
-import { commandsOf, markingEdits } from '../shell/marks.ts';
+import { commandsOf, withMarkingEdits } from '../shell/marks.ts';
 import type { CaseRun, CaseRunner } from '../proof/edit-result.ts';
 import type { CaseScripts } from '../shell/find-scripts.ts';
 import type { ShellScript } from '../shell/shell-script.ts';
@@ -16,19 +13,15 @@ export interface Trace {
 }
 
 /** Runs a case on marked copies of its scripts. */
-export async function trace(testCase: Case, { own, all }: CaseScripts, run: CaseRunner): Promise<Trace> {
-  const folder = temporaryFolder();
-  try {
-    const markOf = (index: number, { end }: Span) => path.join(folder, `${index}-${end}`);
-    const edits = markingEdits(all, (index, command) => [markOf(index, command)]);
+export function trace(testCase: Case, { own, all }: CaseScripts, run: CaseRunner): Promise<Trace> {
+  return withMarkingEdits(all, async (edits, take) => {
     const outcome = await withCopy(testCase, edits, run);
+    const marked = take();
     const ran: Trace['ran'] = new Map();
-    for (const [index, script] of all.entries()) {
-      const commands = commandsOf(script.tree).filter((command) => fs.existsSync(markOf(index, command)));
+    for (const script of all) {
+      const commands = commandsOf(script.tree).filter((command) => marked.has(command));
       if (own.includes(script) || commands.length > 0) ran.set(script, commands);
     }
     return { outcome, ran };
-  } finally {
-    removeFolder(folder);
-  }
+  });
 }

@@ -1,5 +1,8 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { InputError } from '../../../fakes/values/errors.ts';
 import { quote } from '../../../fakes/shim/scripts.ts';
+import { removeFolder, temporaryFolder } from '../../system/cleanup.ts';
 import { type Edits, noEdits } from './copy.ts';
 import type { ShellScript } from './shell-script.ts';
 import { type Span, splice, type Tree } from './syntax.ts';
@@ -38,6 +41,32 @@ export function markingEdits(
     edit(edits, lastFirst.reduce(mark, tree.text));
   }
   return edits;
+}
+
+/** Calls `work` with marking edits. `take` gives the commands that ran since the last time, with what they recorded. */
+export async function withMarkingEdits<T>(
+  scripts: ShellScript[],
+  work: (edits: Edits, take: () => Map<Span, string>) => Promise<T>,
+  recorders?: Recorders,
+): Promise<T> {
+  const folder = temporaryFolder();
+  const spans: Span[] = [];
+  const markOf = (_: number, span: Span) => [path.join(folder, String(spans.push(span) - 1))];
+  function take(): Map<Span, string> {
+    const ran = new Map<Span, string>();
+    const names = new Set(fs.readdirSync(folder));
+    for (const [index, span] of spans.entries()) {
+      if (!names.has(String(index))) continue;
+      ran.set(span, fs.readFileSync(path.join(folder, String(index)), 'utf8'));
+      fs.rmSync(path.join(folder, String(index)));
+    }
+    return ran;
+  }
+  try {
+    return await work(markingEdits(scripts, markOf, recorders), take);
+  } finally {
+    removeFolder(folder);
+  }
 }
 
 export function freeDescriptor(scripts: ShellScript[]): number | undefined {
