@@ -21,7 +21,7 @@ interface Options extends MutateOptions, SurroundingsOptions {
 
 export function define(command: Command): void {
   command
-    .argument('[PATH...]', 'case files, or folders of them', DEFAULT_PATHS)
+    .argument('[PATH...]', 'case files, or folders of them (default: cases)')
     .option('--min-score <percent>', 'exit 1 if the cases notice fewer of the edits', percent)
     .option('--script <path>', 'edit only the scripts in this file or folder (repeatable)', repeated)
     .addOption(olderSpelling('--only <path>', 'script').argParser<string[]>(repeated))
@@ -34,7 +34,8 @@ export function define(command: Command): void {
   addSurroundingsOptions(command);
 }
 
-async function run(paths: string[], options: Options): Promise<void> {
+async function run(given: string[], options: Options): Promise<void> {
+  const paths = given.length > 0 ? given : DEFAULT_PATHS;
   const cases = loadCases(findFiles(paths), commandLineKeys(options));
   if (cases.length === 0) throw new InputError(`there is no *.case.yaml file in ${paths.join(', ')}`);
   const result = await withBackend(options.backend, (backend) =>

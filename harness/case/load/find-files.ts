@@ -37,7 +37,8 @@ export function findFiles(paths: string[], { recursive = true, names = CASE_FILE
 export function listFiles(paths: string[], { recursive, names }: { recursive: boolean; names: RegExp }): string[] {
   const files = paths.flatMap((given) => {
     const stats = fs.statSync(given, { throwIfNoEntry: false });
-    if (stats === undefined) throw new InputError(`${given}: no such file or folder`);
+    const advice = paths === DEFAULT_PATHS ? ' (`seatrial init` writes a first case)' : '';
+    if (stats === undefined) throw new InputError(`${given}: no such file or folder${advice}`);
     if (!stats.isDirectory()) return [given];
     const found = fs
       .readdirSync(given, { recursive, encoding: 'utf8' })

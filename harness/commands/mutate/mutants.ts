@@ -34,7 +34,10 @@ export function mutantsOf(script: ShellScript, effects: Effects): Mutant[] {
   return [...mutants.values()].sort((a, b) => a.pos - b.pos);
 }
 
+/** A line that has moved is shown with its neighbours, or it would read as no change. */
 function diffOf(before: string, after: string): string {
-  const { hunks } = structuredPatch('', '', `${before}\n`, `${after}\n`, '', '', { context: 0 });
-  return hunks.flatMap(({ lines }) => lines).join('\n');
+  const hunksWith = (context: number) =>
+    structuredPatch('', '', `${before}\n`, `${after}\n`, '', '', { context }).hunks;
+  const bare = hunksWith(0);
+  return (bare.length > 1 ? hunksWith(1) : bare).map(({ lines }) => lines.join('\n')).join('\n ...\n');
 }

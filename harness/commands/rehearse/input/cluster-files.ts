@@ -14,7 +14,9 @@ export function clusterFilesOf(clusters: string[], shared: StateSource[]): Clust
   const [first] = shared;
   if (clusters.length === 0) {
     if (first === undefined)
-      throw new InputError('give a snapshot with --state FILE or in seatrial.yaml, or several with --cluster FILE...');
+      throw new InputError(
+        'give a snapshot with --state FILE or in seatrial.yaml, or several with --cluster FILE... (`seatrial snapshot` takes one)',
+      );
     return [{ name: typeof first.entry === 'string' ? stem(first.entry) : 'cluster', state: shared }];
   }
   const given = clusters.map((text) => {

@@ -75,6 +75,13 @@ test.each([
   expect(edits(mutator, script)).toEqual(expected);
 });
 
+test('the diff of a moved line shows what it has moved past', () => {
+  const source = fileScript('script', 'k patch x\nk patch y\nmark 2');
+  const effects = new Effects({ trees: [source.tree, LIBRARY], stubbed: new Set(), hasStamp: true });
+  const { described } = mutantsOf(source, effects).find((each) => each.described.mutator === 'stamp-first');
+  expect(described.diff).toBe('+mark 2\n k patch x\n k patch y\n-mark 2');
+});
+
 test('a last write is no stamp where nothing says so', () => {
   expect(edits('stamp-first', 'k patch x\nk patch y', false)).toEqual([]);
 });

@@ -59,7 +59,7 @@ test.each([
   [['--state', 'state.json', '--'], 'the command is missing'],
   [['--state', 'state.json', '--', 'false'], 'needs a state on which the script works, but it exits 1'],
   [['--', './missing'], 'missing: no such file'],
-  [[], 'cases: no such file or folder'],
+  [[], 'cases: no such file or folder (`seatrial init` writes a first case)'],
 ])('probe %j is bad usage', async (args, message) => {
   expect(await careless().json(args)).toEqual({ exitCode: 2, stderr: expect.stringContaining(message) });
 });
