@@ -1,6 +1,7 @@
+import { finalizersOf, isHeldBy } from '../values/object-metadata.ts';
 import { typeName } from './api.ts';
 import { NotModelled } from '../values/errors.ts';
-import { textsAt, withValue } from '../values/paths.ts';
+import { withValue } from '../values/paths.ts';
 import { CRD_CLEANUP, isFinalized, markDeleted } from './request/deletion.ts';
 import { OwnObjects } from './own/own-objects.ts';
 import { isWaiting, withConditions } from './rules/extensions/crd-names.ts';
@@ -127,10 +128,8 @@ export class State {
   }
 
   #finishCleanup(crd: KubeObject | undefined): void {
-    const finalizers = textsAt(crd, 'metadata.finalizers');
-    if (!crd?.metadata.deletionTimestamp || !finalizers.includes(CRD_CLEANUP) || !this.store.isEmpty(namesOf(crd)))
-      return;
-    const others = finalizers.filter((name) => name !== CRD_CLEANUP);
+    if (!crd || !isHeldBy(crd, CRD_CLEANUP) || !this.store.isEmpty(namesOf(crd))) return;
+    const others = finalizersOf(crd).filter((name) => name !== CRD_CLEANUP);
     this.save(CRDS, withValue(crd, 'metadata.finalizers', others));
   }
 

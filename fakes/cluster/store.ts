@@ -1,3 +1,4 @@
+import { innerMap } from '../values/groups.ts';
 import { typeName, type ResourceType } from './api.ts';
 import type { KubeObject } from '../values/json.ts';
 
@@ -24,10 +25,9 @@ export class Store {
 
   put(type: Named, object: KubeObject): void {
     const { namespace = '', name } = object.metadata;
-    const namespaces = this.#byType.get(typeName(type)) ?? new Map<string, Map<string, KubeObject>>();
-    const objects = namespaces.get(namespace) ?? new Map<string, KubeObject>();
+    const objects = innerMap(innerMap(this.#byType, typeName(type)), namespace);
     const before = objects.get(name);
-    this.#byType.set(typeName(type), namespaces.set(namespace, objects.set(name, object)));
+    objects.set(name, object);
     this.onChange?.({ before, after: object });
   }
 

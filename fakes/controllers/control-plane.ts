@@ -14,7 +14,7 @@ import {
   type Remark,
   type Steering,
 } from './controller.ts';
-import { keyOf, ObjectIndex } from './object-index.ts';
+import { instanceKey, ObjectIndex } from './object-index.ts';
 import { type Timers, WorkQueue } from './work-queue.ts';
 
 type Author = { origin: Origin; cause?: Cause | ((change: Change) => Cause | undefined) };
@@ -51,9 +51,9 @@ export class ControlPlane {
         remark: (remark) => this.remarks.push(remark),
         now: () => clock.now(),
         schedule: (object, delayMs, run) =>
-          this.#queue.add(`${i} ${delayMs} ${keyOf(object)}`, { object, delayMs, run }),
+          this.#queue.add(`${i} ${delayMs} ${instanceKey(object)}`, { object, delayMs, run }),
         scheduleAt: (object, time, run) =>
-          this.#queue.add(`${i} at ${time} ${keyOf(object)}`, {
+          this.#queue.add(`${i} at ${time} ${instanceKey(object)}`, {
             object,
             delayMs: time - clock.now(),
             run,
@@ -65,7 +65,7 @@ export class ControlPlane {
         byUid: index.byUid,
         dependentsOf: index.dependentsOf,
         inNamespace: index.inNamespace,
-        causeOf: (object) => this.#causes.get(keyOf(object)),
+        causeOf: (object) => this.#causes.get(instanceKey(object)),
         isKnown,
         isFailing: (object) => index.withWorkloads(object).some((each) => this.#steering?.isFailing(each)),
         isUnready: (object) => index.withWorkloads(object).some((each) => this.#steering?.isUnready?.(each)),
@@ -121,7 +121,7 @@ export class ControlPlane {
     const own = typeof given === 'function' ? given(change) : given;
     const cause = (isDeletion(change) && this.#crdCause(object)) || own;
     // Once an object is being deleted, it keeps that cause.
-    if (cause && !change.before?.metadata.deletionTimestamp) this.#causes.set(keyOf(object), cause);
+    if (cause && !change.before?.metadata.deletionTimestamp) this.#causes.set(instanceKey(object), cause);
     this.onEffect?.({ ...change, origin, cause });
   }
 
@@ -132,7 +132,7 @@ export class ControlPlane {
     const name = `${type.plural}.${type.group}`;
     const crd = this.#cluster.get({ type: CRDS, namespace: undefined, name });
     if (!crd.metadata.deletionTimestamp) return undefined;
-    return { step: `defined by CustomResourceDefinition/${name}`, because: this.#causes.get(keyOf(crd)) };
+    return { step: `defined by CustomResourceDefinition/${name}`, because: this.#causes.get(instanceKey(crd)) };
   }
 
   #addressOf({ apiVersion, kind, metadata: { namespace, name } }: KubeObject): Address | undefined {

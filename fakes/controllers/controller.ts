@@ -1,4 +1,4 @@
-import type { Address, Api } from '../cluster/api.ts';
+import { type Address, type Api, find } from '../cluster/api.ts';
 import type { Change } from '../cluster/store.ts';
 import type { KubeObject } from '../values/json.ts';
 
@@ -106,4 +106,19 @@ export function nameOf({ kind, metadata }: KubeObject): string {
 /** A custom resource may have the same kind as a core one. */
 export function isCore(object: KubeObject, kind: string): boolean {
   return object.kind === kind && object.apiVersion === 'v1';
+}
+
+/** The object as it is now. Undefined if it is gone, or if another has taken its name. */
+export function reread(context: ControllerContext, object: KubeObject): KubeObject | undefined {
+  const { uid, namespace, name } = object.metadata;
+  const address = context.addressOf(object);
+  const indexed = context.byUid(uid);
+  const isSame = indexed?.kind === object.kind && indexed.metadata.namespace === namespace;
+  // Copies of an object in a hand-written state may share a uid.
+  const found = address && (isSame && indexed.metadata.name === name ? indexed : find(context.api, address));
+  return found?.metadata.uid === uid ? found : undefined;
+}
+
+export function whyDeleted(context: ControllerContext, object: KubeObject): Cause {
+  return context.causeOf(object) ?? { step: 'already being deleted in the state' };
 }

@@ -1,4 +1,5 @@
 import type { Change } from '../cluster/store.ts';
+import { innerMap } from '../values/groups.ts';
 import type { KubeObject } from '../values/json.ts';
 
 const API_VERSIONS = {
@@ -45,12 +46,11 @@ export class Informer {
     const kind = builtInKind(object);
     if (!this.#kinds.has(kind)) return undefined;
     const { namespace = '', name } = object.metadata;
-    const shelf = `${kind}/${namespace}`;
-    if (!this.#objects.has(shelf)) this.#objects.set(shelf, new Map());
-    if (after) this.#objects.get(shelf)!.set(name, after);
+    const objects = innerMap(this.#objects, `${kind}/${namespace}`);
+    if (after) objects.set(name, after);
     else {
-      this.#objects.get(shelf)!.delete(name);
-      this.#removed.set(`${shelf}/${name}`, object);
+      objects.delete(name);
+      this.#removed.set(`${kind}/${namespace}/${name}`, object);
     }
     return kind;
   }
@@ -69,10 +69,9 @@ export class Informer {
     return found?.metadata.uid === uid ? found : undefined;
   }
 
-  /** An object that is gone, as it was at its end. Undefined while it is still there. */
-  lastStateOf(object: KubeObject): KubeObject | undefined {
-    const { namespace = '', name } = object.metadata;
-    return this.latest(object) ? undefined : this.#removed.get(`${object.kind}/${namespace}/${name}`);
+  /** The last object of this name that went, as it was at its end. Another may have the name by now. */
+  lastRemoved(kind: Kind, name: string, namespace = ''): KubeObject | undefined {
+    return this.#removed.get(`${kind}/${namespace}/${name}`);
   }
 
   /** Whether there has ever been an object of a cluster-scoped kind. */
@@ -82,6 +81,6 @@ export class Informer {
 
   /** It was here and is gone. One that was never here may only be missing from the state. */
   wasRemoved(kind: Kind, name: string, namespace = ''): boolean {
-    return this.#removed.has(`${kind}/${namespace}/${name}`) && !this.get(kind, name, namespace);
+    return this.lastRemoved(kind, name, namespace) !== undefined && !this.get(kind, name, namespace);
   }
 }

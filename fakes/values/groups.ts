@@ -16,3 +16,9 @@ export function distinct<T>(items: Iterable<T>, keyOf: (item: T) => string): T[]
 export function mapValues<T, R>(map: Record<string, T>, change: (value: T) => R): Record<string, R> {
   return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value)]));
 }
+
+/** The map that another holds under a key. An empty one is added if there is none. */
+export function innerMap<K, T>(outer: Map<K, Map<string, T>>, key: K): Map<string, T> {
+  if (!outer.has(key)) outer.set(key, new Map());
+  return outer.get(key)!;
+}

@@ -1,5 +1,5 @@
 import { at, isObject, type JsonObject, type KubeObject } from '../../values/json.ts';
-import { objectsAt } from '../../values/paths.ts';
+import { controllerOf } from '../../values/object-metadata.ts';
 import type { WriteOptions } from '../api.ts';
 import { hasRealUid } from '../identity.ts';
 import type { Write } from '../request/write.ts';
@@ -27,7 +27,7 @@ const MARKS = [
 
 /** A seed without `managedFields`, with the owners that can be told from the rest of it. */
 export function withPresumedOwners(write: Write, seed: KubeObject): KubeObject {
-  const isControlled = objectsAt(seed, 'metadata.ownerReferences').some(({ controller }) => controller);
+  const isControlled = controllerOf(seed) !== undefined;
   const marked = markedBy(seed);
   const config = marked ? undefined : lastAppliedConfig(seed);
   if (!marked && !config && !hasRealUid(write.type, seed)) return ownedBy(SEEDER, write, seed);

@@ -1,4 +1,5 @@
 import { at, equal, isObject, put, type Json, type JsonObject } from '../../values/json.ts';
+import { pointerKeys } from '../../values/paths.ts';
 import { fail } from './error.ts';
 
 type Container = JsonObject | Json[];
@@ -60,11 +61,7 @@ function edit(document: Json, path: string, name: string, change: (parent: Conta
     }
     return rest.length === 0 ? change(value, key) : set(value, key, descend(child(value, key), rest));
   };
-  const keys = path.split('/').slice(1);
-  return descend(
-    document,
-    keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~')),
-  );
+  return descend(document, pointerKeys(path));
 }
 
 function child(parent: Container, key: string): Json | undefined {

@@ -1,3 +1,4 @@
+import { isFinished } from '../../values/object-status.ts';
 import type { DeleteOptions } from '../api.ts';
 import { numberAt, textAt, textsAt, withValue, withValues } from '../../values/paths.ts';
 import { OWN_PRIORITY_CLASSES } from '../own/priority-classes.ts';
@@ -57,7 +58,7 @@ function finalizersAfter(type: ServedType, object: KubeObject, { propagation }: 
 
 /** Only a pod that a kubelet may be running is given time to stop. */
 function gracePeriod(type: ServedType, object: KubeObject, { gracePeriodSeconds }: DeleteOptions): number {
-  const running = textAt(object, 'spec.nodeName') && !['Succeeded', 'Failed'].includes(textAt(object, 'status.phase'));
+  const running = textAt(object, 'spec.nodeName') && !isFinished(object);
   if (type.custom || type.kind !== 'Pod' || !running) return 0;
   const seconds = gracePeriodSeconds ?? numberAt(object, 'spec.terminationGracePeriodSeconds') ?? 0;
   return seconds < 0 ? 1 : seconds;

@@ -1,6 +1,7 @@
 import { ApiError } from '../../values/errors.ts';
 import type { KubeObject } from '../../values/json.ts';
-import { numberAt, objectsAt, textAt, valueAt, withValue } from '../../values/paths.ts';
+import { hasCondition } from '../../values/object-status.ts';
+import { numberAt, textAt, valueAt, withValue } from '../../values/paths.ts';
 import { selects } from '../label-selector.ts';
 import { unclassified } from '../refusals.ts';
 
@@ -17,17 +18,13 @@ export function chargedBudget(pod: KubeObject, budgets: KubeObject[], time: stri
       'This pod has more than one PodDisruptionBudget, which the eviction subresource does not support.',
     );
   }
-  if (!budget || (!isReady(pod) && sparesUnready(budget))) return undefined;
+  if (!budget || (!hasCondition(pod, 'Ready') && sparesUnready(budget))) return undefined;
   const allowed = count(budget, 'disruptionsAllowed');
   if (allowed <= 0 || count(budget, 'observedGeneration') < (budget.metadata.generation ?? 0)) {
     throw new ApiError('TooManyRequests', "Cannot evict pod as it would violate the pod's disruption budget.", {}, 429);
   }
   const charged = withValue(budget, 'status.disruptionsAllowed', allowed - 1);
   return withValue(charged, ['status', 'disruptedPods', pod.metadata.name], time);
-}
-
-function isReady(pod: KubeObject): boolean {
-  return objectsAt(pod, 'status.conditions').some(({ type, status }) => type === 'Ready' && status === 'True');
 }
 
 /** Whether a pod that is not ready may go without counting as a disruption. */

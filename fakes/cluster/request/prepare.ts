@@ -1,7 +1,7 @@
 import { goJson } from '../../go/json.ts';
 import { objectsAt, withDefaultValues, withValue, withValues } from '../../values/paths.ts';
+import { changed } from '../rules/checks/causes.ts';
 import { rulesOf } from '../rules/of-type.ts';
-import { changed } from '../rules/rules.ts';
 import { decode } from '../schema/decode.ts';
 import { schemaOf } from '../schema/of-type.ts';
 import type { ServedType } from '../types/served.ts';

@@ -1,7 +1,7 @@
 import { spellSelector } from '../label-selector.ts';
 import { numberAt, textAt, valueAt, withValue, withValues } from '../../values/paths.ts';
 import { invalid } from '../refusals.ts';
-import { notNegative } from '../rules/rules.ts';
+import { notNegative } from '../rules/checks/causes.ts';
 import { ALL_VERBS, type ServedType } from '../types/served.ts';
 import type { KubeObject } from '../../values/json.ts';
 

@@ -4,7 +4,8 @@ import { configKeyErrors } from '../names.ts';
 import { textAt } from '../../values/paths.ts';
 import { cause, type Cause } from '../refusals.ts';
 import { at, type KubeObject } from '../../values/json.ts';
-import { changed, immutable, when, type Rules } from './rules.ts';
+import { changed, immutable, when } from './checks/causes.ts';
+import type { Rules } from './rules.ts';
 
 const MOST_BYTES = 1024 * 1024;
 const REQUIRED_KEYS = new Map([

@@ -1,8 +1,9 @@
 import { textAt, textsAt, withValue } from '../../values/paths.ts';
 import { dnsLabelErrors } from '../names.ts';
 import { cause } from '../refusals.ts';
+import { changed, when } from './checks/causes.ts';
 import { isUnqualified, UNQUALIFIED } from './checks/metadata.ts';
-import { changed, when, type Rules } from './rules.ts';
+import type { Rules } from './rules.ts';
 
 export const namespace: Rules = {
   name: dnsLabelErrors,

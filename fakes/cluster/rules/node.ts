@@ -1,8 +1,9 @@
 import { labelValueErrors, qualifiedNameErrors } from '../names.ts';
 import { objectAt, objectsAt, textAt, valueAt, withValue } from '../../values/paths.ts';
 import { cause } from '../refusals.ts';
+import { changed, each, under, when } from './checks/causes.ts';
 import { oneOf } from './checks/fields.ts';
-import { changed, each, under, when, type Rules } from './rules.ts';
+import type { Rules } from './rules.ts';
 
 const NOT_READY = 'node.kubernetes.io/not-ready';
 

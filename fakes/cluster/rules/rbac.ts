@@ -1,8 +1,9 @@
 import { dnsSubdomainErrors, pathSegmentErrors } from '../names.ts';
 import { valueAt } from '../../values/paths.ts';
 import { cause } from '../refusals.ts';
+import { changed, each, when } from './checks/causes.ts';
 import { asGoStruct, oneOf, spelled } from './checks/fields.ts';
-import { changed, each, when, type Rules } from './rules.ts';
+import type { Rules } from './rules.ts';
 
 const GROUP = 'rbac.authorization.k8s.io';
 

@@ -1,5 +1,5 @@
 import type { KubeObject } from '../../values/json.ts';
-import { objectsAt } from '../../values/paths.ts';
+import { conditionOf } from '../../values/object-status.ts';
 
 export const API_SERVICES = 'apiservices.apiregistration.k8s.io';
 
@@ -9,6 +9,5 @@ export function isApiService({ apiVersion, kind }: KubeObject): boolean {
 
 /** While an API cannot be reached, no namespace can be shown to be empty. One that has no status is taken to work. */
 export function isUnavailableApi(object: KubeObject): boolean {
-  const conditions = isApiService(object) ? objectsAt(object, 'status.conditions') : [];
-  return conditions.some(({ type, status }) => type === 'Available' && status === 'False');
+  return isApiService(object) && conditionOf(object, 'Available')?.status === 'False';
 }

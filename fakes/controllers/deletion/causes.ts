@@ -1,8 +1,7 @@
 import type { KubeObject } from '../../values/json.ts';
 import { textAt } from '../../values/paths.ts';
-import { type Cause, type ControllerContext, nameOf } from '../controller.ts';
+import { type Cause, type ControllerContext, nameOf, whyDeleted } from '../controller.ts';
 import type { Owner } from './owners.ts';
-import { whyDeleted } from './writes.ts';
 
 export function ownedBy(context: ControllerContext, { reference, object }: Owner): Cause {
   if (!object) {

@@ -1,7 +1,8 @@
+import { innerMap } from '../../values/groups.ts';
 import type { KubeObject } from '../../values/json.ts';
+import { controllerOf } from '../../values/object-metadata.ts';
 import { objectsAt, textAt } from '../../values/paths.ts';
 import { type Controller, isCore } from '../controller.ts';
-import { referencesOf } from './owners.ts';
 import { protection } from './protection.ts';
 
 export const CLAIM_PROTECTION = 'kubernetes.io/pvc-protection';
@@ -11,24 +12,24 @@ export const claimProtection: Controller = (context) => {
   /** By namespace and name. */
   const deleted = new Map<string, KubeObject>();
   const users = new Map<string, Map<string, KubeObject>>();
-  const keyOf = ({ metadata }: KubeObject, name = metadata.name) => `${metadata.namespace}/${name}`;
+  const claimKey = ({ metadata }: KubeObject, name = metadata.name) => `${metadata.namespace}/${name}`;
   const wake = protection(context, CLAIM_PROTECTION, (claim) =>
-    [...(users.get(keyOf(claim))?.values() ?? [])].some((pod) => usesClaim(pod, claim)),
+    [...(users.get(claimKey(claim))?.values() ?? [])].some((pod) => usesClaim(pod, claim)),
   );
 
   return ({ before, after }, origin) => {
     const object = after ?? before;
     if (isCore(object, 'PersistentVolumeClaim')) {
-      if (after?.metadata.deletionTimestamp) deleted.set(keyOf(object), after);
-      else deleted.delete(keyOf(object));
+      if (after?.metadata.deletionTimestamp) deleted.set(claimKey(object), after);
+      else deleted.delete(claimKey(object));
       // A claim that is held in a state that shows no pods is presumably held by one.
       const mayBeInUse = origin === 'seed' && after?.metadata.deletionTimestamp && !context.isKnown('pods');
       if (after && !mayBeInUse) wake(after, origin);
     }
     if (!isCore(object, 'Pod')) return;
-    for (const { name } of claimsOf(object)) {
-      const key = keyOf(object, name);
-      if (after) users.set(key, (users.get(key) ?? new Map<string, KubeObject>()).set(object.metadata.name, after));
+    for (const { name } of mountedClaims(object)) {
+      const key = claimKey(object, name);
+      if (after) innerMap(users, key).set(object.metadata.name, after);
       else users.get(key)?.delete(object.metadata.name);
       const claim = deleted.get(key);
       if (claim) wake(claim, origin);
@@ -40,13 +41,13 @@ export const claimProtection: Controller = (context) => {
 export function usesClaim(pod: KubeObject, claim: KubeObject): boolean {
   if (!textAt(pod, 'spec.nodeName') || pod.metadata.namespace !== claim.metadata.namespace) return false;
   const isStopped = pod.metadata.deletionGracePeriodSeconds === 0;
-  const isOwn = referencesOf(claim).some(({ uid, controller }) => controller && uid === pod.metadata.uid);
-  return claimsOf(pod).some(
+  const isOwn = controllerOf(claim)?.uid === pod.metadata.uid;
+  return mountedClaims(pod).some(
     ({ name, isEphemeral }) => name === claim.metadata.name && (!isEphemeral || (isOwn && !isStopped)),
   );
 }
 
-function claimsOf(pod: KubeObject): { name: string; isEphemeral: boolean }[] {
+function mountedClaims(pod: KubeObject): { name: string; isEphemeral: boolean }[] {
   return objectsAt(pod, 'spec.volumes').flatMap((volume) => {
     const isEphemeral = volume.ephemeral !== undefined;
     const name = isEphemeral

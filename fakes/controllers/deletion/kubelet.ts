@@ -1,7 +1,7 @@
 import type { KubeObject } from '../../values/json.ts';
 import { numberAt } from '../../values/paths.ts';
-import { type Controller, isCore } from '../controller.ts';
-import { remove, reread, whyDeleted } from './writes.ts';
+import { type Controller, isCore, reread, whyDeleted } from '../controller.ts';
+import { Writer } from '../writer.ts';
 
 const SECONDS_TO_STOP = 5;
 
@@ -12,7 +12,7 @@ export const kubelet: Controller =
     if (!after || !isCore(after, 'Pod') || graceOf(after) === 0) return;
     context.schedule(after, origin === 'seed' ? 0 : msToStop(after), () => {
       const pod = reread(context, after);
-      if (pod) remove(context, pod, whyDeleted(context, pod), { gracePeriodSeconds: 0 });
+      if (pod) new Writer(context).sendDelete(pod, whyDeleted(context, pod), { gracePeriodSeconds: 0 });
     });
   };
 

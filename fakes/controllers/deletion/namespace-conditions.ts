@@ -1,7 +1,8 @@
-import { timestamp } from '../../cluster/schema/scalars.ts';
 import { groupBy } from '../../values/groups.ts';
 import type { JsonObject, KubeObject } from '../../values/json.ts';
-import { objectsAt, textAt, textsAt } from '../../values/paths.ts';
+import { finalizersOf } from '../../values/object-metadata.ts';
+import { conditionsOf } from '../../values/object-status.ts';
+import { textAt } from '../../values/paths.ts';
 import type { ControllerContext } from '../controller.ts';
 import { API_SERVICES } from './api-services.ts';
 
@@ -21,13 +22,12 @@ const WHEN_WELL: Record<string, Wording> = {
 /** The conditions of a deleted namespace that still holds these objects, in the namespace controller's words. */
 export function namespaceConditions(
   context: ControllerContext,
-  namespace: KubeObject,
   remaining: KubeObject[],
   unavailableApis: KubeObject[],
 ): JsonObject[] {
   const types = remaining.flatMap((object) => context.addressOf(object)?.type ?? []);
   const resources = tally(types.map(({ plural, group }) => `${plural}.${group} has`));
-  const finalizers = tally(remaining.flatMap((object) => textsAt(object, 'metadata.finalizers').map((f) => `${f} in`)));
+  const finalizers = tally(remaining.flatMap((object) => finalizersOf(object).map((f) => `${f} in`)));
   const stale = unavailableApis
     .map((api) => `${textAt(api, 'spec.group')}/${textAt(api, 'spec.version')}`)
     .map((api) => `${api}: stale GroupVersion discovery: ${api}`)
@@ -46,15 +46,13 @@ export function namespaceConditions(
   };
   return Object.entries(WHEN_WELL).map(([type, well]) => {
     const [reason, message] = problems[type] || well;
-    const status = problems[type] ? 'True' : 'False';
-    const old = objectsAt(namespace, 'status.conditions').find((each) => each.type === type && each.status === status);
-    return { type, status, lastTransitionTime: old?.lastTransitionTime ?? timestamp(context.now()), reason, message };
+    return { type, status: problems[type] ? 'True' : 'False', reason, message };
   });
 }
 
 /** The types, by `typeName`, whose objects hold a namespace up if its conditions are right. */
 export function typesBlamed(namespace: KubeObject): string[] {
-  return objectsAt(namespace, 'status.conditions').flatMap((condition) => {
+  return conditionsOf(namespace).flatMap((condition) => {
     if (condition.reason === 'DiscoveryFailed') return [API_SERVICES];
     return textAt(condition, 'message').match(/[\w.-]*\w(?=\.? has \d+ resource instances)/g) ?? [];
   });

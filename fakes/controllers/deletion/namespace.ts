@@ -1,17 +1,17 @@
 import { typeName } from '../../cluster/api.ts';
-import { NAMESPACES } from '../../cluster/types/built-in.ts';
 import type { KubeObject } from '../../values/json.ts';
-import { textsAt, withValue } from '../../values/paths.ts';
-import { type Controller, type ControllerContext, isCore, nameOf } from '../controller.ts';
+import { textsAt } from '../../values/paths.ts';
+import { type Controller, type ControllerContext, isCore, nameOf, reread, whyDeleted } from '../controller.ts';
+import { Writer } from '../writer.ts';
 import { isApiService, isUnavailableApi } from './api-services.ts';
 import { namespaceConditions, typesBlamed } from './namespace-conditions.ts';
-import { delayAfter } from './timing.ts';
-import { FIELD_MANAGER, remove, reread, whyDeleted } from './writes.ts';
+import { cascadeDelay } from './timing.ts';
 
 export const NAMESPACE_FINALIZER = 'kubernetes';
 
 /** Empties a deleted namespace, and lets it go once nothing is left in it. */
 export const namespaceCleanUp: Controller = (context) => {
+  const write = new Writer(context);
   const terminating = new Map<string | undefined, KubeObject>();
   const unavailable = new Map<string, KubeObject>();
   const seenTypes = new Set<string>();
@@ -20,25 +20,24 @@ export const namespaceCleanUp: Controller = (context) => {
   function work(seen: KubeObject): void {
     const namespace = reread(context, seen);
     if (!namespace || textsAt(namespace, 'spec.finalizers').length === 0) return;
-    const remaining = empty(context, namespace);
+    const remaining = empty(context, write, namespace);
     for (const object of [...remaining, ...unavailable.values()])
       seenTypes.add(typeName(context.addressOf(object)!.type));
     // A namespace that was already stuck on something that the state does not show stays so.
     if (typesBlamed(namespace).some(isHidden)) return;
     // While it waits for pods, the real controller says that nothing remains.
     const listed = remaining.filter((object) => !isCore(object, 'Pod'));
-    const { object } = context.api.patch(
-      addressOf(namespace),
-      'merge',
-      { status: { conditions: namespaceConditions(context, namespace, listed, [...unavailable.values()]) } },
-      { fieldManager: FIELD_MANAGER, subresource: 'status' },
-    );
-    if (remaining.length === 0 && unavailable.size === 0) finalize(context, object);
+    const conditions = namespaceConditions(context, listed, [...unavailable.values()]);
+    write.setStatus(namespace, { conditions: write.conditions(namespace, ...conditions) });
+    if (remaining.length > 0 || unavailable.size > 0) return;
+    const others = textsAt(namespace, 'spec.finalizers').filter((finalizer) => finalizer !== NAMESPACE_FINALIZER);
+    const cause = whyDeleted(context, namespace);
+    write.update(namespace, { 'spec.finalizers': others }, { subresource: 'finalize', cause });
   }
 
   return ({ before, after }, origin) => {
     const wake = (namespace?: KubeObject) =>
-      namespace && context.schedule(namespace, delayAfter(origin), () => work(namespace));
+      namespace && context.schedule(namespace, cascadeDelay(origin), () => work(namespace));
     const object = after ?? before;
     const { name, namespace } = object.metadata;
     if (isCore(object, 'Namespace')) {
@@ -54,7 +53,7 @@ export const namespaceCleanUp: Controller = (context) => {
 };
 
 /** Deletes what is in a namespace, and returns what that leaves. */
-function empty(context: ControllerContext, namespace: KubeObject): KubeObject[] {
+function empty(context: ControllerContext, write: Writer, namespace: KubeObject): KubeObject[] {
   const cause = {
     step: `in ${nameOf(namespace)}`,
     because: whyDeleted(context, namespace),
@@ -62,21 +61,10 @@ function empty(context: ControllerContext, namespace: KubeObject): KubeObject[] 
   };
   function removeAll(isMeant: (object: KubeObject) => boolean): KubeObject[] {
     const content = () => context.inNamespace(namespace.metadata.name).filter(isMeant);
-    for (const object of content()) remove(context, object, cause, { propagation: 'Background' });
+    for (const object of content()) write.sendDelete(object, cause, { propagation: 'Background' });
     return content().filter((object) => context.addressOf(object));
   }
   // Nothing else is deleted until the pods are gone, so that none runs without its network policy or its Secret.
   const pods = removeAll((object) => isCore(object, 'Pod'));
   return pods.length > 0 ? pods : removeAll(() => true);
-}
-
-function finalize(context: ControllerContext, namespace: KubeObject): void {
-  const others = textsAt(namespace, 'spec.finalizers').filter((finalizer) => finalizer !== NAMESPACE_FINALIZER);
-  const finalized = withValue(namespace, 'spec.finalizers', others);
-  const options = { fieldManager: FIELD_MANAGER, subresource: 'finalize' };
-  context.because(whyDeleted(context, namespace)).update(addressOf(namespace), finalized, options);
-}
-
-function addressOf({ metadata: { name } }: KubeObject) {
-  return { type: NAMESPACES, namespace: undefined, name };
 }

@@ -2,9 +2,9 @@ import { find, type ResourceType, splitApiVersion, typeName } from '../../cluste
 import { CRDS } from '../../cluster/types/built-in.ts';
 import { isImplied } from '../../cluster/types/implied.ts';
 import type { JsonObject, KubeObject } from '../../values/json.ts';
-import { objectsAt, textAt } from '../../values/paths.ts';
-import type { ControllerContext } from '../controller.ts';
-import { isHeldBy, reread } from './writes.ts';
+import { isHeldBy, ownerReferencesOf } from '../../values/object-metadata.ts';
+import { textAt } from '../../values/paths.ts';
+import { type ControllerContext, reread } from '../controller.ts';
 
 export const FOREGROUND = 'foregroundDeletion';
 export const ORPHAN = 'orphan';
@@ -21,17 +21,13 @@ export interface Owner {
   object?: KubeObject;
 }
 
-export function referencesOf(object: KubeObject | undefined): JsonObject[] {
-  return objectsAt(object, 'metadata.ownerReferences');
-}
-
 export function blocks(dependent: KubeObject, { metadata }: KubeObject): boolean {
-  return referencesOf(dependent).some(({ uid, blockOwnerDeletion }) => uid === metadata.uid && blockOwnerDeletion);
+  return ownerReferencesOf(dependent).some(({ uid, blockOwnerDeletion }) => uid === metadata.uid && blockOwnerDeletion);
 }
 
 /** Looks owners up as the collector does: by type and name in the dependent's namespace, and only then by uid. */
 export class Owners {
-  /** By `keyOf`: those that were deleted in the foreground. The real collector does not forget it when they stop waiting. */
+  /** By `instanceKey`: those that were deleted in the foreground. The real collector does not forget it when they stop waiting. */
   readonly everWaited = new Set<string>();
   readonly #context: ControllerContext;
   /** The owners that were seen to go, or to start waiting. That holds even if their type is unknown, or has gone too. */
@@ -43,16 +39,16 @@ export class Owners {
 
   noteLeaving(owner: KubeObject, { isGone }: { isGone: boolean }): void {
     const { name, uid, namespace } = owner.metadata;
-    this.#leaving.set(placeOf({ kind: owner.kind, name, uid }, namespace), { owner, isGone });
+    this.#leaving.set(referenceKey({ kind: owner.kind, name, uid }, namespace), { owner, isGone });
   }
 
   /** Those of a dependent's owners that were seen to go or to start waiting. It makes no request, so a watch may ask. */
   leaving(dependent: KubeObject): KubeObject[] {
-    return referencesOf(dependent).flatMap((each) => this.#noted(each, dependent.metadata.namespace)?.owner ?? []);
+    return ownerReferencesOf(dependent).flatMap((each) => this.#noted(each, dependent.metadata.namespace)?.owner ?? []);
   }
 
   of(dependent: KubeObject): Owner[] {
-    return referencesOf(dependent).map((reference) => ({
+    return ownerReferencesOf(dependent).map((reference) => ({
       reference,
       ...this.#lookUp(reference, dependent.metadata.namespace),
     }));
@@ -87,7 +83,7 @@ export class Owners {
   }
 
   #noted(reference: JsonObject, home: string | undefined) {
-    return this.#leaving.get(placeOf(reference, home)) ?? this.#leaving.get(placeOf(reference));
+    return this.#leaving.get(referenceKey(reference, home)) ?? this.#leaving.get(referenceKey(reference));
   }
 
   /** A type whose CRD is not in the state may serve any version. */
@@ -110,6 +106,6 @@ export class Owners {
   }
 }
 
-function placeOf(reference: JsonObject, namespace = ''): string {
+function referenceKey(reference: JsonObject, namespace = ''): string {
   return `${textAt(reference, 'uid')} ${textAt(reference, 'kind')}/${namespace}/${textAt(reference, 'name')}`;
 }

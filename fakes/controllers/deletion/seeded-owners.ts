@@ -1,10 +1,10 @@
 import { splitApiVersion } from '../../cluster/api.ts';
 import { uidFrom } from '../../cluster/identity.ts';
 import type { JsonObject, KubeObject } from '../../values/json.ts';
+import { ownerReferencesOf } from '../../values/object-metadata.ts';
 import { textAt, withValue } from '../../values/paths.ts';
 import { counted, firstLines } from '../../values/text.ts';
 import { isCore, nameOf } from '../controller.ts';
-import { referencesOf } from './owners.ts';
 
 /**
  * A hand-written state may leave the uid out of an owner, or out of a reference to it. The name then says which owner
@@ -13,19 +13,19 @@ import { referencesOf } from './owners.ts';
 export function withLinkedOwners(given: KubeObject[]): KubeObject[] {
   if (!given.some(({ metadata }) => metadata.ownerReferences)) return given;
   const seed = [...given, ...impliedOwners(given)];
-  const byPlace = new Map(seed.map((each) => [placeOf(each, each.metadata.name, each.metadata.namespace), each]));
+  const byAddress = new Map(seed.map((each) => [addressKey(each, each.metadata.name, each.metadata.namespace), each]));
   const assigned = new Map<KubeObject, string>();
 
   function link(reference: JsonObject, { metadata: { namespace = 'default' } }: KubeObject): JsonObject {
     const [name, uid] = [textAt(reference, 'name'), textAt(reference, 'uid')];
-    const owner = byPlace.get(placeOf(reference, name, namespace)) ?? byPlace.get(placeOf(reference, name));
+    const owner = byAddress.get(addressKey(reference, name, namespace)) ?? byAddress.get(addressKey(reference, name));
     if (!owner) return reference;
     if (owner.metadata.uid) return withValue(reference, 'uid', uid || owner.metadata.uid);
     if (!assigned.has(owner)) assigned.set(owner, uid || uidFrom(nameOf(owner)));
     return withValue(reference, 'uid', assigned.get(owner));
   }
   const linked = seed.map((object) =>
-    referencesOf(object).reduce<KubeObject>(
+    ownerReferencesOf(object).reduce<KubeObject>(
       (result, reference, i) => withValue(result, ['metadata', 'ownerReferences', i], link(reference, object)),
       object,
     ),
@@ -46,12 +46,12 @@ function impliedOwners(seed: KubeObject[]): KubeObject[] {
   const implied = new Set(seed.map(({ metadata }) => metadata.namespace));
   for (const object of seed) if (isCore(object, 'Namespace')) implied.delete(object.metadata.name);
   const owners = seed
-    .flatMap(referencesOf)
+    .flatMap(ownerReferencesOf)
     .filter(({ apiVersion, kind }) => apiVersion === 'v1' && kind === 'Namespace');
   const names = new Set(owners.map((owner) => textAt(owner, 'name')).filter((name) => implied.has(name)));
   return [...names].map((name) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } }));
 }
 
-function placeOf(of: JsonObject, name: string, namespace = ''): string {
+function addressKey(of: JsonObject, name: string, namespace = ''): string {
   return `${splitApiVersion(textAt(of, 'apiVersion')).group}/${textAt(of, 'kind')}/${namespace}/${name}`;
 }

@@ -1,8 +1,10 @@
 import { CRD_CLEANUP } from '../../cluster/request/deletion.ts';
+import { isBound } from '../../cluster/rules/storage/claim-and-volume.ts';
 import { isCrd, isOfType } from '../../cluster/types/seed.ts';
 import { namesOf } from '../../cluster/types/crd.ts';
 import { groupBy } from '../../values/groups.ts';
 import type { KubeObject } from '../../values/json.ts';
+import { finalizersOf } from '../../values/object-metadata.ts';
 import { textAt, textsAt } from '../../values/paths.ts';
 import { firstLines } from '../../values/text.ts';
 import { isCore, nameOf } from '../controller.ts';
@@ -11,9 +13,9 @@ import { CLAIM_PROTECTION, usesClaim } from './claim-protection.ts';
 import { graceOf } from './kubelet.ts';
 import { NAMESPACE_FINALIZER } from './namespace.ts';
 import { blocks, FOREGROUND } from './owners.ts';
-import { isBound, VOLUME_PROTECTION } from './volume-protection.ts';
+import { VOLUME_PROTECTION } from './volume-protection.ts';
 
-export interface Stuck {
+interface Stuck {
   object: KubeObject;
   /** Each completes "held by", as in `the finalizer example.com/backup` or `Pod/shop/db-0, which uses it`. */
   heldBy: string[];
@@ -47,15 +49,15 @@ const HOLDERS = new Map<string, (object: KubeObject, all: KubeObject[]) => strin
 
 /** What is left terminating in a settled cluster, and what holds each. */
 export function findStuck(objects: KubeObject[]): Stuck[] {
-  const homes = new Map(groupBy(objects, homeOf).map((group) => [homeOf(group[0]), group]));
-  const near = (object: KubeObject) =>
-    homeOf(object) ? [homeOf(object), ''].flatMap((home) => homes.get(home) ?? []) : objects;
+  const byNamespace = new Map(groupBy(objects, namespaceOf).map((group) => [namespaceOf(group[0]), group]));
+  const candidatesFor = (object: KubeObject) =>
+    namespaceOf(object) ? [namespaceOf(object), ''].flatMap((name) => byNamespace.get(name) ?? []) : objects;
   return objects
     .filter(({ metadata }) => metadata.deletionTimestamp)
     .map((object) => {
       const own = isCore(object, 'Namespace') ? textsAt(object, 'spec.finalizers') : [];
-      const heldBy = [...textsAt(object, 'metadata.finalizers'), ...own].flatMap((finalizer) => {
-        const holders = HOLDERS.get(finalizer)?.(object, near(object)) ?? [];
+      const heldBy = [...finalizersOf(object), ...own].flatMap((finalizer) => {
+        const holders = HOLDERS.get(finalizer)?.(object, candidatesFor(object)) ?? [];
         return holders.length > 0 ? firstLines(holders, 5) : [`the finalizer ${finalizer}`];
       });
       return { object, heldBy: graceOf(object) > 0 ? ['its containers, which have not stopped', ...heldBy] : heldBy };
@@ -69,7 +71,7 @@ function contentOf({ metadata: { name } }: KubeObject, all: KubeObject[]): KubeO
   return held.length > 0 ? held : content;
 }
 
-function homeOf({ metadata }: KubeObject): string {
+function namespaceOf({ metadata }: KubeObject): string {
   return metadata.namespace ?? '';
 }
 

@@ -1,5 +1,4 @@
-import type { KubeObject } from '../../values/json.ts';
-import { textAt } from '../../values/paths.ts';
+import { isBound } from '../../cluster/rules/storage/claim-and-volume.ts';
 import { type Controller, isCore } from '../controller.ts';
 import { protection } from './protection.ts';
 
@@ -12,7 +11,3 @@ export const volumeProtection: Controller = (context) => {
     if (after && isCore(after, 'PersistentVolume')) wake(after, origin);
   };
 };
-
-export function isBound(volume: KubeObject): boolean {
-  return textAt(volume, 'status.phase') === 'Bound';
-}

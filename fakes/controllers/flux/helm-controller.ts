@@ -1,8 +1,9 @@
 import { isFailure } from '../../helm/engine/errors.ts';
 import { at, equal, type KubeObject } from '../../values/json.ts';
-import { textAt, textsAt, valueAt } from '../../values/paths.ts';
-import type { Controller } from '../controller.ts';
-import { hasFinalizer, patchMetadata, removeFinalizer, reread, whyDeleted } from '../deletion/writes.ts';
+import { hasFinalizer } from '../../values/object-metadata.ts';
+import { textAt, valueAt } from '../../values/paths.ts';
+import { type Controller, reread, whyDeleted } from '../controller.ts';
+import { Writer } from '../writer.ts';
 import { restoreSecrets, releaseSecrets } from './release-secrets.ts';
 import {
   findRelease,
@@ -49,8 +50,7 @@ export const helmController: Controller = (context) => {
       const installed = installedOf(release);
       if (installed) restoreSecrets(context.api, installed, secrets);
       if (deletionTimestamp) return await finalize(release, installed);
-      const finalizers = [...textsAt(release, 'metadata.finalizers'), FLUX_FINALIZER];
-      if (!hasFinalizer(release, FLUX_FINALIZER)) patchMetadata(context, context.api, release, { finalizers });
+      new Writer(context).addFinalizer(release, FLUX_FINALIZER);
       if (isSuspended(release)) return;
       const late = dependenciesOf(release).find((place) => !isReady(findRelease(context.api, place)));
       if (late) {
@@ -84,7 +84,7 @@ export const helmController: Controller = (context) => {
     const { objects = [], deadline = 0 } = uninstalling.get(uid) ?? {};
     if (context.now() < deadline && objects.some(({ metadata }) => context.byUid(metadata.uid))) return wake(release);
     const current = reread(context, release);
-    if (current) removeFinalizer(context, current, FLUX_FINALIZER);
+    if (current) new Writer(context).removeFinalizer(current, FLUX_FINALIZER);
   }
 
   return ({ before, after }, origin) => {

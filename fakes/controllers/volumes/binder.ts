@@ -1,22 +1,25 @@
+import { REQUEST } from '../../cluster/rules/storage/claim-and-volume.ts';
 import { ApiError } from '../../values/errors.ts';
 import { equal, type KubeObject } from '../../values/json.ts';
+import { isTerminating } from '../../values/object-metadata.ts';
+import { phaseOf } from '../../values/object-status.ts';
 import { textAt, valueAt } from '../../values/paths.ts';
 import { type Controller, type ControllerContext, type Origin } from '../controller.ts';
-import { keyOf } from '../object-index.ts';
 import { builtInKind, Informer } from '../informer.ts';
-import { adding, isTerminating, Writer } from '../writer.ts';
+import { instanceKey } from '../object-index.ts';
+import { adding, Writer } from '../writer.ts';
 import {
   bestVolume,
   BOUND_BY_CONTROLLER,
+  claimRefOf,
   classOf,
-  delayAfter,
   isReservedFor,
-  REQUEST,
   satisfies,
   SELECTED_NODE,
+  volumeDelay,
   waitsForConsumer,
 } from './match.ts';
-import { provisionedVolume, referenceTo } from './provision.ts';
+import { claimRefTo, provisionedVolume } from './provision.ts';
 
 /** The real controller looks at a pending claim again only this often, whatever happens to the volumes. */
 const RESYNC_MS = 15_000;
@@ -52,29 +55,29 @@ class Binder {
   }
 
   claimChanged(before: KubeObject | undefined, after: KubeObject | undefined, origin: Origin): void {
-    if (before) this.#pending.delete(keyOf(before));
+    if (before) this.#pending.delete(instanceKey(before));
     if (!after) return;
     if (phaseOf(after) === 'Bound') return void this.#holders.set(textAt(after, 'spec.volumeName'), after);
-    this.#pending.set(keyOf(after), after);
-    if (origin === 'seed') this.#resting.add(keyOf(after));
-    const isAsked = before && (!equal(before.spec, after.spec) || nodeOf(before) !== nodeOf(after));
+    this.#pending.set(instanceKey(after), after);
+    if (origin === 'seed') this.#resting.add(instanceKey(after));
+    const isAsked = before && (!equal(before.spec, after.spec) || selectedNodeOf(before) !== selectedNodeOf(after));
     if (isAsked) this.#demand(after, origin);
     else this.#wake(after, origin);
   }
 
   volumeChanged(volume: KubeObject, exists: boolean, origin: Origin): void {
-    const field = (name: string) => textAt(volume, `spec.claimRef.${name}`);
-    const claim = this.objects.get('PersistentVolumeClaim', field('name'), field('namespace'));
-    const isUnbound = exists && (!field('uid') || phaseOf(volume) === 'Pending');
+    const { namespace, name, uid } = claimRefOf(volume);
+    const claim = this.objects.get('PersistentVolumeClaim', name, namespace);
+    const isUnbound = exists && (!uid || phaseOf(volume) === 'Pending');
     if (isUnbound) this.#unbound.set(volume.metadata.name, volume);
     else this.#unbound.delete(volume.metadata.name);
     // The claim that had the volume takes it back if it is free, and is lost if it is not.
     const former = origin !== 'seed' && this.#holders.get(volume.metadata.name);
-    if (former && (!exists || field('uid') !== former.metadata.uid)) this.#wake(former, origin);
+    if (former && (!exists || uid !== former.metadata.uid)) this.#wake(former, origin);
     if (!isUnbound) return;
     if (origin === 'seed') return claim && this.#wake(claim, origin);
     // A volume that is made for a claim has its uid from the start, and frees nothing for the others.
-    if (field('uid') && origin === 'volumes') return;
+    if (uid && origin === 'volumes') return;
     for (const each of this.#pending.values()) this.#wake(each, origin, RESYNC_MS);
   }
 
@@ -83,15 +86,15 @@ class Binder {
   }
 
   awaited(claim: KubeObject): void {
-    if (this.#resting.has(keyOf(claim))) this.#demand(claim, 'call');
+    if (this.#resting.has(instanceKey(claim))) this.#demand(claim, 'call');
   }
 
   #demand(claim: KubeObject, origin: Origin): void {
-    this.#resting.delete(keyOf(claim));
+    this.#resting.delete(instanceKey(claim));
     this.#wake(claim, origin);
   }
 
-  #wake(claim: KubeObject, origin: Origin, delayMs = delayAfter(origin)): void {
+  #wake(claim: KubeObject, origin: Origin, delayMs = volumeDelay(origin)): void {
     this.#context.schedule(claim, delayMs, () => {
       const latest = this.objects.latest(claim);
       if (!latest) return;
@@ -104,7 +107,7 @@ class Binder {
     const name = textAt(claim, 'spec.volumeName');
     const volume = this.objects.get('PersistentVolume', name);
     const wasBound = phaseOf(claim) !== 'Pending';
-    const isResting = this.#resting.has(keyOf(claim));
+    const isResting = this.#resting.has(instanceKey(claim));
     if (volume) {
       const isFree = !valueAt(volume, 'spec.claimRef');
       if (isFree ? wasBound || satisfies(volume, claim) : isReservedFor(volume, claim)) this.#bind(volume, claim);
@@ -120,10 +123,10 @@ class Binder {
   #bindAny(claim: KubeObject): void {
     if (phaseOf(claim) !== 'Pending') return;
     const storageClass = this.objects.get('StorageClass', classOf(claim));
-    const isDelayed = waitsForConsumer(storageClass) && !nodeOf(claim);
+    const isDelayed = waitsForConsumer(storageClass) && !selectedNodeOf(claim);
     const existing = bestVolume([...this.#unbound.values()], claim, isDelayed);
     if (existing) return this.#bind(existing, claim);
-    if (isDelayed || this.#resting.has(keyOf(claim))) return;
+    if (isDelayed || this.#resting.has(instanceKey(claim))) return;
     const body = provisionedVolume(this.#context, claim, storageClass);
     const made = body && this.#write.create(body);
     if (made && !(made instanceof ApiError)) this.#bind(made, claim);
@@ -135,7 +138,7 @@ class Binder {
       valueAt(object, path) ? {} : { [BOUND_BY_CONTROLLER]: 'yes' };
     if (!textAt(volume, 'spec.claimRef.uid')) {
       const marks = adding(volume, 'annotations', byController(volume, 'spec.claimRef'));
-      write.update(volume, { 'spec.claimRef': referenceTo(claim), ...marks });
+      write.update(volume, { 'spec.claimRef': claimRefTo(claim), ...marks });
     }
     if (phaseOf(volume) !== 'Bound') write.setStatus(volume, { phase: 'Bound', lastPhaseTransitionTime: write.time });
     if (phaseOf(claim) === 'Bound') return;
@@ -150,5 +153,4 @@ class Binder {
   }
 }
 
-const phaseOf = (object: KubeObject) => textAt(object, 'status.phase') || 'Pending';
-const nodeOf = (claim: KubeObject) => claim.metadata.annotations?.[SELECTED_NODE];
+const selectedNodeOf = (claim: KubeObject) => claim.metadata.annotations?.[SELECTED_NODE];

@@ -1,17 +1,16 @@
 import { selects } from '../../cluster/label-selector.ts';
-import { sizeAt } from '../../cluster/rules/storage/claim-and-volume.ts';
+import { REQUEST, sizeAt } from '../../cluster/rules/storage/claim-and-volume.ts';
 import type { KubeObject } from '../../values/json.ts';
+import { isTerminating } from '../../values/object-metadata.ts';
 import { textAt, textsAt, valueAt } from '../../values/paths.ts';
 import type { Origin } from '../controller.ts';
-import { isTerminating } from '../writer.ts';
 
-export const REQUEST = 'spec.resources.requests.storage';
 export const CAPACITY = 'spec.capacity.storage';
 export const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
 export const BOUND_BY_CONTROLLER = 'pv.kubernetes.io/bound-by-controller';
 
 /** The work on a call's change starts after a second. What follows from another controller's change is quick. */
-export function delayAfter(origin: Origin): number {
+export function volumeDelay(origin: Origin): number {
   return origin === 'seed' ? 0 : origin === 'call' || origin === 'flux' ? 1000 : 100;
 }
 
@@ -24,14 +23,16 @@ export function waitsForConsumer(storageClass: KubeObject | undefined): boolean 
   return storageClass?.volumeBindingMode === 'WaitForFirstConsumer';
 }
 
+/** The claim that a volume is bound to or reserved for. A field that it lacks is empty. */
+export function claimRefOf(volume: KubeObject): { namespace: string; name: string; uid: string } {
+  const field = (name: string) => textAt(volume, `spec.claimRef.${name}`);
+  return { namespace: field('namespace'), name: field('name'), uid: field('uid') };
+}
+
 /** A claimRef without a uid reserves the volume for any claim of that name. */
 export function isReservedFor(volume: KubeObject, { metadata }: KubeObject): boolean {
-  const field = (name: string) => textAt(volume, `spec.claimRef.${name}`);
-  return (
-    field('name') === metadata.name &&
-    field('namespace') === metadata.namespace &&
-    ['', metadata.uid].includes(field('uid'))
-  );
+  const { namespace, name, uid } = claimRefOf(volume);
+  return name === metadata.name && namespace === metadata.namespace && ['', metadata.uid].includes(uid);
 }
 
 /** Whether a free volume can serve a claim that names it. The claim's selector does not count then. */

@@ -1,8 +1,9 @@
+import { REQUEST } from '../../cluster/rules/storage/claim-and-volume.ts';
 import type { JsonObject, KubeObject } from '../../values/json.ts';
 import { textAt, valueAt } from '../../values/paths.ts';
 import type { ControllerContext } from '../controller.ts';
 import { typeFields } from '../informer.ts';
-import { classOf, REQUEST } from './match.ts';
+import { classOf } from './match.ts';
 
 /** Stands in for a StorageClass that the state does not hold. `Delete` is the default of every class. */
 const ASSUMED_CLASS = { provisioner: 'assumed.seatrial.dev', reclaimPolicy: 'Delete' };
@@ -26,7 +27,7 @@ export function provisionedVolume(
     spec: {
       accessModes: valueAt(claim, 'spec.accessModes') ?? ['ReadWriteOnce'],
       capacity: { storage: valueAt(claim, REQUEST) ?? '1Gi' },
-      claimRef: referenceTo(claim),
+      claimRef: claimRefTo(claim),
       csi: { driver: provisioner.replaceAll('/', '.') || ASSUMED_CLASS.provisioner, volumeHandle: name },
       mountOptions: storageClass.mountOptions,
       persistentVolumeReclaimPolicy: storageClass.reclaimPolicy,
@@ -36,7 +37,7 @@ export function provisionedVolume(
   };
 }
 
-export function referenceTo({ apiVersion, kind, metadata }: KubeObject): JsonObject {
+export function claimRefTo({ apiVersion, kind, metadata }: KubeObject): JsonObject {
   const { name, namespace, resourceVersion, uid } = metadata;
   return { apiVersion, kind, name, namespace, resourceVersion, uid };
 }

@@ -3,7 +3,7 @@ import { objectAt, textAt, valueAt } from '../../values/paths.ts';
 import { type Cause, type Controller, nameOf, type Origin } from '../controller.ts';
 import { Informer } from '../informer.ts';
 import { Writer } from '../writer.ts';
-import { BOUND_BY_CONTROLLER, delayAfter } from './match.ts';
+import { BOUND_BY_CONTROLLER, claimRefOf, volumeDelay } from './match.ts';
 
 const POLICY = 'spec.persistentVolumeReclaimPolicy';
 
@@ -11,19 +11,16 @@ const POLICY = 'spec.persistentVolumeReclaimPolicy';
 export const reclaimer: Controller = (context) => {
   const objects = new Informer('PersistentVolumeClaim', 'PersistentVolume');
   const write = new Writer(context);
-  /** The last removed claim of each name. */
-  const removed = new Map<string, KubeObject>();
   /** The volumes whose claimRef was written after the seed. */
   const rebound = new Set<string>();
   const wake = (volume: KubeObject, origin: Origin) =>
-    context.schedule(volume, delayAfter(origin), () => {
+    context.schedule(volume, volumeDelay(origin), () => {
       const latest = objects.latest(volume);
       if (latest) sync(latest);
     });
 
   function sync(volume: KubeObject): void {
-    const field = (name: string) => textAt(volume, `spec.claimRef.${name}`);
-    const [name, namespace, uid] = [field('name'), field('namespace'), field('uid')];
+    const { namespace, name, uid } = claimRefOf(volume);
     if (!uid) return setPhase(volume, 'Available');
     const claim = objects.get('PersistentVolumeClaim', name, namespace);
     if (claim?.metadata.uid === uid) {
@@ -31,7 +28,7 @@ export const reclaimer: Controller = (context) => {
       return tookAnother ? free(volume) : undefined;
     }
     // A claim that was never here may only be missing from the state.
-    const gone = removed.get(`${namespace}/${name}`);
+    const gone = objects.lastRemoved('PersistentVolumeClaim', name, namespace);
     const isReleased = ['Released', 'Failed'].includes(textAt(volume, 'status.phase'));
     if (!gone && !isReleased && !rebound.has(volume.metadata.name)) return;
     if (!isReleased) setPhase(volume, 'Released');
@@ -71,7 +68,6 @@ export const reclaimer: Controller = (context) => {
       if (origin === 'seed' ? !valueAt(after, 'spec.claimRef') : !equal(before?.spec, after.spec)) wake(after, origin);
     }
     if (kind !== 'PersistentVolumeClaim' || after) return;
-    removed.set(`${before.metadata.namespace}/${before.metadata.name}`, before);
     const named = objects.get('PersistentVolume', textAt(before, 'spec.volumeName'));
     const isItsOwn = (volume: KubeObject) => textAt(volume, 'spec.claimRef.uid') === before.metadata.uid;
     const mayHaveOne = !textAt(before, 'spec.volumeName') && textAt(before, 'status.phase') === 'Bound';

@@ -2,8 +2,8 @@ import { textAt, valueAt } from '../../values/paths.ts';
 import type { Controller } from '../controller.ts';
 import { Informer } from '../informer.ts';
 import { Writer } from '../writer.ts';
-import { CAPACITY, REQUEST } from './match.ts';
-import { sizeAt } from '../../cluster/rules/storage/claim-and-volume.ts';
+import { CAPACITY } from './match.ts';
+import { REQUEST, sizeAt } from '../../cluster/rules/storage/claim-and-volume.ts';
 
 const RESIZE_MS = 5000;
 

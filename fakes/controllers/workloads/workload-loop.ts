@@ -1,12 +1,14 @@
 import { selects } from '../../cluster/label-selector.ts';
 import type { Change } from '../../cluster/store.ts';
+import { innerMap } from '../../values/groups.ts';
 import { equal, type KubeObject } from '../../values/json.ts';
+import { controllerOf, isTerminating } from '../../values/object-metadata.ts';
 import { listAt, textAt } from '../../values/paths.ts';
 import type { Controller, ControllerContext, Origin } from '../controller.ts';
 import { builtInKind, Informer, type Kind } from '../informer.ts';
-import { keyOf } from '../object-index.ts';
-import { isTerminating, Writer } from '../writer.ts';
-import { controllerOf, Parts } from './parts/parts.ts';
+import { instanceKey } from '../object-index.ts';
+import { Writer } from '../writer.ts';
+import { Parts } from './parts/parts.ts';
 import { deleteStrays } from './parts/seeded-pods.ts';
 import { claimsOf, selectorOf } from './parts/template.ts';
 import { countAt, hasStatus, type Tools, type WorkloadController } from './workload.ts';
@@ -51,7 +53,7 @@ class WorkloadLoop {
       wakeAt: (workload, time) => context.scheduleAt(workload, time, () => this.#sync(workload)),
     };
     for (const [kind, start] of Object.entries(table)) this.#controllers.set(kind, start(this.#tools));
-    context.onWait((object) => this.#resting.has(keyOf(object)) && this.#wake(object, 'call'));
+    context.onWait((object) => this.#resting.has(instanceKey(object)) && this.#wake(object, 'call'));
     // Only now is it known which of them are stalled or failing.
     context.onSteer(() => this.#underWay.splice(0).forEach((workload) => this.#wake(workload, 'call')));
   }
@@ -69,7 +71,7 @@ class WorkloadLoop {
 
   #workloadChanged(controller: WorkloadController, { before, after }: Change, origin: Origin): void {
     const { context, write, objects } = this.#tools;
-    const key = keyOf(after ?? before);
+    const key = instanceKey(after ?? before);
     if (!after) {
       this.#daemonSets.delete(key);
       if (this.#resting.delete(key)) deleteStrays(this.#tools, before);
@@ -77,10 +79,8 @@ class WorkloadLoop {
     }
     const isNewSpec = !equal(before?.spec, after.spec);
     if (after.kind === 'DaemonSet') this.#daemonSets.set(key, after);
-    for (const name of isNewSpec ? claimsOf(after) : []) {
-      const claim = `${after.metadata.namespace}/${name}`;
-      this.#claimUsers.set(claim, (this.#claimUsers.get(claim) ?? new Map<string, KubeObject>()).set(key, after));
-    }
+    for (const name of isNewSpec ? claimsOf(after) : [])
+      innerMap(this.#claimUsers, `${after.metadata.namespace}/${name}`).set(key, after);
     if (origin === 'seed') {
       this.#resting.set(key, after);
       if (controller.isUnderWay(after)) this.#underWay.push(after);
@@ -114,8 +114,8 @@ class WorkloadLoop {
     for (const owner of [ownerOf(before), ownerOf(after), ownerOf(ownerOf(part))]) if (owner) this.#wake(owner, origin);
 
     const isStray = !controllerOf(part) || (!ownerOf(part) && parts.isSeeded(part));
-    const isNews = !after || isTerminating(after) || ownerOf(before) || !equal(before?.metadata.labels, labels);
-    if (!isStray || !isNews) return;
+    const mayBeAdopted = !after || isTerminating(after) || ownerOf(before) || !equal(before?.metadata.labels, labels);
+    if (!isStray || !mayBeAdopted) return;
     // Whichever selects it may adopt it. A state may also hold a Deployment and its pods without the ReplicaSet.
     for (const kind of this.#controllers.keys()) {
       const selecting = objects.list(kind as Kind, namespace).filter((each) => selects(selectorOf(each), labels));
@@ -138,9 +138,9 @@ class WorkloadLoop {
 
   #wake(workload: KubeObject, origin: Origin): void {
     const { context, objects } = this.#tools;
-    const seeded = this.#resting.get(keyOf(workload));
+    const seeded = this.#resting.get(instanceKey(workload));
     if (seeded) {
-      this.#resting.delete(keyOf(workload));
+      this.#resting.delete(instanceKey(workload));
       // The parts were there all along, so the script's next call has to see them.
       context.schedule(workload, 1, () => {
         const latest = objects.latest(seeded);

@@ -1,6 +1,7 @@
 import { typeName, type ResourceType } from '../../cluster/api.ts';
-import { condition, count, holds, list, text } from '../../printers/tables/cells.ts';
+import { count, list, text } from '../../printers/tables/cells.ts';
 import type { KubeObject } from '../../values/json.ts';
+import { conditionOf, hasCondition } from '../../values/object-status.ts';
 import { valueAt } from '../../values/paths.ts';
 import type { Action } from './action.ts';
 
@@ -14,9 +15,9 @@ const READY: Record<string, (object: KubeObject, action: Action) => boolean> = {
   'deployments.apps': (deployment) =>
     has(deployment, 'spec.replicas', 'updatedReplicas', 'readyReplicas') &&
     has(deployment, 'status.replicas', 'updatedReplicas'),
-  'jobs.batch': (job, { waitForJobs }) => !waitForJobs || holds(job, 'Complete'),
+  'jobs.batch': (job, { waitForJobs }) => !waitForJobs || hasCondition(job, 'Complete'),
   persistentvolumeclaims: (claim) => text(claim, 'status.phase') === 'Bound',
-  pods: (pod) => holds(pod, 'Ready'),
+  pods: (pod) => hasCondition(pod, 'Ready'),
   'replicasets.apps': (set) => has(set, 'spec.replicas', 'readyReplicas'),
   services: (service, { major }) =>
     major === 4 ||
@@ -47,8 +48,8 @@ function isSettled(object: KubeObject, { major, wait }: Action): boolean {
   const isCurrent = valueAt(object, 'status.observedGeneration') === undefined || has(object, '');
   return (
     isCurrent &&
-    !holds(object, 'Reconciling') &&
-    !holds(object, 'Stalled') &&
-    (!condition(object, 'Ready') || holds(object, 'Ready'))
+    !hasCondition(object, 'Reconciling') &&
+    !hasCondition(object, 'Stalled') &&
+    (!conditionOf(object, 'Ready') || hasCondition(object, 'Ready'))
   );
 }

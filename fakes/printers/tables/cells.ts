@@ -61,13 +61,6 @@ export function labels(from: From, path: string): string {
 
 export const selector = (from: From, path: string): string => spellSelector(valueAt(from, path)) || NONE;
 
-export function condition(object: From, type: string): From {
-  return list(object, 'status.conditions').find((item) => text(item, 'type') === type);
-}
-
-export const holds = (object: From, type: string): boolean => text(condition(object, type), 'status') === 'True';
-export const isDeleted = (object: From): boolean => text(object, 'metadata.deletionTimestamp') !== '';
-
 /** The first three, and how many more there are. */
 export function abridged(items: string[]): string {
   return items.slice(0, 3).join(',') + (items.length > 3 ? ` + ${items.length - 3} more...` : '');

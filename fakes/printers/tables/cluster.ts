@@ -1,5 +1,6 @@
+import { conditionOf, hasCondition } from '../../values/object-status.ts';
 import { valueAt } from '../../values/paths.ts';
-import { AGE, condition, each, field, holds, list, NAME, number, size, text, type Cell, type Table } from './cells.ts';
+import { AGE, type Cell, each, field, list, NAME, number, size, type Table, text } from './cells.ts';
 
 const CREATED: Table = { NAME, 'CREATED AT': field('metadata.creationTimestamp') };
 const WEBHOOKS: Table = { NAME, WEBHOOKS: size('webhooks'), AGE };
@@ -20,8 +21,8 @@ export const CLUSTER_TABLES: Record<string, Table> = {
         ? `${text(api, 'spec.service.namespace')}/${text(api, 'spec.service.name')}`
         : 'Local',
     AVAILABLE: (api) => {
-      const [status, reason] = ['status', 'reason'].map((key) => text(condition(api, 'Available'), key));
-      return holds(api, 'Available') || !reason ? status || 'Unknown' : `${status} (${reason})`;
+      const [status, reason] = ['status', 'reason'].map((key) => text(conditionOf(api, 'Available'), key));
+      return hasCondition(api, 'Available') || !reason ? status || 'Unknown' : `${status} (${reason})`;
     },
     AGE,
   },

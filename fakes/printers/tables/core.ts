@@ -1,22 +1,8 @@
+import { conditionOf, hasCondition } from '../../values/object-status.ts';
 import { valueAt } from '../../values/paths.ts';
 import type { Json } from '../../values/json.ts';
 import { since } from './age.ts';
-import {
-  AGE,
-  condition,
-  count,
-  field,
-  holds,
-  keys,
-  list,
-  NAME,
-  NONE,
-  pairs,
-  size,
-  text,
-  type Cell,
-  type Table,
-} from './cells.ts';
+import { AGE, type Cell, count, field, keys, list, NAME, NONE, pairs, size, type Table, text } from './cells.ts';
 
 const UNKNOWN = '<unknown>';
 
@@ -41,7 +27,7 @@ const EVENT_TABLE: Table = {
 const NODE_TABLE: Table = {
   NAME,
   STATUS: (node) => {
-    const readiness = holds(node, 'Ready') ? 'Ready' : condition(node, 'Ready') ? 'NotReady' : 'Unknown';
+    const readiness = hasCondition(node, 'Ready') ? 'Ready' : conditionOf(node, 'Ready') ? 'NotReady' : 'Unknown';
     return valueAt(node, 'spec.unschedulable') ? `${readiness},SchedulingDisabled` : readiness;
   },
   ROLES: (node) => {

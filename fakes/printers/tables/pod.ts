@@ -1,7 +1,9 @@
+import { isTerminating } from '../../values/object-metadata.ts';
+import { conditionOf, hasCondition, isFinished } from '../../values/object-status.ts';
 import { valueAt } from '../../values/paths.ts';
 import type { Json } from '../../values/json.ts';
 import { since } from './age.ts';
-import { AGE, condition, count, each, field, holds, isDeleted, list, NAME, NONE, text, type Table } from './cells.ts';
+import { AGE, count, each, field, list, NAME, NONE, type Table, text } from './cells.ts';
 
 interface Summary {
   status: string;
@@ -14,10 +16,8 @@ export const POD_TABLE: Table = {
   NAME,
   READY: (pod) => `${summary(pod).ready}/${list(pod, 'spec.containers').length + sidecars(pod).length}`,
   STATUS: (pod) => {
-    if (isDeleted(pod) && text(pod, 'status.reason') === 'NodeLost') return 'Unknown';
-    return isDeleted(pod) && !['Succeeded', 'Failed'].includes(text(pod, 'status.phase'))
-      ? 'Terminating'
-      : summary(pod).status;
+    if (isTerminating(pod) && text(pod, 'status.reason') === 'NodeLost') return 'Unknown';
+    return isTerminating(pod) && !isFinished(pod) ? 'Terminating' : summary(pod).status;
   },
   RESTARTS: (pod, now) => {
     const { counted } = summary(pod);
@@ -34,7 +34,7 @@ export const POD_TABLE: Table = {
   'NOMINATED NODE+': field('status.nominatedNodeName', NONE),
   'READINESS GATES+': (pod) => {
     const gates = each(pod, 'spec.readinessGates', 'conditionType');
-    return gates.length === 0 ? NONE : `${gates.filter((gate) => holds(pod, gate)).length}/${gates.length}`;
+    return gates.length === 0 ? NONE : `${gates.filter((gate) => hasCondition(pod, gate)).length}/${gates.length}`;
   },
 };
 
@@ -57,12 +57,12 @@ function summary(pod: Json): Summary {
     (init) => isSidecar(init) && !hasEnded(init) && valueAt(init, 'started') && valueAt(init, 'ready'),
   ).length;
 
-  const isGated = text(condition(pod, 'PodScheduled'), 'reason') === 'SchedulingGated';
+  const isGated = text(conditionOf(pod, 'PodScheduled'), 'reason') === 'SchedulingGated';
   let status = isGated ? 'SchedulingGated' : text(pod, 'status.reason') || text(pod, 'status.phase');
   if (stuck !== -1) {
     const reason = reasonOf(inits[stuck] ?? null).replace(/^PodInitializing$/, '');
     status = `Init:${reason || `${stuck}/${list(pod, 'spec.initContainers').length}`}`;
-    if (!holds(pod, 'Initialized')) return { status, ready, counted: seen };
+    if (!hasCondition(pod, 'Initialized')) return { status, ready, counted: seen };
   }
 
   const containers = list(pod, 'status.containerStatuses');
@@ -70,7 +70,7 @@ function summary(pod: Json): Summary {
     (each) => !reasonOf(each) && valueAt(each, 'ready') && valueAt(each, 'state.running'),
   ).length;
   status = containers.map(reasonOf).find(Boolean) ?? status;
-  if (status === 'Completed' && running > 0) status = holds(pod, 'Ready') ? 'Running' : 'NotReady';
+  if (status === 'Completed' && running > 0) status = hasCondition(pod, 'Ready') ? 'Running' : 'NotReady';
   return { status, ready: ready + running, counted: [...seen.filter(isSidecar), ...containers] };
 }
 

@@ -1,11 +1,12 @@
+import { isTerminating } from '../../values/object-metadata.ts';
 import { valueAt } from '../../values/paths.ts';
 import { at, type Json } from '../../values/json.ts';
-import { AGE, each, field, isDeleted, joined, NAME, size, text, type Cell, type Table } from './cells.ts';
+import { AGE, type Cell, each, field, joined, NAME, size, type Table, text } from './cells.ts';
 
 const UNSET = '<unset>';
 const MODES = { ReadWriteOnce: 'RWO', ReadOnlyMany: 'ROX', ReadWriteMany: 'RWX', ReadWriteOncePod: 'RWOP' };
 
-const STATUS: Cell = (object) => (isDeleted(object) ? 'Terminating' : text(object, 'status.phase'));
+const STATUS: Cell = (object) => (isTerminating(object) ? 'Terminating' : text(object, 'status.phase'));
 const STORAGECLASS: Cell = (object) =>
   text(annotation(object, 'volume.beta.kubernetes.io/storage-class') ?? valueAt(object, 'spec.storageClassName'));
 

@@ -1,14 +1,15 @@
 import { NotModelled } from '../../values/errors.ts';
+import { controllerOf, isTerminating } from '../../values/object-metadata.ts';
+import { hasCondition } from '../../values/object-status.ts';
 import { valueAt } from '../../values/paths.ts';
 import type { Json } from '../../values/json.ts';
 import { duration } from './age.ts';
 import {
   AGE,
   ageOf,
+  type Cell,
   count,
   field,
-  holds,
-  isDeleted,
   joined,
   labels,
   list,
@@ -17,9 +18,8 @@ import {
   number,
   selector,
   size,
-  text,
-  type Cell,
   type Table,
+  text,
 } from './cells.ts';
 
 const READY: Cell = (object) => `${count(object, 'status.readyReplicas')}/${count(object, 'spec.replicas')}`;
@@ -73,7 +73,8 @@ export const WORKLOAD_TABLES: Record<string, Table> = {
   'jobs.batch': {
     NAME,
     STATUS: (job) =>
-      JOB_STATES.find((state) => (state === 'Terminating' ? isDeleted(job) : holds(job, state))) ?? 'Running',
+      JOB_STATES.find((state) => (state === 'Terminating' ? isTerminating(job) : hasCondition(job, state))) ??
+      'Running',
     COMPLETIONS: (job) => {
       const parallelism = count(job, 'spec.parallelism');
       return `${count(job, 'status.succeeded')}/${text(job, 'spec.completions') || (parallelism > 1 ? `1 of ${parallelism}` : 1)}`;
@@ -119,7 +120,7 @@ function selected(spec: string): Table {
 }
 
 function controller(object: Json): string {
-  const owner = list(object, 'metadata.ownerReferences').find((reference) => valueAt(reference, 'controller'));
+  const owner = controllerOf(object);
   const group = text(owner, 'apiVersion').replace(/\/?[^/]*$/, '');
   return owner ? `${text(owner, 'kind').toLowerCase()}${group && `.${group}`}/${text(owner, 'name')}` : NONE;
 }

@@ -42,9 +42,9 @@ export function checkEscalation(rights: Rights, object: KubeObject, nameInUrl: s
 
 /** One line for each resource, with its verbs. */
 function describe(rights: ApiRequest[]): string {
-  const keyOf = (right: ApiRequest) =>
+  const resourceKey = (right: ApiRequest) =>
     right.type ? [right.type.group, resourceOf(right), right.name].join() : JSON.stringify(right);
-  const lines = groupBy(rights, keyOf).map((group) => {
+  const lines = groupBy(rights, resourceKey).map((group) => {
     const [{ type, name, path = '' }] = group;
     const subject: Record<string, string[]> = type
       ? { APIGroups: [type.group], Resources: [resourceOf(group[0])], ...(name && { ResourceNames: [name] }) }

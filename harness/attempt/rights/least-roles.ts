@@ -58,24 +58,24 @@ function leastRoles({ calls, before, after }: Run, account: Account): KubeObject
 
 /** What a run found by listing has other names, and other namespaces, in the next cluster. */
 function widened(rights: ApiRequest[], namespaces: Set<string | undefined>): ApiRequest[] {
-  const placeOf = ({ type }: ApiRequest, namespace?: string) => [type?.group, type?.plural, namespace].join();
+  const collectionKey = ({ type }: ApiRequest, namespace?: string) => [type?.group, type?.plural, namespace].join();
   const lists = rights.filter(({ verb, name }) => verb === 'list' && name === undefined);
-  const listed = new Set(lists.map((list) => placeOf(list, list.namespace)));
+  const listed = new Set(lists.map((list) => collectionKey(list, list.namespace)));
   return rights.map((right) => {
-    const [isEverywhere, isHere] = [undefined, right.namespace].map((where) => listed.has(placeOf(right, where)));
+    const [isEverywhere, isHere] = [undefined, right.namespace].map((where) => listed.has(collectionKey(right, where)));
     const namespace = isEverywhere || !namespaces.has(right.namespace) ? undefined : right.namespace;
     return { ...right, namespace, name: isEverywhere || isHere ? undefined : right.name };
   });
 }
 
 function withoutCovered(rights: ApiRequest[]): ApiRequest[] {
-  const keyOf = (right: ApiRequest) => JSON.stringify([right.verb, subjectOf(right), right.namespace, right.name]);
-  const keys = new Set(rights.map(keyOf));
+  const rightKey = (right: ApiRequest) => JSON.stringify([right.verb, subjectOf(right), right.namespace, right.name]);
+  const keys = new Set(rights.map(rightKey));
   const wider = (right: ApiRequest) =>
     [{ name: undefined }, { namespace: undefined }, { name: undefined, namespace: undefined }]
-      .map((less) => keyOf({ ...right, ...less }))
-      .filter((key) => key !== keyOf(right));
-  return distinct(rights, keyOf).filter((right) => !wider(right).some((key) => keys.has(key)));
+      .map((less) => rightKey({ ...right, ...less }))
+      .filter((key) => key !== rightKey(right));
+  return distinct(rights, rightKey).filter((right) => !wider(right).some((key) => keys.has(key)));
 }
 
 /** `escalate` or `bind`, for each role or binding that the run wrote and that gives more than the run holds. */

@@ -3,6 +3,8 @@ import { CRDS } from '../../../fakes/cluster/types/built-in.ts';
 import { isImplied } from '../../../fakes/cluster/types/implied.ts';
 import { pathOf } from '../../../fakes/rest/paths.ts';
 import { at, type JsonObject, type KubeObject } from '../../../fakes/values/json.ts';
+import { conditionOf, conditionsOf, hasCondition } from '../../../fakes/values/object-status.ts';
+import { textAt } from '../../../fakes/values/paths.ts';
 import { discover, type OfferedType } from './discovery.ts';
 import type { Server } from './server.ts';
 
@@ -24,22 +26,22 @@ interface Served {
 /** Waits until discovery offers just the types that the stored CRDs define: the server gets there a moment late. */
 export async function settleDefinitions(server: Server): Promise<Served> {
   const served: Served = { types: [], definitions: [] };
-  const builtIn = new Set(server.builtInTypes.map(nameOf));
+  const builtIn = new Set(server.builtInTypes.map(versionedName));
   await server.until('its types to follow its CRDs', async () => {
     served.definitions = await server.client.read(pathOf(CRDS));
     served.types = await discover(server.client);
-    const offered = served.types.map(nameOf).filter((name) => !builtIn.has(name));
+    const offered = served.types.map(versionedName).filter((name) => !builtIn.has(name));
     const accepted = served.definitions.filter((one) => !refusalOf(one));
     // The CRDs were read first, so discovery may be ahead of them.
-    return accepted.every(isEstablished) && offered.sort().join() === accepted.flatMap(namesIn).sort().join();
+    return accepted.every(isEstablished) && offered.sort().join() === accepted.flatMap(versionedNamesIn).sort().join();
   });
   return served;
 }
 
 /** Why the server will never serve a CRD that it has stored. */
 export function refusalOf(definition: KubeObject): string | undefined {
-  if (isEstablished(definition)) return undefined;
-  return conditionsOf(definition).find(({ type, status }) => type === 'NamesAccepted' && status === 'False')?.message;
+  const names = conditionOf(definition, 'NamesAccepted');
+  return names?.status === 'False' && !isEstablished(definition) ? textAt(names, 'message') : undefined;
 }
 
 /** The server holds up each create for 2 s when its CRD was established less than 5 s ago. */
@@ -49,18 +51,14 @@ export async function backdate({ client }: Server, definition: KubeObject): Prom
 }
 
 function isEstablished(definition: KubeObject): boolean {
-  return conditionsOf(definition).some(({ type, status }) => type === 'Established' && status === 'True');
+  return hasCondition(definition, 'Established');
 }
 
-function conditionsOf(definition: KubeObject) {
-  return (at(definition, 'status', 'conditions') ?? []) as { type: string; status: string; message: string }[];
-}
-
-function nameOf(type: OfferedType): string {
+function versionedName(type: OfferedType): string {
   return `${typeName(type)}/${type.version}`;
 }
 
-function namesIn(definition: KubeObject): string[] {
+function versionedNamesIn(definition: KubeObject): string[] {
   const versions = at(definition, 'spec', 'versions') as { name: string; served: boolean }[];
   return versions.filter(({ served }) => served).map(({ name }) => `${definition.metadata.name}/${name}`);
 }

@@ -37,9 +37,9 @@ export function metadataRepairs(all: Created[]): (created: Created) => JsonObjec
     const { managedFields } = object.metadata;
     if (!managedFields) return patches;
     // An owner reference is listed there by its uid.
-    const keyOf = (reference: Json | undefined) => JSON.stringify(`k:{"uid":"${textAt(reference, 'uid')}"}`);
+    const managedKey = (reference: Json | undefined) => JSON.stringify(`k:{"uid":"${textAt(reference, 'uid')}"}`);
     const text = references.reduce(
-      (result, reference, i) => result.replaceAll(keyOf(reference), () => keyOf(renewed[i])),
+      (result, reference, i) => result.replaceAll(managedKey(reference), () => managedKey(renewed[i])),
       stringifyJson(managedFields),
     );
     return [...patches, { metadata: { managedFields: parseJson(text) } }];

@@ -6,7 +6,7 @@ import { InputError } from '../../../fakes/values/errors.ts';
 import { counted } from '../../../fakes/values/text.ts';
 import { type Daemon, startDaemon } from './daemon.ts';
 
-export interface Storage extends Daemon {
+interface Storage extends Daemon {
   /** Where kube-apiserver, started in the same folder, finds it. */
   url: string;
   /** Saves what is stored now, and returns a function that restores it. */

@@ -1,5 +1,5 @@
-import { isTerminating } from '../../../fakes/controllers/writer.ts';
 import type { Json, KubeObject } from '../../../fakes/values/json.ts';
+import { isTerminating } from '../../../fakes/values/object-metadata.ts';
 import type { Expectation } from '../../case/schema/expect.ts';
 import { findNamed, isPartOf, isRelease } from '../../objects/helm-releases.ts';
 import { identity, objectName, parseReference } from '../../objects/reference.ts';

@@ -4,7 +4,7 @@ import { numberAt, textAt, textsAt, valueAt } from '../../../values/paths.ts';
 import { cause, type Cause } from '../../refusals.ts';
 import { ipVersion, isCidr } from '../../schema/formats.ts';
 import { isObject, type Json, type JsonObject } from '../../../values/json.ts';
-import { notNegative, under, when } from '../rules.ts';
+import { notNegative, under, when } from './causes.ts';
 
 // Checks of one field, which many types share. Each passes a field that is absent.
 

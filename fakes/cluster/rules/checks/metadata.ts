@@ -4,7 +4,7 @@ import { dnsLabelErrors, dnsSubdomainErrors, labelValueErrors, qualifiedNameErro
 import { objectsAt, textAt, textsAt } from '../../../values/paths.ts';
 import { cause, type Cause } from '../../refusals.ts';
 import type { Json, KubeObject } from '../../../values/json.ts';
-import { fixed, when } from '../rules.ts';
+import { fixed, when } from './causes.ts';
 
 const ANNOTATION_BYTES = 256 * 1024;
 export const UNQUALIFIED = 'name is neither a standard finalizer name nor is it fully qualified';

@@ -2,9 +2,9 @@ import { qualifiedNameErrors } from '../../names.ts';
 import { textAt } from '../../../values/paths.ts';
 import { cause, type Cause } from '../../refusals.ts';
 import type { Json, JsonObject } from '../../../values/json.ts';
+import { each, when } from './causes.ts';
 import { within } from './fields.ts';
 import { labelCauses } from './metadata.ts';
-import { each, when } from '../rules.ts';
 
 /** The causes in the LabelSelector at a path. */
 export function selectorCauses(parent: Json, path: string): Cause[] {

@@ -3,8 +3,8 @@ import { objectAt, textAt, textsAt } from '../../../values/paths.ts';
 import { cause, type Cause } from '../../refusals.ts';
 import { typeOf } from '../../schema/validate.ts';
 import { at, type Json } from '../../../values/json.ts';
+import { under, when } from '../checks/causes.ts';
 import { oneOf } from '../checks/fields.ts';
-import { under, when } from '../rules.ts';
 
 const TYPES = ['array', 'boolean', 'integer', 'number', 'object', 'string'];
 

@@ -2,10 +2,11 @@ import { dns1035LabelErrors } from '../../names.ts';
 import { objectAt, objectsAt, textAt, textsAt, valueAt, withValues } from '../../../values/paths.ts';
 import { cause, type Cause } from '../../refusals.ts';
 import { isObject, type JsonObject, type KubeObject } from '../../../values/json.ts';
+import { each, immutable, under, when } from '../checks/causes.ts';
 import { isWaiting, withConditions } from './crd-names.ts';
 import { schemaCauses } from './crd-schema.ts';
 import { eachSpelled, spelled, within } from '../checks/fields.ts';
-import { each, immutable, under, when, type Rules } from '../rules.ts';
+import type { Rules } from '../rules.ts';
 import { clientCauses } from './webhooks.ts';
 
 const APPROVAL = 'api-approved.kubernetes.io';

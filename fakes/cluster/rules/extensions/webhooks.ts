@@ -2,8 +2,9 @@ import { dnsSubdomainErrors } from '../../names.ts';
 import { numberAt, objectsAt, textAt, textsAt } from '../../../values/paths.ts';
 import { cause, type Cause } from '../../refusals.ts';
 import type { JsonObject } from '../../../values/json.ts';
+import { each, when } from '../checks/causes.ts';
 import { oneOf, spelled, within } from '../checks/fields.ts';
-import { each, when, type Rules } from '../rules.ts';
+import type { Rules } from '../rules.ts';
 import { selectorCauses } from '../checks/selector.ts';
 
 export const webhooks: Rules = {

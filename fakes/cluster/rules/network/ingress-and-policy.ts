@@ -2,9 +2,10 @@ import { dns1035LabelErrors, dnsSubdomainErrors } from '../../names.ts';
 import { objectAt, textAt, valueAt, withDefaultValues } from '../../../values/paths.ts';
 import { cause, invalid, type Cause } from '../../refusals.ts';
 import { at, type JsonObject } from '../../../values/json.ts';
+import { each, when } from '../checks/causes.ts';
 import { defaultClass } from '../default-class.ts';
 import { cidrErrors, eachSpelled, portCauses, spelled, within } from '../checks/fields.ts';
-import { each, when, type Rules } from '../rules.ts';
+import type { Rules } from '../rules.ts';
 import { selectorCauses } from '../checks/selector.ts';
 
 export const CLASS = 'kubernetes.io/ingress.class';

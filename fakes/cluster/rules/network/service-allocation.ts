@@ -10,7 +10,7 @@ import {
 } from '../../../values/paths.ts';
 import type { Write } from '../../request/write.ts';
 import type { Json, JsonObject, KubeObject } from '../../../values/json.ts';
-import { changed } from '../rules.ts';
+import { changed } from '../checks/causes.ts';
 
 const ADDRESSING = ['clusterIP', 'clusterIPs', 'ipFamilies', 'ipFamilyPolicy'];
 

@@ -3,9 +3,10 @@ import { numberAt, objectAt, objectsAt, textAt, textsAt, valueAt, withValues } f
 import { cause, invalid, type Cause } from '../../refusals.ts';
 import { ipVersion } from '../../schema/formats.ts';
 import type { JsonObject } from '../../../values/json.ts';
+import { changed, eachNamed, under, when } from '../checks/causes.ts';
 import { addressErrors, cidrErrors, eachSpelled, oneOf, portCauses, spelled } from '../checks/fields.ts';
 import { labelCauses } from '../checks/metadata.ts';
-import { changed, eachNamed, under, when, type Rules } from '../rules.ts';
+import type { Rules } from '../rules.ts';
 import {
   allocate,
   dropUnneeded,

@@ -4,9 +4,9 @@ import { numberAt, objectsAt, textAt, valueAt } from '../../../values/paths.ts';
 import { cause, type Cause } from '../../refusals.ts';
 import { parseQuantity } from '../../schema/quantity.ts';
 import { at, type Json, type JsonObject } from '../../../values/json.ts';
+import { each, notNegative, under, when } from '../checks/causes.ts';
 import { environmentCauses } from './environment.ts';
 import { asGoStruct, oneOf, portCauses, spelled, within } from '../checks/fields.ts';
-import { each, notNegative, under, when } from '../rules.ts';
 
 export const PROBES = ['livenessProbe', 'readinessProbe', 'startupProbe'];
 const HANDLERS = ['exec', 'httpGet', 'tcpSocket', 'grpc', 'sleep'];

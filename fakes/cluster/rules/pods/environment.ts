@@ -2,8 +2,8 @@ import { configKeyErrors, dnsSubdomainErrors } from '../../names.ts';
 import { objectsAt, textAt, valueAt } from '../../../values/paths.ts';
 import { cause, type Cause } from '../../refusals.ts';
 import type { Json, JsonObject } from '../../../values/json.ts';
+import { each, under, when } from '../checks/causes.ts';
 import { spelled, within } from '../checks/fields.ts';
-import { each, under, when } from '../rules.ts';
 
 const VALUE_SOURCES = ['fieldRef', 'resourceFieldRef', 'configMapKeyRef', 'secretKeyRef', 'fileKeyRef'];
 const POD_FIELDS =

@@ -2,9 +2,9 @@ import { dnsLabelErrors, dnsSubdomainErrors } from '../../names.ts';
 import { numberAt, objectsAt, textAt, valueAt } from '../../../values/paths.ts';
 import { cause, type Cause } from '../../refusals.ts';
 import type { JsonObject } from '../../../values/json.ts';
+import { eachNamed, when } from '../checks/causes.ts';
 import { containerCauses, PROBES, securityCauses } from './container.ts';
 import { spelled, within } from '../checks/fields.ts';
-import { eachNamed, when } from '../rules.ts';
 import { schedulingCauses } from './scheduling.ts';
 
 const TEMPLATE = 'spec.template.spec';

@@ -10,9 +10,10 @@ import {
 } from '../../../values/paths.ts';
 import { cause, forbidden } from '../../refusals.ts';
 import { equal, type JsonObject, type KubeObject } from '../../../values/json.ts';
+import { under, when } from '../checks/causes.ts';
 import { podSpecCauses } from './pod-spec.ts';
 import { priorityProblem, withPriority } from './priority.ts';
-import { under, when, type Rules } from '../rules.ts';
+import type { Rules } from '../rules.ts';
 
 const FROZEN =
   'pod updates may not change fields other than `spec.containers[*].image`,`spec.initContainers[*].image`,`spec.activeDeadlineSeconds`,`spec.tolerations` (only additions to existing tolerations),`spec.terminationGracePeriodSeconds` (allow it to be set to 1 if it was previously negative)';

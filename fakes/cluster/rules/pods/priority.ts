@@ -3,7 +3,8 @@ import { numberAt, textAt, withDefaultValues } from '../../../values/paths.ts';
 import { OWN_PRIORITY_CLASSES } from '../../own/priority-classes.ts';
 import { cause, forbidden } from '../../refusals.ts';
 import type { Write } from '../../request/write.ts';
-import { changed, immutable, when, type Rules } from '../rules.ts';
+import { changed, immutable, when } from '../checks/causes.ts';
+import type { Rules } from '../rules.ts';
 
 const PRIORITY_CLASSES = { group: 'scheduling.k8s.io', plural: 'priorityclasses' };
 

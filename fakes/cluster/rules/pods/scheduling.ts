@@ -2,9 +2,9 @@ import { labelValueErrors, qualifiedNameErrors } from '../../names.ts';
 import { listAt, numberAt, textAt } from '../../../values/paths.ts';
 import { cause, type Cause } from '../../refusals.ts';
 import type { JsonObject } from '../../../values/json.ts';
+import { each, when } from '../checks/causes.ts';
 import { spelled, within } from '../checks/fields.ts';
 import { labelCauses } from '../checks/metadata.ts';
-import { each, when } from '../rules.ts';
 import { requirementCauses, selectorCauses } from '../checks/selector.ts';
 
 const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';

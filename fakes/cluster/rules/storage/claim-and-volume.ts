@@ -4,10 +4,11 @@ import { cause, forbidden, type Cause } from '../../refusals.ts';
 import { struct } from '../../schema/of-type.ts';
 import { parseQuantity } from '../../schema/quantity.ts';
 import { at, equal, type Json, type JsonObject, type KubeObject } from '../../../values/json.ts';
+import { changed, immutable, when } from '../checks/causes.ts';
 import { dataSourceCauses, withDataSources } from './data-source.ts';
 import { defaultClass } from '../default-class.ts';
 import { spelled, within } from '../checks/fields.ts';
-import { changed, immutable, when, type Rules } from '../rules.ts';
+import type { Rules } from '../rules.ts';
 import { selectorCauses } from '../checks/selector.ts';
 
 const STORAGE_CLASSES = { group: 'storage.k8s.io', plural: 'storageclasses' };
@@ -17,7 +18,7 @@ const DEFAULT_MARKS = [
 ];
 export const OLD_CLASS = 'volume.beta.kubernetes.io/storage-class';
 const ACCESS_MODES = ['ReadOnlyMany', 'ReadWriteMany', 'ReadWriteOnce', 'ReadWriteOncePod'];
-const REQUEST = 'spec.resources.requests.storage';
+export const REQUEST = 'spec.resources.requests.storage';
 
 export const claim: Rules = {
   created(object, { store }) {
@@ -150,7 +151,7 @@ function oldClass({ metadata }: KubeObject): Json | undefined {
   return at(metadata.annotations, OLD_CLASS);
 }
 
-function isBound(object: KubeObject): boolean {
+export function isBound(object: KubeObject): boolean {
   return valueAt(object, 'status.phase') === 'Bound';
 }
 

@@ -1,8 +1,9 @@
 import type { KubeObject } from '../../../values/json.ts';
 import { qualifiedNameErrors } from '../../names.ts';
 import { cause, type Cause } from '../../refusals.ts';
+import { changed, fixed, immutable } from '../checks/causes.ts';
 import { spelled } from '../checks/fields.ts';
-import { changed, fixed, immutable, type Rules } from '../rules.ts';
+import type { Rules } from '../rules.ts';
 
 export const storageClass: Rules = {
   validate: (object) => spelled(object, 'provisioner', (name) => qualifiedNameErrors(name.toLowerCase())),

@@ -1,8 +1,8 @@
 import { equal, type Json, type JsonObject, type KubeObject } from '../../../values/json.ts';
 import { textAt, valueAt, withValue, withValues } from '../../../values/paths.ts';
 import { cause, type Cause } from '../../refusals.ts';
+import { when } from '../checks/causes.ts';
 import { within } from '../checks/fields.ts';
-import { when } from '../rules.ts';
 
 const [SOURCE, REFERENCE] = ['spec.dataSource', 'spec.dataSourceRef'];
 const CLAIM = 'PersistentVolumeClaim';

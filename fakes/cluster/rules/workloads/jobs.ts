@@ -3,8 +3,9 @@ import { objectAt, textAt, valueAt, withValue, withValues } from '../../../value
 import { selects } from '../../label-selector.ts';
 import { cause, type Cause } from '../../refusals.ts';
 import { at, entries, equal, type JsonObject, type KubeObject } from '../../../values/json.ts';
+import { changed, fixed, immutable, notNegative, under, when } from '../checks/causes.ts';
 import { oneOf, spelled } from '../checks/fields.ts';
-import { changed, fixed, immutable, notNegative, under, when, type Rules } from '../rules.ts';
+import type { Rules } from '../rules.ts';
 import { scheduleErrors, timeZoneErrors } from './cron-schedule.ts';
 import { templateCauses } from './apps.ts';
 

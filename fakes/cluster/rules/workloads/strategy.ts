@@ -1,8 +1,8 @@
 import { textAt } from '../../../values/paths.ts';
 import { cause, type Cause } from '../../refusals.ts';
 import type { Json, JsonObject } from '../../../values/json.ts';
+import { notNegative, when } from '../checks/causes.ts';
 import { asGoStruct, shareCauses, within } from '../checks/fields.ts';
-import { notNegative, when } from '../rules.ts';
 
 // How each workload replaces its pods. Every check takes the strategy, and names fields from there.
 

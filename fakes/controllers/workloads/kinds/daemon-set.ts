@@ -1,11 +1,14 @@
 import type { JsonObject, KubeObject } from '../../../values/json.ts';
+import { isTerminating } from '../../../values/object-metadata.ts';
+import { isFinished } from '../../../values/object-status.ts';
 import { objectAt, objectsAt, textAt, valueAt } from '../../../values/paths.ts';
 import { typeFields } from '../../informer.ts';
-import { keyOf } from '../../object-index.ts';
-import { adding, isTerminating, type Values } from '../../writer.ts';
-import { selectsNode, toleratesNode } from '../pods/nodes.ts';
-import { isActive, isFinished, isReady } from '../pods/status.ts';
-import { assumeReady, availableOf, restorePod } from '../parts/seeded-pods.ts';
+import { instanceKey } from '../../object-index.ts';
+import { adding, type Values } from '../../writer.ts';
+import { availableOf } from '../pods/availability.ts';
+import { nodeOf, selectsNode, toleratesNode } from '../pods/nodes.ts';
+import { isActive, isReady } from '../pods/status.ts';
+import { assumeReady, restorePod } from '../parts/seeded-pods.ts';
 import { forgetRevisions, recordRevision, type Revision, revisionLabel } from '../parts/revisions.ts';
 import { REVISION_HASH } from '../parts/template.ts';
 import { amountOf, causeFrom, countAt, isRollingOut, type Tools, type WorkloadController } from '../workload.ts';
@@ -27,8 +30,8 @@ export function daemonSet(tools: Tools): WorkloadController {
     const names = pods.length > 0 ? pods.map(nodeOf) : Array.from({ length: count }, (_, i) => `node-${i + 1}`);
     const labels = { 'kubernetes.io/os': 'linux', ...objectAt(set, 'spec.template.spec.nodeSelector') };
     const nodes = names.map((name) => ({ ...typeFields('Node'), metadata: { name, labels } }));
-    if (!assumedNodes.has(keyOf(set))) assumedNodes.set(keyOf(set), nodes);
-    return assumedNodes.get(keyOf(set))!;
+    if (!assumedNodes.has(instanceKey(set))) assumedNodes.set(instanceKey(set), nodes);
+    return assumedNodes.get(instanceKey(set))!;
   }
 
   /** The names of the nodes that should have a pod. A pod that is there already stays under a NoSchedule taint. */
@@ -42,7 +45,7 @@ export function daemonSet(tools: Tools): WorkloadController {
   function sync(set: KubeObject): void {
     if (isTerminating(set)) return;
     const revision = recordRevision(tools, set).at(-1)!;
-    const pods = parts.claim(set, 'Pod');
+    const pods = parts.adopt(set, 'Pod');
     const [wanted, allowed] = [wantedNodes(set), wantedNodes(set, ['NoExecute'])];
     const unwanted = pods.filter((pod) => isFinished(pod) || !allowed.includes(nodeOf(pod)));
     for (const pod of context.isUnready(set) ? [] : unwanted)
@@ -97,7 +100,6 @@ export function daemonSet(tools: Tools): WorkloadController {
   };
 }
 
-const nodeOf = (pod: KubeObject) => textAt(pod, 'spec.nodeName');
 const tolerationsOf = (spec: JsonObject) => [...objectsAt(spec, 'tolerations'), ...TOLERATIONS];
 
 function placed({ label, template }: Revision, node: string): Values {

@@ -3,7 +3,7 @@ import type { JsonObject, KubeObject } from '../../../values/json.ts';
 import { objectAt, objectsAt, withValue, withValues } from '../../../values/paths.ts';
 import { typeFields } from '../../informer.ts';
 import { adding } from '../../writer.ts';
-import { controlledBy, referenceTo } from '../parts/parts.ts';
+import { controlledBy, controllerReferenceTo } from '../parts/parts.ts';
 import { assumeReady, restorePod, straysOf } from '../parts/seeded-pods.ts';
 import { hashOf, selectorOf, TEMPLATE_HASH, templateOf } from '../parts/template.ts';
 import { replicasOf, type Tools } from '../workload.ts';
@@ -36,7 +36,13 @@ export function createSet(
   const annotations = annotationsFor(deployment, revision);
   const body = {
     ...typeFields('ReplicaSet'),
-    metadata: { name: `${name}-${hash}`, namespace, labels, annotations, ownerReferences: [referenceTo(deployment)] },
+    metadata: {
+      name: `${name}-${hash}`,
+      namespace,
+      labels,
+      annotations,
+      ownerReferences: [controllerReferenceTo(deployment)],
+    },
     spec: {
       replicas,
       minReadySeconds: objectAt(deployment, 'spec').minReadySeconds,
@@ -58,7 +64,7 @@ export function createSet(
 /** Gives a seeded Deployment its ReplicaSet and its pods, where the state lacks them. */
 export function restoreSets(tools: Tools, seeded: KubeObject): void {
   const { objects, parts, write } = tools;
-  const sets = parts.claim(seeded, 'ReplicaSet');
+  const sets = parts.adopt(seeded, 'ReplicaSet');
   for (const set of sets) tools.wake(set);
   if (sets.length > 0 || parts.seededFor(seeded, 'ReplicaSet').length > 0) return;
 

@@ -1,11 +1,11 @@
 import { quote } from '../../../go/quote.ts';
-import { condition } from '../../../printers/tables/cells.ts';
 import type { JsonObject, KubeObject } from '../../../values/json.ts';
+import { conditionOf } from '../../../values/object-status.ts';
 import { numberAt, objectAt, textAt, valueAt } from '../../../values/paths.ts';
 import { adding } from '../../writer.ts';
+import { availableOf } from '../pods/availability.ts';
 import { REVISION, revisionOf } from './deployment-sets.ts';
 import { isActive, isReady } from '../pods/status.ts';
-import { availableOf } from '../parts/seeded-pods.ts';
 import { amountOf, countAt, replicasOf, type Tools } from '../workload.ts';
 
 /** A Deployment and its ReplicaSets. The old ones are in the order of their revisions. */
@@ -48,7 +48,7 @@ export function writeStatus(tools: Tools, rollout: Rollout): boolean {
           message: 'Deployment does not have minimum availability.',
         };
   const stamped = (type: string, next: JsonObject, isFresh = false) => {
-    const last = condition(owner, type);
+    const last = conditionOf(owner, type);
     const isSame = !isFresh && ['reason', 'message'].every((field) => textAt(last, field) === next[field]);
     return { type, ...next, lastUpdateTime: (isSame && textAt(last, 'lastUpdateTime')) || write.time };
   };
@@ -61,7 +61,7 @@ export function writeStatus(tools: Tools, rollout: Rollout): boolean {
   const revision = current && adding(owner, 'annotations', { [REVISION]: String(revisionOf(current)) });
   const unavailableReplicas = Math.max(wanted - counts.availableReplicas, 0);
   write.setStatus(owner, { ...counts, unavailableReplicas, conditions, observedGeneration: owner.metadata.generation });
-  if (revision) write.update(owner, revision, 'status');
+  if (revision) write.update(owner, revision, { subresource: 'status' });
   return isComplete;
 }
 
@@ -71,7 +71,7 @@ type Counts = Record<'replicas' | 'updatedReplicas' | 'readyReplicas' | 'availab
 function hasProgressed({ owner, current }: Rollout, counts: Counts): boolean {
   const had = (field: keyof Counts) => countAt(owner, `status.${field}`);
   const isNewSpec = owner.metadata.generation !== countAt(owner, 'status.observedGeneration');
-  const isSameRollout = textAt(condition(owner, 'Progressing'), 'message').includes(
+  const isSameRollout = textAt(conditionOf(owner, 'Progressing'), 'message').includes(
     quote((current ?? owner).metadata.name),
   );
   return (
@@ -82,7 +82,7 @@ function hasProgressed({ owner, current }: Rollout, counts: Counts): boolean {
 }
 
 function progress(tools: Tools, { owner, current }: Rollout, isComplete: boolean, hasMoved: boolean): JsonObject {
-  const last = condition(owner, 'Progressing');
+  const last = conditionOf(owner, 'Progressing');
   if (valueAt(owner, 'spec.paused') && textAt(last, 'reason') !== 'ProgressDeadlineExceeded')
     return { status: 'Unknown', reason: 'DeploymentPaused', message: 'Deployment is paused' };
   const subject = `${(current ?? owner).kind} ${quote((current ?? owner).metadata.name)}`;

@@ -1,10 +1,11 @@
 import type { KubeObject } from '../../../values/json.ts';
+import { isTerminating } from '../../../values/object-metadata.ts';
+import { isFinished } from '../../../values/object-status.ts';
 import { numberAt, textAt, valueAt } from '../../../values/paths.ts';
-import { adding, isTerminating } from '../../writer.ts';
+import { adding } from '../../writer.ts';
+import { availableOf } from '../pods/availability.ts';
 import { annotationsFor, createSet, currentSet, restoreSets, revisionOf } from './deployment-sets.ts';
 import { allowances, type Rollout, writeStatus } from './deployment-status.ts';
-import { isFinished } from '../pods/status.ts';
-import { availableOf } from '../parts/seeded-pods.ts';
 import {
   byAge,
   causeFrom,
@@ -28,7 +29,7 @@ export function deployment(tools: Tools): WorkloadController {
   }
 
   function sync(owner: KubeObject): void {
-    parts.claim(owner, 'ReplicaSet');
+    parts.adopt(owner, 'ReplicaSet');
     if (isTerminating(owner)) return;
     if (valueAt(owner, 'spec.paused')) scalePaused(look(owner));
     else if (textAt(owner, 'spec.strategy.type') === 'Recreate') recreate(look(owner));

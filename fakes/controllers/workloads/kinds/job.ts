@@ -1,10 +1,11 @@
-import { holds, condition } from '../../../printers/tables/cells.ts';
 import type { JsonObject, KubeObject } from '../../../values/json.ts';
+import { isTerminating } from '../../../values/object-metadata.ts';
+import { conditionOf, hasCondition, isFinished, phaseOf } from '../../../values/object-status.ts';
 import { numberAt, objectAt, textAt, valueAt, withValue } from '../../../values/paths.ts';
 import { nameOf } from '../../controller.ts';
-import { keyOf } from '../../object-index.ts';
-import { isTerminating, type Values } from '../../writer.ts';
-import { isActive, isCrashing, isFinished, isReady, phaseOf } from '../pods/status.ts';
+import { instanceKey } from '../../object-index.ts';
+import type { Values } from '../../writer.ts';
+import { isActive, isCrashing, isReady } from '../pods/status.ts';
 import { finishPod, RUN_MS } from '../pods/lifecycle.ts';
 import { templateOf } from '../parts/template.ts';
 import { causeFrom, countAt, type Tools, type WorkloadController } from '../workload.ts';
@@ -28,13 +29,13 @@ export function job(tools: Tools): WorkloadController {
   function sync(given: KubeObject): void {
     if (isTerminating(given) || !['', 'kubernetes.io/job-controller'].includes(textAt(given, 'spec.managedBy'))) return;
     if (outcomeOf(given)) return expire(given);
-    const pods = parts.claim(given, 'Pod');
+    const pods = parts.adopt(given, 'Pod');
     const job = count(given, pods);
     const active = pods.filter(isActive);
     const failure = failureOf(job, active);
     const wanted = failure || valueAt(job, 'spec.suspend') ? 0 : podsWanted(job, active.length);
     for (const pod of active.slice(wanted)) {
-      counted.add(keyOf(pod));
+      counted.add(instanceKey(pod));
       write.delete(pod, causeFrom(tools, 'no longer wanted by', job));
     }
     for (let i = active.length; i < wanted; i++) parts.createPod(job, podTemplate(job), indexed(job));
@@ -45,7 +46,7 @@ export function job(tools: Tools): WorkloadController {
   function writeStatus(job: KubeObject, failure: JsonObject | undefined, killed: number): KubeObject {
     const unfinished = parts.ownedBy(job, 'Pod').filter((pod) => !isFinished(pod));
     const active = unfinished.filter(isActive);
-    lastActive.set(keyOf(job), active);
+    lastActive.set(instanceKey(job), active);
     const failed = countAt(job, 'status.failed') + killed;
     const status = { active: active.length, ready: active.filter(isReady).length, failed };
     const hasSucceeded =
@@ -60,7 +61,7 @@ export function job(tools: Tools): WorkloadController {
       lastProbeTime: write.time,
       ...(failure ?? COMPLETIONS),
     });
-    const types = [...(holds(job, verdict) ? [] : [verdict]), ...(hasEnded ? [end] : [])];
+    const types = [...(hasCondition(job, verdict) ? [] : [verdict]), ...(hasEnded ? [end] : [])];
     const completionTime = hasEnded && !failure ? write.time : undefined;
     return write.setStatus(job, {
       ...status,
@@ -74,11 +75,16 @@ export function job(tools: Tools): WorkloadController {
    * deletes before it has succeeded counts as failed.
    */
   function count(job: KubeObject, pods: KubeObject[]): KubeObject {
-    const gone = (lastActive.get(keyOf(job)) ?? []).flatMap((pod) => objects.lastStateOf(pod) ?? []);
-    const fresh = [...pods.filter((pod) => !isActive(pod)), ...gone].filter((pod) => !counted.has(keyOf(pod)));
+    const gone = (lastActive.get(instanceKey(job)) ?? [])
+      .filter((pod) => !objects.latest(pod))
+      .flatMap(({ metadata }) => objects.lastRemoved('Pod', metadata.name, metadata.namespace) ?? []);
+    const fresh = [...pods.filter((pod) => !isActive(pod)), ...gone].filter((pod) => !counted.has(instanceKey(pod)));
     const succeeded = fresh.filter((pod) => phaseOf(pod) === 'Succeeded');
-    for (const pod of fresh) counted.add(keyOf(pod));
-    doneIndexes.set(keyOf(job), new Set([...(doneIndexes.get(keyOf(job)) ?? []), ...succeeded.map(indexOf)]));
+    for (const pod of fresh) counted.add(instanceKey(pod));
+    doneIndexes.set(
+      instanceKey(job),
+      new Set([...(doneIndexes.get(instanceKey(job)) ?? []), ...succeeded.map(indexOf)]),
+    );
     const isSuspended = valueAt(job, 'spec.suspend') === true;
     const suspension = isSuspended
       ? { status: 'True', reason: 'JobSuspended', message: 'Job suspended' }
@@ -87,14 +93,14 @@ export function job(tools: Tools): WorkloadController {
       succeeded: countAt(job, 'status.succeeded') + succeeded.length,
       failed: countAt(job, 'status.failed') + fresh.length - succeeded.length,
       startTime: isSuspended ? undefined : textAt(job, 'status.startTime') || write.time,
-      ...(isSuspended !== holds(job, 'Suspended') && {
+      ...(isSuspended !== hasCondition(job, 'Suspended') && {
         conditions: write.conditions(job, { type: 'Suspended', ...suspension }),
       }),
     });
   }
 
   function failureOf(job: KubeObject, active: KubeObject[]): JsonObject | undefined {
-    const known = holds(job, 'FailureTarget') && condition(job, 'FailureTarget');
+    const known = hasCondition(job, 'FailureTarget') && conditionOf(job, 'FailureTarget');
     if (known) return { reason: textAt(known, 'reason'), message: textAt(known, 'message') };
     if (countAt(job, 'status.failed') > (numberAt(job, 'spec.backoffLimit') ?? 6) || active.some(isCrashing))
       return BACKOFF_LIMIT;
@@ -107,7 +113,7 @@ export function job(tools: Tools): WorkloadController {
   function indexed(job: KubeObject): Values {
     if (textAt(job, 'spec.completionMode') !== 'Indexed') return {};
     const taken = new Set([
-      ...doneIndexes.get(keyOf(job))!,
+      ...doneIndexes.get(instanceKey(job))!,
       ...parts.ownedBy(job, 'Pod').filter(isActive).map(indexOf),
     ]);
     let index = 0;
@@ -135,9 +141,9 @@ export function job(tools: Tools): WorkloadController {
 
   function restore(seeded: KubeObject): void {
     const pods = parts.seededFor(seeded, 'Pod');
-    lastActive.set(keyOf(seeded), pods.filter(isActive));
+    lastActive.set(instanceKey(seeded), pods.filter(isActive));
     for (const pod of pods) {
-      if (!isActive(pod)) counted.add(keyOf(pod));
+      if (!isActive(pod)) counted.add(instanceKey(pod));
       else if (!isCrashing(pod)) context.schedule(pod, RUN_MS, () => finishPod(context, write, objects.latest(pod)));
     }
   }
@@ -148,8 +154,8 @@ export function job(tools: Tools): WorkloadController {
 const indexOf = (pod: KubeObject) => pod.metadata.annotations?.[INDEX];
 
 function outcomeOf(job: KubeObject) {
-  const type = ['Complete', 'Failed'].find((each) => holds(job, each));
-  return type && condition(job, type);
+  const type = ['Complete', 'Failed'].find((each) => hasCondition(job, each));
+  return type && conditionOf(job, type);
 }
 
 function podsWanted(job: KubeObject, active: number): number {

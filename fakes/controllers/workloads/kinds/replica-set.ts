@@ -1,10 +1,12 @@
 import { ApiError } from '../../../values/errors.ts';
 import type { KubeObject } from '../../../values/json.ts';
+import { controllerOf, isTerminating } from '../../../values/object-metadata.ts';
+import { phaseOf } from '../../../values/object-status.ts';
 import { textAt } from '../../../values/paths.ts';
-import { isTerminating } from '../../writer.ts';
-import { controllerOf } from '../parts/parts.ts';
-import { isActive, isReady, phaseOf } from '../pods/status.ts';
-import { assumeReady, availableOf, restorePod } from '../parts/seeded-pods.ts';
+import { availableOf } from '../pods/availability.ts';
+import { nodeOf } from '../pods/nodes.ts';
+import { isActive, isReady } from '../pods/status.ts';
+import { assumeReady, restorePod } from '../parts/seeded-pods.ts';
 import { templateOf } from '../parts/template.ts';
 import { byAge, causeFrom, isRollingOut, replicasOf, type Tools, type WorkloadController } from '../workload.ts';
 
@@ -12,7 +14,7 @@ export function replicaSet(tools: Tools): WorkloadController {
   const { context, objects, parts, write } = tools;
 
   function sync(set: KubeObject): void {
-    const active = parts.claim(set, 'Pod').filter(isActive);
+    const active = parts.adopt(set, 'Pod').filter(isActive);
     const missing = isTerminating(set) ? 0 : replicasOf(set) - active.length;
     let refusal: ApiError | undefined;
     for (let i = 0; i < missing && !refusal; i++) {
@@ -50,7 +52,7 @@ export function replicaSet(tools: Tools): WorkloadController {
     for (const pod of pods) assumeReady(tools, pod);
     if (pods.length === 0)
       for (let i = 0; i < replicasOf(seeded); i++) restorePod(tools, seeded, templateOf(seeded), i);
-    parts.claim(seeded, 'Pod');
+    parts.adopt(seeded, 'Pod');
     writeStatus(seeded);
   }
 
@@ -62,6 +64,6 @@ function byWorth(a: KubeObject, b: KubeObject): number {
   const cost = (pod: KubeObject) =>
     Number(pod.metadata.annotations?.['controller.kubernetes.io/pod-deletion-cost'] ?? 0);
   const stage = (pod: KubeObject) =>
-    Number(textAt(pod, 'spec.nodeName') !== '') + Number(phaseOf(pod) === 'Running') + Number(isReady(pod));
+    Number(nodeOf(pod) !== '') + Number(phaseOf(pod) === 'Running') + Number(isReady(pod));
   return stage(a) - stage(b) || cost(a) - cost(b) || byAge(b, a);
 }

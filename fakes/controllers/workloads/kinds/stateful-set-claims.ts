@@ -1,9 +1,9 @@
 import { ApiError } from '../../../values/errors.ts';
 import type { JsonObject, KubeObject } from '../../../values/json.ts';
+import { controllerOf, isTerminating, ownerReferencesOf } from '../../../values/object-metadata.ts';
 import { objectAt, objectsAt, textAt, valueAt } from '../../../values/paths.ts';
 import { typeFields } from '../../informer.ts';
-import { isTerminating } from '../../writer.ts';
-import { controllerOf, referenceTo } from '../parts/parts.ts';
+import { controllerReferenceTo } from '../parts/parts.ts';
 import { claimName, ordinalsOf, selectorOf } from '../parts/template.ts';
 import { causeFrom, type Tools } from '../workload.ts';
 
@@ -22,7 +22,7 @@ export function provideClaims(tools: Tools, set: KubeObject, ordinal: number, po
       return !(made instanceof ApiError);
     }
     // The garbage collector is about to delete a claim that an earlier pod of this name owns.
-    const isStale = ownersOf(claim).some(
+    const isStale = ownerReferencesOf(claim).some(
       ({ kind, name, uid }) =>
         kind === 'Pod' && name === `${set.metadata.name}-${ordinal}` && uid !== pod?.metadata.uid,
     );
@@ -58,11 +58,10 @@ export function setClaimOwners({ objects, write }: Tools, set: KubeObject, ordin
     const claim = objects.get('PersistentVolumeClaim', claimName(set, template, ordinal), set.metadata.namespace);
     // One that an earlier StatefulSet or pod of the same name owns is left to the garbage collector.
     const isStale = (each: JsonObject) => isOurs(each) && ![set, pod].some((one) => one?.metadata.uid === each.uid);
-    if (!claim || ownersOf(claim).some(isStale)) continue;
+    if (!claim || ownerReferencesOf(claim).some(isStale)) continue;
     const controller = controllerOf(claim);
-    const own = owner && (!controller || isOurs(controller)) ? [referenceTo(owner)] : [];
-    const references = [...ownersOf(claim).filter((each) => !isOurs(each)), ...own];
-    write.update(claim, { 'metadata.ownerReferences': references.length > 0 ? references : undefined });
+    const own = owner && (!controller || isOurs(controller)) ? [controllerReferenceTo(owner)] : [];
+    write.setOwners(claim, [...ownerReferencesOf(claim).filter((each) => !isOurs(each)), ...own]);
   }
 }
 
@@ -79,5 +78,3 @@ function newClaim(set: KubeObject, template: JsonObject, ordinal: number): KubeO
       : { accessModes: ['ReadWriteOnce'], ...spec, resources: { requests: { storage: '1Gi' } } },
   } as KubeObject;
 }
-
-const ownersOf = (claim: KubeObject) => objectsAt(claim, 'metadata.ownerReferences');

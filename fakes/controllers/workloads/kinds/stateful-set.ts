@@ -1,9 +1,12 @@
 import { ApiError } from '../../../values/errors.ts';
 import type { KubeObject } from '../../../values/json.ts';
+import { isTerminating } from '../../../values/object-metadata.ts';
+import { isFinished, phaseOf } from '../../../values/object-status.ts';
 import { objectAt, objectsAt, textAt } from '../../../values/paths.ts';
-import { adding, isTerminating, type Values } from '../../writer.ts';
-import { isActive, isFinished, phaseOf, reportsReady } from '../pods/status.ts';
-import { assumeReady, availableOf, readyLongEnough, restorePod } from '../parts/seeded-pods.ts';
+import { adding, type Values } from '../../writer.ts';
+import { availableOf, readyLongEnough } from '../pods/availability.ts';
+import { isActive, reportsReady } from '../pods/status.ts';
+import { assumeReady, restorePod } from '../parts/seeded-pods.ts';
 import { forgetRevisions, recordRevision, type Revision, revisionLabel } from '../parts/revisions.ts';
 import { claimTemplates, deletesClaims, provideClaims, restoreClaims, setClaimOwners } from './stateful-set-claims.ts';
 import { claimName, ordinalsOf, REVISION_HASH } from '../parts/template.ts';
@@ -17,7 +20,7 @@ type Revisions = { current: Revision; update: Revision };
 export function statefulSet(tools: Tools): WorkloadController {
   const { context, objects, parts, write } = tools;
   const podsOf = (set: KubeObject) =>
-    new Map(parts.claim(set, 'Pod', (pod) => ordinalOf(set, pod) >= 0).map((pod) => [ordinalOf(set, pod), pod]));
+    new Map(parts.adopt(set, 'Pod', (pod) => ordinalOf(set, pod) >= 0).map((pod) => [ordinalOf(set, pod), pod]));
 
   function sync(set: KubeObject): void {
     if (isTerminating(set)) return;

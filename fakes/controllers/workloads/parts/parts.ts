@@ -2,11 +2,13 @@ import { generatedName } from '../../../cluster/identity.ts';
 import { selects } from '../../../cluster/label-selector.ts';
 import type { Change } from '../../../cluster/store.ts';
 import { ApiError } from '../../../values/errors.ts';
+import { innerMap } from '../../../values/groups.ts';
 import type { JsonObject, KubeObject } from '../../../values/json.ts';
+import { controllerOf, isTerminating, ownerReferencesOf } from '../../../values/object-metadata.ts';
 import { objectAt, objectsAt, textAt, withValues } from '../../../values/paths.ts';
 import { type ControllerContext, nameOf, type Origin } from '../../controller.ts';
 import { builtInKind, type Kind, typeFields } from '../../informer.ts';
-import { isTerminating, type Values, type Writer } from '../../writer.ts';
+import type { Values, Writer } from '../../writer.ts';
 import { selectorOf } from './template.ts';
 
 /** Finds, adopts and makes the pods, ReplicaSets and revisions of workloads. */
@@ -24,19 +26,19 @@ export class Parts {
   }
 
   update({ before, after }: Change, origin: Origin): void {
-    if (before && !controllerOf(before)) shelf(this.#orphans, before.kind, before).delete(before.metadata.name);
-    if (after && !controllerOf(after)) shelf(this.#orphans, after.kind, after).set(after.metadata.name, after);
-    if (after && origin === 'seed') shelf(this.#seeded, after.kind, after).set(after.metadata.name, after);
+    if (before && !controllerOf(before)) partsBeside(this.#orphans, before.kind, before).delete(before.metadata.name);
+    if (after && !controllerOf(after)) partsBeside(this.#orphans, after.kind, after).set(after.metadata.name, after);
+    if (after && origin === 'seed') partsBeside(this.#seeded, after.kind, after).set(after.metadata.name, after);
   }
 
   isSeeded(part: KubeObject): boolean {
-    return shelf(this.#seeded, part.kind, part).has(part.metadata.name);
+    return partsBeside(this.#seeded, part.kind, part).has(part.metadata.name);
   }
 
   /** The parts of the state that a workload selects, as they were seeded. */
   seededFor(workload: KubeObject, kind: Kind): KubeObject[] {
     const selector = selectorOf(workload);
-    return [...shelf(this.#seeded, kind, workload).values()].filter(({ metadata }) =>
+    return [...partsBeside(this.#seeded, kind, workload).values()].filter(({ metadata }) =>
       selects(selector, metadata.labels),
     );
   }
@@ -51,12 +53,12 @@ export class Parts {
   }
 
   /** A workload's parts, after it has adopted the orphans that it selects and let go of those that it does not. */
-  claim(owner: KubeObject, kind: Kind, isMember: (part: KubeObject) => boolean = () => true): KubeObject[] {
+  adopt(owner: KubeObject, kind: Kind, isMember: (part: KubeObject) => boolean = () => true): KubeObject[] {
     const selector = selectorOf(owner);
     const belongs = (part: KubeObject) => selects(selector, part.metadata.labels) && isMember(part);
     if (isTerminating(owner)) return this.ownedBy(owner, kind).filter(belongs);
     for (const part of this.ownedBy(owner, kind)) if (!belongs(part)) this.#write.update(part, controlledBy(part));
-    for (const part of [...shelf(this.#orphans, kind, owner).values()])
+    for (const part of [...partsBeside(this.#orphans, kind, owner).values()])
       if (belongs(part) && !isTerminating(part)) this.#write.update(part, controlledBy(part, owner));
     return this.ownedBy(owner, kind);
   }
@@ -82,7 +84,7 @@ export class Parts {
     if (mayLackClass) return this.#write.create(withValues(pod, { 'spec.priorityClassName': undefined }));
     // The server checks a template that a call writes. One that is no valid pod is from a partial state.
     return made.reason === 'Invalid' && !/metadata\.(name|labels)/.test(made.message)
-      ? this.#write.create(outline(pod))
+      ? this.#write.create(minimalPod(pod))
       : made;
   }
 
@@ -91,34 +93,28 @@ export class Parts {
     const key = nameOf(owner);
     this.#made.set(key, (this.#made.get(key) ?? 0) + 1);
     const name = generatedName(`${owner.metadata.name}-`, `${key}/${this.#made.get(key)}`);
-    return shelf(this.#seeded, 'Pod', owner).has(name) ? this.#nextName(owner) : name;
+    return partsBeside(this.#seeded, 'Pod', owner).has(name) ? this.#nextName(owner) : name;
   }
 }
 
-export function controllerOf(object: KubeObject): JsonObject | undefined {
-  return objectsAt(object, 'metadata.ownerReferences').find(({ controller }) => controller === true);
-}
-
-export function referenceTo({ apiVersion, kind, metadata: { name, uid } }: KubeObject): JsonObject {
+export function controllerReferenceTo({ apiVersion, kind, metadata: { name, uid } }: KubeObject): JsonObject {
   return { apiVersion, kind, name, uid, controller: true, blockOwnerDeletion: true };
 }
 
 /** The values that give an object another controller, or none. */
 export function controlledBy(object: KubeObject, owner?: KubeObject): Values {
-  const others = objectsAt(object, 'metadata.ownerReferences').filter(
-    ({ controller, uid }) => !controller && uid !== owner?.metadata.uid,
-  );
-  const references = owner ? [...others, referenceTo(owner)] : others;
+  const others = ownerReferencesOf(object).filter(({ controller, uid }) => !controller && uid !== owner?.metadata.uid);
+  const references = owner ? [...others, controllerReferenceTo(owner)] : others;
   return { 'metadata.ownerReferences': references.length > 0 ? references : undefined };
 }
 
-function shelf(shelves: Map<string, Map<string, KubeObject>>, kind: string, { metadata }: KubeObject) {
-  const key = `${kind}/${metadata.namespace}`;
-  return shelves.get(key) ?? shelves.set(key, new Map()).get(key)!;
+/** By name, the parts of one kind that are in the same namespace as an object. */
+function partsBeside(parts: Map<string, Map<string, KubeObject>>, kind: string, { metadata }: KubeObject) {
+  return innerMap(parts, `${kind}/${metadata.namespace}`);
 }
 
 /** A pod with only its containers' names and images, its claims and its node. */
-function outline(pod: KubeObject): KubeObject {
+function minimalPod(pod: KubeObject): KubeObject {
   const { nodeName, restartPolicy } = objectAt(pod, 'spec');
   const containers = objectsAt(pod, 'spec.containers').map(({ name, image }) => ({ name, image }));
   const volumes = objectsAt(pod, 'spec.volumes').filter((volume) => textAt(volume, 'persistentVolumeClaim.claimName'));

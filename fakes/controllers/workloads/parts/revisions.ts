@@ -1,7 +1,7 @@
 import type { JsonObject, KubeObject } from '../../../values/json.ts';
 import { numberAt, objectAt, textAt } from '../../../values/paths.ts';
 import { typeFields } from '../../informer.ts';
-import { referenceTo } from './parts.ts';
+import { controllerReferenceTo } from './parts.ts';
 import { hashOf, REVISION_HASH, templateOf } from './template.ts';
 import { causeFrom, countAt, type Tools } from '../workload.ts';
 
@@ -19,7 +19,7 @@ export function recordRevision(tools: Tools, owner: KubeObject, label?: string):
   const { parts, write } = tools;
   const template = templateOf(owner);
   const records = () => parts.ownedBy(owner, 'ControllerRevision').sort((a, b) => numberOf(a) - numberOf(b));
-  parts.claim(owner, 'ControllerRevision');
+  parts.adopt(owner, 'ControllerRevision');
   const known = records();
   const hash = hashOf(template);
   const same = known.findLast((record) => hashOf(templateIn(record)) === hash);
@@ -30,7 +30,13 @@ export function recordRevision(tools: Tools, owner: KubeObject, label?: string):
     const labels = { ...objectAt(template, 'metadata.labels'), [hashKey(owner)]: suffix };
     write.create({
       ...typeFields('ControllerRevision'),
-      metadata: { name: `${name}-${suffix}`, namespace, labels, annotations, ownerReferences: [referenceTo(owner)] },
+      metadata: {
+        name: `${name}-${suffix}`,
+        namespace,
+        labels,
+        annotations,
+        ownerReferences: [controllerReferenceTo(owner)],
+      },
       data: { spec: { template: { $patch: 'replace', ...template } } },
       revision: next,
     } as KubeObject);

@@ -1,11 +1,11 @@
 import { ApiError } from '../../../values/errors.ts';
 import { equal, type JsonObject, type KubeObject } from '../../../values/json.ts';
+import { controllerOf } from '../../../values/object-metadata.ts';
 import { objectAt, textAt } from '../../../values/paths.ts';
 import type { Values } from '../../writer.ts';
-import { ASSUMED_NODE, selectsNode, toleratesNode } from '../pods/nodes.ts';
-import { controllerOf } from './parts.ts';
-import { isBlank, isReady, readySince, report } from '../pods/status.ts';
-import { causeFrom, countAt, type Tools } from '../workload.ts';
+import { ASSUMED_NODE, nodeOf, selectsNode, toleratesNode } from '../pods/nodes.ts';
+import { isBlank, reportState } from '../pods/status.ts';
+import { causeFrom, type Tools } from '../workload.ts';
 
 /** Long enough ago for any `minReadySeconds`. */
 const RESTORED_AGE_MS = 24 * 3600_000;
@@ -29,9 +29,9 @@ export function restorePod(
 export function assumeReady({ context, objects, write }: Tools, seeded: KubeObject): void {
   const pod = objects.latest(seeded);
   if (!pod || !isBlank(pod) || context.isUnready(pod)) return;
-  if (!textAt(pod, 'spec.nodeName')) write.bind(pod, objects.list('Node')[0]?.metadata.name ?? ASSUMED_NODE);
+  if (!nodeOf(pod)) write.bind(pod, objects.list('Node')[0]?.metadata.name ?? ASSUMED_NODE);
   const time = new Date(context.now() - RESTORED_AGE_MS).toISOString().replace(/\.\d+/, '');
-  report(write, pod, context.isFailing(pod) ? 'crashing' : 'running', time);
+  reportState(write, pod, context.isFailing(pod) ? 'crashing' : 'running', time);
 }
 
 /** The seeded pods that a workload selects, and that the state does not tie to it or to another by owner references. */
@@ -55,19 +55,4 @@ export function deleteStrays(tools: Tools, gone: KubeObject): void {
         write.delete(pod, causeFrom(tools, 'selected by', gone));
     });
   }
-}
-
-export function availableOf(tools: Tools, workload: KubeObject, pods: KubeObject[]): KubeObject[] {
-  return readyLongEnough(tools, workload, pods.filter(isReady));
-}
-
-/** The pods that have been ready for the workload's `minReadySeconds`. It is synced again when the others have. */
-export function readyLongEnough(tools: Tools, workload: KubeObject, ready: KubeObject[]): KubeObject[] {
-  const minimum = countAt(workload, 'spec.minReadySeconds') * 1000;
-  return ready.filter((pod) => {
-    const time = readySince(pod) + minimum;
-    if (minimum === 0 || time <= tools.context.now()) return true;
-    tools.context.schedule(workload, time - tools.context.now(), () => tools.wake(workload));
-    return false;
-  });
 }

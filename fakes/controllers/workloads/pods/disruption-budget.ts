@@ -1,12 +1,13 @@
 import { selects } from '../../../cluster/label-selector.ts';
 import type { KubeObject } from '../../../values/json.ts';
+import { controllerOf } from '../../../values/object-metadata.ts';
 import { numberAt, objectAt, textAt, valueAt } from '../../../values/paths.ts';
 import type { Controller } from '../../controller.ts';
 import { Informer, type Kind } from '../../informer.ts';
-import { keyOf } from '../../object-index.ts';
+import { instanceKey } from '../../object-index.ts';
 import { Writer } from '../../writer.ts';
-import { controllerOf } from '../parts/parts.ts';
-import { isBlank, isReady, report } from './status.ts';
+import { nodeOf } from './nodes.ts';
+import { isBlank, isReady, reportState } from './status.ts';
 import { amountOf, replicasOf } from '../workload.ts';
 
 /** Keeps the status of each PodDisruptionBudget, from which the API server decides on evictions. */
@@ -27,7 +28,7 @@ export const disruptionBudgets: Controller = (context) => {
     const scales = pods.map((pod) => {
       const parent = ownerOf(pod);
       const owner = parent && (ownerOf(parent) ?? parent);
-      return owner ? ([keyOf(owner), replicasOf(owner)] as const) : ([keyOf(pod), 1] as const);
+      return owner ? ([instanceKey(owner), replicasOf(owner)] as const) : ([instanceKey(pod), 1] as const);
     });
     return [...new Map(scales).values()].reduce((a, b) => a + b, 0);
   }
@@ -62,7 +63,7 @@ export const disruptionBudgets: Controller = (context) => {
   /** An eviction passes over the budget of a pending pod, which is what a hand-written pod without a status is. */
   function syncHandWritten(budget: KubeObject): void {
     const pods = podsOf(budget);
-    for (const pod of pods) if (isBlank(pod) && textAt(pod, 'spec.nodeName')) report(write, pod, 'running');
+    for (const pod of pods) if (isBlank(pod) && nodeOf(pod)) reportState(write, pod, 'running');
     if (pods.length > 0) sync(budget);
   }
 

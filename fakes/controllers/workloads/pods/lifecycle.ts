@@ -1,12 +1,15 @@
+import { innerMap } from '../../../values/groups.ts';
 import type { KubeObject } from '../../../values/json.ts';
+import { phaseOf } from '../../../values/object-status.ts';
 import { textAt } from '../../../values/paths.ts';
 import type { Controller, ControllerContext } from '../../controller.ts';
 import { kubelet } from '../../deletion/kubelet.ts';
 import { builtInKind, Informer } from '../../informer.ts';
-import { keyOf } from '../../object-index.ts';
+import { instanceKey } from '../../object-index.ts';
 import { Writer } from '../../writer.ts';
 import { configOf } from './needed-config.ts';
-import { isActive, isBlank, isReady, phaseOf, report } from './status.ts';
+import { nodeOf } from './nodes.ts';
+import { isActive, isBlank, isReady, reportState } from './status.ts';
 import { Scheduler } from './scheduler.ts';
 
 const PLACE_MS = 500;
@@ -30,13 +33,12 @@ export const podLifecycle: Controller = (context) => {
     context.schedule(pod, delayMs, () => {
       const latest = objects.latest(pod);
       if (!latest || !isActive(latest) || isReady(latest) || step(latest)) return;
-      const { namespace } = pod.metadata;
-      blocked.set(namespace, (blocked.get(namespace) ?? new Map<string, KubeObject>()).set(keyOf(pod), pod));
+      innerMap(blocked, pod.metadata.namespace).set(instanceKey(pod), pod);
     });
 
   const place = after(PLACE_MS, (pod) => {
     if (!nodeOf(pod) && !scheduler.place(pod)) return false;
-    if (phaseOf(pod) === 'Pending') report(write, pod, 'creating');
+    if (phaseOf(pod) === 'Pending') reportState(write, pod, 'creating');
     start(pod);
     return true;
   });
@@ -46,7 +48,7 @@ export const podLifecycle: Controller = (context) => {
     if (context.isUnready(pod) || lacksConfig || scheduler.claimProblem(pod, nodeOf(pod))) return false;
     const policy = textAt(pod, 'spec.restartPolicy');
     const isFailing = context.isFailing(pod);
-    report(write, pod, !isFailing ? 'running' : policy === 'Never' ? 'failed' : 'crashing');
+    reportState(write, pod, !isFailing ? 'running' : policy === 'Never' ? 'failed' : 'crashing');
     if (!isFailing && policy !== 'Always')
       context.schedule(pod, RUN_MS, () => finishPod(context, write, objects.latest(pod)));
     return !isFailing;
@@ -59,7 +61,7 @@ export const podLifecycle: Controller = (context) => {
     }
   }
   context.onSteer(() => retry(blocked.keys()));
-  context.onWait((object) => seeded.delete(keyOf(object)) && isBlank(object) && place(object));
+  context.onWait((object) => seeded.delete(instanceKey(object)) && isBlank(object) && place(object));
 
   return (change, origin) => {
     endPods?.(change, origin);
@@ -68,9 +70,10 @@ export const podLifecycle: Controller = (context) => {
     if (!object) return;
     if (origin === 'seed') {
       if (builtInKind(object)) scheduler.seeded(object);
-      if (kind === 'Pod') seeded.add(keyOf(object));
+      if (kind === 'Pod') seeded.add(instanceKey(object));
     } else if (kind === 'Pod') {
-      if (!before || (origin === 'call' && blocked.get(object.metadata.namespace)?.has(keyOf(object)))) place(object);
+      if (!before || (origin === 'call' && blocked.get(object.metadata.namespace)?.has(instanceKey(object))))
+        place(object);
     } else if (kind === 'Node') retry(blocked.keys());
     else if (kind) retry([object.metadata.namespace]);
   };
@@ -78,7 +81,5 @@ export const podLifecycle: Controller = (context) => {
 
 export function finishPod(context: ControllerContext, write: Writer, pod: KubeObject | undefined): void {
   if (pod && isActive(pod) && !context.isUnready(pod))
-    report(write, pod, context.isFailing(pod) ? 'failed' : 'succeeded');
+    reportState(write, pod, context.isFailing(pod) ? 'failed' : 'succeeded');
 }
-
-const nodeOf = (pod: KubeObject) => textAt(pod, 'spec.nodeName');

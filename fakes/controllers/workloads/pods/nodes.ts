@@ -8,6 +8,8 @@ export const ASSUMED_NODE = 'node-1';
 const CORDON = { key: 'node.kubernetes.io/unschedulable', effect: 'NoSchedule' };
 const AFFINITY = 'affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution';
 
+export const nodeOf = (pod: KubeObject): string => textAt(pod, 'spec.nodeName');
+
 /** Whether a pod's spec selects a node, by its node selector and its required node affinity. */
 export function selectsNode(spec: JsonObject, node: KubeObject): boolean {
   const isSelected = selects({ matchLabels: objectAt(spec, 'nodeSelector') }, node.metadata.labels);

@@ -1,10 +1,11 @@
 import type { KubeObject } from '../../../values/json.ts';
+import { isTerminating } from '../../../values/object-metadata.ts';
 import { listAt, objectAt, textAt } from '../../../values/paths.ts';
 import type { ControllerContext } from '../../controller.ts';
 import type { Informer } from '../../informer.ts';
-import { keyOf } from '../../object-index.ts';
+import { instanceKey } from '../../object-index.ts';
 import { classOf, SELECTED_NODE, waitsForConsumer } from '../../volumes/match.ts';
-import { adding, isTerminating, type Writer } from '../../writer.ts';
+import { adding, type Writer } from '../../writer.ts';
 import { ASSUMED_NODE, matchesTerms, selectsNode, toleratesNode } from './nodes.ts';
 import { claimsOf } from '../parts/template.ts';
 
@@ -24,7 +25,7 @@ export class Scheduler {
   }
 
   seeded(object: KubeObject): void {
-    if (object.kind === 'PersistentVolumeClaim') this.#seeded.add(keyOf(object));
+    if (object.kind === 'PersistentVolumeClaim') this.#seeded.add(instanceKey(object));
     else for (const name of claimsOf(object)) this.#seeded.add(`${object.metadata.namespace}/${name}`);
   }
 
@@ -69,7 +70,7 @@ export class Scheduler {
     if (waitsForConsumer(this.#objects.get('StorageClass', classOf(claim)))) {
       if (!claim.metadata.annotations?.[SELECTED_NODE])
         this.#write.update(claim, adding(claim, 'annotations', { [SELECTED_NODE]: node }));
-    } else if (this.#seeded.has(keyOf(claim))) return undefined;
+    } else if (this.#seeded.has(instanceKey(claim))) return undefined;
     return 'pod has unbound immediate PersistentVolumeClaims';
   }
 

@@ -1,14 +1,13 @@
-import { condition, holds } from '../../../printers/tables/cells.ts';
 import type { JsonObject, KubeObject } from '../../../values/json.ts';
+import { isTerminating } from '../../../values/object-metadata.ts';
+import { conditionOf, hasCondition, isFinished } from '../../../values/object-status.ts';
 import { objectsAt, textAt } from '../../../values/paths.ts';
-import { isTerminating, type Writer } from '../../writer.ts';
+import type { Writer } from '../../writer.ts';
 
-export const CRASH_LOOP = 'CrashLoopBackOff';
+const CRASH_LOOP = 'CrashLoopBackOff';
 
-export const phaseOf = (pod: KubeObject): string => textAt(pod, 'status.phase') || 'Pending';
-export const isFinished = (pod: KubeObject): boolean => ['Succeeded', 'Failed'].includes(phaseOf(pod));
 export const isActive = (pod: KubeObject): boolean => !isFinished(pod) && !isTerminating(pod);
-export const reportsReady = (pod: KubeObject): boolean => !isFinished(pod) && holds(pod, 'Ready');
+export const reportsReady = (pod: KubeObject): boolean => !isFinished(pod) && hasCondition(pod, 'Ready');
 export const isReady = (pod: KubeObject): boolean => reportsReady(pod) && !isTerminating(pod);
 
 /** A pod of a hand-written state that says nothing of how it is doing. */
@@ -22,7 +21,7 @@ export function isCrashing(pod: KubeObject): boolean {
 }
 
 export function readySince(pod: KubeObject): number {
-  return Date.parse(textAt(condition(pod, 'Ready'), 'lastTransitionTime')) || 0;
+  return Date.parse(textAt(conditionOf(pod, 'Ready'), 'lastTransitionTime')) || 0;
 }
 
 const ended = (exitCode: number, reason: string) => (time: string) => ({
@@ -38,9 +37,9 @@ const STATES = {
   failed: ['Failed', ended(1, 'Error'), 'PodFailed'],
 } satisfies Record<string, [string, (time: string) => JsonObject, string | undefined]>;
 
-export type PodState = keyof typeof STATES;
+type PodState = keyof typeof STATES;
 
-export function report(write: Writer, pod: KubeObject, state: PodState, time = write.time): void {
+export function reportState(write: Writer, pod: KubeObject, state: PodState, time = write.time): void {
   const [phase, containerState, reason] = STATES[state];
   const ready = reason === undefined;
   const statuses = (path: string, of: JsonObject) =>

@@ -3,6 +3,8 @@ import type { World } from '../../../tool.ts';
 import { ApiError } from '../../../values/errors.ts';
 import { groupBy } from '../../../values/groups.ts';
 import type { KubeObject } from '../../../values/json.ts';
+import { controllerOf } from '../../../values/object-metadata.ts';
+import { isFinished } from '../../../values/object-status.ts';
 import { objectsAt, textAt } from '../../../values/paths.ts';
 import { resolveType } from '../../targets/type-args.ts';
 import type { Call } from '../../verb.ts';
@@ -51,14 +53,13 @@ export function isGivenUp({ flags }: Call, { clock }: World, { metadata }: KubeO
 
 function judge(call: Call, world: World, pod: KubeObject): Verdict {
   const { flags } = call;
-  const controller = objectsAt(pod, 'metadata.ownerReferences').find((owner) => owner.controller);
-  const isFinished = ['Succeeded', 'Failed'].includes(textAt(pod, 'status.phase'));
+  const controller = controllerOf(pod);
   if (isGivenUp(call, world, pod)) return { isLeft: true };
   const ofDaemon =
-    !isFinished && controller?.kind === 'DaemonSet' && judgeDaemon(call, world, pod, textAt(controller, 'name'));
+    !isFinished(pod) && controller?.kind === 'DaemonSet' && judgeDaemon(call, world, pod, textAt(controller, 'name'));
   if (ofDaemon) return ofDaemon;
   if (pod.metadata.annotations?.['kubernetes.io/config.mirror'] !== undefined) return { isLeft: true };
-  if (isFinished) return {};
+  if (isFinished(pod)) return {};
   if (objectsAt(pod, 'spec.volumes').some(({ emptyDir }) => emptyDir) && !flags.bool('delete-emptydir-data'))
     return { refusal: 'Pods with local storage (use --delete-emptydir-data to override)' };
   if (controller) return {};

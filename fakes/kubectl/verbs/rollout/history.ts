@@ -1,6 +1,7 @@
 import { typeName, type Api } from '../../../cluster/api.ts';
 import { spellSelector } from '../../../cluster/label-selector.ts';
-import { objectsAt, valueAt } from '../../../values/paths.ts';
+import { controllerOf } from '../../../values/object-metadata.ts';
+import { valueAt } from '../../../values/paths.ts';
 import { at, type KubeObject } from '../../../values/json.ts';
 import { Failure, prefixed } from '../../failure.ts';
 import { kindOf } from '../../output/output.ts';
@@ -38,11 +39,7 @@ export function revisionsOf(api: Api, { type, namespace, object }: Found): [numb
     ? prefixed(`failed to retrieve replica sets from deployment ${object.metadata.name}: `, () => list('replicasets'))
     : list('controllerrevisions');
   return records
-    .filter((record) =>
-      objectsAt(record, 'metadata.ownerReferences').some(
-        ({ controller, uid }) => controller && uid === object.metadata.uid,
-      ),
-    )
+    .filter((record) => controllerOf(record)?.uid === object.metadata.uid)
     .map((record) => [
       Number((isDeployment ? at(record.metadata.annotations, REVISION) : record.revision) ?? 0),
       record,

@@ -1,6 +1,6 @@
 import { at, type KubeObject } from '../../../values/json.ts';
 import { quote } from '../../../go/quote.ts';
-import { condition } from '../../../printers/tables/cells.ts';
+import { conditionOf } from '../../../values/object-status.ts';
 import { refuse } from '../../failure.ts';
 
 /** The line that `rollout status` prints for each type. It starts with "waiting" until the rollout is done. */
@@ -13,7 +13,7 @@ export const PROGRESS = new Map([
 function deployment(object: KubeObject): string {
   if (!isObserved(object)) return 'Waiting for deployment spec update to be observed...';
   const name = `deployment ${quote(object.metadata.name)}`;
-  const progressing = condition(object, 'Progressing');
+  const progressing = conditionOf(object, 'Progressing');
   refuse([at(progressing, 'reason') === 'ProgressDeadlineExceeded', `${name} exceeded its progress deadline`]);
   const waiting = `Waiting for ${name} rollout to finish:`;
   const wanted = replicas(object);
