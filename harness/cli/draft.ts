@@ -3,14 +3,14 @@ import { InputError } from '../../fakes/values/errors.ts';
 import { counted, plainText } from '../../fakes/values/text.ts';
 import { withBackend } from '../backends/open.ts';
 import { readProject } from '../case/project.ts';
-import { attemptKeysOf, layered } from '../case/surroundings.ts';
+import { layered } from '../case/surroundings.ts';
 import { DEFAULT_BUDGET, draft, draftText, NO_SANDBOX } from '../draft/draft.ts';
-import { parseStamp } from '../objects/stamp.ts';
+import { stampOf } from '../objects/stamp.ts';
 import { reachText, unreachedLines } from '../report/reach.ts';
 import { readState } from '../state/read.ts';
 import { maskOf } from '../state/secrets/secret-mask.ts';
 import { commandAfterDashes, count } from './options.ts';
-import { addSurroundingsOptions, commandLineKeys, type SurroundingsOptions } from './surroundings.ts';
+import { addSurroundingsOptions, commandLineKeys, commandSpec, type SurroundingsOptions } from './surroundings.ts';
 
 export function define(command: Command): void {
   command
@@ -32,8 +32,8 @@ async function run(operands: string[], options: SurroundingsOptions & { budget: 
   const given = readState(keys);
   const mask = maskOf(given.objects, keys);
   const say = (line: string) => process.stderr.write(`${plainText(mask.text(line))}\n`);
-  const spec = { script: { command }, cwd: process.cwd(), ...attemptKeysOf(keys) };
-  const stamp = keys.stamp === undefined ? undefined : parseStamp(keys.stamp);
+  const spec = commandSpec(command, keys);
+  const stamp = stampOf(keys);
 
   say(`note: ${NO_SANDBOX}`);
   const { objects, reach, failure, notes, runs } = await withBackend('fake', (backend) =>

@@ -6,16 +6,16 @@ import { attempt } from '../attempt/attempt.ts';
 import { withBackend } from '../backends/open.ts';
 import { logEntry } from '../attempt/calls/call.ts';
 import { currentSecond, withTrial } from '../attempt/trial.ts';
-import { KnownTypes } from '../state/known-types.ts';
+import { savedHeader } from '../state/known-types.ts';
 import { readState } from '../state/read.ts';
 import { stateText } from '../state/snapshot.ts';
-import { plainText } from '../../fakes/values/text.ts';
 import { OWNER_ONLY, writeFile } from '../system/write-file.ts';
 import { controlOf } from '../case/control.ts';
 import { readProject } from '../case/project.ts';
-import { attemptKeysOf, layered } from '../case/surroundings.ts';
-import { addSurroundingsOptions, commandLineKeys, type SurroundingsOptions } from './surroundings.ts';
+import { layered } from '../case/surroundings.ts';
+import { addSurroundingsOptions, commandLineKeys, commandSpec, type SurroundingsOptions } from './surroundings.ts';
 import { maskOf } from '../state/secrets/secret-mask.ts';
+import { say } from '../system/warn.ts';
 
 const TIMEOUT = 3600;
 
@@ -43,7 +43,7 @@ export function define(command: Command): void {
 async function exec(command: string[], options: ExecOptions): Promise<void> {
   const keys = layered(readProject(), commandLineKeys(options));
   const state = readState(keys);
-  const spec = { script: { command }, cwd: process.cwd(), ...attemptKeysOf(keys) };
+  const spec = commandSpec(command, keys);
   const streams = {
     stdin: 'inherit' as const,
     stdout: process.stdout,
@@ -52,18 +52,16 @@ async function exec(command: string[], options: ExecOptions): Promise<void> {
   const control = controlOf(keys, state, 'none');
   const startAt = currentSecond();
   const { result, header } = await withBackend(options.backend, (backend) =>
-    withTrial(backend, { state: state.objects, control, startAt }, async (trial) => ({
-      // A plain dump stays one, so that a state can be built up with exec.
-      header: state.headers[0] || state.complete ? new KnownTypes(state, trial.cluster.types).header : undefined,
-      result: await attempt(trial, { timeout: TIMEOUT, ...spec }, { streams }).then((done) => ({
-        ...done,
-        problems: [...done.problems, ...idleSteering(trial, Object.values(done.whole))],
-      })),
-    })),
+    withTrial(backend, { state: state.objects, control, startAt }, async (trial) => {
+      const header = savedHeader(state, trial.cluster.types);
+      const result = await attempt(trial, { timeout: TIMEOUT, ...spec }, { streams });
+      result.problems.push(...idleSteering(trial, Object.values(result.whole)));
+      return { result, header };
+    }),
   );
   const mask = maskOf(state.objects, keys).addCalls(result.calls);
   for (const text of [...result.notes, ...new Set(result.problems.map(({ message }) => message))]) {
-    process.stderr.write(`seatrial: ${plainText(mask.text(text))}\n`);
+    say(`seatrial: ${mask.text(text)}`);
   }
   if (options.log)
     writeFile(options.log, result.calls.map((call) => `${stringifyJson(mask.value(logEntry(call)))}\n`).join(''));

@@ -3,7 +3,7 @@ import { InputError } from '../../fakes/values/errors.ts';
 import type { Backend } from '../attempt/backend.ts';
 import { withBackend } from '../backends/open.ts';
 import { DEFAULT_JOBS, inParallel } from '../system/jobs.ts';
-import { parseStamp } from '../objects/stamp.ts';
+import { stampOf } from '../objects/stamp.ts';
 import { loadCases } from '../case/load/case-file.ts';
 import { DEFAULT_PATHS, findFiles } from '../case/load/find-files.ts';
 import { type Case, isScriptCase } from '../case/case.ts';
@@ -19,12 +19,12 @@ import type { Subject } from '../commands/probe/clean-run/subject.ts';
 import { shardOption } from '../shard/shard.ts';
 import { controlOf } from '../case/control.ts';
 import { readProject } from '../case/project.ts';
-import { attemptKeysOf, layered, type Surroundings } from '../case/surroundings.ts';
+import { layered, type Surroundings } from '../case/surroundings.ts';
 import { readState } from '../state/read.ts';
 import { isFile } from '../system/files.ts';
 import { writeFile } from '../system/write-file.ts';
 import { commandAfterDashes, count, reportOption } from './options.ts';
-import { addSurroundingsOptions, commandLineKeys, type SurroundingsOptions } from './surroundings.ts';
+import { addSurroundingsOptions, commandLineKeys, commandSpec, type SurroundingsOptions } from './surroundings.ts';
 import { maskOfCases } from '../case/secrets.ts';
 import { maskOf } from '../state/secrets/secret-mask.ts';
 
@@ -76,14 +76,9 @@ async function run(operands: string[], options: Options): Promise<void> {
 
 async function commandSubject(command: string[], keys: Surroundings, backend: Backend): Promise<Subject> {
   const { attention, warningPattern } = keys;
-  const stamp = keys.stamp === undefined ? undefined : parseStamp(keys.stamp);
+  const stamp = stampOf(keys);
   if (attention !== undefined && stamp === undefined) throw new InputError('--attention needs --stamp');
-  const spec = {
-    script: { command },
-    cwd: process.cwd(),
-    ...attemptKeysOf(keys),
-    reactions: keys.reactions?.map(forProbing),
-  };
+  const spec = { ...commandSpec(command, keys), reactions: keys.reactions?.map(forProbing) };
   const read = readState(keys);
   const start = { state: read.objects, read, control: controlOf(keys, read, 'all') };
   const subject = {

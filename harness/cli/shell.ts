@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { plainText } from '../../fakes/values/text.ts';
 import { withBackend } from '../backends/open.ts';
 import { loadCases } from '../case/load/case-file.ts';
 import { DEFAULT_PATHS, findFiles } from '../case/load/find-files.ts';
@@ -8,6 +7,7 @@ import { theOneCase } from '../commands/run/one-case.ts';
 import { type Moment, openShell } from '../commands/shell/shell.ts';
 import { count } from './options.ts';
 import { addSurroundingsOptions, commandLineKeys, type SurroundingsOptions } from './surroundings.ts';
+import { say } from '../system/warn.ts';
 
 interface Options extends Moment, SurroundingsOptions {
   filter?: string;
@@ -27,7 +27,6 @@ export function define(command: Command): void {
 async function shell(paths: string[], options: Options): Promise<void> {
   const cases = loadCases(findFiles(paths.length > 0 ? paths : DEFAULT_PATHS), commandLineKeys(options));
   const testCase = theOneCase(filterCases(cases, options), 'the shell');
-  const say = (text: string) => process.stderr.write(`${plainText(text)}\n`);
   process.exitCode = await withBackend(options.backend, (backend) => openShell(testCase, options, backend, say));
   say("The case's cluster is gone, and kubectl is your own again.");
 }

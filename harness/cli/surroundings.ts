@@ -3,7 +3,8 @@ import type * as z from 'zod';
 import { CONTROLLER_GROUPS } from '../../fakes/controllers/controller.ts';
 import type { BackendName } from '../backends/open.ts';
 import { readKeys, shared } from '../case/project.ts';
-import { layered, type Surroundings, withAbsolutePaths } from '../case/surroundings.ts';
+import { attemptKeysOf, layered, type Surroundings, withAbsolutePaths } from '../case/surroundings.ts';
+import type { AttemptSpec } from '../attempt/spec.ts';
 import { surroundingsKeys } from '../case/schema/surroundings.ts';
 import { parseStamp } from '../objects/stamp.ts';
 import { backendOption, count, helmVersion, repeated } from './options.ts';
@@ -85,4 +86,9 @@ function pairs(text: string, previous?: Record<string, string>): Record<string, 
   const [, key, value = ''] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
   if (key === undefined) throw new InvalidArgumentError('Expected a name, = and a value.');
   return { ...previous, [key]: value };
+}
+
+/** How to run a command that the user typed: in the current folder, and in these surroundings. */
+export function commandSpec(command: string[], keys: Surroundings): AttemptSpec {
+  return { script: { command }, cwd: process.cwd(), ...attemptKeysOf(keys) };
 }

@@ -67,3 +67,8 @@ export function apparentStamp(calls: { accesses: { action: string; objects: Kube
   if (written?.kind !== 'ConfigMap' || typeof version !== 'string' || !/^\d+$/.test(version)) return undefined;
   return { namespace: written.metadata.namespace ?? 'default', name: written.metadata.name };
 }
+
+/** The stamp that some keys name, if they do. */
+export function stampOf({ stamp }: { stamp?: string }): Stamp | undefined {
+  return stamp === undefined ? undefined : parseStamp(stamp);
+}

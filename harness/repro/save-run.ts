@@ -2,7 +2,7 @@ import { at } from '../../fakes/values/json.ts';
 import type { Attempt } from '../attempt/attempt.ts';
 import { type Change, compareClusters } from '../objects/compare.ts';
 import type { AttemptSpec } from '../attempt/spec.ts';
-import { attentionEntries, findStamp, parseStamp, stampedVersion } from '../objects/stamp.ts';
+import { attentionEntries, findStamp, stampOf, stampedVersion } from '../objects/stamp.ts';
 import { saveCase, type SavedKeys } from './save-case.ts';
 import type { ExpectationSpec } from '../case/schema/expect.ts';
 import type { SecretMask } from '../state/secrets/secret-mask.ts';
@@ -16,7 +16,7 @@ export function saveRun(file: string, spec: AttemptSpec, keys: SavedKeys, run: A
   const checks = changes.map((change) => [referenceTo(change.object, run.types), changeCheck(change)] as const);
   const expect: ExpectationSpec = { exit: run.exit, changed: exactly(checks.map(([name]) => name)) };
   if (checks.length > 0) expect.objects = Object.fromEntries(checks);
-  const stamp = keys.stamp === undefined ? undefined : parseStamp(keys.stamp);
+  const stamp = stampOf(keys);
   if (stamp && findStamp(run.after, stamp)) {
     const version = stampedVersion(run.after, stamp);
     expect.stamp = typeof version === 'string' ? version : undefined;

@@ -64,6 +64,11 @@ export class KnownTypes {
   }
 }
 
+/** The header for a state that is saved from this one. A plain dump stays one, so that `exec` can build it up. */
+export function savedHeader(state: State, types: Discovery): SnapshotHeader | undefined {
+  return state.headers.length > 0 || state.complete ? new KnownTypes(state, types).header : undefined;
+}
+
 function keyOf({ type, namespace = '', name = '' }: Target): string {
   return `${type}/${namespace}/${name}`;
 }

@@ -2,7 +2,7 @@ import { InputError } from '../../fakes/values/errors.ts';
 import type { JsonObject, KubeObject } from '../../fakes/values/json.ts';
 import { withValue } from '../../fakes/values/paths.ts';
 import { identity } from '../objects/reference.ts';
-import { findStamp, parseStamp, type Stamp } from '../objects/stamp.ts';
+import { findStamp, stampOf, type Stamp } from '../objects/stamp.ts';
 import { warn } from '../system/warn.ts';
 import { readStateFiles } from './files.ts';
 import { type StateDocument, stateDocument } from './items.ts';
@@ -34,7 +34,7 @@ export function readState(
   cache: StateCache = new Map(),
 ): State {
   const documents = (keys.state ?? []).flatMap((source) => documentsOf(source, cache));
-  const stamp = keys.stamp === undefined ? undefined : parseStamp(keys.stamp);
+  const stamp = stampOf(keys);
   const objects: KubeObject[] = [];
   const dumped: KubeObject[] = [];
   for (const { header, items } of documents) {

@@ -6,5 +6,10 @@ const said = new Set<string>();
 export function warn(message: string): void {
   if (said.has(message)) return;
   said.add(message);
-  process.stderr.write(`seatrial: warning: ${plainText(message)}\n`);
+  say(`seatrial: warning: ${message}`);
+}
+
+/** Prints a line for the user on stderr, where no control character in it can act. */
+export function say(text: string): void {
+  process.stderr.write(`${plainText(text)}\n`);
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../../../fakes/values/errors.ts';
 import { isObject, type JsonObject } from '../../../fakes/values/json.ts';
-import { parseStamp } from '../../objects/stamp.ts';
+import { stampOf } from '../../objects/stamp.ts';
 import { readState, type StateCache } from '../../state/read.ts';
 import { findHelm, findProgram } from '../../system/programs.ts';
 import { validate } from '../../system/validate.ts';
@@ -51,7 +51,7 @@ export function expandCase(own: JsonObject, origin: Origin, layers: Layers): Cas
     .flatMap((row) => across(row, 'jq'))
     .map((row) => {
       requireStamp(row, origin);
-      const stamp = row.stamp === undefined ? undefined : parseStamp(row.stamp);
+      const stamp = stampOf(row);
       const isUpgraded = hasUpgrade(row);
       const state = readState(isUpgraded ? { complete: true, ...row } : row, layers.cache);
       const control = controlOf(row, state, isUpgraded ? 'all' : 'none');

@@ -5,7 +5,7 @@ import type { Attempt } from '../../attempt/attempt.ts';
 import { logEntry } from '../../attempt/calls/call.ts';
 import type { Case } from '../../case/case.ts';
 import { maskOfCases } from '../../case/secrets.ts';
-import { KnownTypes } from '../../state/known-types.ts';
+import { savedHeader } from '../../state/known-types.ts';
 import { stateText } from '../../state/snapshot.ts';
 import { OWNER_ONLY, writeFile } from '../../system/write-file.ts';
 
@@ -25,8 +25,7 @@ export function saveCaseRun(testCase: Case, attempts: Attempt[], { log, saveStat
   }
   if (saveState) {
     const { read, state } = testCase;
-    const isDump = read.headers.length === 0 && !read.complete;
-    const header = isDump ? undefined : new KnownTypes(read, new Cluster(state, Date.now).types).header;
+    const header = savedHeader(read, new Cluster(state, Date.now).types);
     writeFile(saveState, stateText(last.whole.after, header), OWNER_ONLY);
   }
 }

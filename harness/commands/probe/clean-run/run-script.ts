@@ -5,7 +5,7 @@ import type { Subject } from './subject.ts';
 import { waitAdvice } from '../../../attempt/calls/unmet-waits.ts';
 import type { AttemptSpec, Reaction } from '../../../attempt/spec.ts';
 
-/** The longest back-off of a Job, in seconds. What a script has set in motion goes on for this long before a retry. */
+/** Seconds, and more than a Job's longest back-off. What a script has set in motion goes on for this long before a retry. */
 const BACKOFF = 600;
 /** A script that sleeps, repeats a read this often and then fails is taken to have given up waiting. */
 const POLLS = 3;

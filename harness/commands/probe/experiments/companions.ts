@@ -16,6 +16,10 @@ export function companionsOf(object: KubeObject, clean: CleanRun): KubeObject[] 
 
 /** A copy of an object or of its companion, for a copy of that object under another name. */
 export function renamed(member: KubeObject, object: KubeObject, name: string): KubeObject {
-  const whole = `-${member.metadata.name}-`.replace(`-${object.metadata.name}-`, `-${name}-`);
-  return copyOf(member, { name: whole.slice(1, -1) });
+  return copyOf(member, { name: withName(member.metadata.name, object.metadata.name, name) });
+}
+
+/** Replaces a name where it stands between dashes or at an end: `data-db-0` becomes `data-db-2-0`. */
+export function withName(text: string, old: string, name: string): string {
+  return `-${text}-`.replace(`-${old}-`, `-${name}-`).slice(1, -1);
 }

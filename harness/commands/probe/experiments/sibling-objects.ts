@@ -5,7 +5,7 @@ import { objectCheck, referenceTo } from '../../../repro/checks.ts';
 import { copyOf, findObject, withObjects, withoutObjects } from '../../../state/edit.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
 import { finished } from './allowed-ends.ts';
-import { companionsOf } from './companions.ts';
+import { companionsOf, withName } from './companions.ts';
 import { compareCopies, mapTexts, startAndEnd } from './compare-copies.ts';
 import type { Experiment, Verdict } from './experiment.ts';
 
@@ -60,7 +60,7 @@ async function judge(
 
 /** A copy of a companion for the sibling. Its labels, selectors and references name the sibling, and it has no owner. */
 function copyFor(sibling: string, companion: KubeObject, { metadata: { name } }: KubeObject): KubeObject {
-  const rename = (text: string) => `-${text}-`.replace(`-${name}-`, `-${sibling}-`).slice(1, -1);
+  const rename = (text: string) => withName(text, name, sibling);
   const copy = mapTexts(withValue(companion, ['metadata', 'ownerReferences'], undefined), rename) as KubeObject;
   return copyOf(copy, { name: copy.metadata.name, namespace: companion.metadata.namespace });
 }

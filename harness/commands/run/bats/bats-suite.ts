@@ -16,6 +16,7 @@ import { droppedTests } from './dropped-tests.ts';
 import { readResults } from './result-stream.ts';
 import { Strays } from './strays.ts';
 import { TestSecrets } from './test-secrets.ts';
+import { say } from '../../../system/warn.ts';
 
 export interface BatsOptions extends Filters {
   backend: BackendName;
@@ -68,7 +69,7 @@ export async function openBatsSuite(files: string[], options: BatsOptions, settl
     for (const text of strays.leftOver) process.stderr.write(`seatrial: ${plainText(secrets.mask(text))}\n`);
     if (exitCode !== 0 && !(exitCode === 1 && hasFailed))
       return [`bats ${exitCode === undefined ? 'was killed' : `exited with ${exitCode}`}\n${stderr}`.trim()];
-    if (stderr) process.stderr.write(`${plainText(stderr)}\n`);
+    if (stderr) say(stderr);
     return [];
   }
   return { count, ...dropped, run };

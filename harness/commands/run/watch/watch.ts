@@ -1,8 +1,8 @@
 import fs from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { counted, plainText } from '../../../../fakes/values/text.ts';
+import { counted } from '../../../../fakes/values/text.ts';
 import { shownPath } from '../../../system/read-file.ts';
 import { survey, type Survey, type SurveyOptions } from './survey.ts';
+import { say } from '../../../system/warn.ts';
 
 /** One save is several changes, and a checkout is many. */
 const QUIET_MS = 80;
@@ -89,8 +89,4 @@ function statusOf({ tests, errors }: Survey, failing: number): string {
 
 function listed(files: string[]): string {
   return files.slice(0, 3).map(shownPath).join(', ') + (files.length > 3 ? ` and ${files.length - 3} more` : '');
-}
-
-function say(text: string): void {
-  process.stderr.write(`${plainText(text)}\n`);
 }
