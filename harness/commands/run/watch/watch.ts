@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { counted } from '../../../../fakes/values/text.ts';
 import { shownPath } from '../../../system/read-file.ts';
 import { survey, type Survey, type SurveyOptions } from './survey.ts';
