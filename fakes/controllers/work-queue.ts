@@ -54,7 +54,7 @@ export class WorkQueue {
     this.#stalled.clear();
   }
 
-  /** Work that a script keeps asking for is no loop. */
+  /** Starts the count anew. Work that follows a script's own writes does not show that controllers are in a loop. */
   resetTurns(): void {
     if (this.#turns.size > 0) this.#turns.clear();
   }

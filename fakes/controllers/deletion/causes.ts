@@ -23,7 +23,7 @@ export function tooLate(context: ControllerContext, owner: KubeObject): Cause {
   };
 }
 
-/** Only the first link of a cascade has a mend: that one saves all the others. */
+/** Only the first deletion of a cascade gets a mend, since avoiding that one avoids the rest. */
 function mendFor(owner: string, cause: Cause): string | undefined {
   const hasMend = (each: Cause | undefined): boolean => each !== undefined && (!!each.mend || hasMend(each.because));
   if (hasMend(cause)) return undefined;

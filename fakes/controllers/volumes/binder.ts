@@ -71,7 +71,7 @@ class Binder {
     const isUnbound = exists && (!uid || phaseOf(volume) === 'Pending');
     if (isUnbound) this.#unbound.set(volume.metadata.name, volume);
     else this.#unbound.delete(volume.metadata.name);
-    // The claim that had the volume takes it back if it is free, and is lost if it is not.
+    // The claim that was bound to the volume binds to it again if it is free, and otherwise becomes Lost.
     const former = origin !== 'seed' && this.#holders.get(volume.metadata.name);
     if (former && (!exists || uid !== former.metadata.uid)) this.#wake(former, origin);
     if (!isUnbound) return;

@@ -11,9 +11,9 @@ export interface WorkloadController {
   sync(workload: KubeObject): void;
   /** Makes the parts that a seeded workload has in the real cluster, where the state left them out. */
   restore(seeded: KubeObject): void;
-  /** The state caught it in the middle of its work. */
+  /** Whether its status says that a rollout or a Job was under way when the state was taken. */
   isUnderWay(seeded: KubeObject): boolean;
-  /** Is told of each seeded one, and returns what cannot wait until it wakes. */
+  /** Returns the work that a seeded workload needs at once, even though it rests. */
   onSeed?(seeded: KubeObject): (() => void) | undefined;
 }
 

@@ -6,17 +6,15 @@ import { groupBy } from '../../../fakes/values/groups.ts';
 import type { KubeObject } from '../../../fakes/values/json.ts';
 import { objectsAt, textAt } from '../../../fakes/values/paths.ts';
 import { groupsOf, type Rights, userOf } from './rbac.ts';
-import { allows, RBAC_GROUP, resourceOf, rightsIn } from './rules.ts';
-
-const typeOf = (kind: string) => ({ group: RBAC_GROUP, version: 'v1', plural: `${kind.toLowerCase()}s` });
+import { allows, rbacType, resourceOf, rightsIn } from './rules.ts';
 
 /** The right that lets an account write a role or binding that gives more than it holds. `name` is the one in the URL. */
 export function rightToGrant(object: KubeObject, name: string | undefined): ApiRequest {
   const { namespace } = object.metadata;
-  if (!object.kind.endsWith('Binding')) return { verb: 'escalate', type: typeOf(object.kind), namespace, name };
+  if (!object.kind.endsWith('Binding')) return { verb: 'escalate', type: rbacType(object.kind), namespace, name };
   return {
     verb: 'bind',
-    type: typeOf(textAt(object, 'roleRef.kind')),
+    type: rbacType(textAt(object, 'roleRef.kind')),
     namespace,
     name: textAt(object, 'roleRef.name'),
   };
@@ -28,7 +26,7 @@ export function checkEscalation(rights: Rights, object: KubeObject, nameInUrl: s
   const { kind, metadata } = object;
   const { rules, missing } = rights.heldIn(metadata.namespace);
   const given = kind.endsWith('Binding') ? rights.boundBy(object) : objectsAt(object, 'rules');
-  if (given instanceof Error) throw notFound(typeOf(kind), textAt(object, 'roleRef.name'));
+  if (given instanceof Error) throw notFound(rbacType(kind), textAt(object, 'roleRef.name'));
   const isHeld = (right: ApiRequest) => rules.some((rule) => allows(rule, right));
   if (object.aggregationRule && !isHeld({ verb: '*', type: { group: '*', version: '', plural: '*' } }))
     throw new NotModelled('an aggregated ClusterRole, written by an account that is no cluster admin');
@@ -37,7 +35,7 @@ export function checkEscalation(rights: Rights, object: KubeObject, nameInUrl: s
   const who = `user ${quote(userOf(rights.account))} (groups=${list(groupsOf(rights.account))})`;
   const unresolved = missing.length > 0 ? `; resolution errors: [${missing.join(' ')}]` : '';
   const why = `${who} is attempting to grant RBAC permissions not currently held:\n${describe(lacking)}${unresolved}`;
-  throw forbidden(typeOf(kind), metadata.name, why);
+  throw forbidden(rbacType(kind), metadata.name, why);
 }
 
 /** One line for each resource, with its verbs. */

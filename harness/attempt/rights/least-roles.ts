@@ -56,7 +56,7 @@ function leastRoles({ calls, before, after }: Run, account: Account): KubeObject
     .flatMap((group) => roleAndBinding(account, group[0].namespace, rulesFor(group)));
 }
 
-/** What a run found by listing has other names, and other namespaces, in the next cluster. */
+/** Drops the name from a right to a type that the run listed, since another cluster has other names. So too for namespaces. */
 function widened(rights: ApiRequest[], namespaces: Set<string | undefined>): ApiRequest[] {
   const collectionKey = ({ type }: ApiRequest, namespace?: string) => [type?.group, type?.plural, namespace].join();
   const lists = rights.filter(({ verb, name }) => verb === 'list' && name === undefined);

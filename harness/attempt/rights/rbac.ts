@@ -9,7 +9,7 @@ import type { Account } from '../cluster-call.ts';
 import type { AttemptSpec } from '../spec.ts';
 import { allows, RBAC_GROUP, resourceOf, rulesOf, scopeOf } from './rules.ts';
 
-/** Stands in where an account must be named and the script has none. */
+/** The account that messages and saved roles name when the script runs as a cluster admin. */
 export const NOMINAL_ACCOUNT: Account = { namespace: 'default', name: 'migration', roles: [] };
 
 export function accountOf({ serviceAccount = 'none', roles = [] }: AttemptSpec): Account | undefined {

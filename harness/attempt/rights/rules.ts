@@ -5,6 +5,8 @@ import { objectsAt, textsAt } from '../../../fakes/values/paths.ts';
 
 export const RBAC_GROUP = 'rbac.authorization.k8s.io';
 
+export const rbacType = (kind: string) => ({ group: RBAC_GROUP, version: 'v1', plural: `${kind.toLowerCase()}s` });
+
 /** Whether one rule of a role allows a request. */
 export function allows(rule: JsonObject, request: ApiRequest): boolean {
   const { verb, type, path = '', name = '', subresource } = request;

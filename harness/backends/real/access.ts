@@ -10,8 +10,7 @@ type Route = ApiPath & { query: URLSearchParams };
 const REVIEW_GROUPS = new Set(['authentication.k8s.io', 'authorization.k8s.io']);
 
 /** Undefined for a request that is not logged as an access: discovery, reviews, dry runs, watches and the further pages of a list. */
-export function routeOf(url: string): Route | undefined {
-  const { pathname, searchParams: query } = new URL(url, 'https://localhost');
+export function routeOf({ pathname, searchParams: query }: URL): Route | undefined {
   const path = parsePath(pathname);
   if (!path || REVIEW_GROUPS.has(path.type.group) || path.subresource === 'log') return undefined;
   return ['dryRun', 'watch', 'continue'].some((key) => query.get(key)) ? undefined : { ...path, query };
@@ -25,7 +24,7 @@ export interface Exchange {
 }
 
 /** Forwards a request and says what it came to. Objects are read anew, since the answer may be a table or a page. */
-export async function observe(client: Client, exchange: Exchange, ownFieldSelector?: string): Promise<Access> {
+export async function accessOf(client: Client, exchange: Exchange, ownFieldSelector?: string): Promise<Access> {
   const { method, route } = exchange;
   const { type, namespace, query } = route;
   const selector = query.get('labelSelector') || undefined;

@@ -3,12 +3,12 @@ import net from 'node:net';
 import path from 'node:path';
 import { execa } from 'execa';
 import { NotModelled } from '../../../fakes/values/errors.ts';
-import { CONTEXT, type Setting } from '../../../fakes/tool.ts';
 import type { ClusterCall } from '../../attempt/cluster-call.ts';
 import { temporaryFolder, trackProcessGroup } from '../../system/cleanup.ts';
 import type { Exchange } from './access.ts';
 import { translate } from './arguments.ts';
 import { LOOPBACK } from './client.ts';
+import { kubeconfigFor } from './kubeconfig.ts';
 import { startRelay } from './relay.ts';
 import { listen, type Server } from './server.ts';
 
@@ -17,7 +17,7 @@ export async function runCall(
   server: Server,
   program: string,
   request: ClusterCall,
-  watch: (exchange: Exchange) => Promise<void>,
+  observe: (exchange: Exchange) => Promise<void>,
 ): Promise<number> {
   const { caller, setting } = request;
   const home = temporaryFolder();
@@ -38,9 +38,12 @@ export async function runCall(
       stdio[number] = opened as 9;
     }
 
-    const relay = await startRelay(server, request, watch);
+    const relay = await startRelay(server, request, observe);
     undo.push(() => relay.close());
-    const config = kubeconfigFor(server, relay.url, setting);
+    const config = kubeconfigFor(server, relay.url, {
+      namespace: setting.namespace,
+      otherContexts: setting.aliases?.contexts,
+    });
     fs.writeFileSync(kubeconfig, config, { mode: 0o600 });
 
     // Go sends all that is not for loopback through the proxy, so this catches a request to any other host.
@@ -72,17 +75,4 @@ export async function runCall(
   } finally {
     for (const step of undo) step();
   }
-}
-
-function kubeconfigFor({ client, tls }: Server, server: string, { namespace, aliases }: Setting): string {
-  const name = CONTEXT;
-  const names = [name, ...(aliases?.contexts ?? [])];
-  return JSON.stringify({
-    apiVersion: 'v1',
-    kind: 'Config',
-    'current-context': name,
-    clusters: [{ name, cluster: { server, 'certificate-authority-data': btoa(tls.cert) } }],
-    users: [{ name, user: { token: client.token } }],
-    contexts: names.map((each) => ({ name: each, context: { cluster: name, user: name, namespace } })),
-  });
 }

@@ -8,7 +8,7 @@ import type { ClusterCall } from '../../attempt/cluster-call.ts';
 import type { ControlSpec, LiveCluster } from '../../attempt/backend.ts';
 import type { VirtualClock } from '../../attempt/clock.ts';
 import { RBAC_GROUP } from '../../attempt/rights/rules.ts';
-import { observe } from './access.ts';
+import { accessOf } from './access.ts';
 import { runCall } from './call.ts';
 import { RealControllers } from './controllers/controllers.ts';
 import { settleDefinitions } from './definitions.ts';
@@ -42,7 +42,8 @@ export async function openCluster(
     forKind: (apiVersion, kind) => types.forKind(apiVersion, kind),
   };
 
-  // No controller here creates objects, so whatever was neither seeded nor written by a call is the server's own, or an implied CRD.
+  // Only objects that were seeded or that a call wrote count. No controller here creates any, so the rest are the
+  // server's own, or implied CRDs.
   const known = new Map<string, { type: ApiPath['type']; addresses: Set<string> }>();
   function note(type: ApiPath['type'], namespace: string | undefined, name: string) {
     const entry = known.get(typeName(type)) ?? { type, addresses: new Set() };
@@ -86,7 +87,7 @@ export async function openCluster(
     let hasChangedTypes = false;
     const exit = await runCall(server, program, { ...request, signal }, async (exchange) => {
       if (exchange.method === 'DELETE') await controllers?.beforeDeletion();
-      const access = await track(observe(server.client, exchange, request.invocation.meaning.fieldSelector));
+      const access = await track(accessOf(server.client, exchange, request.invocation.meaning.fieldSelector));
       if (exchange.method !== 'GET') {
         for (const { metadata } of access.objects) note(exchange.route.type, metadata.namespace, metadata.name);
         hasChangedTypes ||= access.type === typeName(CRDS);

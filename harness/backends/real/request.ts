@@ -9,8 +9,11 @@ const VERBS: Record<string, string> = { GET: 'get', POST: 'create', PUT: 'update
 const PROTOBUF = 'k8s\0';
 
 /** An HTTP request as access control sees it. Undefined for discovery, which no fault strikes. */
-export function requestOf(method: string, url: string, body: Buffer): ApiRequest | undefined {
-  const { pathname, searchParams: query } = new URL(url, 'https://localhost');
+export function requestOf(
+  method: string,
+  { pathname, searchParams: query }: URL,
+  body: Buffer,
+): ApiRequest | undefined {
   const [path, verb] = [parsePath(pathname), VERBS[method] ?? method.toLowerCase()];
   if (!path) return /^\/(apis?|openapi)(\/|$)/.test(pathname) ? undefined : { verb, path: pathname };
   if (path.name !== undefined) return { verb, ...path };

@@ -6,14 +6,14 @@ import { equal, type JsonObject, type KubeObject } from '../../../fakes/values/j
 import { objectName } from '../../objects/reference.ts';
 import { objectsAt, textAt, valueAt } from '../../../fakes/values/paths.ts';
 import type { Account } from '../../attempt/cluster-call.ts';
-import { RBAC_GROUP, rightsIn, rulesOf } from '../../attempt/rights/rules.ts';
+import { rbacType, rightsIn, rulesOf } from '../../attempt/rights/rules.ts';
 import { type Client, ignoring } from './client.ts';
 import type { Server } from './server.ts';
+import { Turns } from './turns.ts';
 
 const REVIEWS = '/apis/authorization.k8s.io/v1/subjectaccessreviews';
 
-const pathFor = (kind: string, namespace?: string, name?: string) =>
-  pathOf({ group: RBAC_GROUP, version: 'v1', plural: `${kind.toLowerCase()}s` }, namespace, name);
+const pathFor = (kind: string, namespace?: string, name?: string) => pathOf(rbacType(kind), namespace, name);
 
 /** Keeps the server's authorizer up to date with one cluster's roles. */
 export class Roles {
@@ -21,7 +21,7 @@ export class Roles {
   hasChanged = true;
   readonly #server: Server;
   /** Calls that start together take turns. */
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
 
   constructor(server: Server) {
     this.#server = server;
@@ -30,15 +30,13 @@ export class Roles {
   /** Resolves once the account has its rights, and no others. */
   prepare({ roles }: Account): Promise<void> {
     const { client } = this.#server;
-    const done = this.#turn.then(async () => {
+    return this.#turns.take(async () => {
       for (const role of roles) if (await createRole(client, role)) this.hasChanged = true;
-      if (await aggregate(client)) this.hasChanged = true;
+      if (await fillAggregated(client)) this.hasChanged = true;
       if (!this.hasChanged) return;
       this.hasChanged = false;
       await awaitAuthorizer(this.#server);
     });
-    this.#turn = done.catch(() => {});
-    return done;
   }
 }
 
@@ -58,7 +56,7 @@ async function createRole(client: Client, role: KubeObject): Promise<boolean> {
 }
 
 /** Fills in the aggregated ClusterRoles, since no controller does that here. Resolves to whether any changed. */
-async function aggregate(client: Client): Promise<boolean> {
+async function fillAggregated(client: Client): Promise<boolean> {
   const clusterRoles = await client.read(pathFor('ClusterRole'));
   let hasWritten = false;
   for (const role of clusterRoles.filter(({ aggregationRule }) => aggregationRule)) {

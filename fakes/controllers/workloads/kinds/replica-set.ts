@@ -24,7 +24,7 @@ export function replicaSet(tools: Tools): WorkloadController {
     if (missing < 0 && !context.isUnready(set)) {
       const owner = objects.get('Deployment', textAt(controllerOf(set), 'name'), set.metadata.namespace);
       const cause = causeFrom(tools, 'no longer wanted by', owner ?? set);
-      for (const pod of active.toReversed().sort(byWorth).slice(0, -missing)) write.delete(pod, cause);
+      for (const pod of active.toReversed().sort(byScaleDownOrder).slice(0, -missing)) write.delete(pod, cause);
     }
     writeStatus(set, refusal);
   }
@@ -59,8 +59,8 @@ export function replicaSet(tools: Tools): WorkloadController {
   return { sync, restore, isUnderWay: (seeded) => isRollingOut(seeded, 'replicas', 'replicas') };
 }
 
-/** The pod that is least missed comes first: one with no node, a pending one, an unready one, a cheap one, a new one. */
-function byWorth(a: KubeObject, b: KubeObject): number {
+/** Pods with no node go first, then pending and unready ones, then those of lower deletion cost, then newer ones. */
+function byScaleDownOrder(a: KubeObject, b: KubeObject): number {
   const cost = (pod: KubeObject) =>
     Number(pod.metadata.annotations?.['controller.kubernetes.io/pod-deletion-cost'] ?? 0);
   const stage = (pod: KubeObject) =>

@@ -4,7 +4,7 @@ import { controllerOf } from '../../../values/object-metadata.ts';
 import { objectAt, textAt } from '../../../values/paths.ts';
 import type { Values } from '../../writer.ts';
 import { ASSUMED_NODE, nodeOf, selectsNode, toleratesNode } from '../pods/nodes.ts';
-import { isBlank, reportState } from '../pods/status.ts';
+import { lacksStatus, reportState } from '../pods/status.ts';
 import { causeFrom, type Tools } from '../workload.ts';
 
 /** Long enough ago for any `minReadySeconds`. */
@@ -28,7 +28,7 @@ export function restorePod(
 /** A pod of a resting workload is ready, unless the state says otherwise. */
 export function assumeReady({ context, objects, write }: Tools, seeded: KubeObject): void {
   const pod = objects.latest(seeded);
-  if (!pod || !isBlank(pod) || context.isUnready(pod)) return;
+  if (!pod || !lacksStatus(pod) || context.isUnready(pod)) return;
   if (!nodeOf(pod)) write.bind(pod, objects.list('Node')[0]?.metadata.name ?? ASSUMED_NODE);
   const time = new Date(context.now() - RESTORED_AGE_MS).toISOString().replace(/\.\d+/, '');
   reportState(write, pod, context.isFailing(pod) ? 'crashing' : 'running', time);

@@ -7,7 +7,7 @@ import { Informer, type Kind } from '../../informer.ts';
 import { instanceKey } from '../../object-index.ts';
 import { Writer } from '../../writer.ts';
 import { nodeOf } from './nodes.ts';
-import { isBlank, isReady, reportState } from './status.ts';
+import { isReady, lacksStatus, reportState } from './status.ts';
 import { amountOf, replicasOf } from '../workload.ts';
 
 /** Keeps the status of each PodDisruptionBudget, from which the API server decides on evictions. */
@@ -63,7 +63,7 @@ export const disruptionBudgets: Controller = (context) => {
   /** An eviction passes over the budget of a pending pod, which is what a hand-written pod without a status is. */
   function syncHandWritten(budget: KubeObject): void {
     const pods = podsOf(budget);
-    for (const pod of pods) if (isBlank(pod) && nodeOf(pod)) reportState(write, pod, 'running');
+    for (const pod of pods) if (lacksStatus(pod) && nodeOf(pod)) reportState(write, pod, 'running');
     if (pods.length > 0) sync(budget);
   }
 

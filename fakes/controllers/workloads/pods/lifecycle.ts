@@ -9,7 +9,7 @@ import { instanceKey } from '../../object-index.ts';
 import { Writer } from '../../writer.ts';
 import { configOf } from './needed-config.ts';
 import { nodeOf } from './nodes.ts';
-import { isActive, isBlank, isReady, reportState } from './status.ts';
+import { isActive, isReady, lacksStatus, reportState } from './status.ts';
 import { Scheduler } from './scheduler.ts';
 
 const PLACE_MS = 500;
@@ -61,7 +61,7 @@ export const podLifecycle: Controller = (context) => {
     }
   }
   context.onSteer(() => retry(blocked.keys()));
-  context.onWait((object) => seeded.delete(instanceKey(object)) && isBlank(object) && place(object));
+  context.onWait((object) => seeded.delete(instanceKey(object)) && lacksStatus(object) && place(object));
 
   return (change, origin) => {
     endPods?.(change, origin);

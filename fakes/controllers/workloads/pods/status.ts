@@ -10,8 +10,8 @@ export const isActive = (pod: KubeObject): boolean => !isFinished(pod) && !isTer
 export const reportsReady = (pod: KubeObject): boolean => !isFinished(pod) && hasCondition(pod, 'Ready');
 export const isReady = (pod: KubeObject): boolean => reportsReady(pod) && !isTerminating(pod);
 
-/** A pod of a hand-written state that says nothing of how it is doing. */
-export function isBlank(pod: KubeObject): boolean {
+/** A pod of a hand-written state that has neither conditions nor container statuses. */
+export function lacksStatus(pod: KubeObject): boolean {
   const says = (field: string) => objectsAt(pod, `status.${field}`).length > 0;
   return isActive(pod) && !says('conditions') && !says('containerStatuses');
 }

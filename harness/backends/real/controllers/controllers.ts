@@ -11,6 +11,7 @@ import type { Access } from '../../../attempt/cluster-call.ts';
 import { findKubernetesPrograms } from '../../../system/programs.ts';
 import type { Daemon } from '../daemon.ts';
 import type { Server } from '../server.ts';
+import { Turns } from '../turns.ts';
 import { Activity } from './activity.ts';
 import { startGateway } from './gateway.ts';
 import { REAL_GROUPS, type RealGroup } from './groups.ts';
@@ -39,7 +40,7 @@ export class RealControllers implements RunningControllers {
   #process?: Daemon;
   #podPoll?: NodeJS.Timeout;
   /** Waiting for rest and restarting take turns. */
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
   #needsRestart = true;
   #isCatchUpDue = false;
 
@@ -97,7 +98,7 @@ export class RealControllers implements RunningControllers {
     if (this.#needsRestart) await this.#comeToRest(false);
   }
 
-  /** A script's `sleep` takes no real time. So that it is long enough, they catch up when the virtual clock moves on. */
+  /** A script's `sleep` takes no real time. So when the virtual clock moves on, it waits for the controllers' work. */
   async afterWrite({ action, type, namespace }: Access): Promise<void> {
     this.#activity.changed(namespace);
     // The collector looks for new types only every 30 s, and when it starts.
@@ -116,14 +117,16 @@ export class RealControllers implements RunningControllers {
     this.#gateway = undefined;
     clearInterval(this.#podPoll);
     await this.#process?.stop();
-    await this.#turn;
+    await this.#turns.take(() => {});
     await gateway?.close();
   }
 
-  /** Resolves to the number of pods that it ended. */
-  async #endPods(isInHurry: boolean): Promise<number> {
+  /** Ends the deleted pods that have had the time to stop, or all deleted pods. Resolves to their number. */
+  async #endPods(endsAllPods: boolean): Promise<number> {
     const deleted = this.groups.includes('deletion') ? await this.#kubelet.deletedPods() : [];
-    const due = deleted.filter(({ pod, hasStopped }) => (isInHurry || hasStopped) && !this.#supervisor.isStalled(pod));
+    const due = deleted.filter(
+      ({ pod, hasStopped }) => (endsAllPods || hasStopped) && !this.#supervisor.isStalled(pod),
+    );
     for (const { pod } of due) {
       await this.#kubelet.end(pod);
       this.#activity.changed(pod.metadata.namespace);
@@ -131,15 +134,15 @@ export class RealControllers implements RunningControllers {
     return due.length;
   }
 
-  #comeToRest(hurriesPods: boolean): Promise<void> {
+  #comeToRest(endsAllPods: boolean): Promise<void> {
     const isQuiet = async () =>
       (await this.#activity.isQuiet(this.#running, this.#supervisor.isStalled)) &&
-      (await this.#endPods(hurriesPods)) === 0;
+      (await this.#endPods(endsAllPods)) === 0;
     const rest = async () => {
-      await this.#endPods(hurriesPods);
+      await this.#endPods(endsAllPods);
       await this.#process?.until('its controllers to come to rest', isQuiet);
     };
-    const done = this.#turn.then(async () => {
+    const done = this.#turns.take(async () => {
       if (!this.#gateway) return;
       // A new process would not know what the old one has seen go.
       await rest();
@@ -151,7 +154,6 @@ export class RealControllers implements RunningControllers {
       this.#process = startProcess(this.#program, this.#server, this.#gateway.url, names);
       await rest();
     });
-    this.#turn = done.catch(() => {});
     return done.catch((error: unknown) => {
       throw error instanceof InputError && this.#podPoll ? new NotModelled(error.message) : error;
     });

@@ -2,19 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { removeFolder, temporaryFolder } from '../../../system/cleanup.ts';
 import { type Daemon, startDaemon } from '../daemon.ts';
+import { kubeconfigFor } from '../kubeconfig.ts';
 import type { Server } from '../server.ts';
 
 /** Starts kube-controller-manager with just these controllers. It listens on no port. */
-export function startProcess(program: string, { client, tls }: Server, url: string, controllers: string[]): Daemon {
+export function startProcess(program: string, server: Server, url: string, controllers: string[]): Daemon {
   const folder = temporaryFolder();
-  const name = 'seatrial';
-  const kubeconfig = {
-    'current-context': name,
-    clusters: [{ name, cluster: { server: url, 'certificate-authority-data': btoa(tls.cert) } }],
-    users: [{ name, user: { token: client.token } }],
-    contexts: [{ name, context: { cluster: name, user: name } }],
-  };
-  fs.writeFileSync(path.join(folder, 'kubeconfig'), JSON.stringify(kubeconfig), { mode: 0o600 });
+  fs.writeFileSync(path.join(folder, 'kubeconfig'), kubeconfigFor(server, url), { mode: 0o600 });
   const flags = {
     kubeconfig: 'kubeconfig',
     controllers: controllers.join(','),

@@ -2,7 +2,10 @@ import type { KubeObject } from '../../../../fakes/values/json.ts';
 import { identity } from '../../../objects/reference.ts';
 import { Bookkeeping } from '../../fake/bookkeeping.ts';
 
-/** Keeps the books from the routine writes alone: whatever else happened to their objects is found by comparing. */
+/**
+ * Keeps the real controllers' routine writes out of diffs. Only those writes are seen, so any other change to the same
+ * object is found by comparing it with its last known state.
+ */
 export class RoutineWrites {
   readonly #bookkeeping = new Bookkeeping();
   /** By identity: each object as it was last seen. */

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { HELM_RELEASE_CRD } from '../../../../fakes/cluster/types/implied.ts';
 import { startProcess } from '../../../../harness/backends/real/controllers/process.ts';
+import { kubeconfigFor } from '../../../../harness/backends/real/kubeconfig.ts';
 import { startServer } from '../../../../harness/backends/real/server.ts';
 import { findKubernetesPrograms } from '../../../../harness/system/programs.ts';
 import { project } from '../../../project.ts';
@@ -22,7 +23,7 @@ const COLLECTIONS = {
 /** One API server and controller manager for all the pairs. The real clients talk to it with nothing in between. */
 export async function startCluster() {
   const server = await startServer();
-  const { client, tls } = server;
+  const { client } = server;
   const url = `https://127.0.0.1:${client.connection.port}`;
   // The collector looks for new types only twice a minute, so those that own objects are there before it starts.
   for (const crd of [DATABASES, HELM_RELEASE_CRD]) await client.send('POST', CRDS, crd);
@@ -34,12 +35,7 @@ export async function startCluster() {
     url,
     CONTROLLERS.map((name) => `${name}-controller`),
   );
-  const kubeconfig = {
-    'current-context': 'pairs',
-    clusters: [{ name: 'pairs', cluster: { server: url, 'certificate-authority-data': btoa(tls.cert) } }],
-    users: [{ name: 'pairs', user: { token: client.token } }],
-    contexts: [{ name: 'pairs', context: { cluster: 'pairs', user: 'pairs' } }],
-  };
+  const kubeconfig = kubeconfigFor(server, url);
 
   async function objectsOf(namespace) {
     const collections = Object.entries({ ...COLLECTIONS, [`/apis/${namespace}.example.com/v1`]: ['backups'] });
