@@ -15,3 +15,5 @@ while read -r; do
   [[ ! -e $1.failed ]] || status=unstarted
   echo "$status"
 done
+# A script may have left a quiet child in another process group.
+exec pkill -KILL -s $$

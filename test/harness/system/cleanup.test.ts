@@ -9,8 +9,8 @@ import { withEnoughTime } from '../../time-limit.ts';
 const FAMILY = `tail -f /dev/null & echo $! >> list; sleep infinity & echo $! >> list
   set -m; tail -f /dev/null & echo $! >> list; set +m; echo $$ >> list; echo $PPID >> list; mv list pids`;
 
-function start(script, flags = [], options = {}, workers) {
-  const command = ['bash', '-c', `${FAMILY}\n${script}`];
+function start(script, flags = [], options = {}, workers, family = FAMILY) {
+  const command = ['bash', '-c', `${family}\n${script}`];
   const cases = [{ name: 'family', script: { command }, cwd: '.' }];
   const { seatrial, folder, read } = project({ 'tmp/.keep': '', 'a.case.yaml': { cases } });
   const args = workers === undefined ? ['exec', ...flags, '--', ...command] : ['run', ...flags, 'a.case.yaml'];
@@ -78,6 +78,13 @@ needs('ps', 'pkill').each(['0', '1'])('nothing of a case is left behind, with %s
 
   test('after the script exits', async () => {
     const { subprocess, isGone } = start('exit 0', [], {}, workers);
+    expect((await subprocess).exitCode).toBe(0);
+    await isGone();
+  });
+
+  test('after the script exits, and a child in a group of its own has closed its output', async () => {
+    const script = 'set -m; tail -f /dev/null >/dev/null 2>&1 & echo $! > pids';
+    const { subprocess, isGone } = start(script, [], {}, workers, '');
     expect((await subprocess).exitCode).toBe(0);
     await isGone();
   });
