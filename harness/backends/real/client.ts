@@ -8,6 +8,8 @@ import { at, type Json, type JsonObject, type KubeObject } from '../../../fakes/
 import { parseJson, stringifyJson } from '../../../fakes/encoding/json.ts';
 
 export const LOOPBACK = '127.0.0.1';
+/** The server closes a connection that is idle for 90 s, and a request that is sent just then is lost. So close it first. */
+const IDLE_MS = 30_000;
 
 /** The harness's own connection to the API server. */
 export class Client {
@@ -16,7 +18,7 @@ export class Client {
   readonly token: string;
 
   constructor(port: number, ca: string, token: string) {
-    this.connection = { host: LOOPBACK, port, agent: new https.Agent({ ca, keepAlive: true }) };
+    this.connection = { host: LOOPBACK, port, agent: new https.Agent({ ca, keepAlive: true, timeout: IDLE_MS }) };
     this.token = token;
   }
 
