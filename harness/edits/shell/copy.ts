@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { InputError } from '../../../fakes/values/errors.ts';
 import { isReadable } from '../../system/files.ts';
 import { removeFolder, temporaryFolder } from '../../system/cleanup.ts';
 import { foldersOf } from '../../case/case-paths.ts';
@@ -42,6 +43,10 @@ export async function withMirror<T>(folders: string[], edits: Edits, work: (root
     const copied = [...edits.files.keys(), ...contentsOf(used.map((file) => fs.realpathSync(file)))];
     mirror('/', root, new Set(copied.flatMap(withAncestors)), edits.files);
     return await work(root);
+  } catch (error) {
+    // The user knows the file by its own path.
+    if (error instanceof InputError) error.message = error.message.replaceAll(`${root}/`, '/');
+    throw error;
   } finally {
     removeFolder(root);
   }

@@ -80,3 +80,9 @@ test('a case notes a read of a type that is not served', async () => {
   const { all, exitCode } = await seatrial(['run', 'a.case.yaml'], { all: true });
   expect([exitCode, all]).toEqual([0, expect.stringContaining('it reads widgets.example.com, which is not served')]);
 });
+
+test('an error about a marked copy names the script by its own path', async () => {
+  const { seatrial, folder } = project({ 'migrate.sh': 'kubectl get cm\n' });
+  const { stderr } = await seatrial(['draft', '--', './migrate.sh']);
+  expect(stderr).toContain(`seatrial: ${folder}/migrate.sh has no run bit`);
+});
