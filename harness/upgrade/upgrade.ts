@@ -13,6 +13,7 @@ import { identity } from '../objects/reference.ts';
 import { KnownTypes } from '../state/known-types.ts';
 import type { State } from '../state/read.ts';
 import type { Progress } from '../system/progress.ts';
+import { warn } from '../system/warn.ts';
 import { ReleaseCharts } from './charts/release-charts.ts';
 import { Baseline } from './flux/baseline.ts';
 import { FluxRun, type FluxRunSpec } from './flux/flux-run.ts';
@@ -87,6 +88,7 @@ export class Upgrade {
     const reversed = forward.races.length > 0 ? await this.#runFlux(migrated, newChartWork, true) : undefined;
     const mayLoseEarly = migrated.causes.size > 0 && holdsAnyData(migrated.whole);
     const onOldCharts = mayLoseEarly ? await this.#runFlux(migrated, oldChartWork) : undefined;
+    for (const key of this.charts.idleKeys()) warn(`\`charts.use\` has the key ${key}, which matches no release`);
     return outcomeOf(forward, reversed, onOldCharts);
   }
 

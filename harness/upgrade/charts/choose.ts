@@ -27,10 +27,10 @@ export function chartSourceOf(api: Api, release: KubeObject): ChartSource {
   return { reference: name ?? '', names: [...names, name ?? ''].filter(Boolean), spec: objectAt(source, 'spec') };
 }
 
-/** What `charts.use` says of a release, whose keys are `hr/NAMESPACE/NAME` or the name of a chart or chartRef. */
-export function usedChart(use: Record<string, string>, { metadata }: KubeObject, { reference }: ChartSource) {
+/** The keys of `charts.use` that match a release, closest first. Each is `hr/NAMESPACE/NAME`, or a chart's or chartRef's name. */
+export function matchingKeys(use: Record<string, string>, { metadata }: KubeObject, { reference }: ChartSource) {
   const names = [`hr/${metadata.namespace}/${metadata.name}`, reference];
-  return names.flatMap((name) => Object.entries(use).filter(([key]) => matchesGlob(key, name)))[0]?.[1];
+  return names.flatMap((name) => Object.keys(use).filter((key) => matchesGlob(key, name)));
 }
 
 /** The chart that the first of some names means: by the end of its path, by its own name, or by its folder's. */

@@ -3,7 +3,7 @@ import { isRemote, placeOf } from '../../../fakes/controllers/flux/helm-release.
 import type { KubeObject } from '../../../fakes/values/json.ts';
 import { objectsAt, textAt } from '../../../fakes/values/paths.ts';
 import type { UpgradePlan } from '../plan.ts';
-import { chartNamed, chartSourceOf, usedChart } from './choose.ts';
+import { chartNamed, chartSourceOf, matchingKeys } from './choose.ts';
 import type { Chart } from './load.ts';
 
 /** Finds the old and the new chart of each release of one cluster. */
@@ -15,6 +15,7 @@ export class ReleaseCharts {
   readonly #recordedNames = new Map<string, string>();
   /** A release stays selected even if a migration changes its labels or its chart. */
   readonly #selectedBefore = new Set<string>();
+  readonly #matchedKeys = new Set<string>();
 
   constructor(plan: UpgradePlan) {
     this.#plan = plan;
@@ -40,6 +41,12 @@ export class ReleaseCharts {
     return `no chart here is named ${chartSourceOf(api, release).reference || 'as its own'}`;
   }
 
+  /** The keys of `charts.use` that have matched no release so far. With a selection, most are not meant to. */
+  idleKeys(): string[] {
+    const { use, selects } = this.#plan;
+    return selects ? [] : Object.keys(use).filter((key) => !this.#matchedKeys.has(key));
+  }
+
   isSelected(release: KubeObject): boolean {
     const { selects } = this.#plan;
     return !selects || selects(release) || this.#selectedBefore.has(placeOf(release));
@@ -49,7 +56,9 @@ export class ReleaseCharts {
     const { use, loader, selects, [side]: charts } = this.#plan;
     if (isRemote(release) || !this.isSelected(release)) return undefined;
     const source = chartSourceOf(api, release);
-    const used = usedChart(use, release, source);
+    const keys = matchingKeys(use, release, source);
+    for (const key of keys) this.#matchedKeys.add(key);
+    const used = keys[0] && use[keys[0]];
     const names = used ? [used] : [...source.names, this.#recordedNames.get(source.reference) ?? []].flat();
     const found = selects && charts.length === 1 ? charts[0] : chartNamed(charts, names);
     return found && loader.load(found, source.spec);
