@@ -16,7 +16,7 @@ import {
   withMadeUpReplaced,
   withEntries,
 } from '../objects/entries.ts';
-import { fieldOf, filled, isDraftable, withField } from '../objects/fields.ts';
+import { fieldOf, filled, isDraftable, isSection, withField } from '../objects/fields.ts';
 import type { Repository } from '../objects/repository.ts';
 import type { DraftRun } from '../runner.ts';
 
@@ -55,6 +55,8 @@ export function fieldMoves(run: DraftRun, repository: Repository): Move[] {
       return current === undefined || isNameField(path) ? [] : [{ stage: 'guess', key: `clear ${slot}`, slot, apply }];
     }
     if (hasWanted(wanted, current) || (isNameField(path) && !entry.isListed)) return [];
+    // jq may search a whole section as text, but a section cannot be text.
+    if ('pattern' in wanted && isSection(path)) return [];
     const isChosen = entry.chosenPaths.includes(dottedPath(path));
     // Each of several filters on one list needs an object of its own.
     const isCopy = isChosen && entry.isListed && dottedPath(path) !== 'metadata.namespace';

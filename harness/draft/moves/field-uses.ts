@@ -2,7 +2,7 @@ import { dottedPath, type Path } from '../../../fakes/values/paths.ts';
 import type { Call } from '../../attempt/calls/call.ts';
 import { valuesPath } from '../../state/edit.ts';
 import type { FieldClue, Wanted } from '../clues/clue.ts';
-import { comparisonsOf } from '../clues/comparisons.ts';
+import { type Comparison, comparisonsOf } from '../clues/comparisons.ts';
 import { jqCommandFields } from '../clues/jq-command.ts';
 import { callFields, outputOf } from '../clues/call-fields.ts';
 import { isMatch } from '../clues/patterns.ts';
@@ -59,11 +59,7 @@ export function fieldUsesOf(run: DraftRun): FieldUse[] {
   const byTests = recordings
     .filter(({ inspection }) => !guardsOnlyReachedWrites(inspection, run))
     .flatMap(({ inspection, recording }) =>
-      comparisonsOf(recording).flatMap(({ operand, wanted }) =>
-        operand === UNKNOWN || operand.includes('\n')
-          ? readsFeeding(inspection).flatMap((read) => usesOf(read, shownFields(read.call, wanted)))
-          : fieldsHolding(operand, wanted, fields).map(({ entry, path }) => ({ entry, path, wanted })),
-      ),
+      comparisonsOf(recording).flatMap((comparison) => testedFields(comparison, readsFeeding(inspection), fields)),
     );
   return [...byCalls, ...byJq, ...byTests];
 }
@@ -99,8 +95,19 @@ function fieldTexts(entries: Entry[], read: FieldUse[]): FieldText[] {
   );
 }
 
+/** The fields that a test looked at: by the text that it was given, or else by the calls that feed it. */
+function testedFields(comparison: Comparison, feeding: Read[], fields: FieldText[]): FieldUse[] {
+  const { operand, wanted } = comparison;
+  if (operand === UNKNOWN || operand.includes('\n'))
+    return feeding.flatMap((read) => usesOf(read, shownFields(read.call, wanted)));
+  const found = fieldsHolding(comparison, fields);
+  // Many objects may hold a text such as `1`.
+  const fed = found.filter(({ entry }) => feeding.some(({ entries }) => entries.includes(entry)));
+  return (fed.length > 0 ? fed : found).map(({ entry, path }) => ({ entry, path, wanted }));
+}
+
 /** The fields that a tested text came from: those equal to it, or else the one whose made-up text it contains. */
-function fieldsHolding(operand: string, wanted: Wanted, fields: FieldText[]): FieldText[] {
+function fieldsHolding({ operand, wanted }: Comparison, fields: FieldText[]): FieldText[] {
   const same = fields.filter(({ text }) => text === operand);
   // The text that the script added around the field may be all that it looks for.
   if ('pattern' in wanted && isMatch(wanted.pattern, operand)) return same;

@@ -5,6 +5,7 @@ import { type Call, isClusterCommand } from '../../attempt/calls/call.ts';
 import type { CallSite } from '../../edits/coverage/call-sites.ts';
 import { escapeRegExp, identity, targetName } from '../../objects/reference.ts';
 import type { Move } from './move.ts';
+import { MADE_UP, madeUp } from '../objects/entries.ts';
 import { type Missing, type Inputs, withObjectFor, withType } from '../objects/supply.ts';
 import type { DraftRun } from '../runner.ts';
 
@@ -49,7 +50,9 @@ export function objectMoves(run: DraftRun, inputs: Inputs): Move[] {
   const needy = calls.filter((call) => !endedLoopAtOnce(call, run));
   const objects = needy.flatMap(missedBy).map((missing): Move => ({
     stage: 'object',
-    key: `supply ${targetName(missing)} ${missing.selector} ${missing.fieldSelector}`,
+    key: ['supply', targetName(missing), missing.selector, missing.fieldSelector, ...namesakesOf(missing, run)].join(
+      ' ',
+    ),
     apply: (entries) => withObjectFor(entries, missing, inputs),
   }));
   const types = calls
@@ -60,6 +63,14 @@ export function objectMoves(run: DraftRun, inputs: Inputs): Move[] {
       apply: (entries) => withType(entries, type, isNamespaced, inputs),
     }));
   return [...objects, ...types];
+}
+
+/** The listed objects that a missing one is named after. Renaming one renames it too, so it may have to be supplied again. */
+function namesakesOf({ name = '', selector = '' }: Missing, { entries }: DraftRun): string[] {
+  const parts: string[] = `${name} ${selector}`.match(MADE_UP) ?? [];
+  return entries
+    .filter(({ id, isListed }) => isListed && parts.includes(madeUp(id)))
+    .map(({ object }) => object.metadata.name);
 }
 
 /** Whether a call is a loop's condition, and was made only once. Such a loop waits for something to go away. */

@@ -24,7 +24,12 @@ const USUAL: [key: RegExp, value: Json][] = [
 ];
 
 export function isDraftable(path: Path): boolean {
-  return path.length > 0 && !NOT_DRAFTABLE.test(dottedPath(path));
+  // An empty `status` changes nothing, and a script that names it alone mostly deletes it.
+  return path.length > 0 && dottedPath(path) !== 'status' && !NOT_DRAFTABLE.test(dottedPath(path));
+}
+
+export function isSection(path: Path): boolean {
+  return /^(spec|status)$/.test(dottedPath(path));
 }
 
 /** A field's value as a script sees it in the end: a Secret's data is decoded. */
@@ -45,10 +50,9 @@ export function filled(entry: Entry, path: Path, repository: Repository): Entry 
   const likely = [known, usual].flatMap((each): Json[] =>
     typeof each === 'number' || typeof each === 'boolean' ? [each, String(each)] : each === undefined ? [] : [each],
   );
-  const isSection = path.length === 1 && /^(spec|status)$/.test(key);
   return {
     ...entry,
-    object: withFirstValid(object, path, isSection ? [{}] : [...likely, madeUp(id, key), 1, true, {}, []]),
+    object: withFirstValid(object, path, isSection(path) ? [{}] : [...likely, madeUp(id, key), 1, true, {}, []]),
   };
 }
 

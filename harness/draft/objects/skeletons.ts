@@ -41,6 +41,7 @@ export const SKELETONS = new Map<string, (unique: string) => JsonObject>(
         accessModes: ['ReadWriteOnce'],
         capacity: { storage: '1Gi' },
         persistentVolumeReclaimPolicy: 'Delete',
+        volumeMode: 'Filesystem',
         csi: { driver: 'csi.example.com', volumeHandle },
       },
     }),

@@ -104,9 +104,21 @@ test.each([
     'gives jq an option with an operand',
     [`[ -z "$(kubectl get cm a -o json | jq --indent 1 'select(.data.mode == "old")')" ] || kubectl delete cm a`],
   ],
+  ['takes a prefix off a name, and puts it back', [`for name in $(kubectl get hr -n a -o 'jsonpath={.items[*].metadata.name}'); do`, '  short=${name#db-}', '  kubectl delete sts "db-$short" -n a', '  kubectl delete hr "db-$short" -n a', 'done']],
 ])('every write runs in a script that %s', async (_, lines) => {
   const { exitCode, stderr } = await drafted(bash(...lines));
   expect([exitCode, stderr]).toEqual([0, expect.stringMatching(/ ([1-9]) of \1 writes? ran/)]);
+});
+
+test('a section that jq searches as text stays a map', async () => {
+  const { ofKind } = await drafted(bash(`kubectl get widgets.acme.io a -o json | jq '.spec | tostring | test("old")'`));
+  expect(ofKind('Widget')[0].spec).toEqual({});
+});
+
+test('a value that one object is tested for is not given to another with the same text', async () => {
+  const replicas = (type) => `${type}=$(kubectl get ${type} a -o 'jsonpath={.spec.replicas}')`;
+  const { ofKind } = await drafted(bash(replicas('deploy'), replicas('sts'), '[ "$deploy" != 0 ] || kubectl delete deploy a'));
+  expect([...ofKind('Deployment'), ...ofKind('StatefulSet')].map(({ spec }) => spec.replicas)).toEqual([0, 1]);
 });
 
 test('it supplies nothing that a loop waits to see gone', async () => {
