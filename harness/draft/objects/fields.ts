@@ -42,7 +42,8 @@ export function fieldOf(object: KubeObject, path: Path): Json | undefined {
 export function filled(entry: Entry, path: Path, repository: Repository): Entry {
   const { id, object } = entry;
   if (valueAt(object, path) !== undefined) return entry;
-  const key = String(path.findLast((each) => typeof each === 'string'));
+  // The prefix of a label or annotation says nothing about its value.
+  const key = String(path.findLast((each) => typeof each === 'string')).replace(/^.*\//, '');
   const isValue = isHelmRelease(object) && dottedPath(path).startsWith('spec.values.');
   const known = isValue ? repository.chartValue(path.slice(2)) : repository.schemaValue(object, path);
   const usual = USUAL.find(([name]) => name.test(key))?.[1];

@@ -104,7 +104,23 @@ test.each([
     'gives jq an option with an operand',
     [`[ -z "$(kubectl get cm a -o json | jq --indent 1 'select(.data.mode == "old")')" ] || kubectl delete cm a`],
   ],
-  ['takes a prefix off a name, and puts it back', [`for name in $(kubectl get hr -n a -o 'jsonpath={.items[*].metadata.name}'); do`, '  short=${name#db-}', '  kubectl delete sts "db-$short" -n a', '  kubectl delete hr "db-$short" -n a', 'done']],
+  [
+    'takes a prefix off a name, and puts it back',
+    [
+      `for name in $(kubectl get hr -n a -o 'jsonpath={.items[*].metadata.name}'); do`,
+      '  short=${name#db-}',
+      '  if kubectl get sts "db-$short" -n a; then kubectl delete sts "db-$short" -n a; fi',
+      '  if kubectl get cm settings -n a; then kubectl delete secret old -n a; fi',
+      'done',
+    ],
+  ],
+  [
+    'keeps a number in an annotation',
+    [
+      `n=$(kubectl get deploy a -o 'jsonpath={.metadata.annotations.acme\\.io/replicas}')`,
+      'kubectl scale deploy a --replicas "$n"',
+    ],
+  ],
 ])('every write runs in a script that %s', async (_, lines) => {
   const { exitCode, stderr } = await drafted(bash(...lines));
   expect([exitCode, stderr]).toEqual([0, expect.stringMatching(/ ([1-9]) of \1 writes? ran/)]);
@@ -117,7 +133,9 @@ test('a section that jq searches as text stays a map', async () => {
 
 test('a value that one object is tested for is not given to another with the same text', async () => {
   const replicas = (type) => `${type}=$(kubectl get ${type} a -o 'jsonpath={.spec.replicas}')`;
-  const { ofKind } = await drafted(bash(replicas('deploy'), replicas('sts'), '[ "$deploy" != 0 ] || kubectl delete deploy a'));
+  const { ofKind } = await drafted(
+    bash(replicas('deploy'), replicas('sts'), '[ "$deploy" != 0 ] || kubectl delete deploy a'),
+  );
   expect([...ofKind('Deployment'), ...ofKind('StatefulSet')].map(({ spec }) => spec.replicas)).toEqual([0, 1]);
 });
 
