@@ -1,8 +1,16 @@
+import type { CallSite } from '../edits/coverage/call-sites.ts';
+import { writesStamp } from '../edits/coverage/reach.ts';
 import type { DraftRun } from './runner.ts';
 
 /** Whether a run does all the work of another, and succeeds if that does. */
 export function isNoWorse(run: DraftRun, than: DraftRun): boolean {
-  return (run.isClean || !than.isClean) && [...than.work].every((each) => run.work.has(each));
+  // A script that finds nothing to do often stamps in a branch of its own. To leave that branch is no loss.
+  return (run.isClean || !than.isClean) && [...than.work].every((each) => run.work.has(each) || isStamping(each, than));
+}
+
+function isStamping(work: CallSite | string, { stamp, inOrder }: DraftRun): boolean {
+  if (typeof work === 'string' || !stamp || !work.context.includes(stamp.name)) return false;
+  return inOrder.some((call) => writesStamp(call, stamp) && work.matches(call));
 }
 
 /** Whether the script succeeds, and every write in it runs. */

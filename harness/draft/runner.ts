@@ -88,11 +88,8 @@ export function withRunner<T>(subject: DraftSubject, scripts: ShellScript[], wor
         const changes = calls.flatMap(({ verb, accesses }) =>
           accesses.filter((each) => isWrite(each) && each.objects.length > 0).map(({ type }) => `${verb} ${type}`),
         );
-        // A script that finds nothing to do often stamps in a branch of its own. To leave that branch is no loss.
         const stamp = subject.stamp ?? apparentStamp(result.calls);
-        const writes = [...reached].filter(
-          ({ isWrite, context }) => isWrite && !(stamp && context.includes(stamp.name)),
-        );
+        const writes = [...reached].filter(({ isWrite }) => isWrite);
         const isClean = result.exit === 0 && result.problems.length === 0;
         return {
           entries,
