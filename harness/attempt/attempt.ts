@@ -13,6 +13,7 @@ import type { TypeNames } from '../objects/reference.ts';
 import { runProcess, type Streams } from './process/script-process.ts';
 import type { AttemptSpec } from './spec.ts';
 import type { Problem } from './problem.ts';
+import { missingPodNotes } from './calls/missing-pods.ts';
 import { unmetWaitNotes } from './calls/unmet-waits.ts';
 import { CallRouter } from './calls/call-router.ts';
 import { readVolume, type Trial } from './trial.ts';
@@ -132,7 +133,8 @@ export async function attempt(trial: Trial, spec: AttemptSpec, options: AttemptO
       notes: [
         ...launch.notes,
         ...(controllers?.notes ?? []),
-        ...unmetWaitNotes(router.calls, controllers?.groups ?? []),
+        ...unmetWaitNotes(router.calls, controllers?.groups ?? [], spec),
+        ...missingPodNotes(router.calls, whole),
         ...pipefailNote(launch, ended.exit, stderr.text()),
         ...(options.keepFolder ? [`its folders are kept in ${workspace.folder}`] : []),
       ],

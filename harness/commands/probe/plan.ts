@@ -12,6 +12,7 @@ import { PROBES, type ProbeName } from './probes/table.ts';
 import { type Sample, sampleOf } from './sample/sample.ts';
 import { unmetWaits, unmetWaitMessage, Inconclusive } from './clean-run/run-script.ts';
 import type { Acceptance, Subject } from './clean-run/subject.ts';
+import { missingPodNotes } from '../../attempt/calls/missing-pods.ts';
 import { matchesCall } from '../../attempt/calls/match.ts';
 import { matchesGlob, type TypeNames } from '../../objects/reference.ts';
 import { type Reach, reachText } from '../../report/reach.ts';
@@ -87,6 +88,7 @@ async function planFor(subject: Subject, probes: ProbeName[]) {
   const entry = (why: string) => ({ script, message: `the clean run${origin ? ` of ${origin}` : ''}: ${why}` });
   try {
     const sample = await sampleOf(subject);
+    const { calls, whole } = sample.clean.attempt;
     const [wait] = unmetWaits(sample.clean.attempt);
     return {
       tasks: probes.flatMap((probe) => PROBES[probe](sample).map((experiment) => taskOf(probe, experiment, sample))),
@@ -96,7 +98,7 @@ async function planFor(subject: Subject, probes: ProbeName[]) {
       isIdle: isIdle(sample.clean),
       hasWork: writesMoreThanStamp(sample.clean),
       places: await placesReached(sample.clean),
-      notes: origin ? [] : stampNotes(subject, sample),
+      notes: [...(origin ? [] : stampNotes(subject, sample)), ...missingPodNotes(calls, whole.before)],
     };
   } catch (error) {
     if (error instanceof Inconclusive) return { inconclusive: [entry(error.message)] };

@@ -30,3 +30,11 @@ test('a loop around a call that is not modelled is reported once', async () => {
   const { stdout } = await project({ 'a.case.yaml': { cases } }).seatrial(['run', '.']);
   expect(stdout.match(/not modelled: kubectl logs/g)).toHaveLength(1);
 });
+
+test('a wait for a stalled object points to `stalled`, and not to a reaction', async () => {
+  const { seatrial } = project({ 'state.json': { items: [node('a'), pod('one', { nodeName: 'a' })] } });
+  const keys = '--with={controllers: all, stalled: ["pod/*/one"]}';
+  const drain = 'kubectl drain a --force --timeout=20s'.split(' ');
+  const { stderr } = await seatrial(['exec', '--state=state.json', keys, '--', ...drain]);
+  expect(stderr).toContain('never happened (that is meant, if `stalled` names it)');
+});

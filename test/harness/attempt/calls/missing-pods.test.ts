@@ -1,0 +1,35 @@
+import { expect, test } from 'vitest';
+import { project } from '../../../project.ts';
+
+const labels = { app: 'web' };
+const spec = { containers: [{ name: 'c', image: 'web' }] };
+const web = (replicas = 1) => ({
+  apiVersion: 'apps/v1',
+  kind: 'Deployment',
+  metadata: { namespace: 'a', name: 'web' },
+  spec: { replicas, selector: { matchLabels: labels }, template: { metadata: { labels }, spec } },
+});
+const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { namespace: 'a', name: 'web-1', labels }, spec };
+const NOTE = 'finds nothing, since the state has Deployment/a/web but none of its pods';
+
+test.each([
+  ['kubectl get pods -n a -l app=web', [web()], true],
+  ['kubectl get pods -A', [web()], true],
+  ['kubectl get pods -n a -l app=db', [web()], false],
+  ['kubectl get pods -n default', [web()], false],
+  ['kubectl get pods -n a --field-selector status.phase=Failed', [web()], false],
+  ['kubectl get pods -n a', [web(0)], false],
+  ['kubectl scale deploy web -n a --replicas 0; kubectl get pods -n a', [web()], false],
+  ['kubectl delete pod web-1 -n a; kubectl get pods -n a', [web(), pod], false],
+])('%s (row %#) is noted: $2', async (script, items, isNoted) => {
+  const { seatrial } = project({ 'state.json': { items } });
+  const { stderr, exitCode } = await seatrial(['exec', '--state=state.json', '--', 'sh', '-ec', script]);
+  expect([exitCode, stderr.includes(NOTE)]).toEqual([0, isNoted]);
+});
+
+test.each([['rehearse'], ['probe', '--only=rerun']])('%s gives the note too', async (...command) => {
+  const script = 'kubectl get pods -n a; kubectl create cm done';
+  const { seatrial } = project({ 'state.json': { items: [web(), { release: 'a/db' }] } });
+  const flags = ['--state=state.json', '--with={complete: true}'];
+  expect((await seatrial([...command, ...flags, '--', 'sh', '-ec', script])).stdout).toContain(NOTE);
+});
