@@ -23,7 +23,7 @@ export const LAYERS = [
   ['harness/expect', 'harness/shard'],
   ['harness/edits/shell', 'harness/repro', 'harness/report'],
   ['harness/edits/proof'],
-  ['harness/edits/coverage'],
+  ['harness/edits/coverage', 'harness/edits/reach'],
   ['harness/draft'],
   ['run', 'probe', 'rehearse', 'mutate', 'snapshot', 'shell', 'init'].map((command) => `harness/commands/${command}`),
   ['harness/api', 'harness/cli'],

@@ -3,7 +3,7 @@ import type { KubeObject } from '../../fakes/values/json.ts';
 import { objectMatcher } from '../objects/reference.ts';
 import type { LiveCluster } from './backend.ts';
 import type { Call } from './calls/call.ts';
-import { matchesCall } from './calls/match.ts';
+import { matchesCall } from './calls/match/match.ts';
 import type { Problem } from './problem.ts';
 import type { AttemptSpec } from './spec.ts';
 

@@ -1,5 +1,5 @@
-import type { CallSite } from '../edits/coverage/call-sites.ts';
-import { writesStamp } from '../edits/coverage/reach.ts';
+import type { CallSite } from '../edits/reach/call-sites.ts';
+import { writesStamp } from '../edits/reach/reach.ts';
 import type { DraftRun } from './runner.ts';
 
 /** Whether a run does all the work of another, and succeeds if that does. */

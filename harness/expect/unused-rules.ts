@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { stringifyJson } from '../../fakes/encoding/json.ts';
 import type { Attempt } from '../attempt/attempt.ts';
-import { matchesCall } from '../attempt/calls/match.ts';
+import { matchesCall } from '../attempt/calls/match/match.ts';
 import { isFailing } from '../attempt/calls/stubs.ts';
 import type { AttemptSpec, CallPattern, Stub } from '../attempt/spec.ts';
 import { attemptsOf, type Case } from '../case/case.ts';

@@ -4,7 +4,7 @@ import type { ShimCall } from '../../../fakes/shim/shim-call.ts';
 import type { Invocation, Setting } from '../../../fakes/tool.ts';
 import { type Call, commandLine } from './call.ts';
 import { type PendingCall, readCall } from './pending-call.ts';
-import { Faults } from './faults.ts';
+import { Faults } from './faults/faults.ts';
 import { imageHas } from '../process/image-tools.ts';
 import { aliasesOf } from './aliases.ts';
 import { CallRequests } from './requests.ts';

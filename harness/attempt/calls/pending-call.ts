@@ -3,7 +3,7 @@ import type { Caller, Invocation, Meaning, Setting } from '../../../fakes/tool.t
 import { type Call, isClusterCommand } from './call.ts';
 import { NOT_FOUND_HOOK } from '../process/workspace.ts';
 import { fakeClient } from './fake-clients.ts';
-import type { RequestFault } from './request-fault.ts';
+import type { RequestFault } from './faults/request-fault.ts';
 
 /** A call that has not been answered yet. */
 export interface PendingCall {

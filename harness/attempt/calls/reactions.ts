@@ -5,7 +5,7 @@ import type { Problem } from '../problem.ts';
 import type { AttemptSpec, Reaction } from '../spec.ts';
 import type { Trial } from '../trial.ts';
 import { type Call, commandLine } from './call.ts';
-import { neverFired, Trigger } from './match.ts';
+import { neverFired, Trigger } from './match/match.ts';
 import { react } from './react.ts';
 
 /** A delayed reaction may act during a later attempt, so this much outlives the attempt that set it off. */

@@ -3,7 +3,7 @@ import type { Account, RequestRules, Strike } from '../cluster-call.ts';
 import type { Problem } from '../problem.ts';
 import { denial } from '../rights/rbac.ts';
 import { type Call, commandLine } from './call.ts';
-import { isNamespaceCheck, type RequestFault } from './request-fault.ts';
+import { isNamespaceCheck, type RequestFault } from './faults/request-fault.ts';
 
 /** Notes the rights that one call needs, and shows its requests to its fault. */
 export class CallRequests implements RequestRules {

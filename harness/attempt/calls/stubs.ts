@@ -2,7 +2,7 @@ import { quote } from '../../../fakes/shim/scripts.ts';
 import type { PendingCall } from './pending-call.ts';
 import type { TypeNames } from '../../objects/reference.ts';
 import type { Problem } from '../problem.ts';
-import { matchesCall } from './match.ts';
+import { matchesCall } from './match/match.ts';
 import { stringifyJson } from '../../../fakes/encoding/json.ts';
 import type { Reply, Stub } from '../spec.ts';
 

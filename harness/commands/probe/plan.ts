@@ -13,10 +13,10 @@ import { type Sample, sampleOf } from './sample/sample.ts';
 import { unmetWaits, unmetWaitMessage, Inconclusive } from './clean-run/run-script.ts';
 import type { Acceptance, Subject } from './clean-run/subject.ts';
 import { missingPodNotes } from '../../attempt/calls/missing-pods.ts';
-import { matchesCall } from '../../attempt/calls/match.ts';
+import { matchesCall } from '../../attempt/calls/match/match.ts';
 import { matchesGlob, type TypeNames } from '../../objects/reference.ts';
 import { type Reach, reachText } from '../../report/reach.ts';
-import { reachOf } from '../../edits/coverage/reach.ts';
+import { reachOf } from '../../edits/reach/reach.ts';
 import { placesReached, writesMoreThanStamp } from './clean-run/reach.ts';
 
 const IDLE =

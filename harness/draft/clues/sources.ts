@@ -1,5 +1,5 @@
 import type { SyntaxNode } from 'unbash';
-import type { CallSite } from '../../edits/coverage/call-sites.ts';
+import type { CallSite } from '../../edits/reach/call-sites.ts';
 import type { ShellScript } from '../../edits/shell/shell-script.ts';
 import { type Span, wordsOf } from '../../edits/shell/syntax.ts';
 

@@ -2,7 +2,7 @@ import { HELM_RELEASE, type Target } from '../../../fakes/tool.ts';
 import { equal } from '../../../fakes/values/json.ts';
 import { textAt } from '../../../fakes/values/paths.ts';
 import { type Call, isClusterCommand } from '../../attempt/calls/call.ts';
-import type { CallSite } from '../../edits/coverage/call-sites.ts';
+import type { CallSite } from '../../edits/reach/call-sites.ts';
 import { escapeRegExp, identity, targetName } from '../../objects/reference.ts';
 import type { Move } from './move.ts';
 import { MADE_UP, madeUp } from '../objects/entries.ts';

@@ -1,7 +1,7 @@
 import { stringifyJson } from '../../../fakes/encoding/json.ts';
 import { type Call } from '../../attempt/calls/call.ts';
 import type { Path } from '../../../fakes/values/paths.ts';
-import { matchesCall, resemblesCall } from '../../attempt/calls/match.ts';
+import { matchesCall, resemblesCall } from '../../attempt/calls/match/match.ts';
 import { unhookedPaths } from '../../attempt/process/full-paths.ts';
 import { textOf } from '../../attempt/process/image-tools.ts';
 import type { CallPattern } from '../../attempt/spec.ts';

@@ -1,8 +1,8 @@
 import { attempt } from '../../../attempt/attempt.ts';
 import { withTrial } from '../../../attempt/trial.ts';
-import { withMarks } from '../../../edits/coverage/marked-run.ts';
-import { type Place, placesOf, writesStamp } from '../../../edits/coverage/reach.ts';
-import { scriptsOfSpec } from '../../../edits/coverage/spec-scripts.ts';
+import { withMarks } from '../../../edits/reach/marked-run.ts';
+import { type Place, placesOf, writesStamp } from '../../../edits/reach/reach.ts';
+import { scriptsOfSpec } from '../../../edits/reach/spec-scripts.ts';
 import type { CleanRun } from './clean-run.ts';
 import { specWith } from './run-script.ts';
 

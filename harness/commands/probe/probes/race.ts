@@ -2,7 +2,7 @@ import { equal, type KubeObject } from '../../../../fakes/values/json.ts';
 import type { Attempt } from '../../../attempt/attempt.ts';
 import type { Call } from '../../../attempt/calls/call.ts';
 import { valueAt } from '../../../../fakes/values/paths.ts';
-import { matchesCall } from '../../../attempt/calls/match.ts';
+import { matchesCall } from '../../../attempt/calls/match/match.ts';
 import { objectName } from '../../../objects/reference.ts';
 import type { Reaction } from '../../../attempt/spec.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';

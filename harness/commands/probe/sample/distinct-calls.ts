@@ -4,7 +4,7 @@ import { stringifyJson } from '../../../../fakes/encoding/json.ts';
 import { HELM_RELEASE } from '../../../../fakes/tool.ts';
 import type { Attempt } from '../../../attempt/attempt.ts';
 import { type Call, commandLine, isClusterCommand } from '../../../attempt/calls/call.ts';
-import { matchesCall } from '../../../attempt/calls/match.ts';
+import { matchesCall } from '../../../attempt/calls/match/match.ts';
 import { identity, targetName } from '../../../objects/reference.ts';
 import type { CallPattern } from '../../../attempt/spec.ts';
 import { distinct } from '../../../../fakes/values/groups.ts';

@@ -3,7 +3,7 @@ import { stringifyJson } from '../../../../fakes/encoding/json.ts';
 import type { Call } from '../../../attempt/calls/call.ts';
 import { compareClusters } from '../../../objects/compare.ts';
 import { withValue } from '../../../../fakes/values/paths.ts';
-import { matchesCall } from '../../../attempt/calls/match.ts';
+import { matchesCall } from '../../../attempt/calls/match/match.ts';
 import { groupOf, identity } from '../../../objects/reference.ts';
 import { linesNaming, toldLines } from '../../../expect/told-lines.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';

@@ -1,11 +1,11 @@
-import { equal } from '../../../fakes/values/json.ts';
-import { type Call, isClusterCommand, isWrite } from './call.ts';
-import { namesTarget, parseReference, type TypeNames } from '../../objects/reference.ts';
-import { stringifyJson } from '../../../fakes/encoding/json.ts';
-import { hasWords, hasWordsRespelt } from './match-args.ts';
-import { hasPayload, hasPayloadRespelt } from './match-payload.ts';
-import type { Problem } from '../problem.ts';
-import type { CallPattern, Fault, Reaction, Occurrence } from '../spec.ts';
+import { equal } from '../../../../fakes/values/json.ts';
+import { type Call, isClusterCommand, isWrite } from '../call.ts';
+import { namesTarget, parseReference, type TypeNames } from '../../../objects/reference.ts';
+import { stringifyJson } from '../../../../fakes/encoding/json.ts';
+import { hasWords, hasWordsRespelt } from './args.ts';
+import { hasPayload, hasPayloadRespelt } from './payload.ts';
+import type { Problem } from '../../problem.ts';
+import type { CallPattern, Fault, Reaction, Occurrence } from '../../spec.ts';
 
 /** The one matcher of calls, for expectations, faults, stubs, reactions and accepted findings. */
 export function matchesCall(pattern: CallPattern, call: Call, types: TypeNames): boolean {

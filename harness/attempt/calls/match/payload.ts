@@ -1,6 +1,6 @@
-import { parseJson, stringifyJson } from '../../../fakes/encoding/json.ts';
-import { at, entries, equal, isObject, type Json } from '../../../fakes/values/json.ts';
-import { textAt, withValue } from '../../../fakes/values/paths.ts';
+import { parseJson, stringifyJson } from '../../../../fakes/encoding/json.ts';
+import { at, entries, equal, isObject, type Json } from '../../../../fakes/values/json.ts';
+import { textAt, withValue } from '../../../../fakes/values/paths.ts';
 
 const TOP_KEYS = ['apiVersion', 'kind', 'metadata', 'spec', 'status', 'data'];
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { placesOf, reachOf } from '../../../../harness/edits/coverage/reach.ts';
-import { scriptsOfSpec } from '../../../../harness/edits/coverage/spec-scripts.ts';
+import { placesOf, reachOf } from '../../../../harness/edits/reach/reach.ts';
+import { scriptsOfSpec } from '../../../../harness/edits/reach/spec-scripts.ts';
 import { project } from '../../../project.ts';
 import { bash, probing, release, STAMP, STAMPING, stampAt } from '../../commands/probe/probing.ts';
 

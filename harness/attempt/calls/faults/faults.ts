@@ -1,16 +1,16 @@
-import { stringifyJson } from '../../../fakes/encoding/json.ts';
-import { NotModelled } from '../../../fakes/values/errors.ts';
-import type { TypeNames } from '../../objects/reference.ts';
-import type { Account } from '../cluster-call.ts';
-import type { Problem } from '../problem.ts';
-import { imageHas } from '../process/image-tools.ts';
-import { accountOf } from '../rights/rbac.ts';
-import type { AttemptSpec, Fault } from '../spec.ts';
+import { stringifyJson } from '../../../../fakes/encoding/json.ts';
+import { NotModelled } from '../../../../fakes/values/errors.ts';
+import type { TypeNames } from '../../../objects/reference.ts';
+import type { Account } from '../../cluster-call.ts';
+import type { Problem } from '../../problem.ts';
+import { imageHas } from '../../process/image-tools.ts';
+import { accountOf } from '../../rights/rbac.ts';
+import type { AttemptSpec, Fault } from '../../spec.ts';
 import { faultText, isIgnored } from './fault-text.ts';
-import { matchesCall, neverFired, Trigger } from './match.ts';
-import type { PendingCall } from './pending-call.ts';
+import { matchesCall, neverFired, Trigger } from '../match/match.ts';
+import type { PendingCall } from '../pending-call.ts';
 import { RequestFault } from './request-fault.ts';
-import { asLine } from '../../../fakes/values/text.ts';
+import { asLine } from '../../../../fakes/values/text.ts';
 
 /** The ways on for a call. Each resolves to its exit code. */
 interface Route {
