@@ -9,8 +9,8 @@ import { Worker } from './worker.ts';
 
 /** The first runs are slow, since their code is not compiled yet. A forecast needs this much work to go by. */
 const SAMPLE_MS = 400;
-/** A worker takes about half of this to start and get up to speed, so it starts only for at least this much work. */
-const WORK_PER_WORKER_MS = 1000;
+/** Each worker compiles the fakes' code anew, so it starts only for at least this much work. */
+const WORK_PER_WORKER_MS = 2000;
 
 const workers: Worker[] = [];
 let wanted = 0;

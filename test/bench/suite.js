@@ -71,11 +71,11 @@ function rowsFor(size, rounds) {
     (...command) =>
     () =>
       milliseconds(() => output(folder, ...command)) / 1000;
-  const withJobs = (jobs) =>
-    timed(process.execPath, '-r', './meter.cjs', `${ROOT}/dist/cli.cjs`, 'run', '-j', jobs, 'suite.case.yaml');
+  const seatrial = [process.execPath, '-r', './meter.cjs', `${ROOT}/dist/cli.cjs`];
+  const withJobs = (jobs, ...env) => timed('env', ...env, ...seatrial, 'run', '-j', jobs, 'suite.case.yaml');
   const loop = (times) => `for ((i = 0; i < ${times}; i++)); do PATH=$PWD/idle:$PATH ./migration; done`;
   let allCpu;
-  const [bare, bareTwice, one, two, all, main, bats] = medians(rounds, [
+  const [bare, bareTwice, one, two, all, main, extra] = medians(rounds, [
     timed('bash', '-c', loop(size)),
     timed('bash', '-c', `${loop(size / 2)} & ${loop(size / 2)}; wait`),
     withJobs('1'),
@@ -87,12 +87,14 @@ function rowsFor(size, rounds) {
     },
     () => allCpu,
     () => parseInt(fs.readFileSync(`${folder}/schedstat`, 'utf8')) / 1e9,
-    ...(size === 100 ? [timed(`${ROOT}/node_modules/bats/bin/bats`, 'suite.bats')] : []),
+    size === 100 ? timed(`${ROOT}/node_modules/bats/bin/bats`, 'suite.bats') : withJobs('2', 'SEATRIAL_WORKERS=0'),
   ]);
   const work = `${size} cases, one job (${output('.', 'jq', '--version').trim()})`;
   return [
     [work, one, 'the script as often, under a kubectl that does nothing', bare, 1.8],
-    ...(bats ? [[work, one, 'bats with a hand-written fake', bats, 1 / 3]] : []),
+    size === 100
+      ? [work, one, 'bats with a hand-written fake', extra, 1 / 3]
+      : [`${size} cases, two jobs`, two, 'with no workers', extra, 1.1],
     [`${size} cases, two jobs`, two, 'one job', one, 1 / 1.5],
     ['the script alone, in two loops at once', bareTwice, 'in one loop', bare, 1 / 1.5],
     ["the main thread's CPU time, with two jobs", main, 'that of all processes', all, 0.15],

@@ -7,6 +7,7 @@ export class Cursor {
   readonly linesBefore: number;
   offset = 0;
   lineStart = 0;
+  #lineEnds: number[] | undefined;
 
   constructor(text: string, linesBefore: number) {
     this.text = text;
@@ -58,6 +59,14 @@ export class Cursor {
 
   /** Counted from the start of the stream. */
   lineOf(offset: number): number {
-    return this.linesBefore + lineAt(this.text, Math.min(offset, this.text.length - 1));
+    // Each case of a file asks for its line, so counting from the top each time would be quadratic.
+    const ends = (this.#lineEnds ??= [...this.text.matchAll(/\n/g)].map(({ index }) => index));
+    let [low, high] = [0, ends.length - 1];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (ends[middle]! < offset) low = middle + 1;
+      else high = middle;
+    }
+    return this.linesBefore + low + 1;
   }
 }

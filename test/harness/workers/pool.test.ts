@@ -6,9 +6,9 @@ import { project, ROOT } from '../../project.ts';
 afterEach(() => vi.unstubAllEnvs());
 
 test.each([
-  [1900, 16, 0],
-  [2000, 16, 2],
-  [5500, 16, 5],
+  [3900, 16, 0],
+  [4000, 16, 2],
+  [11_000, 16, 5],
   [60_000, 4, 4],
   [60_000, 1, 0],
 ])('%i ms of work and %i jobs get %i workers', (work, jobs, workers) => {
