@@ -5,13 +5,15 @@ import path from 'node:path';
 
 export const ROOT = path.resolve(import.meta.dirname, '../..');
 
+const SCRATCH = fs.mkdtempSync(path.join(os.tmpdir(), 'bench-'));
+process.once('exit', () => fs.rmSync(SCRATCH, { recursive: true, force: true }));
+
 /** A module that saves the process's own use of the machine, which leaves out that of bash, jq and helm. */
 export const METER = `process.on('exit', () => require('fs').writeFileSync('usage.json', JSON.stringify(process.resourceUsage())))`;
 
 /** A folder of files that lasts as long as the benchmark. */
 export function scratch(files) {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'bench-'));
-  process.once('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
+  const folder = fs.mkdtempSync(path.join(SCRATCH, 'files-'));
   for (const [name, content] of Object.entries(files)) {
     fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
     fs.writeFileSync(path.join(folder, name), typeof content === 'string' ? content : JSON.stringify(content), {

@@ -7,7 +7,7 @@ import { mergeAlike } from '../result/merge-alike.ts';
 import type { SeenLoss } from '../consequences/losses.ts';
 import { describeUnseenClaims } from '../doubts/unseen-claims.ts';
 import { identity, objectName } from '../../../objects/reference.ts';
-import { attentionEntries, findStamp, parseStamp } from '../../../objects/stamp.ts';
+import { attentionEntries, findStamp, parseStamp, stampOf } from '../../../objects/stamp.ts';
 import { groupBy } from '../../../../fakes/values/groups.ts';
 import { counted } from '../../../../fakes/values/text.ts';
 import { describeBlindSpots, findBlindSpots } from '../doubts/blind-spots.ts';
@@ -130,7 +130,7 @@ export class Journal {
 
   #noteWrites({ name }: MigrationStep, { calls }: Attempt): void {
     const { stamp } = this.#plan;
-    const place = stamp === undefined ? undefined : parseStamp(stamp);
+    const place = stampOf({ stamp });
     for (const { action, objects } of calls.flatMap(({ accesses }) => accesses)) {
       if (action !== 'write' && action !== 'delete') continue;
       if (place) this.stamps.add(numberOf(versionOf(findStamp(objects, place))));

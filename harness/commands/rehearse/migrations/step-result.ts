@@ -1,7 +1,7 @@
 import { lastLines } from '../../../../fakes/values/lines.ts';
 import type { Attempt } from '../../../attempt/attempt.ts';
 import { type Call, isClusterCommand } from '../../../attempt/calls/call.ts';
-import { findStamp, parseStamp, warningLines } from '../../../objects/stamp.ts';
+import { findStamp, parseStamp, stampOf, warningLines } from '../../../objects/stamp.ts';
 import { placesOf, reachOf } from '../../../edits/reach/reach.ts';
 import { scriptsOfSpec } from '../../../edits/reach/spec-scripts.ts';
 import type { BlindSpot } from '../doubts/blind-spots.ts';
@@ -62,7 +62,7 @@ function reachOfStep({ spec, from, to }: MigrationStep, calls: Call[], { chain, 
     spec,
     started.flatMap(([number, file]) => (number >= from && number < to ? [file] : [])),
   );
-  const seen = { calls, stamp: stamp === undefined ? undefined : parseStamp(stamp) };
+  const seen = { calls, stamp: stampOf({ stamp }) };
   return scripts.length > 0 ? reachOf(placesOf(scripts, seen)) : undefined;
 }
 
