@@ -3,7 +3,7 @@ import { execaSync } from 'execa';
 import { expect, test } from 'vitest';
 import { Cluster } from '../../../fakes/cluster/cluster.ts';
 import { chartsAtRevision } from '../../../harness/upgrade/charts/base.ts';
-import { chartNamed, chartSourceOf, usedChart } from '../../../harness/upgrade/charts/choose.ts';
+import { chartNamed, chartSourceOf, matchingKeys } from '../../../harness/upgrade/charts/choose.ts';
 import { findCharts } from '../../../harness/upgrade/charts/find.ts';
 import { ChartLoader } from '../../../harness/upgrade/charts/load.ts';
 import { planUpgrade } from '../../../harness/upgrade/plan.ts';
@@ -56,8 +56,8 @@ test("a chartRef leads to its source's chart, and `use` for one release beats `u
   const own = chartSourceOf(new Cluster([source], Date.now), release);
   expect(own.names).toEqual(['db', 'pinned']);
   expect(
-    [{ 'pin*': 'one', 'hr/a/*': 'two' }, { 'pin*': 'one' }, { x: 'one' }].map((use) => usedChart(use, release, own)),
-  ).toEqual(['two', 'one', undefined]);
+    [{ 'pin*': 'one', 'hr/a/*': 'two' }, { 'pin*': 'one' }, { x: 'one' }].map((use) => matchingKeys(use, release, own)),
+  ).toEqual([['hr/a/*', 'pin*'], ['pin*'], []]);
 });
 
 test('a local dependency is added, and a missing one is named', async () => {
