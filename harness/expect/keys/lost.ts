@@ -11,7 +11,7 @@ import type { InSomeOrder } from '../../upgrade/outcome.ts';
 import { neverExisted } from '../cannot-fail/existence.ts';
 import { cannotFail, type Evidence, type Failure, inconclusive, mismatch } from '../failure.ts';
 import { postponedDeletions } from '../undecided/missed-deletions.ts';
-import { checkDecided } from '../undecided/undecided.ts';
+import { checkControllersRan } from '../undecided/undecided.ts';
 
 /** Each name stands for some loss, and each loss has a name. */
 export function checkLost(names: string[], evidence: Evidence): Failure[] {
@@ -73,7 +73,7 @@ function doubtsAbout(evidence: Evidence): Failure[] {
   if (!controllers.includes('deletion'))
     return [cannotTell('that is up to the deletion controllers, which did not run: set `controllers: all`')];
   const doubts = remarks.filter(({ isDoubt }) => isDoubt).map((remark) => cannotTell(remarkText(remark)));
-  return doubts.length > 0 ? doubts : checkDecided(isClaim, { ...evidence, earlier: [] });
+  return doubts.length > 0 ? doubts : checkControllersRan(isClaim, { ...evidence, earlier: [] });
 }
 
 /** No operator runs here to take its finalizer off. On a real cluster one does, and then the claims go. */

@@ -14,23 +14,33 @@ export interface Fate {
   group: ControllerGroup;
   /** As in "Pod/shop/db-0 is owned by StatefulSet/shop/db, which was deleted". */
   why: string;
+  /** The deleted object at the start of the chain. */
+  origin?: KubeObject;
 }
 
 /** By attempt, and by the number of earlier attempts that count. A case may ask about a thousand objects. */
-const cache = new WeakMap<Attempt, Fate[][]>();
+type Cache = WeakMap<Run, Fate[][]>;
+const missed: Cache = new WeakMap();
+const postponed: Cache = new WeakMap();
+
+function remembered(cache: Cache, attempt: Run, earlier: Run[], follow: () => Fate[]): Fate[] {
+  const found = cache.get(attempt) ?? [];
+  cache.set(attempt, found);
+  return (found[earlier.length] ??= follow());
+}
 
 /** The objects that are still there, and that the controllers which were off would have deleted. */
 export function missedDeletions({ attempt, earlier }: Evidence): Fate[] {
   if (attempt.controllers.length === CONTROLLER_GROUPS.length) return [];
-  const found = cache.get(attempt) ?? [];
-  cache.set(attempt, found);
-  return (found[earlier.length] ??= followDeletions(attempt, earlier));
+  return remembered(missed, attempt, earlier, () => followDeletions(attempt, earlier));
 }
 
-/** The objects that are still there only because something that this attempt deleted is held, as by a finalizer. */
-export function postponedDeletions(attempt: Run): Fate[] {
+/** The objects that are still there only because something that the attempts deleted is held, as by a finalizer. */
+export function postponedDeletions(attempt: Run, earlier: Run[] = []): Fate[] {
   const held = attempt.whole.after.filter(({ metadata }) => metadata.deletionTimestamp);
-  return held.length === 0 ? [] : followDeletions({ ...attempt, controllers: [] }, [], new Set(held.map(keyOf)));
+  if (held.length === 0) return [];
+  const follow = () => followDeletions({ ...attempt, controllers: [] }, earlier, new Set(held.map(keyOf)));
+  return remembered(postponed, attempt, earlier, follow);
 }
 
 /** With `only`, it follows just the deletions of the objects that have those keys. */
@@ -41,9 +51,9 @@ function followDeletions(attempt: Run & Pick<Attempt, 'controllers'>, earlier: R
   const staying = new Set(whole.after.filter(({ metadata }) => !metadata.deletionTimestamp));
   const fates = new Map<KubeObject, Fate>();
   const firstOf = (object: KubeObject) => firsts.get(keyOf(object)) ?? object;
-  const doom = (object: KubeObject, group: ControllerGroup, why: string) => {
+  const doom = (object: KubeObject, group: ControllerGroup, why: string, origin?: KubeObject) => {
     if (!staying.delete(object)) return;
-    fates.set(object, { object, group, why });
+    fates.set(object, { object, group, why, origin });
     deleted.push({ last: object, first: firstOf(object) });
   };
   if (!only && !controllers.includes('workloads'))
@@ -56,12 +66,14 @@ function followDeletions(attempt: Run & Pick<Attempt, 'controllers'>, earlier: R
     const root = fates.get(each.last);
     const isMissed = (group: ControllerGroup) => root !== undefined || !controllers.includes(group);
     const cause = `${objectName(each.last)}, which ${root?.why ?? 'was deleted'}`;
+    const origin = root?.origin ?? each.last;
     if (isMissed('deletion') && !isOrphaning(each.last))
-      for (const object of orphansOf(each.last)) doom(object, root?.group ?? 'deletion', `is owned by ${cause}`);
+      for (const object of orphansOf(each.last))
+        doom(object, root?.group ?? 'deletion', `is owned by ${cause}`, origin);
     for (const consequence of CONSEQUENCES.filter(({ group }) => isMissed(group))) {
       const follows = consequence.of(each);
       for (const object of follows ? [...staying].filter((other) => follows(other, firstOf)) : [])
-        doom(object, root?.group ?? consequence.group, `${consequence.relation} ${cause}`);
+        doom(object, root?.group ?? consequence.group, `${consequence.relation} ${cause}`, origin);
     }
   }
   return [...fates.values()];

@@ -1,15 +1,25 @@
 import { equal, type KubeObject } from '../../../fakes/values/json.ts';
 import { numberAt, valueAt } from '../../../fakes/values/paths.ts';
 import { isPartOfWorkload } from '../../backends/fake/bookkeeping.ts';
-import { identity, namesObject, objectName, type Reference } from '../../objects/reference.ts';
-import { type Fate, missedDeletions } from './missed-deletions.ts';
+import { identity, namesObject, objectMatcher, objectName, type Reference } from '../../objects/reference.ts';
+import { type Fate, missedDeletions, postponedDeletions } from './missed-deletions.ts';
 import { type Evidence, type Failure, inconclusive } from '../failure.ts';
 import { historyOf, keyOf, ownersOf } from './history.ts';
 
 export const WORKLOADS = ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet'];
 
-/** An error if controllers that did not run would have deleted or changed a checked object. `paths` are the checked fields. */
+/** An error if a checked object would not stay as it is on a real cluster. `paths` are the checked fields. */
 export function checkDecided(
+  isMeant: (object: KubeObject) => boolean,
+  evidence: Evidence,
+  paths: string[] = [],
+): Failure[] {
+  const failures = checkControllersRan(isMeant, evidence, paths);
+  return failures.length > 0 ? failures : checkNotPostponed(isMeant, evidence);
+}
+
+/** An error if controllers that did not run would have deleted or changed a checked object. */
+export function checkControllersRan(
   isMeant: (object: KubeObject) => boolean,
   evidence: Evidence,
   paths: string[] = [],
@@ -19,6 +29,24 @@ export function checkDecided(
     .filter(({ object }) => isMeant(object))
     .slice(0, 1)
     .map(undecided);
+}
+
+/** An error if a checked object stays only while its deleted owner is held, unless the expectation says that it is held. */
+function checkNotPostponed(isMeant: (object: KubeObject) => boolean, evidence: Evidence): Failure[] {
+  const { attempt, earlier, expectation } = evidence;
+  const fates = postponedDeletions(attempt, earlier).filter(({ object }) => isMeant(object));
+  if (fates.length === 0) return [];
+  const terminating = Object.entries(expectation?.objects ?? {}).filter(([, check]) => check === 'terminating');
+  const isKnown = objectMatcher(
+    terminating.map(([name]) => name),
+    attempt.types,
+  );
+  const fate = fates.find(({ origin }) => !(origin && isKnown(origin)));
+  if (fate === undefined) return [];
+  const message =
+    `${objectName(fate.object)} ${fate.why} and is still terminating, so it stays only until that is gone: ` +
+    'take the finalizer off with a reaction, or also check in `objects` that the deleted object is `terminating`';
+  return [inconclusive([], message)];
 }
 
 /** An error if a check needs a deleted pod to stay away, but its workload would replace it. Only a StatefulSet reuses the name. */
