@@ -57,7 +57,7 @@ test('a name may look like an outcome or hold a variable, and a test may be trie
   });
 });
 
-needs('ps')('with ps', () => {
+needs('ps', 'flock')('with ps and flock', () => {
   test("-j runs files side by side without GNU parallel, in order, under the folder's one setup_suite", async () => {
     const { seatrial, read } = project({
       'test/setup_suite.bash': 'setup_suite() { echo once >> setups; }',
@@ -71,7 +71,7 @@ needs('ps')('with ps', () => {
   });
 });
 
-test.each([[[]], [['-j', '2']]])('Ctrl-C runs the teardown and leaves nothing behind: %j', async (flags) => {
+async function expectCleanInterrupt(flags) {
   const { seatrial, folder, read } = project({
     'a.bats': 'teardown() { sleep 0.3; touch torn-down; }\n@test "hangs" { sh -c "echo > pid; exec sleep 60"; }',
     'tmp/.keep': '',
@@ -82,4 +82,10 @@ test.each([[[]], [['-j', '2']]])('Ctrl-C runs the teardown and leaves nothing be
   expect((await run).exitCode).toBe(130);
   expect(fs.readdirSync(folder)).toContain('torn-down');
   expect(fs.readdirSync(`${folder}/tmp`)).toEqual(['.keep']);
+}
+
+test('Ctrl-C runs the teardown and leaves nothing behind', () => expectCleanInterrupt([]));
+
+needs('flock')('with flock', () => {
+  test('Ctrl-C under -j runs the teardown and leaves nothing behind', () => expectCleanInterrupt(['-j', '2']));
 });

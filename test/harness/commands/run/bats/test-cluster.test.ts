@@ -4,8 +4,9 @@ import { needs } from '../../../../needs.ts';
 import { planAndResults, realBats } from '../twin-suites.ts';
 import { suite } from './suite.ts';
 
-test('each test has its own cluster and log, under seatrial run and under plain bats', async () => {
-  const { seatrial, folder } = suite(`
+needs('flock')('with flock', () => {
+  test('each test has its own cluster and log, under seatrial run and under plain bats', async () => {
+    const { seatrial, folder } = suite(`
 teardown() { kubectl get hr -A; }
 @test "deletes" {
   kubectl delete hr db -n a & wait
@@ -24,10 +25,11 @@ teardown() { kubectl get hr -A; }
   [ "$(kubectl get hr -A -o name)" = helmrelease.helm.toolkit.fluxcd.io/web ]
 }
 @test "skips" { skip; }`);
-  const lines = ['1..4', 'ok 1 deletes', 'ok 2 still has it', 'ok 3 starts again with a fault', 'ok 4 skips # skip'];
-  const env = { BATS_LIB_PATH: (await seatrial(['bats-lib'])).stdout.trim() };
-  for (const run of [await seatrial(['run', '-j', '2', '.']), await realBats(['.'], folder, { env })])
-    expect([run.exitCode, ...run.stdout.trim().split('\n')]).toEqual([0, ...lines]);
+    const lines = ['1..4', 'ok 1 deletes', 'ok 2 still has it', 'ok 3 starts again with a fault', 'ok 4 skips # skip'];
+    const env = { BATS_LIB_PATH: (await seatrial(['bats-lib'])).stdout.trim() };
+    for (const run of [await seatrial(['run', '-j', '2', '.']), await realBats(['.'], folder, { env })])
+      expect([run.exitCode, ...run.stdout.trim().split('\n')]).toEqual([0, ...lines]);
+  });
 });
 
 test('a test fails on a swallowed call that is not modelled', async () => {
