@@ -90,6 +90,7 @@ class Launcher {
     const { value: pid } = await this.#lines.next();
     if (pid === undefined) throw new Error('the process that starts scripts was killed');
     const releaseGroup = trackProcessGroup(Number(pid));
+    this.#input.write('\n');
     let isReusable = true;
     return {
       exit: this.#lines.next().then(({ value: status }) => {

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
-import { execaSync } from 'execa';
+import { execa, execaSync } from 'execa';
 import { describe, expect, test } from 'vitest';
+import { shimScript } from '../../../../fakes/shim/scripts.ts';
 import { attempt } from '../../../../harness/attempt/attempt.ts';
 import { capture } from '../../../../harness/attempt/process/capture.ts';
 import { withTrial } from '../../../../harness/attempt/trial.ts';
@@ -27,6 +28,16 @@ test('one launcher starts script after script', async () => {
   const parents = [(await bash('echo $PPID')).stdout, (await bash('echo $PPID')).stdout].map(Number);
   expect(parents[0]).not.toBe(process.pid);
   expect(parents[1]).toBe(parents[0]);
+});
+
+test.each([
+  ['does not start before its process id is confirmed', '\n', ['code']],
+  ['starts once its process id is confirmed', '\n\n', ['code', 'started']],
+])('a script %s', async (_, input, files) => {
+  const { folder } = project({ code: ': >started' });
+  const options = { cwd: folder, input, detached: true, reject: false };
+  expect((await execa('bash', [shimScript('launcher.sh'), `${folder}/code`], options)).stdout).toMatch(/^\d+\n\d+$/);
+  expect(fs.readdirSync(folder)).toEqual(files);
 });
 
 describe('a script cannot tell that a launcher started it', () => {
