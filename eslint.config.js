@@ -13,7 +13,7 @@ export const LAYERS = [
   ['fakes/controllers'],
   ['harness/system', 'harness/objects'],
   ['harness/attempt', 'harness/backends', 'harness/state'],
-  ['harness/timeline', 'harness/charts', 'harness/upgrade'],
+  ['harness/timeline', 'harness/charts', 'harness/fleet', 'harness/upgrade'],
   ['harness/checks'],
   ['harness/case', 'harness/expect'],
   ['harness/shard', 'harness/repro', 'harness/report', 'harness/edits', 'harness/draft'],

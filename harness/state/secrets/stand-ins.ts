@@ -9,7 +9,13 @@ import { AMOUNT, mayHoldCredential } from './credentials.ts';
 export type Scalar = Exclude<Json, object>;
 
 export const REDACTED_NUMBER = 73_322_833;
-export const STAND_IN = new RegExp(`${REDACTED_TEXT}|${REDACTED_VALUE}|\\b${REDACTED_NUMBER}\\b`);
+const UNKNOWN = 'unknown--';
+export const STAND_IN = new RegExp(`${REDACTED_TEXT}|${REDACTED_VALUE}|\\b${REDACTED_NUMBER}\\b|${UNKNOWN}`);
+
+/** What takes the place of a variable or a Secret's key that a repository cannot know. It is valid in a name or a host. */
+export function unknownValue(name: string): string {
+  return `${UNKNOWN}${name.toLowerCase().replace(/[^a-z0-9]+/g, '-')}`.slice(0, 40).replace(/(?<=\w)-$/, '');
+}
 
 /** Whether a snapshot replaced some of the object's values, and no migration has written over them all since. */
 export function hasStandIns(object: KubeObject): boolean {
