@@ -53,6 +53,8 @@ export interface RealHelm {
     options: { cwd: string; env: NodeJS.ProcessEnv; input: string },
   ): Promise<{ program: string; exit: number; stdout: string; stderr: string }>;
   newFolder(): string;
+  /** Equal for programs that render alike. Without it, no render is kept for a later run. */
+  identity?(): Promise<string>;
 }
 
 export interface Aliases {

@@ -12,23 +12,18 @@ import { comparable } from '../objects/compare.ts';
 import { cached } from '../system/cached.ts';
 import { runKustomize } from './kustomize.ts';
 import type { Chart } from './load.ts';
-
-/** One run of helm, and what it was told of the cluster. */
-interface CachedRender {
-  rendered?: Rendered;
-  error?: unknown;
-  lookups: Lookup[];
-  /** Absent if the chart did not ask which types are served. */
-  served?: string;
-}
+import { type Render, type RenderRequest, StoredRenders } from './stored-renders.ts';
+import { traitsOf } from './traits.ts';
 
 /**
  * Keeps each render, so that releases can be rendered ahead, several at once, and need not be rendered again for another
  * order. A render is used only while the cluster would still answer it the same.
  */
 export class Renders {
+  /** Those that an earlier run has stored count too. */
   count = 0;
-  readonly #cache = new Map<string, Promise<CachedRender>>();
+  readonly #stored = new StoredRenders();
+  readonly #cache = new Map<string, Promise<Render>>();
   readonly #kustomized = new Map<string, Promise<string>>();
 
   kustomize(manifest: string, settings: JsonObject): Promise<string> {
@@ -53,7 +48,13 @@ export class Renders {
     let kept = this.#cache.has(key) ? await this.#cache.get(key) : undefined;
     if (!kept || !isCurrent(kept, context)) {
       const asksTypes = chart.loaded.mentions('Capabilities') || hasWord(input, 'Capabilities');
-      const running = this.#run(chart, context, options, target, asksTypes);
+      const served = (lookups: Lookup[]) =>
+        asksTypes || lookups.some(({ type }) => !type) ? context.api.types.advertised().join() : undefined;
+      const request = { key, context, served, traits: traitsOf(chart.loaded, input) };
+      const running = this.#stored
+        .orRun(request, () => run(chart, request, options, target))
+        .catch((error: unknown) => ({ error, lookups: [] }));
+      this.count += 1;
       this.#cache.set(key, running);
       kept = await running;
     }
@@ -61,23 +62,22 @@ export class Renders {
     if (kept.rendered === undefined) throw kept.error;
     return kept.rendered;
   }
+}
 
-  async #run(
-    chart: Chart,
-    context: Context,
-    options: RenderOptions,
-    target: RenderTarget,
-    asksTypes: boolean,
-  ): Promise<CachedRender> {
-    this.count += 1;
-    const lookups: Lookup[] = [];
-    const served = context.api.types.advertised().join();
-    const outcome = await render({ ...context, onLookup: (lookup) => lookups.push(lookup) }, options, target).then(
-      (rendered) => ({ rendered: trimmed(rendered, chart) }),
-      (error: unknown) => ({ error }),
-    );
-    return { ...outcome, lookups, served: asksTypes || lookups.some(({ type }) => !type) ? served : undefined };
-  }
+async function run(
+  chart: Chart,
+  request: RenderRequest,
+  options: RenderOptions,
+  target: RenderTarget,
+): Promise<Render> {
+  const { context } = request;
+  const lookups: Lookup[] = [];
+  const served = context.api.types.advertised().join();
+  const outcome = await render({ ...context, onLookup: (lookup) => lookups.push(lookup) }, options, target).then(
+    (rendered) => ({ rendered: trimmed(rendered, chart) }),
+    (error: unknown) => ({ error }),
+  );
+  return { ...outcome, lookups, served: request.served(lookups) && served };
 }
 
 /** A chart's files are most of a release's Secret, so their digest takes their place. They stay if it may not fit. */
@@ -88,7 +88,7 @@ function trimmed(rendered: Rendered, { loaded, digest }: Chart): Rendered {
   return fits ? rest : { ...rendered, chart: { ...rendered.chart, digest } };
 }
 
-function isCurrent({ error, lookups, served }: CachedRender, { api }: Context): boolean {
+function isCurrent({ error, lookups, served }: Render, { api }: Context): boolean {
   if (error !== undefined && !(error instanceof RenderError)) return false;
   if (served !== undefined && served !== api.types.advertised().join()) return false;
   return lookups.every((lookup) => {

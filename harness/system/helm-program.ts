@@ -3,6 +3,7 @@ import type { RealHelm } from '../../fakes/tool.ts';
 import { NotModelled } from '../../fakes/values/errors.ts';
 import { cached } from './cached.ts';
 import { temporaryFolder, temporaryPath } from './cleanup.ts';
+import { statOf } from './files.ts';
 import { startFromLauncher } from './launcher.ts';
 import { findKubernetesPrograms, findProgram } from './programs.ts';
 
@@ -24,6 +25,7 @@ export class HelmProgram implements RealHelm {
   readonly #major: number;
   readonly #limitSeconds: number;
   #path: Promise<string> | undefined;
+  #identity = '';
   #hang: NotModelled | undefined;
 
   constructor(candidates: string[], major: number, limitSeconds = 120) {
@@ -37,6 +39,11 @@ export class HelmProgram implements RealHelm {
     return (this.#path ??= this.#choose());
   }
 
+  async identity(): Promise<string> {
+    await this.path();
+    return this.#identity;
+  }
+
   async run(args: string[], options: Options): ReturnType<RealHelm['run']> {
     return this.#start(await this.path(), args, options);
   }
@@ -47,6 +54,8 @@ export class HelmProgram implements RealHelm {
     for (const program of this.#candidates) {
       const { stdout } = await this.#start(program, ['version', '--short'], { cwd: process.cwd(), env, input: '' });
       const major = /^v?(\d+)\./.exec(stdout)?.[1];
+      // A version manager's wrapper stays as it is from one version to the next, and CI installs helm anew each time.
+      this.#identity = `${stdout} ${statOf(program)?.size}`;
       if (Number(major) === this.#major) return program;
       others.push(major ? `${program} is helm ${major}` : `${program} does not run as helm`);
     }
