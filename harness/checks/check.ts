@@ -21,6 +21,8 @@ export interface FindingType {
   label?: string;
   /** One sentence for the manual's table. */
   summary: string;
+  /** Of an error: what to do about it, for the same table. */
+  advice?: string;
   /** Its message does not name the object, so that equal findings share one line. */
   isGrouped?: boolean;
   /** Its line goes on with the chain of causes. */
@@ -37,6 +39,8 @@ export interface FindingType {
 export interface Check extends FindingType {
   /** The name of its type, unless given. */
   name?: string;
+  /** Why it may leave a rehearsal inconclusive. The manual lists these. */
+  reasons?: Reason[];
   /** What the verdict's line says of its findings that are not accepted, given the names of each one's objects. */
   clause?(objects: string[][]): string[];
   /** Does what takes time, such as a render, once for each of the upgrade's schedules. `run` follows. */
@@ -44,6 +48,8 @@ export interface Check extends FindingType {
   /** Absent if only the command that runs the migrations can find it. */
   run?(timeline: Timeline, setting: Setting): Observation[];
 }
+
+export type Reason = [why: string, whatToDo: string];
 
 /** What a check knows beside the timeline. */
 export interface Setting {
@@ -123,8 +129,12 @@ export const NOTE: FindingType = {
   isGrouped: true,
 };
 
-export function doubtCheck(name: string, run: (timeline: Timeline, setting: Setting) => Doubt[]): Check {
-  return { ...INCONCLUSIVE, name, run };
+export function doubtCheck(
+  name: string,
+  reasons: Reason[],
+  run: (timeline: Timeline, setting: Setting) => Doubt[],
+): Check {
+  return { ...INCONCLUSIVE, name, reasons, run };
 }
 
 /** A `clause` that counts the different objects. */

@@ -20,6 +20,7 @@ export const dataLoss: Check = {
   title: 'Lost data',
   label: 'Lost',
   summary: 'Data is deleted, and no `kubectl` call asked for that.',
+  advice: 'Keep the object or its owner, in an earlier step.',
   clause(objects) {
     const kinds = [...new Set(objects.flat())].map((name) => name.split('/')[0] ?? '');
     const counts = [...NOUNS].flatMap(([kind, noun]) => {

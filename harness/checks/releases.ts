@@ -2,7 +2,7 @@ import { isCore } from '../../fakes/controllers/controller.ts';
 import { objectName } from '../objects/reference.ts';
 import type { Timeline } from '../timeline/timeline.ts';
 import { hasFailed, isUpgrade, type Outcome, type UpgradeAttempt } from '../upgrade/outcome.ts';
-import { type Check, countingObjects, type Doubt, doubtCheck, outcomesOf } from './check.ts';
+import { type Check, countingObjects, type Doubt, doubtCheck, outcomesOf, type Reason } from './check.ts';
 import { obstacleMend } from './harm/obstacle-mend.ts';
 
 /**
@@ -28,6 +28,7 @@ export const upgradeFails: Check = {
   title: 'Fails to upgrade',
   summary:
     'The server refuses what helm applies, a new pod cannot start or become ready, or the chart or a dependency is gone.',
+  advice: 'Follow the mend. An object that cannot change must be made anew.',
   isGrouped: true,
   needsCharts: true,
   clause: countingObjects('release fails to upgrade', 'releases fail to upgrade'),
@@ -39,13 +40,35 @@ export const render: Check = {
   severity: 'error',
   title: 'No longer renders',
   summary: "The new chart does not render, or Flux cannot read the release's values.",
+  advice: 'Give the release the values that the chart asks for.',
   isGrouped: true,
   needsCharts: true,
   clause: countingObjects('release no longer renders', 'releases no longer render'),
   run: (timeline) => withFinding('render', timeline),
 };
 
-export const untriedReleases = doubtCheck('untried-releases', (timeline) => [
+const REASONS: Reason[] = [
+  ['A touched release has no chart, or no release has one.', 'Give the chart, or name it under `charts.use`.'],
+  [
+    'A release has neither a helm Secret nor an old chart.',
+    'Give `--base` or `--old-charts`, or use `snapshot --upgrade`.',
+  ],
+  ["A release's old chart cannot be installed on this state.", 'Give the state the real values and objects.'],
+  ['A chart holds or reads a type that the snapshot lacks.', 'Use `snapshot --upgrade`.'],
+  ["A release's outcome depends on a redacted value.", 'Use `snapshot --show-secrets`.'],
+  [
+    'A release is in another cluster, or has `valuesFiles` outside its chart.',
+    'Leave it out with `--selector`, or accept the doubt.',
+  ],
+  ['A release has post-renderers, and there is no kustomize.', 'Put `kustomize` or `kubectl` on PATH.'],
+  ['A chart from git changes, but not its version.', 'Raise the version, or set `reconcileStrategy: Revision`.'],
+  [
+    "A release's values still change after 20 upgrades, or its chart adds 50 releases of itself.",
+    'End the loop in the charts.',
+  ],
+];
+
+export const untriedReleases = doubtCheck('untried-releases', REASONS, (timeline) => [
   ...withFinding('inconclusive', timeline).map((each) => ({ ...each, message: `not rehearsed: ${each.message}` })),
   ...timeline.attempts.filter(isUpgrade).flatMap(idleCharts),
 ]);

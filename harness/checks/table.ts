@@ -21,7 +21,7 @@ import { regeneratedSecret } from './harm/regenerated-secret.ts';
 import { sharedObjects } from './harm/shared-objects.ts';
 import { staleCrd } from './harm/stale-crd.ts';
 import { unreadyWebhooks } from './harm/unready-webhooks.ts';
-import { badInput, culprit, failure, racesWithFlux, retry } from './migrations.ts';
+import { badInput, culprit, failure, racesWithFlux, retry, skippedWork } from './migrations.ts';
 import { attention } from './notices/attention.ts';
 import { deletions } from './notices/deletions.ts';
 import { downgrade, image } from './notices/images.ts';
@@ -57,6 +57,7 @@ export const CHECKS: Check[] = [
   blindSpots,
   missingPods,
   swallowedErrors,
+  skippedWork,
   untriedReleases,
   untriedHooks,
   unseenObjects,

@@ -9,7 +9,7 @@ import { identity } from '../../objects/reference.ts';
 import { COMPLETE_THE_STATE, type KnownTypes } from '../../state/known-types.ts';
 import { hasStandIns, isReadableRelease, redactedKeys } from '../../state/secrets/stand-ins.ts';
 import { cached } from '../../system/cached.ts';
-import { doubtCheck, type Setting } from '../check.ts';
+import { doubtCheck, type Reason, type Setting } from '../check.ts';
 
 /** An expression of JSONPath or of a custom column that cannot reach a secret value. */
 const HARMLESS = /^(range )?\.?(items\[[*\d]*\])?(\.?(metadata\.(name|namespace|labels\S*)|type))?$|^end$|^".*"$/;
@@ -26,8 +26,17 @@ export interface BlindSpot {
 
 const SPOTS = new WeakMap<Attempt, BlindSpot[]>();
 
+const REASONS: Reason[] = [
+  [
+    'A script uses a type that the snapshot lacks. helm needs Secrets.',
+    'Use `snapshot --upgrade`, or say `complete: true` of a hand-written state.',
+  ],
+  ['A script reads a redacted value.', 'Use `snapshot --show-secrets`.'],
+  ['A script waits for something that no controller does.', 'Add a reaction.'],
+];
+
 /** One finding for each reason, with the first call as its example. */
-export const blindSpots = doubtCheck('blind-spots', ({ attempts, earlier }, setting) => {
+export const blindSpots = doubtCheck('blind-spots', REASONS, ({ attempts, earlier }, setting) => {
   for (const attempt of earlier) blindSpotsOf(attempt, setting);
   return attempts.flatMap((attempt) =>
     groupBy(blindSpotsOf(attempt, setting), ({ reason }) => reason).map((group) => {

@@ -2,10 +2,14 @@ import { isCore } from '../../../fakes/controllers/controller.ts';
 import { identity } from '../../objects/reference.ts';
 import { findLosses, holdsAnyData } from '../../timeline/losses.ts';
 import { postponedDeletions } from '../../timeline/missed-deletions.ts';
-import { doubtCheck } from '../check.ts';
+import { doubtCheck, type Reason } from '../check.ts';
+
+const REASONS: Reason[] = [
+  ['A claim stays only because a finalizer holds its deleted owner.', 'Take the finalizer off with a reaction.'],
+];
 
 /** No operator runs here to take its finalizer off. On a real cluster one does, and then the claims go. */
-export const heldClaims = doubtCheck('held-claims', (timeline) => {
+export const heldClaims = doubtCheck('held-claims', REASONS, (timeline) => {
   const { attempts, earlier } = timeline;
   const [last, ...before] = [...earlier, ...attempts].reverse();
   const fates = last?.controllers.includes('deletion') ? postponedDeletions(last, before.reverse()) : [];

@@ -6,10 +6,17 @@ import type { HookRun } from '../../attempt/hooks/hook-run.ts';
 import { scriptErrorIn } from '../../attempt/process/script-errors.ts';
 import { warningLines } from '../../objects/stamp.ts';
 import { hookText } from '../../timeline/wording.ts';
-import { type Doubt, doubtCheck, type Setting } from '../check.ts';
+import { type Doubt, doubtCheck, type Reason, type Setting } from '../check.ts';
 import { entriesIn } from '../notices/attention.ts';
 
-export const swallowedErrors = doubtCheck('swallowed-errors', ({ attempts }, setting) =>
+const REASONS: Reason[] = [
+  [
+    'A script exits 0 after an error of the shell or of jq.',
+    'Stop on the error. For jq, a warning about each error is enough.',
+  ],
+];
+
+export const swallowedErrors = doubtCheck('swallowed-errors', REASONS, ({ attempts }, setting) =>
   attempts.flatMap((attempt) => [
     ...swallowedErrorsOf(attempt, setting),
     ...attempt.hookRuns.flatMap((run) => (run.obstacle ? [] : swallowedErrorsOf(attempt, setting, run))),

@@ -5,16 +5,20 @@ import type { KubeObject } from '../../../fakes/values/json.ts';
 import { groupOf } from '../../objects/reference.ts';
 import { COMPLETE_THE_STATE } from '../../state/known-types.ts';
 import { entriesOf } from '../../timeline/timeline.ts';
-import { type Doubt, doubtCheck } from '../check.ts';
+import { type Doubt, doubtCheck, type Reason } from '../check.ts';
 
 const CLAIMS = 'persistentvolumeclaims';
 const HOLDERS = ['Namespace', 'CustomResourceDefinition', 'StatefulSet'];
+
+const REASONS: Reason[] = [
+  ['Flux deletes what may own claims, and the snapshot has no claims.', 'Use `snapshot --upgrade`.'],
+];
 
 /**
  * The deletions that may take claims with them, where the state has none to show it. A script means what it
  * deletes, so that is only a note. Nobody asked for what Flux deletes, so that makes the rehearsal inconclusive.
  */
-export const unseenClaims = doubtCheck('unseen-claims', ({ attempts }, { knownTypes }) => {
+export const unseenClaims = doubtCheck('unseen-claims', REASONS, ({ attempts }, { knownTypes }) => {
   if (knownTypes.knows({ type: CLAIMS })) return [];
   const message = `the snapshot lacks ${CLAIMS}, so it cannot show what data goes with this deletion`;
   return attempts.flatMap(entriesOf).flatMap((entry): Doubt[] => {

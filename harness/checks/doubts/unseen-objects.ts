@@ -1,10 +1,17 @@
 import type { Remark } from '../../../fakes/controllers/cause.ts';
 import { COMPLETE_THE_STATE } from '../../state/known-types.ts';
 import { remarkText } from '../../timeline/wording.ts';
-import { doubtCheck, type Setting } from '../check.ts';
+import { doubtCheck, type Reason, type Setting } from '../check.ts';
+
+const REASONS: Reason[] = [
+  [
+    'The state does not show the objects of a release that Flux upgrades or uninstalls.',
+    'Give its old chart, or use `snapshot --upgrade`.',
+  ],
+];
 
 /** Flux upgrades or uninstalls a release, and the state does not show which objects that has. */
-export const unseenObjects = doubtCheck('unseen-objects', ({ attempts }, setting) =>
+export const unseenObjects = doubtCheck('unseen-objects', REASONS, ({ attempts }, setting) =>
   attempts.flatMap((attempt) =>
     attempt.remarks.flatMap((remark) => {
       const mend = mendFor(remark, setting);

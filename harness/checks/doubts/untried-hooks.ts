@@ -1,8 +1,12 @@
 import { OBSTACLES, remarkText } from '../../timeline/wording.ts';
-import { doubtCheck } from '../check.ts';
+import { doubtCheck, type Reason } from '../check.ts';
+
+const REASONS: Reason[] = [
+  ['A new or changed hook may delete data, and is not run.', 'Give it what the finding names, or accept the doubt.'],
+];
 
 /** A hook that was not run, and that may do harm which no earlier upgrade has shown. */
-export const untriedHooks = doubtCheck('untried-hooks', ({ attempts }) =>
+export const untriedHooks = doubtCheck('untried-hooks', REASONS, ({ attempts }) =>
   attempts.flatMap((attempt) =>
     attempt.remarks.flatMap((remark) => {
       if (remark.kind !== 'hook-not-run' || !remark.isRisky) return [];

@@ -22,6 +22,7 @@ export const brokenReferences: Check = {
   title: 'Broken references',
   label: 'Broken',
   summary: 'A Service, a route, a webhook or a binding no longer finds its pods, its Service or its role.',
+  advice: 'Point it at the new name, or keep the old one.',
   showsCause: true,
   clause: countingObjects('reference breaks', 'references break'),
   run(timeline, setting) {

@@ -19,6 +19,7 @@ export const dataFormat: Check = {
   title: 'Data that cannot be opened',
   label: 'Wrong format',
   summary: "A known database's image moves to a version that cannot open the data on its claim.",
+  advice: "Pin the old image, or run the database's own upgrade.",
   clause: countingObjects('database cannot open its data', 'databases cannot open their data'),
   run(timeline) {
     const serversIn = (objects: KubeObject[]) =>

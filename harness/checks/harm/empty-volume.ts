@@ -20,6 +20,7 @@ export const emptyVolume: Check = {
   title: 'Data left behind',
   label: 'Left behind',
   summary: 'A claim survives, but its workload returns on a new claim, in another folder of it, or with no mount.',
+  advice: 'Point the chart at the old claim, or copy the data.',
   clause: countingObjects('claim has its data left behind', 'claims have their data left behind'),
   run(timeline) {
     const targetOf = ({ claim, now }: LeftBehind) => `${claim.metadata.namespace}/${now?.claimName}`;

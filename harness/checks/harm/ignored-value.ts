@@ -18,7 +18,9 @@ export const ignoredValue: Check = {
   label: 'Ignored value',
   summary:
     "A value of yours shaped the old chart's objects, the new chart does not read it, and what it set has changed.",
+  advice: 'Move the value to its new key.',
   isGrouped: true,
+  reasons: [['A value may be ignored, and there is no old chart to show it.', 'Give `--base` or `--old-charts`.']],
   needsCharts: true,
   clause: countingObjects('release has values that are now ignored', 'releases have values that are now ignored'),
   async prepare({ outcomes }) {

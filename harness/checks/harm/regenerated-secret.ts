@@ -30,6 +30,8 @@ export const regeneratedSecret: Check = {
   title: 'Regenerated secrets',
   label: 'Regenerated',
   summary: 'The chart draws a new password, and a workload reads it whose data is older.',
+  advice: 'Give the chart the old password.',
+  reasons: [['A chart may draw a password only because the old one is redacted.', 'Use `snapshot --show-secrets`.']],
   needsCharts: true,
   clause: countingObjects('Secret is regenerated', 'Secrets are regenerated'),
   async prepare({ outcomes, whole, cures = [] }) {

@@ -18,6 +18,7 @@ export const sharedObjects: Check = {
   title: 'Shared objects',
   label: 'Shared',
   summary: 'Two releases now render one object differently, so each upgrade undoes the other.',
+  advice: 'Let only one release render it.',
   needsCharts: true,
   clause: countingObjects('object is shared by releases', 'objects are shared by releases'),
   run(timeline) {

@@ -3,9 +3,9 @@ import path from 'node:path';
 import { at, isObject, type KubeObject } from '../../../../fakes/values/json.ts';
 import type { Attempt } from '../../../attempt/attempt.ts';
 import { isWrite } from '../../../attempt/calls/call.ts';
-import { type Finding, INCONCLUSIVE, NOTE } from '../../../checks/check.ts';
+import { type Finding, NOTE } from '../../../checks/check.ts';
 import { findingOf } from '../../../checks/findings.ts';
-import { failure } from '../../../checks/migrations.ts';
+import { failure, skippedWork } from '../../../checks/migrations.ts';
 import { placesOf } from '../../../edits/reach/reach.ts';
 import { scriptsOfSpec } from '../../../edits/reach/spec-scripts.ts';
 import { findStamp, mentions, parseStamp, stampOf } from '../../../objects/stamp.ts';
@@ -16,7 +16,7 @@ import { type Chain, numberOf, scriptsOf, versionOf } from '../input/chain.ts';
 import type { RehearsalPlan } from '../plan.ts';
 
 const note = (message: string) => findingOf(NOTE, { message, objects: [] });
-const doubt = (message: string, mend: string) => findingOf(INCONCLUSIVE, { message, mend, objects: [] });
+const doubt = (message: string, mend: string) => findingOf(skippedWork, { message, mend, objects: [] });
 
 export function missingMigration(number: number): Finding {
   return findingOf(failure, { message: `migration ${number} is missing, so no cluster can get past it`, objects: [] });
