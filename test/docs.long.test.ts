@@ -1,6 +1,3 @@
-import { test } from 'vitest';
-import { blocksOf, pages, runExamples } from './manual-pages.ts';
+import { examplesOf, pages } from './manual-pages.ts';
 
-const withExamples = pages.filter((page) => page !== 'README.md' && blocksOf(page).length > 0);
-
-test.each(withExamples)('the examples in %s work', { timeout: 600_000 }, (page) => runExamples(page));
+for (const page of pages.filter((name) => name !== 'README.md')) examplesOf(page, { timeout: 600_000 });

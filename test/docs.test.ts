@@ -1,18 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { pages, runExamples, textOf } from './manual-pages.ts';
-import { needs } from './needs.ts';
+import { examplesOf, pages, textOf } from './manual-pages.ts';
 import { ROOT } from './project.ts';
 
-const needsHelm = (mark) => mark.includes('needs=helm');
-
-test('the examples in README.md work', () => runExamples('README.md', (mark) => !needsHelm(mark)));
-
-needs('helm')('with helm', () => {
-  test('the upgrade in README.md loses its claims, and keeps them with its migration', () =>
-    runExamples('README.md', needsHelm));
-});
+examplesOf('README.md');
 
 const proseOf = (page) => textOf(page).replace(/^```[^]*?^```$/gm, '');
 

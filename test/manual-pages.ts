@@ -1,20 +1,34 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
+import { needs } from './needs.ts';
 import { CLI, project, ROOT } from './project.ts';
 
 export const pages = ['README.md', ...fs.readdirSync(`${ROOT}/docs`).map((name) => `docs/${name}`)].filter((name) =>
   name.endsWith('.md'),
 );
 export const textOf = (page) => fs.readFileSync(path.join(ROOT, page), 'utf8');
-export const blocksOf = (page) => [...textOf(page).matchAll(/^```\w+ (file=\S+|run.*|output)\n([^]*?)^```$/gm)];
+const blocksOf = (page) => [...textOf(page).matchAll(/^```\w+ (file=\S+|run.*|output)\n([^]*?)^```$/gm)];
+
+const programsOf = (mark) => /needs=(\S+)/.exec(mark)?.[1];
+
+/** A test of the page's examples for each list of programs that some need, as in `run needs=helm,flux`. */
+export function examplesOf(page, options = {}) {
+  const runs = blocksOf(page).flatMap(([, mark]) => (mark.startsWith('run') ? mark : []));
+  for (const programs of new Set(runs.map(programsOf)))
+    needs(...(programs?.split(',') ?? []))(page, () => {
+      test(`the examples ${programs ? `that need ${programs} ` : ''}work`, options, () =>
+        runExamples(page, (mark) => programsOf(mark) === programs),
+      );
+    });
+}
 
 /**
  * A block marked `file=NAME` is written, one marked `run` is run, and one marked `output` is part of what that printed.
  * A run whose mark `isWanted` refuses is left out, with its output.
  */
-export async function runExamples(page, isWanted = () => true) {
+async function runExamples(page, isWanted) {
   const { folder, write } = project({
     'bin/seatrial': `#!/bin/sh\nexec '${process.execPath}' '${CLI}' "$@"`,
     'bin/npx': '#!/bin/sh\nexec "$@"',
