@@ -17,11 +17,13 @@ interface Build {
   counterparts: (chart: ChartTree) => Promise<ChartTree[]>;
   /** One version of a dependency, if helm downloaded it for another chart. */
   borrow: (dependency: Dependency, version: string) => Promise<ChartTree | undefined>;
+  /** Downloads a version or a range of a dependency, as source-controller does. */
+  pull?: (dependency: Dependency, version: string) => Promise<ChartTree>;
 }
 
 /**
  * The chart with the subcharts that `helm dependency build` would leave in it, had it been run in each of its
- * dependencies first. Nothing is downloaded: a package that is there already stands for the download.
+ * dependencies first. A package that is there already stands for the download.
  */
 export function withDependencies(root: ChartTree, build: Build): Promise<ChartTree> {
   const built = new Map<ChartTree, Promise<ChartTree>>();
@@ -82,6 +84,7 @@ async function fromElsewhere(chart: ChartTree, dependency: Dependency, build: Bu
   const isPinned = pinned !== undefined && isExact(pinned);
   const borrowed = !isLocal && isPinned ? await build.borrow(dependency, pinned) : undefined;
   if (borrowed) return borrowed;
+  if (build.pull && !isLocal) return build.pull(dependency, locked ?? version);
 
   const wanted = `${chart.shown}: its dependency ${[name, (!source && locked) || version].join(' ').trim()}`;
   if (source) throw new InputError(`${wanted} is not at ${repository}, which holds ${source.name} ${source.version}`);

@@ -14,14 +14,18 @@ export interface FoundChart extends Pick<ChartTree, 'name' | 'version' | 'shown'
   metadata: Json;
   /** For a chart of a git revision: the folder that the whole revision is checked out in. */
   checkout?: string;
+  /** Flux builds it from `checkout`, where its `valuesFiles` are too. */
+  isInSource?: boolean;
 }
 
 /** The charts and `.tgz` packages at some paths, or anywhere under them. A chart's own subcharts are not among them. */
-export async function findCharts(paths: string[]): Promise<FoundChart[]> {
+export async function findCharts(paths: string[], mayBeLibrary = false): Promise<FoundChart[]> {
   const charts = new Map<string, FoundChart>();
   for (const start of paths) {
     if (!fs.existsSync(start)) throw new InputError(`${shownPath(start)}: no such folder or chart archive`);
-    const found = await Promise.all(chartPaths(start).map((file) => describeChart(file, shownPath(file))));
+    const found = await Promise.all(
+      chartPaths(start).map((file) => describeChart(file, shownPath(file), mayBeLibrary)),
+    );
     const usable = found.filter((chart) => chart !== undefined);
     if (usable.length === 0)
       throw new InputError(`${shownPath(start)}: no chart archive, and no folder with a Chart.yaml`);
@@ -46,13 +50,17 @@ export function chartPaths(start: string, onRead?: (folder: string) => void): st
   });
 }
 
-/** Undefined for a library, and for an archive of something else. */
-export async function describeChart(file: string, shown: string): Promise<FoundChart | undefined> {
+/** Undefined for an archive of something else, and for a library unless it `mayBeLibrary`. */
+export async function describeChart(
+  file: string,
+  shown: string,
+  mayBeLibrary = false,
+): Promise<FoundChart | undefined> {
   const files = isFile(file)
     ? await chartFiles(file, shown)
     : new Map([['Chart.yaml', fs.readFileSync(path.join(file, 'Chart.yaml'))]]);
   const metadata = yamlIn(files, 'Chart.yaml', shown);
-  if (!metadata || textAt(metadata, 'type') === 'library') return undefined;
+  if (!metadata || (textAt(metadata, 'type') === 'library' && !mayBeLibrary)) return undefined;
   return { ...nameAndVersion(files, shown), path: file, shown, metadata };
 }
 

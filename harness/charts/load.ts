@@ -6,23 +6,26 @@ import { goJson } from '../../fakes/go/json.ts';
 import { type ChartFiles, ChartSize } from '../../fakes/helm/engine/chart-files.ts';
 import { RenderError } from '../../fakes/helm/engine/errors.ts';
 import { LoadedChart } from '../../fakes/helm/engine/loaded-chart.ts';
+import { digest } from '../../fakes/values/digest.ts';
 import { InputError, NotModelled } from '../../fakes/values/errors.ts';
 import type { JsonObject } from '../../fakes/values/json.ts';
 import { textAt, textsAt } from '../../fakes/values/paths.ts';
 import { cached } from '../system/cached.ts';
 import { temporaryPath } from '../system/cleanup.ts';
-import { isFile, isWithin } from '../system/files.ts';
+import { isFile, isWithin, textOrNothing } from '../system/files.ts';
 import { warn } from '../system/warn.ts';
 import { isFromFolder } from './choose.ts';
 import { isUntouched } from './compare.ts';
 import { withDependencies } from './dependencies.ts';
 import type { FoundChart } from './find.ts';
 import { isTracked } from './git.ts';
+import type { Pin } from './pin.ts';
+import { fileIn, isInside } from './source-chart.ts';
 import { type ChartTree, type Dependency, readTree, sourcesOf, yamlIn } from './tree.ts';
 import { isInRange } from './version-range.ts';
 
 export type Side = 'old' | 'new';
-type ChartPlace = Pick<FoundChart, 'path' | 'shown' | 'checkout'>;
+type ChartPlace = Pick<FoundChart, 'path' | 'shown' | 'checkout' | 'isInSource'>;
 
 /** A chart as Flux's source controller hands it to helm. */
 export interface Chart extends FoundChart {
@@ -31,14 +34,22 @@ export interface Chart extends FoundChart {
   digest: string;
 }
 
+/** What a chart may need from elsewhere. */
+interface Network {
+  /** Gets a dependency of a chart that Flux builds from a source. */
+  pull?: (pin: Pin) => Promise<FoundChart>;
+}
+
 /** Loads each chart once, and only if a release uses it or a dependency is looked for in it. */
 export class ChartLoader {
   readonly #sides: Record<Side, FoundChart[]>;
   readonly #trees = new Map<string, Promise<ChartTree>>();
   readonly #checkouts = new Set<string>();
   readonly #charts = new Map<string, Promise<Chart>>();
+  readonly #network: Network;
 
-  constructor(sides: Partial<Record<Side, FoundChart[]>> = {}) {
+  constructor(sides: Partial<Record<Side, FoundChart[]>> = {}, network: Network = {}) {
+    this.#network = network;
     this.#sides = { old: [], new: [], ...sides };
   }
 
@@ -47,19 +58,29 @@ export class ChartLoader {
    * chart is bad input. Nobody can mend an old chart, so a fault there is a doubt about the releases that need it.
    */
   load(found: FoundChart, source: JsonObject = {}, side: Side = 'new'): Promise<Chart> {
-    const key = goJson([side, found.path, textsAt(source, 'valuesFiles'), source.ignoreMissingValuesFiles ?? false]);
+    const key = goJson([
+      side,
+      found.path,
+      found.isInSource ?? false,
+      textsAt(source, 'valuesFiles'),
+      source.ignoreMissingValuesFiles ?? false,
+    ]);
     return cached(this.#charts, key, async () => {
       const files = await (side === 'new' ? this.filesOf(found) : this.#oldFiles(found));
       if (textsAt(source, 'valuesFiles').length > 0) files.set('values.yaml', mergedValuesFiles(found, files, source));
-      const hash = createHash('sha256');
-      for (const name of [...files.keys()].sort()) hash.update(`${name}\0`).update(files.get(name)!).update('\0');
-      return { ...found, loaded: new LoadedChart(files, temporaryPath()), digest: hash.digest('hex') };
+      return { ...found, loaded: new LoadedChart(files, temporaryPath()), digest: digestOf(files) };
     });
   }
 
   /** The files of a new chart, with its dependencies. */
   async filesOf(found: ChartPlace): Promise<ChartFiles> {
-    return this.#built(await this.#tree(found), 'new');
+    return this.#built(await this.#tree(found), 'new', found.isInSource);
+  }
+
+  /** Tells whether a chart that cannot be built has changed: by its own files, and those of the dependencies at hand. */
+  async digestAtHand(found: FoundChart, source: JsonObject): Promise<string> {
+    const values = textsAt(source, 'valuesFiles').map((name) => textOrNothing(fileIn(found.checkout!, name)));
+    return digest(goJson([values, chartsIn([await this.#tree(found)]).map(({ files }) => digestOf(files))]), 32);
   }
 
   async #oldFiles(found: FoundChart): Promise<ChartFiles> {
@@ -79,16 +100,18 @@ export class ChartLoader {
     }
   }
 
-  async #built(tree: ChartTree, side: Side): Promise<ChartFiles> {
+  async #built(tree: ChartTree, side: Side, isInSource = false): Promise<ChartFiles> {
+    const pull = isInSource ? this.#network.pull : undefined;
     yamlIn(tree.files, 'values.yaml', tree.shown);
     const others = this.#sides[side === 'old' ? 'new' : 'old'].filter(({ name }) => name === tree.name);
     const built = await withDependencies(tree, {
       isOld: side === 'old',
-      isCheckout: this.#isCheckedOut(tree),
+      isCheckout: this.#isCheckedOut(tree) && !isInSource,
       isInGit: this.#isInGit,
       counterparts: async (chart) => chartsIn(await this.#readable(others)).filter(({ name }) => name === chart.name),
       borrow: (dependency, version) =>
         this.#download([...others, ...this.#sides.new, ...this.#sides.old], dependency, version),
+      pull: pull && (async ({ repository, name }, version) => this.#tree(await pull({ repository, name, version }))),
     });
     return flattened(built);
   }
@@ -113,13 +136,15 @@ export class ChartLoader {
     return [...this.#checkouts].some((checkout) => isWithin(chart.path, checkout));
   }
 
-  #tree({ path: file, shown, checkout }: ChartPlace): Promise<ChartTree> {
-    if (checkout) this.#checkouts.add(checkout);
+  #tree({ path: file, shown, checkout, isInSource }: ChartPlace): Promise<ChartTree> {
+    if (checkout && !isInSource) this.#checkouts.add(checkout);
     const refuseOutside = (read: string) => {
-      if (checkout && !isWithin(read, checkout))
-        throw new InputError(`${shown} reads ${read}, which is no part of that revision`);
+      if (checkout && !isInside(read, checkout))
+        throw new InputError(
+          `${shown} reads ${read}, which is no part of ${isInSource ? 'its source' : 'that revision'}`,
+        );
     };
-    return cached(this.#trees, file, () => readTree(file, shown, refuseOutside));
+    return cached(this.#trees, `${checkout}\0${file}`, () => readTree(file, shown, refuseOutside));
   }
 
   /** A fault in another chart matters only to that chart's releases. */
@@ -127,6 +152,12 @@ export class ChartLoader {
     const results = await Promise.allSettled(charts.map((found) => this.#tree(found)));
     return results.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
   }
+}
+
+function digestOf(files: ChartFiles): string {
+  const hash = createHash('sha256');
+  for (const name of [...files.keys()].sort()) hash.update(`${name}\0`).update(files.get(name)!).update('\0');
+  return hash.digest('hex');
 }
 
 /** Some charts, with their subcharts and `file://` dependencies at any depth. */
@@ -162,13 +193,16 @@ function flattened(root: ChartTree): ChartFiles {
  */
 function mergedValuesFiles(chart: FoundChart, files: ChartFiles, source: JsonObject): Buffer {
   const isInRepository = isFromFolder(source);
-  const parts = textsAt(source, 'valuesFiles').map((name) => {
+  const read = (file: string) => (isFile(file) ? fs.readFileSync(file) : undefined);
+  const inChart = (name: string) => {
     const file = path.posix.relative(isInRepository ? textAt(source, 'chart') : '', name);
     if (file.startsWith('../')) throw new NotModelled(`valuesFiles names ${name}, which is outside the chart`);
-    const onDisk = path.join(chart.path, file);
-    const bytes = files.get(file) ?? (isInRepository && isFile(onDisk) ? fs.readFileSync(onDisk) : undefined);
+    return files.get(file) ?? (isInRepository ? read(fileIn(fs.realpathSync(chart.path), file)) : undefined);
+  };
+  const parts = textsAt(source, 'valuesFiles').map((name) => {
+    const bytes = chart.isInSource ? read(fileIn(chart.checkout!, name)) : inChart(name);
     if (!bytes && source.ignoreMissingValuesFiles !== true)
-      throw new RenderError(`valuesFiles names ${name}, which the chart lacks`);
+      throw new RenderError(`valuesFiles names ${name}, which ${chart.isInSource ? 'its source' : 'the chart'} lacks`);
     return readValues(bytes?.toString() ?? '', `valuesFiles finds no map of YAML in ${name}`);
   });
   return Buffer.from(goJson(parts.reduce(mergeMaps)));

@@ -98,7 +98,11 @@ function mendFor(outcome: Outcome): string | undefined {
 
 /** Charts that no release has were given by mistake, or go by other names. */
 function idleCharts(attempt: UpgradeAttempt): Doubt[] {
-  const { outcomes } = attempt;
+  const { outcomes, untriedCharts = [] } = attempt;
+  if (untriedCharts.length > 0 && !attempt.prompt) {
+    const message = `the upgrade does not try ${untriedCharts.join(', ')}: each release is pinned to another version`;
+    return [{ message, mend: 'to override the pins, name the chart under `charts.use`', objects: [], attempt }];
+  }
   // If the filters select nothing, that is an error already.
   const selected = outcomes.filter(({ status }) => status !== 'unselected');
   const isIdle =

@@ -36,6 +36,8 @@ interface Settled {
 interface Chartless {
   status: 'chartless';
   chart: string;
+  /** Why the chart that it pins cannot be had. */
+  why?: string;
 }
 
 interface Failed {
@@ -86,6 +88,8 @@ export interface UpgradeAttempt extends Attempt {
   prompt?: { migrations: Attempt[]; failed?: Attempt; isOnNewCharts: boolean };
   /** Only for the upgrade as it would go once its failures are mended. */
   cures?: Cure[];
+  /** The new charts that pins keep every release off, each with its version. */
+  untriedCharts?: string[];
   /** The pairs of releases that could have gone in the other order. */
   races: Race[];
   /** The other schedules that the real Flux may follow, each from the same start. */

@@ -40,7 +40,8 @@ function remarksIn({ attempts }: Timeline, isMeant: (remark: Remark) => boolean)
 /** What a user should know of a release whose outcome is no finding of its own. */
 export function notesOn(outcome: Outcome): string[] {
   if (outcome.status === 'unselected') return ['not rehearsed: it is not selected'];
-  if (outcome.status === 'chartless') return [`not rehearsed: no chart here is named ${outcome.chart || 'as its own'}`];
+  if (outcome.status === 'chartless')
+    return [`not rehearsed: ${outcome.why ?? `no chart here is named ${outcome.chart || 'as its own'}`}`];
   if (outcome.status === 'still-broken') return [`renders with neither chart: ${outcome.message}`];
   if (!('current' in outcome)) return [];
   return [

@@ -30,6 +30,7 @@ import { hasFinalizer } from '../../../fakes/values/object-metadata.ts';
 import { numberAt, objectsAt, valueAt } from '../../../fakes/values/paths.ts';
 import { clip, firstLines } from '../../../fakes/values/text.ts';
 import type { ClusterRecord } from '../../attempt/record.ts';
+import { MissingChart } from '../../charts/pin.ts';
 import { cached } from '../../system/cached.ts';
 import { remarkText } from '../../timeline/wording.ts';
 import { CannotTry, type Outcome, untried } from '../outcome.ts';
@@ -73,6 +74,11 @@ export class Baseline {
         ? work.settled()
         : work.deployment(chart, { isChartOf, through, isOldInstall: true });
     } catch (error) {
+      if (error instanceof MissingChart) {
+        former.missingChart = error;
+        // Its source may be still to come.
+        return { release, status: 'unchanged', isRetried: true };
+      }
       if (!hasSecret || !(error instanceof NotModelled)) return { ...work.failure(error), isRetried: true };
       former.chartError = error;
       return { release, status: 'unchanged' };

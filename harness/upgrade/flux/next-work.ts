@@ -11,6 +11,8 @@ import type { Release } from '../../../fakes/helm/engine/release.ts';
 import { NotModelled } from '../../../fakes/values/errors.ts';
 import type { KubeObject } from '../../../fakes/values/json.ts';
 import { chartSourceOf } from '../../charts/choose.ts';
+import { MissingChart } from '../../charts/pin.ts';
+import { GIVE_CHART } from '../../charts/pull.ts';
 import { isOtherChart, isSameChart } from '../../charts/same-chart.ts';
 import { CannotTry, type Outcome, untried } from '../outcome.ts';
 import type { Baseline } from './baseline.ts';
@@ -71,6 +73,7 @@ export async function newChartWork(migrated: MigratedRelease, cluster: UpgradeCl
     const deployment = work.deployment(chart, { isChartOf }, whyOldManifestIsUnknown(migrated, last, cluster));
     return { ...deployment, outcomeOf: (result) => judged(deployment.outcomeOf(result)) };
   } catch (error) {
+    if (error instanceof MissingChart) return { ...withMissingChart(migrated, cluster, error), isRetried: true };
     return { ...judged(work.failure(error)), isRetried: true };
   }
 }
@@ -95,7 +98,7 @@ export async function oldChartWork(
     if ((last && !isChartOf(last)) || isAtRest(migrated, cluster, work, last)) return unchanged;
     return work.deployment(chart, { isChartOf });
   } catch (error) {
-    return { ...work.failure(error), isRetried: true };
+    return error instanceof MissingChart ? unchanged : { ...work.failure(error), isRetried: true };
   }
 }
 
@@ -135,6 +138,29 @@ function withoutChart({ release, former }: MigratedRelease, cluster: UpgradeClus
   );
 }
 
+/** What was missing before is no failure of this upgrade: Flux may have kept it, or the real cluster may have its source. */
+function withMissingChart(
+  { release, former }: MigratedRelease,
+  cluster: UpgradeCluster,
+  missing: MissingChart,
+): Outcome {
+  const wasMissing = former?.missingChart?.identity === missing.identity;
+  if (wasMissing && isAsItWas({ release, former }, cluster))
+    return {
+      release,
+      status: 'chartless',
+      chart: chartSourceOf(cluster.context.api, release).reference,
+      why: missing.message,
+    };
+  if (!missing.mend && !wasMissing)
+    return { release, status: 'failed', message: `Flux gets no chart: ${missing.message}` };
+  return untried(release, doubtAbout('chart', missing));
+}
+
+function doubtAbout(chart: string, { message, mend = GIVE_CHART }: MissingChart): CannotTry {
+  return new CannotTry(`its ${chart} is missing: ${message}`, mend);
+}
+
 function isAsItWas({ release, former }: MigratedRelease, cluster: UpgradeCluster): boolean {
   return former?.input === inputOf(release, cluster);
 }
@@ -172,6 +198,7 @@ function whyOldManifestIsUnknown(
       `give the state the values and objects that the release really has, or ${USE_SNAPSHOT}`,
     );
   if (last) return undefined;
+  if (former?.missingChart && !wasNeverInstalled) return doubtAbout('old chart', former.missingChart);
   if (releaseSecrets(context.api, wantedTarget(release)).length > 0)
     return new CannotTry('its Secret cannot be read', USE_SNAPSHOT);
   if (former && !former.isInstalled && !wasNeverInstalled)

@@ -29,6 +29,7 @@ import { chartSourceOf } from '../../charts/choose.ts';
 import { atVersion } from '../../charts/flux-version.ts';
 import { NoKustomize } from '../../charts/kustomize.ts';
 import type { Chart } from '../../charts/load.ts';
+import type { MissingChart } from '../../charts/pin.ts';
 import type { UpgradePlan } from '../../charts/plan.ts';
 import type { ReleaseCharts } from '../../charts/release-charts.ts';
 import type { Renders } from '../../charts/renders.ts';
@@ -71,6 +72,8 @@ export interface FormerRelease {
   chart?: Chart;
   /** Why the old charts cannot give it, although they have it. */
   chartError?: NotModelled;
+  /** Why the chart that it pins cannot be had. */
+  missingChart?: MissingChart;
   /** Equal for as long as nothing touches its spec, its values or its chart's source. */
   input: string;
   /** The state had its Secret, or the old chart has now made one. */
@@ -256,5 +259,6 @@ export function inputOf(release: KubeObject, { context: { api } }: UpgradeCluste
     return at(source, 'data', textAt(reference, 'valuesKey') || 'values.yaml') ?? null;
   });
   const forceAt = at(release.metadata, 'annotations', FORCE_AT) ?? null;
-  return digest(goJson([release.spec ?? null, forceAt, sources, chartSourceOf(api, release).spec]), 32);
+  const { spec, address = null } = chartSourceOf(api, release);
+  return digest(goJson([release.spec ?? null, forceAt, sources, spec, address]), 32);
 }

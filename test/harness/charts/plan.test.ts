@@ -3,7 +3,7 @@ import { execaSync } from 'execa';
 import { expect, test } from 'vitest';
 import { Cluster } from '../../../fakes/cluster/cluster.ts';
 import { chartsAtRevision } from '../../../harness/charts/git.ts';
-import { chartNamed, chartSourceOf, matchingKeys } from '../../../harness/charts/choose.ts';
+import { chartSourceOf, chartsNamed, matchingKeys, onlyOne } from '../../../harness/charts/choose.ts';
 import { findCharts } from '../../../harness/charts/find.ts';
 import { ChartLoader } from '../../../harness/charts/load.ts';
 import { planUpgrade } from '../../../harness/charts/plan.ts';
@@ -11,6 +11,7 @@ import { needs } from '../../needs.ts';
 import { project } from '../../project.ts';
 import { chart } from '../upgrade/charts.ts';
 
+const chartNamed = (...args) => onlyOne(chartsNamed(...args));
 const found = (files) => findCharts([project(files).folder]);
 const dependency = (repository) => `dependencies: [{name: lib, version: 1.0.0, repository: "${repository}"}]`;
 

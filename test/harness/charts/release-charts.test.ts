@@ -3,7 +3,8 @@ import { Cluster } from '../../../fakes/cluster/cluster.ts';
 import { toSecret } from '../../../fakes/helm/engine/release.ts';
 import { ReleaseCharts } from '../../../harness/charts/release-charts.ts';
 
-const found = (names) => names.split(' ').flatMap((name) => (name ? { name, path: `/${name}`, shown: name } : []));
+const found = (names) =>
+  names.split(' ').flatMap((name) => (name ? { name, version: '1.0.0', path: `/${name}`, shown: name } : []));
 const release = (chart, installed, namespace = 'a') => ({
   metadata: { name: 'x', namespace },
   spec: { chart: { spec: { chart } } },
