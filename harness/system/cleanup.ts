@@ -9,6 +9,7 @@ import { kill } from './process-table.ts';
 const QUIET = { stdio: 'ignore', reject: false } as const;
 
 let root: string | undefined;
+let cleaner: Socket;
 let pathsMade = 0;
 
 /** A new private folder, removed however seatrial ends. Its name is a number, by which reports recognise it. */
@@ -61,6 +62,11 @@ export function removeFolder(folder: string): void {
   }
 }
 
+/** Leaves a `temporaryPath` to the cleanup process, so that the next script need not wait for the disk. */
+export function removeFolderSoon(folder: string): void {
+  cleaner.write(`${path.basename(folder)}\n`);
+}
+
 /** Makes the temporary folder, and starts the process that kills the scripts and removes it if seatrial is killed. */
 function startCleaner(): string {
   const folder = tmp.dirSync({ prefix: 'seatrial', keep: true }).name;
@@ -68,7 +74,7 @@ function startCleaner(): string {
   fs.mkdirSync(running);
   const script = shimScript('cleanup.sh');
   const child = execa('/bin/sh', [script, folder], { ...QUIET, detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
-  (child.stdin as Socket).unref();
+  cleaner = (child.stdin as Socket).unref().on('error', () => {});
   child.unref();
   process.once('exit', () => {
     if (!fs.existsSync(running)) return;

@@ -3,7 +3,7 @@ import path from 'node:path';
 import tmp from 'tmp-promise';
 import { Channel, type Listener } from '../../../fakes/shim/channel.ts';
 import { SERVER } from '../../../fakes/tool.ts';
-import { removeFolder, temporaryFolder, temporaryPath } from '../../system/cleanup.ts';
+import { removeFolder, removeFolderSoon, temporaryFolder, temporaryPath } from '../../system/cleanup.ts';
 import { kubeconfigText } from '../../system/kubeconfig.ts';
 import type { AttemptSpec } from '../spec.ts';
 
@@ -45,6 +45,6 @@ export class Workspace {
       this.channel.close();
       removeFolder(idlePath);
     }
-    if (!this.#isKept) removeFolder(this.folder);
+    if (!this.#isKept) removeFolderSoon(this.folder);
   }
 }
