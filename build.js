@@ -5,7 +5,18 @@ import { execaSync } from 'execa';
 import tmp from 'tmp';
 
 // Every run needs these libraries. Unbundled, their hundreds of modules load more slowly than Node starts.
-const BUNDLED = ['commander', 'execa', 'jsonpath-plus', 'semver', 'tar', 'tmp', 'tmp-promise', 'zod'];
+const BUNDLED = [
+  'commander',
+  'execa',
+  'ignore',
+  'jsonpath-plus',
+  'p-limit',
+  'semver',
+  'tar',
+  'tmp',
+  'tmp-promise',
+  'zod',
+];
 const TYPICAL_CASE = `stamp: configmap/platform/stamp
 script:
   inline: |

@@ -9,6 +9,8 @@ import { shownPath } from '../system/read-file.ts';
 import { warn } from '../system/warn.ts';
 import { chartPaths, describeChart, type FoundChart } from './find.ts';
 
+const checkouts = new Map<string, Promise<string>>();
+
 export async function git(cwd: string, args: string[], env = {}): Promise<string> {
   const { failed, stdout, stderr, shortMessage } = await execa('git', args, { cwd, env, reject: false });
   if (failed) throw new InputError(stderr || shortMessage);
@@ -48,7 +50,6 @@ export async function checkOut(repository: string, commit: string, folder: strin
 
 /** The charts that some paths held at a git revision. The whole tree is checked out, since charts link to libraries. */
 export async function chartsAtRevision(paths: string[], revision: string): Promise<FoundChart[]> {
-  const checkouts = new Map<string, Promise<string>>();
   const charts = new Map<string, FoundChart>();
   for (const each of paths) {
     const given = fs.realpathSync(each);
@@ -57,7 +58,7 @@ export async function chartsAtRevision(paths: string[], revision: string): Promi
         throw new InputError(`--base ${revision}: ${shownPath(given)} is in no git repository (${error.message})`);
       },
     );
-    const checkout = await cached(checkouts, root, () => checkOutRevision(root, revision));
+    const checkout = await checkOutRevision(root, revision);
     // If the path is a link that git holds, it may have led elsewhere then.
     const old = [path.join(fs.realpathSync(path.dirname(each)), path.basename(each)), given]
       .filter((file) => isWithin(file, root))
@@ -78,12 +79,15 @@ function passOver(error: unknown): undefined {
   warn(`an old chart is passed over: ${error.message}`);
 }
 
-async function checkOutRevision(root: string, revision: string): Promise<string> {
+/** The folder with the files of a revision. Each commit is checked out once. */
+export async function checkOutRevision(root: string, revision: string): Promise<string> {
   const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`];
   const commit = await git(root, args).catch(() => {
     throw new InputError(`--base ${revision}: git knows no such revision (in a shallow clone, fetch it first)`);
   });
-  const folder = path.join(fs.realpathSync(temporaryFolder()), 'tree');
-  await checkOut(root, commit, folder);
-  return folder;
+  return cached(checkouts, `${root}\0${commit}`, async () => {
+    const folder = path.join(fs.realpathSync(temporaryFolder()), 'tree');
+    await checkOut(root, commit, folder);
+    return folder;
+  });
 }

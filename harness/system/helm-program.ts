@@ -63,29 +63,40 @@ export class HelmProgram implements RealHelm {
     throw new NotModelled(`rendering without helm ${this.#major} (${others.join(', ')}): ${advice}`);
   }
 
-  async #start(program: string, args: string[], { cwd, env, input }: Options): ReturnType<RealHelm['run']> {
+  async #start(program: string, args: string[], options: Options): ReturnType<RealHelm['run']> {
     if (this.#hang) throw this.#hang;
-    const files = [temporaryPath(), temporaryPath(), temporaryPath()] as const;
-    fs.writeFileSync(files[0], input);
-    const given = Object.fromEntries(Object.entries(env).flatMap(([name, value]) => (value ? [[name, value]] : [])));
-    const child = await startFromLauncher({ argv: [program, ...args], cwd, env: given }, files.slice(1), files[0]);
-    let hang: NotModelled | undefined;
-    const timer = setTimeout(() => {
-      hang = this.#hang ??= new NotModelled(
-        `rendering with ${program}, which gave no answer in ${this.#limitSeconds} s`,
-      );
-      child?.killAll();
-    }, this.#limitSeconds * 1000);
-    const exit = await child?.exit;
-    clearTimeout(timer);
-    child?.release();
-    try {
-      if (hang) throw hang;
-      if (exit === undefined)
-        throw new NotModelled(`rendering with ${program}, which cannot start with these arguments`);
-      return { program, exit, stdout: fs.readFileSync(files[1], 'utf8'), stderr: fs.readFileSync(files[2], 'utf8') };
-    } finally {
-      for (const file of files) fs.rmSync(file, { force: true });
-    }
+    return runProgram(program, args, options, this.#limitSeconds).catch((error: unknown) => {
+      throw error instanceof Hang ? (this.#hang ??= error) : error;
+    });
+  }
+}
+
+class Hang extends NotModelled {}
+
+/** Runs helm or flux to its end, with no variables but the given ones. */
+export async function runProgram(
+  program: string,
+  args: string[],
+  { cwd, env, input }: Options,
+  limitSeconds: number,
+): ReturnType<RealHelm['run']> {
+  const files = [temporaryPath(), temporaryPath(), temporaryPath()] as const;
+  fs.writeFileSync(files[0], input);
+  const given = Object.fromEntries(Object.entries(env).flatMap(([name, value]) => (value ? [[name, value]] : [])));
+  const child = await startFromLauncher({ argv: [program, ...args], cwd, env: given }, files.slice(1), files[0]);
+  let hang: NotModelled | undefined;
+  const timer = setTimeout(() => {
+    hang = new Hang(`rendering with ${program}, which gave no answer in ${limitSeconds} s`);
+    child?.killAll();
+  }, limitSeconds * 1000);
+  const exit = await child?.exit;
+  clearTimeout(timer);
+  child?.release();
+  try {
+    if (hang) throw hang;
+    if (exit === undefined) throw new NotModelled(`rendering with ${program}, which cannot start with these arguments`);
+    return { program, exit, stdout: fs.readFileSync(files[1], 'utf8'), stderr: fs.readFileSync(files[2], 'utf8') };
+  } finally {
+    for (const file of files) fs.rmSync(file, { force: true });
   }
 }
