@@ -1,7 +1,8 @@
 import { InputError } from '../values/errors.ts';
+import { equal, type KubeObject } from '../values/json.ts';
+import { withDefaultValues, withValue } from '../values/paths.ts';
 import type { ServerFacts } from './api.ts';
 import { seedUid } from './identity.ts';
-import { withDefaultValues, withValue } from '../values/paths.ts';
 import { isWaiting } from './rules/extensions/crd-names.ts';
 import { rulesOf } from './rules/of-type.ts';
 import { decode } from './schema/decode.ts';
@@ -13,9 +14,8 @@ import { Registry } from './types/registry.ts';
 import { crdsOf, isCrd, isOfType } from './types/seed.ts';
 import type { ServedType } from './types/served.ts';
 import { withSeededHistory } from './versions/history.ts';
-import { equal, type KubeObject } from '../values/json.ts';
 
-const OWN_NAMESPACES = ['default', 'kube-node-lease', 'kube-public', 'kube-system'];
+export const OWN_NAMESPACES = ['default', 'kube-node-lease', 'kube-public', 'kube-system'];
 
 export interface Seeded {
   store: Store;

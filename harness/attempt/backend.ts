@@ -21,6 +21,10 @@ export interface ControlSpec {
   knownTypes(types: Discovery): (type: string) => boolean;
   /** The state is the whole cluster. */
   isComplete?: boolean;
+  /** The state is built from a repository, which does not show all that a cluster has. */
+  isFleet?: boolean;
+  /** Charts are installed and upgraded on it. */
+  hasCharts?: boolean;
   helmVersion?: 3 | 4;
 }
 

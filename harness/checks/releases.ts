@@ -56,6 +56,7 @@ const REASONS: Reason[] = [
   ["A release's old chart cannot be installed on this state.", 'Give the state the real values and objects.'],
   ['A chart holds or reads a type that the snapshot lacks.', 'Use `snapshot --upgrade`.'],
   ["A release's outcome depends on a redacted value.", 'Use `snapshot --show-secrets`.'],
+  ["A release's outcome depends on an unknown value, or on the default class.", 'Give the real object in `state`.'],
   [
     'A release is in another cluster, or has `valuesFiles` outside its chart.',
     'Leave it out with `--selector`, or accept the doubt.',

@@ -8,6 +8,7 @@ import type { Invocation } from '../../fakes/tool.ts';
 import { hasReason } from '../../fakes/values/errors.ts';
 import type { Json, KubeObject } from '../../fakes/values/json.ts';
 import { textAt, valueAt, withValue } from '../../fakes/values/paths.ts';
+import { isAssumed } from '../../fakes/values/unknown.ts';
 import type { LiveCluster } from '../attempt/backend.ts';
 import { identity } from '../objects/reference.ts';
 
@@ -30,7 +31,7 @@ export class OldInstall {
   readonly #hidden = new Set<string>();
 
   constructor(seed: KubeObject[]) {
-    this.#live = new Set(seed.filter((object) => !isImplied(object)).map(identity));
+    this.#live = new Set(seed.filter((object) => !isImplied(object) && !isAssumed(object)).map(identity));
   }
 
   /** The API that helm gets. `bookkeeper` makes the namespaces that the state lacks. */

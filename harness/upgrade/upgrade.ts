@@ -21,6 +21,7 @@ import { fakeBackend } from '../backends/fake/backend.ts';
 import type { UpgradePlan } from '../charts/plan.ts';
 import { ReleaseCharts } from '../charts/release-charts.ts';
 import { Renders } from '../charts/renders.ts';
+import { preferringOwn } from '../fleet/base-cluster.ts';
 import { KnownTypes } from '../state/known-types.ts';
 import type { State } from '../state/read.ts';
 import { cached } from '../system/cached.ts';
@@ -76,7 +77,9 @@ export class Upgrade {
   /** Gives the start of a trial, with the old chart installed for each release whose Secret its state lacks. */
   async installOldCharts(given: TrialSpec, spec: HookSpec): Promise<TrialSpec> {
     const { startAt = currentSecond() } = given;
-    const state = await withTrial(fakeBackend, { ...given, startAt, files: undefined }, async (trial) => {
+    const control = { ...(given.control ?? this.#options.control), hasCharts: true };
+    const first = { state: preferringOwn(given.state), control, startAt };
+    const state = await withTrial(fakeBackend, first, async (trial) => {
       const seed = await trial.cluster.objects();
       const install = new OldInstall(seed);
       // What a hook would write to a live object does not make it the release's, so hooks have a record of their own.
@@ -88,10 +91,10 @@ export class Upgrade {
       const backlog = new Backlog(cluster, { ...this.#options, workFor, overlooks: () => true });
       await backlog.upgrade();
       this.baseline.finish(backlog.outcomes.values(), cluster.context);
-      return install.adopted(await trial.cluster.objects(), this.#options.plan.major);
+      return preferringOwn(install.adopted(await trial.cluster.objects(), this.#options.plan.major));
     });
     this.#startView = recordedView(state, (type) => this.#knownTypes.knows({ type }));
-    return (this.start = { ...given, startAt, state });
+    return (this.start = { ...given, control, startAt, state });
   }
 
   /** Offers charts to a trial's Flux while migrations run. Undefined on the real backend, which has no Flux. */

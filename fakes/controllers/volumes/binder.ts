@@ -4,6 +4,7 @@ import { equal, type JsonObject, type KubeObject } from '../../values/json.ts';
 import { isTerminating } from '../../values/object-metadata.ts';
 import { phaseOf } from '../../values/object-status.ts';
 import { textAt, valueAt } from '../../values/paths.ts';
+import { ASSUMED_DRIVER } from '../../values/unknown.ts';
 import { type Controller, type ControllerContext, type Origin, revisit } from '../controller.ts';
 import { builtInKind, typeFields } from '../informer.ts';
 import { instanceKey } from '../object-index.ts';
@@ -24,7 +25,7 @@ import {
 const RESYNC_MS = 15_000;
 
 /** Stands in for a StorageClass that the state does not hold. `Delete` is the default of every class. */
-const ASSUMED_CLASS = { provisioner: 'assumed.seatrial.dev', reclaimPolicy: 'Delete' };
+const ASSUMED_CLASS = { provisioner: ASSUMED_DRIVER, reclaimPolicy: 'Delete' };
 
 /** Binds each claim to a volume, and has one made where none fits. */
 export const binder: Controller = (context) => {

@@ -11,6 +11,7 @@ import type { KubeObject } from '../../../fakes/values/json.ts';
 import { lastLines } from '../../../fakes/values/lines.ts';
 import { hasCondition } from '../../../fakes/values/object-status.ts';
 import { numberAt, objectAt, textAt } from '../../../fakes/values/paths.ts';
+import { hasUnknowns } from '../../../fakes/values/unknown.ts';
 import { removeFolder, temporaryFolder } from '../../system/cleanup.ts';
 import { isClusterCommand } from '../calls/call.ts';
 import type { ClusterCall } from '../cluster-call.ts';
@@ -162,7 +163,7 @@ async function runPod(hook: Hook): Promise<PodEnd> {
       }
       const run = await runContainer(hook, spec);
       end.hasBegun = true;
-      const redacted = pod.config.find(({ metadata }) => metadata.annotations?.[REDACTED_ANNOTATION]);
+      const redacted = pod.config.find((each) => each.metadata.annotations?.[REDACTED_ANNOTATION] ?? hasUnknowns(each));
       if (run.exit !== 0)
         run.obstacle ??= redacted ? { kind: 'state', what: `the values of ${nameOf(redacted)}` } : end.obstacle;
       if (run.obstacle) return { ...end, obstacle: end.obstacle ?? run.obstacle };

@@ -1,5 +1,7 @@
 import type { Api } from '../../../fakes/cluster/api.ts';
 import type { Cluster } from '../../../fakes/cluster/cluster.ts';
+import { namespaceDefaults } from '../../../fakes/controllers/assumed/namespace-defaults.ts';
+import { operatorSecrets } from '../../../fakes/controllers/assumed/operator-secrets.ts';
 import type { Cause } from '../../../fakes/controllers/cause.ts';
 import { ControlPlane } from '../../../fakes/controllers/control-plane.ts';
 import {
@@ -23,6 +25,9 @@ import { callCause } from '../../attempt/calls/call.ts';
 import type { VirtualClock } from '../../attempt/clock.ts';
 import type { ClusterCall } from '../../attempt/cluster-call.ts';
 import { Bookkeeping } from './bookkeeping.ts';
+
+/** Whoever sets a cluster up may make these, so one that a repository lacks may well be there. */
+const OF_THE_PROVIDER = /^(storageclasses|priorityclasses|persistentvolumes)\b/;
 
 /** What a fork takes over from the cluster that it copies. The work that its seed calls for is left until it settles, and is recorded. */
 export interface Inherited extends Pick<ControllerContext, 'causeOf'> {
@@ -49,11 +54,15 @@ export async function startControllers(
     workloads: workloads(control),
     flux: [helmController(control.helmVersion ?? 4, (started) => (flux = started))],
   };
-  const { groups } = control;
+  const { groups, isFleet, hasCharts } = control;
+  if (isFleet || hasCharts) table.flux.push(operatorSecrets);
+  if (isFleet) table.flux.push(namespaceDefaults);
   const controllers = groups.flatMap((group) =>
     table[group].map((each): [ControllerGroup, Controller] => [group, each]),
   );
-  const plane = new ControlPlane(cluster, clock, controllers, control.knownTypes(cluster.types), causeOf);
+  const knows = control.knownTypes(cluster.types);
+  const isKnown = (type: string) => knows(type) && !(isFleet && OF_THE_PROVIDER.test(type));
+  const plane = new ControlPlane(cluster, clock, controllers, isKnown, causeOf);
   const collected: KubeObject[] = [];
   plane.onEffect = (effect) => {
     if (effect.origin === 'deletion' && effect.before && isDeletion(effect)) collected.push(effect.before);

@@ -3,11 +3,18 @@ import { HELM_RELEASE, type Target } from '../../../fakes/tool.ts';
 import { distinct, groupBy } from '../../../fakes/values/groups.ts';
 import type { KubeObject } from '../../../fakes/values/json.ts';
 import { counted, firstLines } from '../../../fakes/values/text.ts';
+import { hasUnknowns } from '../../../fakes/values/unknown.ts';
 import type { Attempt } from '../../attempt/attempt.ts';
 import { type Call, commandLine, isClusterCommand } from '../../attempt/calls/call.ts';
 import { identity } from '../../objects/reference.ts';
 import { COMPLETE_THE_STATE, type KnownTypes } from '../../state/known-types.ts';
-import { hasStandIns, isReadableRelease, redactedKeys } from '../../state/secrets/stand-ins.ts';
+import {
+  GIVE_THE_VALUE,
+  hasStandIns,
+  isReadableRelease,
+  namesKey,
+  redactedKeys,
+} from '../../state/secrets/stand-ins.ts';
 import { cached } from '../../system/cached.ts';
 import { doubtCheck, type Reason, type Setting } from '../check.ts';
 
@@ -32,6 +39,7 @@ const REASONS: Reason[] = [
     'Use `snapshot --upgrade`, or say `complete: true` of a hand-written state.',
   ],
   ['A script reads a redacted value.', 'Use `snapshot --show-secrets`.'],
+  ['A script reads a value that the repository does not show.', 'Give its Secret or ConfigMap in `state`.'],
   ['A script waits for something that no controller does.', 'Add a reaction.'],
 ];
 
@@ -124,9 +132,15 @@ function redactedReads(call: Call, scriptsMention: Setting['scriptsMention'] = (
     (each) => hasStandIns(each) && isUsed(each) && !(needsOutline && isReadableRelease(each)),
   );
   const reason = 'the snapshot was taken without --show-secrets, and this reads redacted values';
-  return objects.length > 0 && usesValues(call)
-    ? [{ call, reason, objects, mend: 'take the snapshot with --show-secrets' }]
-    : [];
+  const isNamed = (key: string) => scriptsMention(key) || call.args.some((arg) => namesKey(arg, key));
+  // A script that only copies an unknown value does the same with the real one.
+  const unknown = read.filter(
+    (each) => hasUnknowns(each) && (each.kind === 'Secret' ? ['data'] : redactedKeys(each)).some(isNamed),
+  );
+  return [
+    { call, reason, objects, mend: 'take the snapshot with --show-secrets' },
+    { call, reason: 'this reads values that the repository does not show', objects: unknown, mend: GIVE_THE_VALUE },
+  ].filter((spot) => spot.objects.length > 0 && usesValues(call));
 }
 
 function unmetWaits(call: Call): BlindSpot[] {

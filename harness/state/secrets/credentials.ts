@@ -10,7 +10,7 @@ const REFERENCE = /existing|(^|_)(tls|pull|certs?|ca|config|env|from|credentials
 /** Ports, counts, sizes and times. Charts compute with them, and they are too short to be passwords. */
 export const AMOUNT = /^-?\d{1,5}(\.\d{1,3})?([kKMGTP]i?|m?s|[mhd%])?$/;
 /** Never a secret, under any key. */
-export const NO_VALUE = /^(true|false|null|nil|none|REDACTED|\$[{(].*|\{\{.*|)$/i;
+export const NO_VALUE = /^(true|false|null|nil|none|REDACTED|unknown--[a-z\d-]*|\$[{(].*|\{\{.*|)$/i;
 /** The words of seatrial, kubectl, helm and jq, and the commonest settings. Masking one would garble, and give it away. */
 const COMMON = new Set(
   `active admin all always annotate any app apply array auto boolean bound cannot case changed chart cluster config

@@ -1,21 +1,19 @@
 import { fromSecret, RELEASE_SECRET_TYPE } from '../../../fakes/helm/engine/release.ts';
 import { at, entries, isObject, type Json, type KubeObject } from '../../../fakes/values/json.ts';
 import { objectAt, type Path } from '../../../fakes/values/paths.ts';
-import { escapeRegExp } from '../../objects/reference.ts';
+import { UNKNOWN } from '../../../fakes/values/unknown.ts';
 import { REDACTED_ANNOTATION } from '../../attempt/secret-watch.ts';
+import { escapeRegExp } from '../../objects/reference.ts';
 import { REDACTED_TEXT, REDACTED_VALUE } from '../snapshot.ts';
 import { AMOUNT, mayHoldCredential } from './credentials.ts';
 
 export type Scalar = Exclude<Json, object>;
 
+export const GIVE_THE_VALUE = 'give the Secret or ConfigMap that holds the value in `state`';
 export const REDACTED_NUMBER = 73_322_833;
-const UNKNOWN = 'unknown--';
-export const STAND_IN = new RegExp(`${REDACTED_TEXT}|${REDACTED_VALUE}|\\b${REDACTED_NUMBER}\\b|${UNKNOWN}`);
+export const STAND_IN = new RegExp(`${REDACTED_TEXT}|${REDACTED_VALUE}|\\b${REDACTED_NUMBER}\\b|${UNKNOWN.source}`);
 
-/** What takes the place of a variable or a Secret's key that a repository cannot know. It is valid in a name or a host. */
-export function unknownValue(name: string): string {
-  return `${UNKNOWN}${name.toLowerCase().replace(/[^a-z0-9]+/g, '-')}`.slice(0, 40).replace(/(?<=\w)-$/, '');
-}
+export { unknownValue } from '../../../fakes/values/unknown.ts';
 
 /** Whether a snapshot replaced some of the object's values, and no migration has written over them all since. */
 export function hasStandIns(object: KubeObject): boolean {

@@ -1,5 +1,5 @@
 import { find, typeName } from '../../../fakes/cluster/api.ts';
-import type { ControllerContext, Effect } from '../../../fakes/controllers/controller.ts';
+import { type ControllerContext, type Effect, nameOf } from '../../../fakes/controllers/controller.ts';
 import { skipsSchema } from '../../../fakes/controllers/flux/deploy-options.ts';
 import {
   type HelmSetup,
@@ -20,9 +20,10 @@ import { fromSecret, lastDeployed, type Release } from '../../../fakes/helm/engi
 import type { Rendered } from '../../../fakes/helm/engine/render.ts';
 import { manifestObjects } from '../../../fakes/helm/engine/resources.ts';
 import { digest } from '../../../fakes/values/digest.ts';
-import { NotModelled } from '../../../fakes/values/errors.ts';
+import { caught, NotModelled } from '../../../fakes/values/errors.ts';
 import { at, equal, type JsonObject, type KubeObject } from '../../../fakes/values/json.ts';
 import { objectsAt, textAt } from '../../../fakes/values/paths.ts';
+import { ASSUMED, hasUnknowns, isAssumed, UNKNOWN } from '../../../fakes/values/unknown.ts';
 import type { VirtualClock } from '../../attempt/clock.ts';
 import type { Problem } from '../../attempt/problem.ts';
 import { chartSourceOf } from '../../charts/choose.ts';
@@ -39,6 +40,8 @@ import { COMPLETE_THE_STATE, type KnownTypes } from '../../state/known-types.ts'
 import { hasStandIns, STAND_IN } from '../../state/secrets/stand-ins.ts';
 import { CannotTry, errorLine, type Outcome, untried } from '../outcome.ts';
 import { Dependence, orRenderError } from '../redacted/dependence.ts';
+import { onlyNamesClass, UNKNOWN_CLASS } from '../redacted/unknown-class.ts';
+import { keysNamedBy, mayHaveMoreKeys, withKeys } from '../redacted/unknown-keys.ts';
 import type { Renderer, Rendering, RenderInput } from '../rendering.ts';
 import type { Concessions } from './concessions.ts';
 
@@ -106,6 +109,7 @@ export class ReleaseWork {
   readonly #reads = new Set<string>();
   readonly #dependence = new Dependence();
   #hasStandIns = false;
+  #mayMissKeys = false;
   #rendered?: Pick<RenderInput, 'values' | 'target'>;
 
   constructor(release: KubeObject, cluster: UpgradeCluster, former?: FormerRelease) {
@@ -115,11 +119,22 @@ export class ReleaseWork {
   }
 
   values(): JsonObject {
-    const values = valuesOf(this.#cluster.context.api, this.#release, (lookup) =>
-      this.#read(lookup, 'valuesFrom reads'),
+    const keys = objectsAt(this.#release, 'spec.valuesFrom').map((each) => textAt(each, 'valuesKey') || 'values.yaml');
+    let source: KubeObject | undefined;
+    const values = caught(RenderError, () =>
+      valuesOf(withKeys(this.#cluster.context.api, keys), this.#release, (lookup) => {
+        source = lookup.objects[0];
+        this.#read(lookup, 'valuesFrom reads');
+      }),
     );
+    if (values instanceof RenderError)
+      throw source && hasUnknowns(source)
+        ? new CannotTry(`its values in ${nameOf(source)} are unknown`, `give that ${source.kind} in \`state\``)
+        : values;
     // A parent's chart may have passed its own stand-ins on.
-    this.#hasStandIns = STAND_IN.test(goJson(values));
+    const text = goJson(values);
+    this.#hasStandIns = STAND_IN.test(text);
+    this.#dependence.hasUnknowns = UNKNOWN.test(text);
     return values;
   }
 
@@ -184,7 +199,9 @@ export class ReleaseWork {
           throw error instanceof NoKustomize ? new CannotTry(error.message, GET_KUSTOMIZE) : error;
         }),
       onLookup: (lookup) => {
-        this.#hasStandIns ||= lookup.objects.some(hasStandIns);
+        this.#dependence.hasUnknowns ||= lookup.objects.some(hasUnknowns);
+        this.#hasStandIns ||= this.#dependence.hasUnknowns || lookup.objects.some(hasStandIns);
+        this.#mayMissKeys ||= lookup.objects.some(mayHaveMoreKeys);
         this.#read(lookup, 'its chart looks up');
       },
       onRefusal: (refusal) => refusals.push(refusal),
@@ -207,6 +224,7 @@ export class ReleaseWork {
       const dependent = this.#hasStandIns && this.#dependence.doubtAbout(error);
       if (dependent) return untried(release, dependent);
       if (!error) return this.settled(chart);
+      if (refusals.length > 0 && refusals.every(onlyNamesClass)) return untried(release, UNKNOWN_CLASS);
       const rendering = this.#rendering(chart);
       const obstacle = error instanceof PodsBlocked ? error.obstacle : undefined;
       return { release, status: 'failed', message: errorLine(error), isKnockOn, refusals, obstacle, rendering };
@@ -217,9 +235,12 @@ export class ReleaseWork {
   async #render(chart: Chart, ...[helm, options, asked]: Parameters<Offer['render']>): Promise<Rendered> {
     const { renders, context, concessions, renderedAsInstalls } = this.#cluster;
     const target = renderedAsInstalls.has(placeOf(this.#release)) ? { ...asked, isUpgrade: false } : asked;
-    const render = (each: Chart) => renders.render(each, helm, { ...options, chart: each.loaded }, target);
+    const render = (each: Chart, api = helm.api) =>
+      renders.render(each, { ...helm, api }, { ...options, chart: each.loaded }, target);
     const own = await orRenderError(render(chart));
-    const rendered = this.#hasStandIns ? await this.#dependence.render(chart, own, render, options.values) : own;
+    const fuller = this.#mayMissKeys && withKeys(helm.api, keysNamedBy(chart, options.values));
+    const more = fuller ? [await orRenderError(render(chart, fuller))] : [];
+    const rendered = this.#hasStandIns ? await this.#dependence.render(chart, own, render, options.values, more) : own;
     if (rendered instanceof RenderError) throw rendered;
     this.#rendered = { values: options.values, target };
     // helm looks a hook's kind up only once it has stored the revision, and Flux would not try again after that.
@@ -256,7 +277,8 @@ export function inputOf(release: KubeObject, { context: { api } }: UpgradeCluste
   const sources = objectsAt(release, 'spec.valuesFrom').map((reference) => {
     const type = api.types.forKind('v1', textAt(reference, 'kind'));
     const source = type && find(api, { type, namespace: release.metadata.namespace, name: textAt(reference, 'name') });
-    return at(source, 'data', textAt(reference, 'valuesKey') || 'values.yaml') ?? null;
+    const stored = at(source, 'data', textAt(reference, 'valuesKey') || 'values.yaml') ?? null;
+    return isAssumed(source) ? [stored, source!.metadata.annotations![ASSUMED]!] : stored;
   });
   const forceAt = at(release.metadata, 'annotations', FORCE_AT) ?? null;
   const { spec, address = null } = chartSourceOf(api, release);

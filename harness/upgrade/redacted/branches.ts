@@ -1,3 +1,4 @@
+import { UNKNOWN } from '../../../fakes/values/unknown.ts';
 import { STAND_IN } from '../../state/secrets/stand-ins.ts';
 import { REDACTED_TEXT } from '../../state/snapshot.ts';
 
@@ -17,6 +18,7 @@ const ACTION = new RegExp(
 );
 const TOKEN = new RegExp(String.raw`${STRING}|\)[.\w]*|[(|]|:?=|[^\s()|=:"]+`, 'gs');
 const KEYWORDS = /^(if|else|range|with|template|block|define|"[^"]*"|\$\w*,?|,|:?=)$/;
+const WHOLE = `^(${REDACTED_TEXT}|(${UNKNOWN.source})[a-z0-9-]*)$`;
 const MARK = 'seatrial meets a stand-in at ';
 
 /** Which way a copy of a chart goes at the places where it tests a stand-in. Places are numbered through the chart. */
@@ -34,7 +36,7 @@ export function withBranches(files: Map<string, Buffer>, { known, flipped }: Bra
     const isParser = PARSERS.test(name);
     if (!isParser && (!TESTS.test(name) || args.some((arg) => KEPT_LITERALS.includes(arg)))) return undefined;
     const [place, call] = [++count, [name, ...args].join(' ')];
-    const meets = isParser ? `(eq (toString ${args.at(-1)}) "${REDACTED_TEXT}")` : holdsStandIn(name, args);
+    const meets = isParser ? `(regexMatch "${WHOLE}" (toString ${args.at(-1)}))` : holdsStandIn(name, args);
     if (flipped.includes(place)) return `ne (${call}) ${meets}`;
     return known.includes(place) ? call : `or (and ${meets} (fail "${MARK}${isParser ? 0 : place}")) (${call})`;
   }

@@ -10,7 +10,7 @@ import { firstLines } from '../../../fakes/values/text.ts';
 import type { Chart } from '../../charts/load.ts';
 import { identity, objectName } from '../../objects/reference.ts';
 import { mentions } from '../../objects/stamp.ts';
-import { namesKey } from '../../state/secrets/stand-ins.ts';
+import { GIVE_THE_VALUE, namesKey } from '../../state/secrets/stand-ins.ts';
 import { STAND_IN as EXACT_STAND_IN, redactedKeys } from '../../state/secrets/stand-ins.ts';
 import { cached } from '../../system/cached.ts';
 import { temporaryPath } from '../../system/cleanup.ts';
@@ -19,7 +19,6 @@ import { type Branches, placeIn, withBranches } from './branches.ts';
 
 /** A chart that tests stand-ins in more ways than this is given up on. */
 const MOST_RENDERS = 24;
-const MEND = 'take the snapshot with --show-secrets';
 /** The fields that the server does not let an upgrade change, and those that decide what becomes of an object. */
 const DECISIVE = [
   ...['spec.selector', 'spec.serviceName', 'spec.volumeClaimTemplates', 'spec.clusterIP', 'roleRef', 'type'],
@@ -42,6 +41,8 @@ type Render = (chart: Chart) => Promise<Rendered>;
 
 /** Finds out which parts of one release's upgrade depend on the values that a snapshot has redacted. */
 export class Dependence {
+  /** Some of the values are not redacted, but unknown to a repository. */
+  hasUnknowns = false;
   /** The objects that the real values may add, drop, or give other decisive fields. */
   #undecided: KubeObject[] = [];
   /** Those, and the objects that have a stand-in in a decisive field. */
@@ -49,17 +50,23 @@ export class Dependence {
 
   /**
    * The render to apply. It also holds the objects that only other values would give, so that helm prunes nothing that
-   * it may really keep. Throws if whether the chart renders depends on those values.
+   * it may really keep. Throws if whether the chart renders depends on those values. `more` are other renders that may
+   * be the real one.
    */
-  async render(chart: Chart, own: Rendered | RenderError, render: Render, values: JsonObject): Promise<Rendered> {
-    const others = await otherRenders(chart, render);
+  async render(
+    chart: Chart,
+    own: Rendered | RenderError,
+    render: Render,
+    values: JsonObject,
+    more: (Rendered | RenderError)[],
+  ): Promise<Rendered> {
+    const others = [...(await this.#otherRenders(chart, render)), ...more];
     if (own instanceof RenderError) {
       const isSure = others.every((each) => each instanceof RenderError) && !blamesValues(own.message, values);
-      throw isSure ? own : new CannotTry(`it reads redacted values, and fails: ${own.message}`, MEND);
+      throw isSure ? own : this.#doubt(`it reads redacted values, and fails: ${own.message}`);
     }
     const failure = others.find((each) => each instanceof RenderError);
-    if (failure)
-      throw new CannotTry(`with other values in place of the redacted ones, it fails: ${failure.message}`, MEND);
+    if (failure) throw this.#doubt(`with other values in place of the redacted ones, it fails: ${failure.message}`);
 
     const renders = [own, ...(others as Rendered[])].map(({ manifest = '' }) =>
       sections(manifest).flatMap((text) => manifestObjects(text).map((object) => ({ object, text }))),
@@ -73,7 +80,7 @@ export class Dependence {
       ...alike.flatMap(([{ object }]) => (STAND_IN.test(outlineOf(object)) ? object : [])),
     ];
     const named = alike.find(([{ object }]) => STAND_IN.test(identity(object)));
-    if (named) throw new CannotTry(`a redacted value names one of its objects, a ${named[0].object.kind}`, MEND);
+    if (named) throw this.#doubt(`a redacted value names one of its objects, a ${named[0].object.kind}`);
 
     const rendered = new Set(renders[0]);
     const added = new Set(alike.flatMap(([first]) => (rendered.has(first) ? [] : first.text)));
@@ -88,28 +95,34 @@ export class Dependence {
     // helm joins the errors of several objects.
     if (error)
       return error.message.split(' && ').every(depends)
-        ? new CannotTry(`it reads redacted values, and fails: ${error.message}`, MEND)
+        ? this.#doubt(`it reads redacted values, and fails: ${error.message}`)
         : undefined;
     const names = firstLines(this.#undecided.map(objectName), 3).join(', ');
-    return names ? new CannotTry(`a redacted value decides what becomes of ${names}`, MEND) : undefined;
+    return names ? this.#doubt(`a redacted value decides what becomes of ${names}`) : undefined;
   }
-}
 
-/** What a chart renders on each other branch that it may take where it tests a stand-in. */
-async function otherRenders(chart: Chart, render: Render): Promise<(Rendered | RenderError)[]> {
-  const [known, results] = [[] as number[], [] as (Rendered | RenderError)[]];
-  const queue: number[][] = [[]];
-  for (let count = 0; queue[0]; count++) {
-    if (count === MOST_RENDERS) throw new CannotTry('its chart decides too much on redacted values', MEND);
-    const result = await orRenderError(render(copyOf(chart, { known, flipped: queue[0] })));
-    const place = result instanceof RenderError ? placeIn(result) : undefined;
-    if (place === 0) throw new CannotTry('its chart parses a redacted value', MEND);
-    if (place !== undefined) {
-      known.push(place);
-      queue.push([...queue[0], place]);
-    } else if (queue.shift()!.length > 0) results.push(result);
+  /** What a chart renders on each other branch that it may take where it tests a stand-in. */
+  async #otherRenders(chart: Chart, render: Render): Promise<(Rendered | RenderError)[]> {
+    const [known, results] = [[] as number[], [] as (Rendered | RenderError)[]];
+    const queue: number[][] = [[]];
+    for (let count = 0; queue[0]; count++) {
+      if (count === MOST_RENDERS) throw this.#doubt('its chart decides too much on redacted values');
+      const result = await orRenderError(render(copyOf(chart, { known, flipped: queue[0] })));
+      const place = result instanceof RenderError ? placeIn(result) : undefined;
+      if (place === 0) throw this.#doubt('its chart parses a redacted value');
+      if (place !== undefined) {
+        known.push(place);
+        queue.push([...queue[0], place]);
+      } else if (queue.shift()!.length > 0) results.push(result);
+    }
+    return results;
   }
-  return results;
+
+  /** The messages are written for a snapshot. */
+  #doubt(message: string): CannotTry {
+    if (!this.hasUnknowns) return new CannotTry(message, 'take the snapshot with --show-secrets');
+    return new CannotTry(message.replace('a redacted', 'an unknown').replace('redacted', 'unknown'), GIVE_THE_VALUE);
+  }
 }
 
 export function orRenderError(render: Promise<Rendered>): Promise<Rendered | RenderError> {

@@ -1,5 +1,6 @@
 import { at, equal, type Json, type JsonObject, type KubeObject } from '../../../values/json.ts';
 import { objectAt, textAt, textsAt, valueAt, withDefaultValues, withValue, withValues } from '../../../values/paths.ts';
+import { ASSUMED_DRIVER } from '../../../values/unknown.ts';
 import { dnsSubdomainErrors } from '../../names.ts';
 import { cause, forbidden } from '../../refusals.ts';
 import { struct } from '../../schema/of-type.ts';
@@ -11,7 +12,7 @@ import { defaultClass } from '../default-class.ts';
 import type { Rules } from '../rules.ts';
 
 const STORAGE_CLASSES = { group: 'storage.k8s.io', plural: 'storageclasses' };
-const DEFAULT_MARKS = [
+export const DEFAULT_MARKS = [
   'storageclass.kubernetes.io/is-default-class',
   'storageclass.beta.kubernetes.io/is-default-class',
 ];
@@ -34,7 +35,10 @@ export const claim: Rules = {
   updated: withDataSources,
   admit(object, old, { type, store }) {
     if (!old || !isBound(old) || !valueAt(old, REQUEST) || sizeAt(object, REQUEST) <= sizeAt(old, REQUEST)) return;
-    if (store.get(STORAGE_CLASSES, undefined, textAt(old, 'spec.storageClassName'))?.allowVolumeExpansion !== true) {
+    const volume = store.get({ group: '', plural: 'persistentvolumes' }, undefined, textAt(old, 'spec.volumeName'));
+    const storageClass = store.get(STORAGE_CLASSES, undefined, textAt(old, 'spec.storageClassName'));
+    const isUnknown = !storageClass && textAt(volume, 'spec.csi.driver') === ASSUMED_DRIVER;
+    if (!isUnknown && storageClass?.allowVolumeExpansion !== true) {
       throw forbidden(type, object.metadata.name, NOT_EXPANDABLE);
     }
   },

@@ -1,6 +1,7 @@
 import { selects } from '../../../cluster/label-selector.ts';
 import type { JsonObject, KubeObject } from '../../../values/json.ts';
 import { objectAt, objectsAt, textAt, valueAt } from '../../../values/paths.ts';
+import { isAssumed } from '../../../values/unknown.ts';
 
 /** Where pods run when the state has no nodes. */
 export const ASSUMED_NODE = 'node-1';
@@ -13,15 +14,17 @@ export const nodeOf = (pod: KubeObject): string => textAt(pod, 'spec.nodeName');
 /** Whether a pod's spec selects a node, by its node selector and its required node affinity. */
 export function selectsNode(spec: JsonObject, node: KubeObject): boolean {
   const isSelected = selects({ matchLabels: objectAt(spec, 'nodeSelector') }, node.metadata.labels);
-  return isSelected && matchesTerms(objectAt(spec, AFFINITY), node);
+  return (isSelected || isAssumed(node)) && matchesTerms(objectAt(spec, AFFINITY), node);
 }
 
-export function matchesTerms(nodeSelector: JsonObject, { metadata }: KubeObject): boolean {
+/** An assumed node stands for the real ones, whose names and labels are unknown. */
+export function matchesTerms(nodeSelector: JsonObject, node: KubeObject): boolean {
+  const { metadata } = node;
   const terms = objectsAt(nodeSelector, 'nodeSelectorTerms');
   const matches = ({ matchExpressions, matchFields }: JsonObject) =>
     selects({ matchExpressions }, metadata.labels) &&
     selects({ matchExpressions: matchFields }, { 'metadata.name': metadata.name });
-  return terms.length === 0 || terms.some(matches);
+  return terms.length === 0 || isAssumed(node) || terms.some(matches);
 }
 
 /** Whether a pod's spec tolerates a node's taints that have one of some effects. A cordon counts as a taint. */
