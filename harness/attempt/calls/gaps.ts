@@ -84,7 +84,7 @@ export function unservedReads(calls: Call[]): string[] {
 }
 
 /** The types that a call named and the server does not have, as the call spelled them. */
-function unservedTypes({ stderr, targets }: Call): string[] {
+export function unservedTypes({ stderr, targets }: Call): string[] {
   const [, name] = UNSERVED.exec(stderr) ?? [];
   return targets.map(({ type }) => type).filter((type) => type.split('.')[0] === name);
 }

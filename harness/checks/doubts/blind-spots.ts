@@ -2,10 +2,12 @@ import { isHelmRelease } from '../../../fakes/controllers/flux/helm-release.ts';
 import { HELM_RELEASE, type Target } from '../../../fakes/tool.ts';
 import { distinct, groupBy } from '../../../fakes/values/groups.ts';
 import type { KubeObject } from '../../../fakes/values/json.ts';
+import { objectAt, textAt, valueAt } from '../../../fakes/values/paths.ts';
 import { counted, firstLines } from '../../../fakes/values/text.ts';
-import { hasUnknowns } from '../../../fakes/values/unknown.ts';
+import { hasUnknowns, isAssumed } from '../../../fakes/values/unknown.ts';
 import type { Attempt } from '../../attempt/attempt.ts';
 import { type Call, commandLine, isClusterCommand } from '../../attempt/calls/call.ts';
+import { unservedTypes } from '../../attempt/calls/gaps.ts';
 import { identity } from '../../objects/reference.ts';
 import { COMPLETE_THE_STATE, type KnownTypes } from '../../state/known-types.ts';
 import {
@@ -31,6 +33,7 @@ export interface BlindSpot {
   mend?: string;
 }
 
+const GIVE_ITS_OBJECTS = 'give its objects in `state`, or answer the call with a stub';
 const SPOTS = new WeakMap<Attempt, BlindSpot[]>();
 
 const REASONS: Reason[] = [
@@ -40,6 +43,7 @@ const REASONS: Reason[] = [
   ],
   ['A script reads a redacted value.', 'Use `snapshot --show-secrets`.'],
   ['A script reads a value that the repository does not show.', 'Give its Secret or ConfigMap in `state`.'],
+  ['A script asks for a type of an aggregated API server.', 'Give its objects in `state`, or add a stub.'],
   ['A script waits for something that no controller does.', 'Add a reaction.'],
 ];
 
@@ -74,7 +78,8 @@ export function blindSpotsOf(attempt: Attempt, { knownTypes, scriptsMention }: S
       .flatMap((call) => [
         ...creations(call, knownTypes),
         ...unknownTypes(call, knownTypes),
-        ...redactedReads(call, scriptsMention),
+        ...redactedReads(call, attempt.calls.includes(call) ? scriptsMention : () => !namesFields(call)),
+        ...aggregatedTypes(call, attempt),
         // A hook that gives up a wait is counted as not run.
         ...(call.unmetWait && attempt.calls.includes(call) ? unmetWaits(call) : []),
       ]),
@@ -129,18 +134,37 @@ function redactedReads(call: Call, scriptsMention: Setting['scriptsMention'] = (
   const isUsed = (object: KubeObject) =>
     !isHelmRelease(object) || redactedKeys(object.spec ?? null).some(scriptsMention);
   const objects = read.filter(
-    (each) => hasStandIns(each) && isUsed(each) && !(needsOutline && isReadableRelease(each)),
+    (each) => hasStandIns(each) && !hasUnknowns(each) && isUsed(each) && !(needsOutline && isReadableRelease(each)),
   );
   const reason = 'the snapshot was taken without --show-secrets, and this reads redacted values';
   const isNamed = (key: string) => scriptsMention(key) || call.args.some((arg) => namesKey(arg, key));
   // A script that only copies an unknown value does the same with the real one.
-  const unknown = read.filter(
-    (each) => hasUnknowns(each) && (each.kind === 'Secret' ? ['data'] : redactedKeys(each)).some(isNamed),
-  );
+  const unknown = read.filter((each) => hasUnknowns(each) && wordsToRead(each).some(isNamed));
   return [
     { call, reason, objects, mend: 'take the snapshot with --show-secrets' },
     { call, reason: 'this reads values that the repository does not show', objects: unknown, mend: GIVE_THE_VALUE },
   ].filter((spot) => spot.objects.length > 0 && usesValues(call));
+}
+
+/** A script that reads an object's unknown values has one of these words. */
+function wordsToRead(object: KubeObject): string[] {
+  if (object.kind !== 'Secret') return redactedKeys(object);
+  return isAssumed(object) ? ['data'] : ['base64', 'base64d', ...Object.keys(objectAt(object, 'data'))];
+}
+
+/** A hook's script is not at hand, so it may use any field, unless its call asks only for some. */
+function namesFields({ args }: Call): boolean {
+  return args.some((arg) => /(jsonpath|custom-columns)=/.test(arg) && !/(\.|\.spec|\*\])(\}|,|$)/.test(arg));
+}
+
+/** No CRD defines the types of an aggregated API server, so a complete state lacks them although the cluster has them. */
+function aggregatedTypes(call: Call, { whole }: Attempt): BlindSpot[] {
+  return unservedTypes(call).flatMap((type) => {
+    const serves = (each: KubeObject) =>
+      each.kind === 'APIService' && valueAt(each, 'spec.service') && type.endsWith(`.${textAt(each, 'spec.group')}`);
+    const [reason, mend] = [`${type} comes from an API server that does not run here`, GIVE_ITS_OBJECTS];
+    return whole.before.some(serves) ? [{ call, reason, objects: [], mend }] : [];
+  });
 }
 
 function unmetWaits(call: Call): BlindSpot[] {

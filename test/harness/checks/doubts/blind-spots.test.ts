@@ -39,3 +39,25 @@ test.each([
     expect(result.exitCode).toBe(exitCode);
   },
 );
+
+test.each([
+  ['apps.example.com', 3],
+  ['other.example.com', 0],
+])('a type that is not served is a blind spot if an APIService has its group: %s', async (group, exitCode) => {
+  const spec = { group, version: 'v1', service: { namespace: 'a', name: 'api' } };
+  const api = { apiVersion: 'apiregistration.k8s.io/v1', kind: 'APIService', metadata: { name: `v1.${group}` }, spec };
+  const files = chain({ 1: `kubectl get shops.apps.example.com -A 2>&1 | grep -c "doesn't have" || true` });
+  const result = await rehearse(files, [stamp(1), api], ['--with={complete: true}']);
+  expect([result.exitCode, result.messages('inconclusive').length]).toEqual([exitCode, exitCode && 1]);
+});
+
+test.each([
+  ['jq .type', 0],
+  ['jq .data.token', 3],
+])('an unknown value of a Secret is a blind spot only for a script that reads it: %s', async (filter, exitCode) => {
+  const metadata = { namespace: 'a', name: 's', annotations: { 'seatrial.dev/redacted': 'true' } };
+  const secret = { apiVersion: 'v1', kind: 'Secret', metadata, data: { token: btoa('unknown--token') } };
+  const result = await rehearse(chain({ 1: `kubectl -n a get secret s -o json | ${filter}` }), [stamp(1), secret]);
+  expect(result.exitCode).toBe(exitCode);
+  expect(result.messages('inconclusive').join()).not.toContain('--show-secrets');
+});
