@@ -29,8 +29,19 @@ const FLAGS = {
   'kube-api-burst': '1000',
 };
 
-/** One API server, controller manager and helm-controller for all scenarios. `crds` is a folder of Flux's CRDs. */
-export async function startCluster(helmController, crds) {
+/** kustomize-controller sees only the Kustomizations that have this label, so the recorder decides whose turn it is. */
+export const TURN = 'example.com/turn';
+
+const KUSTOMIZE_FLAGS = {
+  ...FLAGS,
+  'watch-label-selector': TURN,
+  'no-remote-bases': 'true',
+  // Its cache could still hold the revision before.
+  'feature-gates': 'DirectSourceFetch=true',
+};
+
+/** One API server, controller manager and Flux for all scenarios. `crds` is a folder of Flux's CRDs. */
+export async function startCluster(helmController, crds, kustomizeController) {
   const server = await startServer();
   const { client } = server;
   const url = `https://127.0.0.1:${client.connection.port}`;
@@ -53,6 +64,7 @@ export async function startCluster(helmController, crds) {
     playNodes(server, url, env),
     startProcess(manager, server, url, CONTROLLERS),
     startDaemon(path.resolve(helmController), FLAGS, home),
+    ...(kustomizeController ? [startDaemon(path.resolve(kustomizeController), KUSTOMIZE_FLAGS, home)] : []),
   ];
   async function stop() {
     await Promise.all(running.map((each) => each.stop()));

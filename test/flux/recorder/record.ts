@@ -75,7 +75,7 @@ function dependenciesFirst(releases) {
 }
 
 /** A scenario's objects, once none is on its way out or has lost its owner. */
-async function objectsAtRest(client, namespace, signal) {
+export async function objectsAtRest(client, namespace, signal) {
   const types = Object.entries({ ...TYPES, [`/apis/${namespace}.example.com/v1`]: ['backups'] });
   const paths = [
     ...types.flatMap(([root, plurals]) => plurals.map((plural) => `${root}/namespaces/${namespace}/${plural}`)),

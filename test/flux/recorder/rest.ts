@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ignoring } from '../../../harness/backends/real/client.ts';
 import { conditionOf } from '../outcome.ts';
 
-const REQUESTED_AT = 'reconcile.fluxcd.io/requestedAt';
+export const REQUESTED_AT = 'reconcile.fluxcd.io/requestedAt';
 
 export const releasesAt = (namespace) => `/apis/helm.toolkit.fluxcd.io/v2/namespaces/${namespace}/helmreleases`;
 

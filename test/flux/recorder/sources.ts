@@ -15,20 +15,24 @@ export async function startSources(client) {
   const archives = new Map();
   const server = http.createServer(({ url }, response) => response.end(archives.get(url)));
   const port = await listen(server);
-  /** By namespace: gives the folder of the charts that are on offer to a release, if any are. */
+  /** By namespace: gives the folder of the charts that are on offer to a release with its pin, if any are. */
   const offers = new Map();
 
-  function artifactOf({ kind, metadata: { namespace, name, creationTimestamp }, spec }) {
+  function serve(file, cwd, entry, { creationTimestamp }) {
+    if (!archives.has(file)) archives.set(file, create({ cwd, gzip: true, sync: true }, [entry]).read());
+    const digest = `sha256:${createHash('sha256').update(archives.get(file)).digest('hex')}`;
+    return { url: `http://127.0.0.1:${port}${file}`, path: file, digest, lastUpdateTime: creationTimestamp };
+  }
+
+  function artifactOf({ kind, metadata, spec }) {
+    const { namespace, name } = metadata;
     // Flux names a HelmChart NAMESPACE-RELEASE. An OCIRepository here has the name of its release and of its chart.
     const [release, chart] = kind === 'HelmChart' ? [name.slice(namespace.length + 1), spec.chart] : [name, name];
-    const cwd = offers.get(namespace)?.(release);
+    const cwd = offers.get(namespace)?.(release, spec?.version);
     if (!cwd || !fs.existsSync(path.join(cwd, chart))) return null;
-    const file = `/${namespace}/${path.basename(cwd)}/${chart}.tgz`;
-    if (!archives.has(file)) archives.set(file, create({ cwd, gzip: true, sync: true }, [chart]).read());
-    const digest = `sha256:${createHash('sha256').update(archives.get(file)).digest('hex')}`;
+    const artifact = serve(`/${namespace}/${path.basename(cwd)}/${chart}.tgz`, cwd, chart, metadata);
     const { version } = parse(fs.readFileSync(path.join(cwd, chart, 'Chart.yaml'), 'utf8'));
-    const revision = kind === 'HelmChart' ? version : `${version}@${digest}`;
-    return { url: `http://127.0.0.1:${port}${file}`, path: file, digest, revision, lastUpdateTime: creationTimestamp };
+    return { ...artifact, revision: kind === 'HelmChart' ? version : `${version}@${artifact.digest}` };
   }
 
   async function publish(source, at) {
@@ -44,6 +48,14 @@ export async function startSources(client) {
       offers.set(namespace, folderOf);
       for (const at of PLURALS.map((plural) => `${ROOT}/namespaces/${namespace}/${plural}`))
         for (const source of await client.read(at)) await publish(source, `${at}/${source.metadata.name}`);
+    },
+    /** Makes a folder the revision of the GitRepository that has its namespace's name. */
+    async push(namespace, folder) {
+      const at = `${ROOT}/namespaces/${namespace}/gitrepositories/${namespace}`;
+      const { metadata } = await client.send('GET', at);
+      const artifact = serve(`/${namespace}/${path.basename(folder)}.tgz`, folder, '.', metadata);
+      const revision = `main@${artifact.digest}`;
+      await patchStatus(client, at, { observedGeneration: metadata.generation, artifact: { ...artifact, revision } });
     },
     /** The version of the chart that is on offer to a HelmRelease. */
     versionFor({ metadata: { namespace, name }, spec: { chart, chartRef } }) {
