@@ -1,7 +1,7 @@
 import type { JsonObject, KubeObject } from '../values/json.ts';
 
 /** Why a change was made. Following `because` leads back to a call or a chart. `harness/timeline` words it. */
-export type Cause = { because?: Cause } & (CallCause | HookCause | KubernetesCause | FluxCause);
+export type Cause = { because?: Cause } & (CallCause | HookCause | KubernetesCause | FluxCause | SyncCause);
 
 interface CallCause {
   kind: 'call';
@@ -41,6 +41,14 @@ export type FluxCause = { release: KubeObject } & (
   | { kind: 'uninstall' | 'rollback'; reason: Reason; dropsKeep?: boolean }
 );
 
+/** `object` is a Kustomization. It replaces what cannot be changed, and finalizes once it is deleted itself. */
+export interface SyncCause {
+  kind: 'sync';
+  action: 'apply' | 'prune' | 'replace' | 'finalize';
+  object: KubeObject;
+  because?: Cause;
+}
+
 /** Why Flux uninstalls a release, or rolls it back. */
 export type Reason =
   | { kind: 'deleted' }
@@ -60,10 +68,12 @@ export type Remark = { release?: KubeObject } &
         hasBegun?: boolean;
         isRisky?: boolean;
       }
-    /** The release holds objects of a type that the state lacks. */
+    /** The release or Kustomization holds objects of a type that the state lacks. */
     | { kind: 'unseen-type'; type: string }
     /** Flux uninstalls a release, and finds no revision of it. */
     | { kind: 'unseen-release'; secret: 'remote' | 'unreadable' | 'unknown' | 'absent' }
+    /** A Kustomization that prunes asks for other manifests, and none are on offer. */
+    | { kind: 'unseen-manifests' }
     | { kind: 'uninstall-fails'; error: string }
     | { kind: 'uninstalled-to-remedy'; reason: Reason }
   );

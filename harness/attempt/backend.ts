@@ -1,6 +1,7 @@
 import type { Discovery, ServerFacts } from '../../fakes/cluster/api.ts';
 import type { Remark } from '../../fakes/controllers/cause.ts';
 import type { ControllerContext, ControllerGroup, Effect, Steering } from '../../fakes/controllers/controller.ts';
+import type { KustomizeController } from '../../fakes/controllers/flux/kustomize/manifests.ts';
 import type { HelmController } from '../../fakes/controllers/flux/sources.ts';
 import type { KubeObject } from '../../fakes/values/json.ts';
 import type { VirtualClock } from './clock.ts';
@@ -38,6 +39,7 @@ export interface RunningControllers {
   remarks?: Remark[];
   /** Absent on the real backend, and without the group `flux`. */
   flux?: HelmController;
+  kustomize?: KustomizeController;
   steer(steering: Steering): void;
   /**
    * Resolves once they have nothing left to do. Rejects with NotModelled if that never happens. With `timesOut` false, Flux

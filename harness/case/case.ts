@@ -2,14 +2,14 @@ import { at, isObject, type JsonObject, type KubeObject } from '../../fakes/valu
 import type { Path } from '../../fakes/values/paths.ts';
 import type { ControlSpec } from '../attempt/backend.ts';
 import type { AttemptSpec } from '../attempt/spec.ts';
-import type { UpgradePlan } from '../charts/plan.ts';
 import type { Renders } from '../charts/renders.ts';
 import type { Stamp } from '../objects/stamp.ts';
 import type { State } from '../state/read.ts';
+import type { FleetPlan } from '../upgrade/plan.ts';
 import type { RedProof, ValidCase } from './schema/case.ts';
 import { SCRIPT_CHECKS } from './schema/expect.ts';
 import type { View } from './schema/script.ts';
-import type { Place } from './surroundings.ts';
+import type { Place, Surroundings } from './surroundings.ts';
 
 export const PINS_KEYS = ['name', 'pins', 'red', 'each', 'tags', 'skip'];
 /** The keys that mean nothing without a script. */
@@ -21,7 +21,9 @@ type AttemptKeys = Pick<ValidCase, 'upgrade' | 'attempts'>;
 export interface Case extends Origin {
   name: string;
   /** With one shell and one jq. */
-  spec: Omit<ValidCase, 'state' | 'shell' | 'jq'> & Pick<AttemptSpec, 'shell' | 'jq'>;
+  spec: Omit<ValidCase, 'state' | 'fleet' | 'shell' | 'jq'> &
+    Pick<AttemptSpec, 'shell' | 'jq'> &
+    Pick<Surroundings, 'fleet'>;
   stamp?: Stamp;
   state: KubeObject[];
   /** The state as it was read, with what its files say about themselves. */
@@ -37,8 +39,10 @@ export interface Case extends Origin {
 
 /** Some charts, and what helm has made of them. */
 export interface PlannedCharts {
-  plan: UpgradePlan;
+  plan: FleetPlan;
   renders: Renders;
+  /** The old fleet, for cases that have no upgrade. */
+  installed?: Promise<State>;
 }
 
 export type PlanCache = Map<string, Promise<PlannedCharts>>;

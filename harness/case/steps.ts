@@ -26,7 +26,8 @@ export function isScriptStep(step: Step): step is ScriptStep {
 /** Where a case's attempts start. If one of them is the upgrade, the old charts are installed by then. */
 export async function startOf(testCase: Case): Promise<{ trial: TrialSpec; upgrade?: Upgrade }> {
   const trial = trialOf(testCase);
-  return hasUpgrade(testCase.spec) ? (await import('./upgrade.ts')).withOldCharts(testCase, trial) : { trial };
+  if (hasUpgrade(testCase.spec)) return (await import('./upgrade.ts')).withOldCharts(testCase, trial);
+  return { trial: testCase.spec.fleet ? await (await import('./upgrade.ts')).withFleet(testCase, trial) : trial };
 }
 
 function trialOf({ spec, state, control }: Case): TrialSpec {

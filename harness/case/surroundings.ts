@@ -2,10 +2,11 @@ import path from 'node:path';
 import type * as z from 'zod';
 import { CONTROLLER_GROUPS } from '../../fakes/controllers/controller.ts';
 import { mapValues } from '../../fakes/values/groups.ts';
-import type { JsonObject } from '../../fakes/values/json.ts';
+import { isObject, type JsonObject } from '../../fakes/values/json.ts';
 import type { Path } from '../../fakes/values/paths.ts';
 import type { ControlSpec } from '../attempt/backend.ts';
 import { type AttemptSpec, specKeys } from '../attempt/spec.ts';
+import type { FleetSpec } from '../fleet/revision.ts';
 import { KnownTypes } from '../state/known-types.ts';
 import type { State, StateSource } from '../state/read.ts';
 import type { projectSchema } from './schema/surroundings.ts';
@@ -15,7 +16,7 @@ const SPEC_KEYS = specKeys.keyof().options;
 type Written = Omit<z.output<typeof projectSchema>, 'version'>;
 
 /** The keys with their paths made absolute, so that those from several places can be combined. */
-export type Surroundings = Omit<Written, 'state'> & { state?: StateSource[] };
+export type Surroundings = Omit<Written, 'state' | 'fleet'> & { state?: StateSource[]; fleet?: FleetSpec | false };
 
 /** Where some keys were written. */
 export interface Place {
@@ -32,11 +33,17 @@ export function isInVolume(file: string): boolean {
 export function withAbsolutePaths<T extends Written>(
   keys: T,
   { folder, locate }: Pick<Place, 'folder'> & Partial<Place>,
-): Omit<T, 'state'> & Surroundings {
+): Omit<T, 'state' | 'fleet'> & Surroundings {
   const file = (name: string) => (isInVolume(name) ? name : path.resolve(folder, name));
   const program = (name: string) => (name.includes('/') ? file(name) : name);
   const programs = (names?: string | string[]) => (typeof names === 'string' ? program(names) : names?.map(program));
   const files = (names?: string | string[]) => names && [names].flat().map(file);
+  const fleetAt = (fleet: Written['fleet']): Surroundings['fleet'] => {
+    if (typeof fleet !== 'object') return fleet && file(fleet);
+    if ('command' in fleet) return { ...fleet, folder: path.resolve(folder) };
+    const { chart, values } = fleet;
+    return { ...fleet, chart: file(chart), values: isObject(values) ? values : files(values as string | string[]) };
+  };
   const { state, mounts, migrations, charts } = keys;
   const entries: (string | JsonObject)[] | undefined = typeof state === 'string' ? [state] : state;
   return {
@@ -45,6 +52,7 @@ export function withAbsolutePaths<T extends Written>(
       entry: typeof entry === 'string' ? file(entry) : entry,
       where: locate?.(['state', i]),
     })),
+    fleet: fleetAt(keys.fleet),
     shell: programs(keys.shell),
     jq: programs(keys.jq),
     mounts: mounts && mapValues(mounts, file),
@@ -57,8 +65,9 @@ export function withAbsolutePaths<T extends Written>(
 export function layered<T extends Surroundings>(...layers: (T | Surroundings)[]): T {
   return layers.reduce((below, above) => {
     const { env = {}, mounts = {}, stubs = [], reactions = [], accept = [], acceptLoss = [], charts = {} } = above;
-    // `old` and `base` both say where the old charts are, so either replaces both.
-    const kept = (charts.old ?? charts.base) ? { ...below.charts, old: undefined, base: undefined } : below.charts;
+    // `old` and `base` both say where the old charts are, so either replaces both. A fleet takes the two together.
+    const isReplaced = (charts.old ?? charts.base) && !layers.some(({ fleet }) => fleet);
+    const kept = isReplaced ? { ...below.charts, old: undefined, base: undefined } : below.charts;
     return {
       ...below,
       ...withoutUndefined(above),
@@ -87,7 +96,7 @@ export function withoutUndefined<T extends object>(keys: T): T {
 
 /** The controllers that some surroundings ask for. Each command has its own default. */
 export function controlOf(
-  { controllers, helmVersion }: Pick<Surroundings, 'controllers' | 'helmVersion'>,
+  { controllers, helmVersion, fleet }: Pick<Surroundings, 'controllers' | 'helmVersion' | 'fleet'>,
   state: State,
   byDefault: 'all' | 'none',
 ): ControlSpec {
@@ -97,6 +106,7 @@ export function controlOf(
     helmVersion,
     server: state.server,
     isComplete: state.complete,
+    isFleet: Boolean(fleet),
     knownTypes(types) {
       const known = new KnownTypes(state, types);
       return (type) => known.knows({ type });

@@ -1,12 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { stringifyJson } from '../../fakes/encoding/json.ts';
 import { InputError } from '../../fakes/values/errors.ts';
+import type { Json, KubeObject } from '../../fakes/values/json.ts';
 import type { TrialSpec } from '../attempt/trial.ts';
 import { planUpgrade } from '../charts/plan.ts';
 import { Renders } from '../charts/renders.ts';
 import { cached } from '../system/cached.ts';
 import { DEFAULT_JOBS } from '../system/jobs.ts';
-import { Upgrade } from '../upgrade/upgrade.ts';
+import { planFleet } from '../upgrade/plan.ts';
+import { fleetState, Upgrade } from '../upgrade/upgrade.ts';
 import type { Case, PlannedCharts } from './case.ts';
 import { attemptKeysOf } from './surroundings.ts';
 
@@ -20,22 +23,30 @@ export async function withOldCharts(testCase: Case, trial: TrialSpec): Promise<{
   };
 }
 
-/** Equal for the cases that can share their charts. */
-export function chartsKey({ charts, helmVersion = 4 }: Case['spec']): string {
-  return JSON.stringify([charts, helmVersion]);
+/** The trial of a case that only starts from a fleet. Cases with the same fleet and state share its install. */
+export async function withFleet(testCase: Case, trial: TrialSpec): Promise<TrialSpec> {
+  const { read, control, spec } = testCase;
+  const charts = await chartsOf(testCase);
+  charts.installed ??= fleetState(read, charts.plan, control, attemptKeysOf({ ...spec, state: undefined }));
+  return { ...trial, state: (await charts.installed).objects };
 }
 
-async function chartsOf({ spec, plans, view }: Case): Promise<PlannedCharts> {
-  const { charts, helmVersion } = spec;
-  if (charts?.new === undefined)
+/** Equal for the cases that can share their charts. */
+export function chartsKey({ charts, helmVersion = 4, fleet, offline }: Case['spec'], state: KubeObject[] = []): string {
+  return stringifyJson([charts, helmVersion, fleet && [fleet, offline, state]] as Json);
+}
+
+async function chartsOf({ spec, plans, view, read }: Case): Promise<PlannedCharts> {
+  const { charts = {}, helmVersion, fleet } = spec;
+  if (charts.new === undefined && !fleet)
     throw new InputError('an upgrade needs charts: say where, with `charts: {old: DIR, new: DIR}`');
-  const shared = await cached(plans, chartsKey(spec), async () => {
-    return { plan: await planUpgrade(charts, helmVersion), renders: new Renders() };
+  const shared = await cached(plans, chartsKey(spec, read.objects), async () => {
+    return { plan: await planFleet(spec, () => read.objects), renders: new Renders() };
   });
-  const [next, old] = [[charts.new].flat(), [charts.old ?? []].flat()];
+  const [next, old] = [[charts.new ?? []].flat(), [charts.old ?? []].flat()];
   const isEdited = (folder: string) =>
     view?.edited?.some((file) => file.startsWith(fs.realpathSync(folder) + path.sep));
-  if (view === undefined || ![...next, ...old].some(isEdited)) return shared;
+  if (view === undefined || fleet || ![...next, ...old].some(isEdited)) return shared;
 
   // An edited copy is in no git repository, so the old charts of `base` come from the original.
   const copied = await planUpgrade({ new: next.map(view.file), old: old.map(view.file) }, helmVersion);

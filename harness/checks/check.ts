@@ -143,6 +143,9 @@ export function countingObjects(one: string, many: string): Check['clause'] {
 }
 
 /** The outcome of each release, with the upgrade that gave it. */
-export function outcomesOf({ attempts }: Timeline): (Outcome & { attempt: UpgradeAttempt })[] {
-  return attempts.filter(isUpgrade).flatMap((attempt) => attempt.outcomes.map((each) => ({ ...each, attempt })));
+export function outcomesOf(
+  { attempts }: Timeline,
+  pick = ({ outcomes }: UpgradeAttempt) => outcomes,
+): (Outcome & { attempt: UpgradeAttempt })[] {
+  return attempts.filter(isUpgrade).flatMap((attempt) => pick(attempt).map((each) => ({ ...each, attempt })));
 }

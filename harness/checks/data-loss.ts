@@ -1,5 +1,6 @@
-import { releaseBehind } from '../../fakes/controllers/cause.ts';
-import { isSuspended, placeOf } from '../../fakes/controllers/flux/helm-release.ts';
+import { objectsBehind } from '../../fakes/controllers/cause.ts';
+import { isHelmRelease, isSuspended, placeOf } from '../../fakes/controllers/flux/helm-release.ts';
+import { isKustomization } from '../../fakes/controllers/flux/kustomize/kustomization.ts';
 import { counted, listed } from '../../fakes/values/text.ts';
 import { objectName } from '../objects/reference.ts';
 import { findLosses, type Loss } from '../timeline/losses.ts';
@@ -40,9 +41,11 @@ export const dataLoss: Check = {
 };
 
 function detailsOf({ survivor, retained, cause, sign }: Loss): string[] {
-  const release = releaseBehind(cause);
+  const release = objectsBehind(cause).find(
+    (each) => (isHelmRelease(each) || isKustomization(each)) && isSuspended(each),
+  );
   return [
-    release && isSuspended(release) && `once ${placeOf(release)} is resumed`,
+    release && `once ${placeOf(release)} is resumed`,
     sign && (sign.kind === 'finalizer' ? `it has the operator's finalizer ${sign.finalizer}` : SIGNS[sign.kind]),
     survivor &&
       sign?.kind !== 'finalizer' &&

@@ -1,4 +1,5 @@
 import { objectsBehind, releaseBehind } from '../../fakes/controllers/cause.ts';
+import { nameOf } from '../../fakes/controllers/controller.ts';
 import { isHelmRelease, placeOf } from '../../fakes/controllers/flux/helm-release.ts';
 import { distinct } from '../../fakes/values/groups.ts';
 import type { KubeObject } from '../../fakes/values/json.ts';
@@ -110,8 +111,11 @@ function keyOf({ check, objects, message }: Finding): string {
 }
 
 function orderOf({ objects, cause }: Finding, { races }: UpgradeAttempt): Condition {
-  const releases = new Set([...objects, ...objectsBehind(cause)].filter(isHelmRelease).map(placeOf));
-  return { kind: 'order', race: races.find(({ first, second }) => releases.has(first) || releases.has(second)) };
+  const involved = [...objects, ...objectsBehind(cause)];
+  const names = new Set(involved.map((each) => (isHelmRelease(each) ? placeOf(each) : nameOf(each))));
+  const own = races.filter(({ first, second }) => names.has(first) || names.has(second));
+  const [nearest] = involved.flatMap((each) => own.filter(({ object }) => object === identity(each)));
+  return { kind: 'order', race: nearest ?? own[0] };
 }
 
 /** The cured releases that a finding is about, or else all of them. */

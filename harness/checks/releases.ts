@@ -1,8 +1,10 @@
 import { isCore } from '../../fakes/controllers/controller.ts';
+import { groupBy } from '../../fakes/values/groups.ts';
+import { counted } from '../../fakes/values/text.ts';
 import { objectName } from '../objects/reference.ts';
 import type { Timeline } from '../timeline/timeline.ts';
-import { hasFailed, isUpgrade, type Outcome, type UpgradeAttempt } from '../upgrade/outcome.ts';
-import { type Check, countingObjects, type Doubt, doubtCheck, outcomesOf, type Reason } from './check.ts';
+import { allOutcomes, hasFailed, isUpgrade, type Outcome, type UpgradeAttempt } from '../upgrade/outcome.ts';
+import { type Check, type Doubt, doubtCheck, outcomesOf, type Reason } from './check.ts';
 import { obstacleMend } from './harm/obstacle-mend.ts';
 
 /**
@@ -12,6 +14,7 @@ import { obstacleMend } from './harm/obstacle-mend.ts';
 const FINDING_OF = {
   installed: 'tried to its end',
   upgraded: 'tried to its end',
+  applied: 'tried to its end',
   uninstalled: 'tried to its end',
   'still-broken': 'tried to its end',
   unchanged: 'not touched',
@@ -27,11 +30,11 @@ export const upgradeFails: Check = {
   severity: 'error',
   title: 'Fails to upgrade',
   summary:
-    'The server refuses what helm applies, a new pod cannot start or become ready, or the chart or a dependency is gone.',
+    'The server refuses what helm or a Kustomization applies, a new pod cannot start or become ready, or the chart or a dependency is gone.',
   advice: 'Follow the mend. An object that cannot change must be made anew.',
   isGrouped: true,
   needsCharts: true,
-  clause: countingObjects('release fails to upgrade', 'releases fail to upgrade'),
+  clause: countingKinds(['fails', 'fail'], 'to upgrade', 'to apply'),
   run: (timeline) => withFinding('upgrade-fails', timeline),
 };
 
@@ -43,11 +46,14 @@ export const render: Check = {
   advice: 'Give the release the values that the chart asks for.',
   isGrouped: true,
   needsCharts: true,
-  clause: countingObjects('release no longer renders', 'releases no longer render'),
+  clause: countingKinds(['no longer renders', 'no longer render']),
   run: (timeline) => withFinding('render', timeline),
 };
 
 const REASONS: Reason[] = [
+  ['A Kustomization of another repository or cluster changes.', 'Check it by hand, and accept the doubt.'],
+  ['A remote resource changes, and cannot be fetched.', 'Rehearse where it can be, without `--offline`.'],
+  ['A Kustomization does not build at the base.', 'Give the last revision that Flux applied with `--base`.'],
   ['A touched release has no chart, or no release has one.', 'Give the chart, or name it under `charts.use`.'],
   [
     'A release has neither a helm Secret nor an old chart.',
@@ -74,8 +80,17 @@ export const untriedReleases = doubtCheck('untried-releases', REASONS, (timeline
   ...timeline.attempts.filter(isUpgrade).flatMap(idleCharts),
 ]);
 
+/** A clause each for the releases and the Kustomizations. */
+function countingKinds([one, many]: [string, string], upgrade = '', apply = ''): Check['clause'] {
+  return (objects) =>
+    groupBy(new Set(objects.flat()), (name) => name.split('/')[0]!).map((names) => {
+      const [noun, rest] = names[0].startsWith('Kustomization/') ? ['Kustomization', apply] : ['release', upgrade];
+      return counted(names.length, `${noun} ${one} ${rest}`, `${noun}s ${many} ${rest}`).trim();
+    });
+}
+
 function withFinding(type: (typeof FINDING_OF)[Outcome['status']], timeline: Timeline) {
-  return outcomesOf(timeline)
+  return outcomesOf(timeline, allOutcomes)
     .filter(({ status }) => FINDING_OF[status] === type)
     .map((outcome) => {
       const { release, attempt, message, isKnockOn } = outcome as typeof outcome & {
@@ -108,7 +123,7 @@ function idleCharts(attempt: UpgradeAttempt): Doubt[] {
   const selected = outcomes.filter(({ status }) => status !== 'unselected');
   const isIdle =
     selected.every(({ status }) => status === 'chartless') && (selected.length > 0 || outcomes.length === 0);
-  if (attempt.prompt || !isIdle) return [];
+  if (attempt.prompt || attempt.syncs || !isIdle) return [];
   const [why, mend] =
     outcomes.length === 0
       ? ['the cluster has no HelmRelease', 'add the releases to the state']

@@ -3,11 +3,11 @@ import { InputError } from '../../fakes/values/errors.ts';
 import { counted, plainText } from '../../fakes/values/text.ts';
 import { withBackend } from '../backends/open.ts';
 import { readProject } from '../case/project.ts';
+import { startState } from '../case/start-state.ts';
 import { layered } from '../case/surroundings.ts';
 import { DEFAULT_BUDGET, draft, draftText, NO_SANDBOX } from '../draft/draft.ts';
 import { stampOf } from '../objects/stamp.ts';
 import { reachText, unreachedLines } from '../report/reach.ts';
-import { readState } from '../state/read.ts';
 import { maskOf } from '../state/secrets/secret-mask.ts';
 import { commandAfterDashes, count } from './options.ts';
 import { addSurroundingsOptions, commandLineKeys, commandSpec, type SurroundingsOptions } from './surroundings.ts';
@@ -28,8 +28,8 @@ async function run(operands: string[], options: SurroundingsOptions & { budget: 
   if (options.backend === 'real') throw new InputError('a draft needs many runs, so it takes only --backend fake');
   const commandLine = commandLineKeys(options);
   // The project's state is often the very file that the output replaces.
-  const keys = { ...layered(readProject(), commandLine), state: commandLine.state };
-  const given = readState(keys);
+  const keys = { ...layered(readProject(), commandLine), state: commandLine.state, fleet: commandLine.fleet };
+  const given = await startState(keys);
   const mask = maskOf(given.objects, keys);
   const say = (line: string) => process.stderr.write(`${plainText(mask.text(line))}\n`);
   const spec = commandSpec(command, keys);

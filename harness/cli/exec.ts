@@ -8,9 +8,9 @@ import { currentSecond, withTrial } from '../attempt/trial.ts';
 import { withBackend } from '../backends/open.ts';
 import { filesRead, inputsOfKeys } from '../case/inputs.ts';
 import { readProject } from '../case/project.ts';
+import { startState } from '../case/start-state.ts';
 import { controlOf, layered } from '../case/surroundings.ts';
 import { savedHeader } from '../state/known-types.ts';
-import { readState } from '../state/read.ts';
 import { maskOf } from '../state/secrets/secret-mask.ts';
 import { stateText } from '../state/snapshot.ts';
 import { say } from '../system/warn.ts';
@@ -42,7 +42,7 @@ export function define(command: Command): void {
 
 async function exec(command: string[], options: ExecOptions): Promise<void> {
   const keys = layered(readProject(), commandLineKeys(options));
-  const state = readState(keys);
+  const state = await startState(keys);
   const spec = commandSpec(command, keys);
   const outputs = [options.log, options.saveState, options.saveCase, options.saveRoles];
   const inputs = () => [inputsOfKeys({ ...keys, charts: undefined }, [...command, '/dev/stdin'])];

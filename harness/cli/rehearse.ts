@@ -7,7 +7,6 @@ import { withBackend } from '../backends/open.ts';
 import { filesRead, inputsOfKeys } from '../case/inputs.ts';
 import { readProject } from '../case/project.ts';
 import { attemptKeysOf, layered, type Surroundings, withoutUndefined } from '../case/surroundings.ts';
-import { planUpgrade } from '../charts/plan.ts';
 import { parsePattern } from '../checks/accept.ts';
 import { FINDING_TYPES, GATES, typeOf } from '../checks/table.ts';
 import { EMPTY_CHAIN, isEmptyChain, readChain, scriptsOf } from '../commands/rehearse/input/chain.ts';
@@ -23,15 +22,18 @@ import { EXIT_CODES } from '../commands/rehearse/result/verdict.ts';
 import { hasColour } from '../report/reporters/table.ts';
 import { divisionOf } from '../shard/division.ts';
 import { inShard, type Shard, shardOption } from '../shard/shard.ts';
+import { readState } from '../state/read.ts';
 import { stateText } from '../state/snapshot.ts';
 import { DEFAULT_JOBS, inParallel } from '../system/jobs.ts';
 import { progress } from '../system/progress.ts';
 import { OWNER_ONLY, reserveOutputs, writeFile } from '../system/write-file.ts';
+import { planFleet } from '../upgrade/plan.ts';
 import { commandAfterDashes, count, repeated, reportOption } from './options.ts';
 import { addSurroundingsOptions, commandLineKeys, type SurroundingsOptions } from './surroundings.ts';
 
 const EXAMPLE = `
 Examples:
+  seatrial rehearse --fleet clusters/prod --base main
   seatrial rehearse migrations --state staging.json --stamp configmap/platform/schema-version --report staging.html
   seatrial rehearse --state staging.json --new-charts charts --base v1.4.0
   seatrial rehearse --fail-on delete --cluster snapshots/*.json
@@ -61,7 +63,7 @@ export function define(command: Command): void {
     .option('--fail-on <a,b>', `also fail on any of: ${GATES.join(', ')}`, gates)
     .option('--new-charts <path>', 'then let Flux upgrade the releases to the charts here (repeatable)', repeated)
     .option('--old-charts <path>', 'the charts that the releases have now (repeatable)', repeated)
-    .option('--base <revision>', 'the git revision that has shipped: of --new-charts, and of the migrations')
+    .option('--base <revision>', 'the git revision that has shipped: of --fleet, --new-charts and the migrations')
     .option('-l, --selector <labels>', 'upgrade only the releases with these labels (repeatable)', repeated)
     .option('--chart-name <name>', 'upgrade only the releases of this chart or chartRef (repeatable)', repeated)
     .option('--accept <FINDING=OBJECT>', 'this finding is meant, as in orphan=pvc/shop/* (repeatable)', acceptances)
@@ -95,15 +97,17 @@ async function run(operands: string[], options: Options): Promise<void> {
   const selects = filters[0] && ((release: KubeObject) => filters.some(({ matches }) => matches(release)));
   // `--base` alone compares only the migrations.
   const isForCharts = (key: string) => key !== 'base' || (operands.length === 0 && !keys.migrations);
-  const hasCharts = selects !== undefined || Object.keys(withoutUndefined(keys.charts ?? {})).some(isForCharts);
+  const hasCharts =
+    Boolean(keys.fleet) || selects !== undefined || Object.keys(withoutUndefined(keys.charts ?? {})).some(isForCharts);
   const chain =
     hasCharts && operands.length === 0 && !keys.migrations ? EMPTY_CHAIN : chainOf(operands, keys.migrations);
-  const upgrade = hasCharts ? { ...(await planUpgrade(keys.charts ?? {}, keys.helmVersion)), selects } : undefined;
   const shared = (cluster.length > 0 ? commandLine : keys).state ?? [];
+  const given = () => readState({ ...keys, state: shared }).objects;
+  const upgrade = hasCharts ? { ...(await planFleet(keys, given, options.jobs)), selects } : undefined;
   const { state, showSecrets = false, ...surroundings } = keys;
-  const settings = { ...options, ...surroundings, chain, upgrade, filters, gates, showSecrets };
+  const settings = { ...options, ...surroundings, fleet: keys.fleet, chain, upgrade, filters, gates, showSecrets };
   checkUsage(settings);
-  const all = clusterFilesOf(cluster, shared);
+  const all = clusterFilesOf(cluster, shared, keys.fleet);
   const words = [...scriptsOf(chain), options.runner ?? ''];
   const inputsWith = (state: ClusterFiles['state']) => [
     inputsOfKeys({ ...keys, state }, words, 'command' in chain ? undefined : []),
@@ -148,12 +152,14 @@ function chainOf(operands: string[], migrations: string | undefined): RehearsalP
   if (command && !isFolder) return { command };
   if (folder === undefined || more.length > 0)
     throw new InputError(
-      'give one folder of migrations, a command after --, --new-charts, or `migrations` in seatrial.yaml',
+      'give one folder of migrations, a command after --, --fleet, --new-charts, or `migrations` in seatrial.yaml',
     );
   return readChain(folder);
 }
 
-function checkUsage(options: Options & Pick<RehearsalPlan, 'chain' | 'upgrade' | 'charts'>): void {
+function checkUsage(
+  options: Omit<Options, 'fleet'> & Pick<RehearsalPlan, 'chain' | 'upgrade' | 'charts' | 'fleet'>,
+): void {
   const { chain, stamp, attention, from, to, runner, failOn = [], upgrade } = options;
   const isCommand = 'command' in chain;
   const isEmpty = !isCommand && isEmptyChain(chain);
@@ -165,6 +171,10 @@ function checkUsage(options: Options & Pick<RehearsalPlan, 'chain' | 'upgrade' |
       'say where to start, with --stamp configmap/NAMESPACE/NAME or --from N',
     ],
     [isCommand && !stamp && (from ?? to) !== undefined, 'with a command, --from and --to need --stamp'],
+    [
+      isEmpty && options.fleet && !options.charts?.base && !options.charts?.new,
+      'nothing changes in this fleet: give the revision that has shipped, as in --base main',
+    ],
     [isCommand && runner, 'give --runner or a command after --, not both'],
     [(from ?? 0) > (to ?? Infinity), `--from ${from} is past --to ${to}`],
     [

@@ -1,11 +1,11 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type * as z from 'zod';
 import { CONTROLLER_GROUPS } from '../../fakes/controllers/controller.ts';
+import type { AttemptSpec } from '../attempt/spec.ts';
 import type { BackendName } from '../backends/open.ts';
 import { readKeys, shared } from '../case/project.ts';
-import { attemptKeysOf, layered, type Surroundings, withAbsolutePaths } from '../case/surroundings.ts';
-import type { AttemptSpec } from '../attempt/spec.ts';
 import { surroundingsKeys } from '../case/schema/surroundings.ts';
+import { attemptKeysOf, layered, type Surroundings, withAbsolutePaths } from '../case/surroundings.ts';
 import { parseStamp } from '../objects/stamp.ts';
 import { backendOption, count, helmVersion, repeated } from './options.ts';
 
@@ -21,6 +21,8 @@ export function addSurroundingsOptions(command: Command): Command {
     .optionsGroup('Surroundings (these beat a case and seatrial.yaml):')
     .option('--with <FILE|YAML>', 'keys of seatrial.yaml, such as stubs and reactions (repeatable)', repeated)
     .option('--state <file>', 'objects to start from: a file or folder of kubectl output (repeatable)', repeated)
+    .option('--fleet <path>', 'start from the cluster that these manifests of a Flux repository describe')
+    .option('--offline', 'pull no chart for a fleet, and fetch nothing')
     .option('--stamp <configmap/NAMESPACE/NAME>', 'the ConfigMap that says which migration runs next', stamp)
     .option('--attention <annotation>', "the stamp's needs-attention annotation")
     .option('--warning-pattern <regex>', 'which lines of output are warnings (default: WARN or WARNING)', regExp)

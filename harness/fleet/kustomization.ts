@@ -1,11 +1,12 @@
 import path from 'node:path';
+import { isKustomization } from '../../fakes/controllers/flux/kustomize/kustomization.ts';
 import { stringifyJson } from '../../fakes/encoding/json.ts';
 import { at, type KubeObject } from '../../fakes/values/json.ts';
-import { objectAt, textAt, type Path } from '../../fakes/values/paths.ts';
+import { objectAt, type Path, textAt } from '../../fakes/values/paths.ts';
 import type { FindObject } from '../charts/repository.ts';
 import { Closure, type Fetching } from './closure.ts';
 import type { FluxProgram } from './flux-program.ts';
-import { faultsOf, isKustomization, manifestsIn, type Manifest } from './manifests.ts';
+import { faultsOf, type Manifest, manifestsIn } from './manifests.ts';
 import type { Broken, Built } from './revision.ts';
 import { isEncrypted, wasEncrypted, withStandIns } from './sops.ts';
 import type { SourceTree } from './source-tree.ts';

@@ -1,8 +1,9 @@
-import { DocumentError, parseDocuments } from '../../fakes/encoding/documents.ts';
-import { parseYamlWithLines, type LocatedDocument } from '../../fakes/encoding/yaml-read.ts';
+import { DocumentError } from '../../fakes/encoding/document-error.ts';
+import { parseDocuments } from '../../fakes/encoding/documents.ts';
+import { type LocatedDocument, parseYamlWithLines } from '../../fakes/encoding/yaml-read.ts';
 import { caught, InputError } from '../../fakes/values/errors.ts';
 import { at, type Json, type KubeObject } from '../../fakes/values/json.ts';
-import { listAt, textAt, type Path } from '../../fakes/values/paths.ts';
+import { listAt, type Path, textAt } from '../../fakes/values/paths.ts';
 import { identity } from '../objects/reference.ts';
 import { namingFile } from '../system/read-file.ts';
 
@@ -45,10 +46,4 @@ export function faultsOf(manifests: Manifest[]): string[] {
     seen.set(identity(object), manifest);
     return [];
   });
-}
-
-export function isKustomization(object: KubeObject): boolean {
-  return (
-    at(object, 'kind') === 'Kustomization' && textAt(object, 'apiVersion').startsWith('kustomize.toolkit.fluxcd.io/')
-  );
 }

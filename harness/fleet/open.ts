@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isKustomization } from '../../fakes/controllers/flux/kustomize/kustomization.ts';
 import { InputError, onBadInput } from '../../fakes/values/errors.ts';
 import type { JsonObject, KubeObject } from '../../fakes/values/json.ts';
 import { objectAt, textAt } from '../../fakes/values/paths.ts';
@@ -11,10 +12,9 @@ import { shownPath } from '../system/read-file.ts';
 import { FluxProgram } from './flux-program.ts';
 import { givenBy, OWN_SOURCE, startOf } from './forms.ts';
 import { Builder, folderOf } from './kustomization.ts';
-import { isKustomization } from './manifests.ts';
 import type { Build, FleetSpec, Revision } from './revision.ts';
-import { sourceOf, Sources, type Checkout } from './sources.ts';
-import { survey, type Survey } from './survey.ts';
+import { type Checkout, sourceOf, Sources } from './sources.ts';
+import { type Survey, survey } from './survey.ts';
 
 export interface Fleet {
   old: Revision;

@@ -1,10 +1,10 @@
+import { isKustomization } from '../../fakes/controllers/flux/kustomize/kustomization.ts';
 import { stringifyJson } from '../../fakes/encoding/json.ts';
 import { InputError } from '../../fakes/values/errors.ts';
 import { at, type KubeObject } from '../../fakes/values/json.ts';
 import type { FindObject } from '../charts/repository.ts';
 import { byIdentity, identity } from '../objects/reference.ts';
 import { folderOf } from './kustomization.ts';
-import { isKustomization } from './manifests.ts';
 import type { Build, Revision } from './revision.ts';
 import { sourceOf, type Sources } from './sources.ts';
 import { variableSources } from './variables.ts';

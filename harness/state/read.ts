@@ -35,6 +35,8 @@ interface StateKeys {
   stamp?: string;
   complete?: boolean;
   isCompleteByDefault?: boolean;
+  /** A fleet is installed on a complete cluster. */
+  fleet?: unknown;
   kubernetesVersion?: string;
 }
 
@@ -65,7 +67,9 @@ export function readState(keys: StateKeys, cache: StateCache = new Map()): State
   // A snapshot says which types it holds, and the real cluster has the others whatever the user says.
   const isPartial = headers.some(({ takenAt, complete }) => takenAt !== '' && !complete);
   if (isPartial && keys.complete) warn('`complete: true` has no effect, since a snapshot says itself what it holds');
-  const complete = !isPartial && (keys.complete ?? (keys.isCompleteByDefault || headers.some((each) => each.complete)));
+  const complete =
+    !isPartial &&
+    (keys.complete ?? (keys.isCompleteByDefault || Boolean(keys.fleet) || headers.some((each) => each.complete)));
   const server = serverOf(headers, objects, keys.kubernetesVersion);
   return { objects: mergeState(objects), headers, dumped, complete, server };
 }

@@ -1,5 +1,17 @@
 import type { ControllerGroup } from '../../fakes/controllers/controller.ts';
-import { FLUX_FINALIZER, isHelmRelease, isSuspended, wantedTarget } from '../../fakes/controllers/flux/helm-release.ts';
+import {
+  FLUX_FINALIZER,
+  isHelmRelease,
+  isSuspended,
+  placeOf,
+  wantedTarget,
+} from '../../fakes/controllers/flux/helm-release.ts';
+import {
+  applierOf,
+  isKustomization,
+  isPrunable,
+  prunesWhenDeleted,
+} from '../../fakes/controllers/flux/kustomize/kustomization.ts';
 import { KEEP_POLICY } from '../../fakes/helm/engine/resources.ts';
 import type { KubeObject } from '../../fakes/values/json.ts';
 import { numberAt, objectsAt, textAt } from '../../fakes/values/paths.ts';
@@ -40,6 +52,14 @@ export const CONSEQUENCES: Consequence[] = [
     relation: 'belongs to',
     of: (deleted) =>
       isUninstalled(deleted) ? (object, firstOf) => isOfRelease(firstOf(object), deleted.last) : undefined,
+  },
+  {
+    group: 'flux',
+    relation: 'is pruned with',
+    of: ({ last }) =>
+      isKustomization(last) && prunesWhenDeleted(last)
+        ? (object) => applierOf(object) === placeOf(last) && isPrunable(object)
+        : undefined,
   },
 ];
 

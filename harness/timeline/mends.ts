@@ -1,5 +1,6 @@
-import { type Cause, chainOf, objectsBehind, type Reason } from '../../fakes/controllers/cause.ts';
+import { type Cause, chainOf, objectsBehind, type Reason, type SyncCause } from '../../fakes/controllers/cause.ts';
 import { nameOf } from '../../fakes/controllers/controller.ts';
+import { isKustomization, KUSTOMIZE_GROUP } from '../../fakes/controllers/flux/kustomize/kustomization.ts';
 import { KEEP_POLICY } from '../../fakes/helm/engine/resources.ts';
 import type { KubeObject } from '../../fakes/values/json.ts';
 import { kubectlOn, patchCommand } from './commands.ts';
@@ -49,6 +50,8 @@ function mendAt(cause: Cause, subject: KubeObject): string | undefined {
     case 'prune':
     case 'rollback':
       return kubectlOn('annotate', subject, KEEP, '--overwrite');
+    case 'sync':
+      return syncMend(cause, subject);
     case 'hook':
       return `helm deletes a hook before it makes it again, so make ${nameOf(subject)} an object that is no hook`;
     case 'uninstall':
@@ -56,6 +59,17 @@ function mendAt(cause: Cause, subject: KubeObject): string | undefined {
     default:
       return undefined;
   }
+}
+
+/** Flux takes off what kubectl sets on an object that it applies, so the manifests have to say it. */
+function syncMend({ action, object }: SyncCause, subject: KubeObject): string | undefined {
+  if (action === 'apply') return undefined;
+  if (action === 'replace') return `leave the immutable fields of ${nameOf(subject)} as they are, or turn force off`;
+  if (action === 'finalize') return patchCommand(object, { spec: { deletionPolicy: 'Orphan' } });
+  const setting = isKustomization(subject)
+    ? 'spec.deletionPolicy: Orphan'
+    : `the annotation ${KUSTOMIZE_GROUP}/prune: disabled`;
+  return `keep ${nameOf(subject)}, or first give it ${setting} in a change of its own`;
 }
 
 /** An uninstall reads the policy from the stored manifest, so annotating the live object saves nothing. */

@@ -5,6 +5,7 @@ import {
   type HookObstacle,
   type Reason,
   type Remark,
+  type SyncCause,
   type WorkloadAction,
 } from '../../fakes/controllers/cause.ts';
 import { nameOf } from '../../fakes/controllers/controller.ts';
@@ -25,6 +26,13 @@ const ACTIONS: Record<WorkloadAction, string> = {
   'scale-down': 'scaled down with',
   'trim-history': 'beyond the history of',
   select: 'selected by',
+};
+
+const SYNCS: Record<SyncCause['action'], (name: string) => string> = {
+  apply: (name) => `applied by ${name}`,
+  prune: (name) => `pruned by ${name}, whose manifests no longer have it`,
+  replace: (name) => `replaced by ${name}, since it cannot be changed and force is set`,
+  finalize: (name) => `pruned with ${name}`,
 };
 
 /** Why a hook was not run, and what would let it run. */
@@ -57,7 +65,7 @@ export function remarkText(remark: Remark): string {
       return `${hookText(remark)} is not run${remark.hasBegun ? ' to its end' : ''}, and is taken to succeed${why}`;
     }
     case 'unseen-type':
-      return `the snapshot lacks ${remark.type}, which this release holds`;
+      return `the snapshot lacks ${remark.type}, which this ${remark.release?.kind === 'Kustomization' ? 'Kustomization' : 'release'} holds`;
     case 'unseen-release':
       return {
         remote: 'Flux uninstalls a release, but it is in another cluster',
@@ -65,6 +73,8 @@ export function remarkText(remark: Remark): string {
         unknown: 'Flux uninstalls a release, but the snapshot lacks secrets, which say what it holds',
         absent: 'the state has no Secret of this release, so Flux uninstalls nothing',
       }[remark.secret];
+    case 'unseen-manifests':
+      return 'it now builds other manifests and prunes what they lack, and the state does not show them';
     case 'uninstall-fails':
       return `Flux cannot uninstall the release: ${remark.error}`;
     case 'uninstalled-to-remedy':
@@ -112,6 +122,8 @@ function stepText(cause: Cause): string {
       const why = chartVersion ? `chart ${chartVersion} no longer has it` : 'the new values no longer render it';
       return `pruned by the upgrade of ${name}: ${why}, and it lacks keep`;
     }
+    case 'sync':
+      return SYNCS[cause.action](nameOf(cause.object));
     case 'hook':
       return `deleted as a hook of ${name}`;
     case 'uninstall':

@@ -7,7 +7,7 @@ import { byIdentity, identity } from '../objects/reference.ts';
 import { cached } from '../system/cached.ts';
 import { kubectlOn, kubectlWords } from '../timeline/commands.ts';
 import type { UpgradeCluster } from './flux/release-work.ts';
-import { type Cure, hasFailed, type UpgradeAttempt } from './outcome.ts';
+import { allOutcomes, type Cure, hasFailed, type UpgradeAttempt } from './outcome.ts';
 
 /** A cure may let a release get as far as the next refusal, or let another release go on. */
 const MOST_ROUNDS = 4;
@@ -29,7 +29,7 @@ export async function afterCures(
   const incurable = new Set<string>();
   let [last, tried]: [UpgradeAttempt, Cure[]] = [failed, []];
   for (let round = 0; round < MOST_ROUNDS; round++) {
-    for (const { release, refusals = [] } of last.outcomes.filter(hasFailed))
+    for (const { release, refusals = [] } of allOutcomes(last).filter(hasFailed))
       for (const { address, sent, live } of refusals) {
         const { type, namespace, name } = address;
         const id = identity({ apiVersion: apiVersionOf(type), kind: type.kind, metadata: { namespace, name } });
@@ -45,9 +45,9 @@ export async function afterCures(
     if (next.length === tried.length && next.every((cure) => tried.includes(cure))) break;
     [last, tried] = [await follow(next), next];
   }
-  for (const outcome of failed.outcomes.filter(hasFailed))
+  for (const outcome of allOutcomes(failed).filter(hasFailed))
     outcome.cures = tried.flatMap(({ release, object, isOrphaning }) =>
-      object && placeOf(release) === placeOf(outcome.release)
+      object && identity(release) === identity(outcome.release)
         ? kubectlOn('delete', object, ...flagsFor(isOrphaning))
         : [],
     );

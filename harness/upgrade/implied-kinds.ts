@@ -12,6 +12,8 @@ import type { Concessions } from './flux/concessions.ts';
 
 /** A manifest seldom says whether its kind has namespaces, so it is guessed from the name. */
 const CLUSTER_SCOPED = /^Cluster[A-Z]|Class$/;
+/** Every cluster that Flux runs in serves these. */
+const FLUX_KINDS = /\.toolkit\.fluxcd\.io$/;
 /** The server wants this of a CRD in one of Kubernetes' own groups. */
 const APPROVAL = { 'api-approved.kubernetes.io': 'unapproved, implied by a chart' };
 
@@ -28,7 +30,7 @@ export class ImpliedKinds {
   }
 
   notes(): string[] {
-    const names = firstLines([...this.#names].sort(), 8).join(', ');
+    const names = firstLines([...this.#names].filter((name) => !FLUX_KINDS.test(name)).sort(), 8).join(', ');
     return names ? [`the state has no CRD for ${names}, so any such object is accepted`] : [];
   }
 
@@ -36,7 +38,7 @@ export class ImpliedKinds {
   implier(api: Api, changes: Effect[][] = [], concessions?: Concessions) {
     const isDeleted = (name: string) =>
       changes.some((list) => list.some((each) => each.before && isDeletion(each) && definedBy(each.before) === name));
-    return (apiVersion: string, kind: string): boolean => {
+    return (apiVersion: string, kind: string, example?: KubeObject): boolean => {
       if (api.types.forKind(apiVersion, kind)) return false;
       const { group, version } = splitApiVersion(apiVersion);
       const name = `${kind}.${group}`;
@@ -47,10 +49,10 @@ export class ImpliedKinds {
       const served = api.types.all().find((type) => type.group === group && type.kind === kind);
       const address = served && { type: CRDS, namespace: undefined, name: typeName(served) };
       if (address && !this.#names.has(name) && !isImplied(api.get(address))) return false;
-      if (concessions?.allows('guess-kind') === false) return false;
+      if (!FLUX_KINDS.test(name) && concessions?.allows('guess-kind') === false) return false;
       if (address) api.update(address, alsoServing(api.get(address), version));
       else {
-        const namespace = CLUSTER_SCOPED.test(kind) ? undefined : 'any';
+        const namespace = CLUSTER_SCOPED.test(kind) || (example && !example.metadata.namespace) ? undefined : 'any';
         const crd = impliedCrd({ apiVersion, kind, metadata: { name: '', namespace } });
         api.create(
           CRDS,

@@ -4,6 +4,7 @@ import { notFound } from '../../fakes/cluster/refusals.ts';
 import { NAMESPACES } from '../../fakes/cluster/types/built-in.ts';
 import { isImplied } from '../../fakes/cluster/types/implied.ts';
 import { FLUX_GROUP, FLUX_MANAGER } from '../../fakes/controllers/flux/helm-release.ts';
+import { KUSTOMIZE_GROUP } from '../../fakes/controllers/flux/kustomize/kustomization.ts';
 import type { Invocation } from '../../fakes/tool.ts';
 import { hasReason } from '../../fakes/values/errors.ts';
 import type { Json, KubeObject } from '../../fakes/values/json.ts';
@@ -12,9 +13,12 @@ import { isAssumed } from '../../fakes/values/unknown.ts';
 import type { LiveCluster } from '../attempt/backend.ts';
 import { identity } from '../objects/reference.ts';
 
-/** By these, helm and Flux know an object as one of a release's. */
+/** By these, helm and Flux know an object as one of a release's or of a Kustomization's. */
 const MARKS = {
-  labels: ['app.kubernetes.io/managed-by', `${FLUX_GROUP}/name`, `${FLUX_GROUP}/namespace`],
+  labels: [
+    'app.kubernetes.io/managed-by',
+    ...[FLUX_GROUP, KUSTOMIZE_GROUP].flatMap((group) => [`${group}/name`, `${group}/namespace`]),
+  ],
   annotations: ['meta.helm.sh/release-name', 'meta.helm.sh/release-namespace'],
 };
 

@@ -7,7 +7,7 @@ import type { Attempt } from '../attempt/attempt.ts';
 import type { Race } from './flux/release-order.ts';
 import type { Rendering } from './rendering.ts';
 
-/** What became of one HelmRelease. Every release that a timeline has held gets exactly one. */
+/** What became of one HelmRelease or Kustomization. Every release that a timeline has held gets exactly one. */
 export type Outcome = {
   release: KubeObject;
   /** Of one that was deployed, or that rendered and then failed. */
@@ -26,6 +26,8 @@ interface Deployed {
 interface Settled {
   status:
     | 'uninstalled'
+    /** A Kustomization has applied other manifests than before. */
+    | 'applied'
     /** Flux has nothing to do, since its chart, values and settings are as they were. */
     | 'unchanged'
     /** `--selector` or `--chart-name` leaves it out. */
@@ -81,6 +83,8 @@ interface Untried {
 /** An attempt in which Flux upgrades the releases, on one schedule. It runs no script. */
 export interface UpgradeAttempt extends Attempt {
   outcomes: Outcome[];
+  /** Those of a fleet's Kustomizations that change, fail or are in doubt. */
+  syncs?: Outcome[];
   /**
    * Only for a Flux that reacts to each call at once. Its cluster differs from then on, so the migrations ran again: here
    * they are, up to the first that failed only so. The upgrade does not follow that one.
@@ -98,6 +102,10 @@ export interface UpgradeAttempt extends Attempt {
 
 export function isUpgrade(attempt: Attempt): attempt is UpgradeAttempt {
   return 'outcomes' in attempt;
+}
+
+export function allOutcomes({ outcomes, syncs = [] }: UpgradeAttempt): Outcome[] {
+  return [...syncs, ...outcomes];
 }
 
 export function hasFailed(outcome: Outcome): outcome is Outcome & Failed {

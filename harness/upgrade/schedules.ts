@@ -16,7 +16,7 @@ import { entriesOf, Timeline, UPGRADE } from '../timeline/timeline.ts';
 import { afterCures, applyCures } from './cures.ts';
 import { type Backlog, uidOf } from './flux/backlog.ts';
 import { liveReleases } from './flux/release-order.ts';
-import { type Cure, hasFailed, isUpgrade, type UpgradeAttempt } from './outcome.ts';
+import { allOutcomes, type Cure, hasFailed, isUpgrade, type UpgradeAttempt } from './outcome.ts';
 import type { Upgrade } from './upgrade.ts';
 
 export type UpgradeSpec = HookSpec & Pick<AttemptSpec, 'stalled' | 'failing'>;
@@ -41,7 +41,7 @@ export async function attemptUpgrade(
   for (const key of upgrade.charts.idleKeys()) warn(`\`charts.use\` has the key ${key}, which matches no release`);
 
   const losses = (attempt: Attempt) => findLosses(attempt, new Timeline([attempt])).length;
-  const failures = ({ outcomes }: UpgradeAttempt) => outcomes.filter(hasFailed).length;
+  const failures = (attempt: UpgradeAttempt) => allOutcomes(attempt).filter(hasFailed).length;
   const [worst, ...others] = orders.toSorted((a, b) => losses(b) - losses(a) || failures(b) - failures(a));
   const isReversed = worst !== orders[0];
   const schedule = { isReversed, isPrompt: true };
@@ -74,7 +74,7 @@ async function followSchedule(
   const record = await startRecord(trial);
   const fork = await trial.fork(new Timeline(earlier).causeOf);
   steer(fork, { ...spec, reactions: [] }, []);
-  const { backlog, cluster } = upgrade.onFork(fork, earlier, schedule.isReversed);
+  const { backlog, cluster, syncs } = upgrade.onFork(fork, earlier, schedule.isReversed);
   applyCures(schedule.cures ?? [], cluster);
   if (schedule.isPrompt) reactAtOnce(fork, backlog);
   if (schedule.startsEarly) backlog.wakeAll();
@@ -95,7 +95,8 @@ async function followSchedule(
     untriedCharts: upgrade.charts.given.untried(),
     problems: cluster.problems,
     outcomes: upgrade.baseline.withDeleted(outcomes, [...earlier, recorded]),
-    races: backlog.touches.races(cluster.context.api),
+    syncs: await syncs?.outcomes(),
+    races: cluster.touches.races(cluster.context.api),
   };
 }
 

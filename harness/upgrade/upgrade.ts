@@ -1,6 +1,7 @@
 import type { Api } from '../../fakes/cluster/api.ts';
 import { Cluster } from '../../fakes/cluster/cluster.ts';
 import { recordedView } from '../../fakes/controllers/cluster-view.ts';
+import { CONTROLLER_GROUPS } from '../../fakes/controllers/controller.ts';
 import {
   dependenciesOf,
   findRelease,
@@ -8,8 +9,11 @@ import {
   placeOf,
   readyStatus,
 } from '../../fakes/controllers/flux/helm-release.ts';
+import { Writer } from '../../fakes/controllers/writer.ts';
 import { InputError } from '../../fakes/values/errors.ts';
 import type { KubeObject } from '../../fakes/values/json.ts';
+import { clip, firstLines } from '../../fakes/values/text.ts';
+import { isAssumed } from '../../fakes/values/unknown.ts';
 import type { Attempt } from '../attempt/attempt.ts';
 import type { ControlSpec, LiveCluster, RunningControllers } from '../attempt/backend.ts';
 import { settle } from '../attempt/control.ts';
@@ -18,27 +22,33 @@ import type { Problem } from '../attempt/problem.ts';
 import type { HookSpec } from '../attempt/spec.ts';
 import { currentSecond, type Trial, type TrialSpec, withTrial } from '../attempt/trial.ts';
 import { fakeBackend } from '../backends/fake/backend.ts';
-import type { UpgradePlan } from '../charts/plan.ts';
 import { ReleaseCharts } from '../charts/release-charts.ts';
 import { Renders } from '../charts/renders.ts';
-import { preferringOwn } from '../fleet/base-cluster.ts';
+import { baseCluster, preferringOwn } from '../fleet/base-cluster.ts';
 import { KnownTypes } from '../state/known-types.ts';
-import type { State } from '../state/read.ts';
+import { mergeState, type State } from '../state/read.ts';
+import { maskOf } from '../state/secrets/secret-mask.ts';
 import { cached } from '../system/cached.ts';
+import { DEFAULT_JOBS } from '../system/jobs.ts';
 import type { Progress } from '../system/progress.ts';
+import { warn } from '../system/warn.ts';
 import { entriesOf } from '../timeline/timeline.ts';
-import { Backlog } from './flux/backlog.ts';
+import { Backlog, type Offering } from './flux/backlog.ts';
 import { Baseline } from './flux/baseline.ts';
 import { Concessions } from './flux/concessions.ts';
 import { newChartWork, oldChartWork } from './flux/next-work.ts';
+import { Touches } from './flux/release-order.ts';
 import { inputOf, type UpgradeCluster } from './flux/release-work.ts';
 import { ImpliedKinds } from './implied-kinds.ts';
+import type { FormerSync } from './kustomizations/former.ts';
+import { Syncs, type SyncSetup } from './kustomizations/syncs.ts';
 import { OldInstall } from './old-install.ts';
 import { PastCluster } from './past-cluster.ts';
+import type { FleetPlan } from './plan.ts';
 import { Renderer } from './rendering.ts';
 
 export interface UpgradeOptions {
-  plan: UpgradePlan;
+  plan: FleetPlan;
   control: ControlSpec;
   jobs: number;
   progress?: Progress;
@@ -57,6 +67,7 @@ export class Upgrade {
   readonly #options: UpgradeOptions;
   readonly #awake = new WeakMap<LiveCluster, Backlog>();
   readonly #knownTypes: KnownTypes;
+  readonly #formerSyncs = new Map<string, FormerSync>();
   #startView = recordedView([], () => false);
 
   constructor(state: State, options: UpgradeOptions) {
@@ -74,21 +85,26 @@ export class Upgrade {
     return this.#options.plan.isPublishedFirst;
   }
 
-  /** Gives the start of a trial, with the old chart installed for each release whose Secret its state lacks. */
+  /** Gives the start of a trial, with the old fleet installed, and the old chart of each release whose Secret its state lacks. */
   async installOldCharts(given: TrialSpec, spec: HookSpec): Promise<TrialSpec> {
     const { startAt = currentSecond() } = given;
+    const { manifests: fleet } = this.#options.plan;
     const control = { ...(given.control ?? this.#options.control), hasCharts: true };
-    const first = { state: preferringOwn(given.state), control, startAt };
-    const state = await withTrial(fakeBackend, first, async (trial) => {
+    const objects = fleet ? mergeState([...baseCluster(), ...given.state]) : given.state;
+    const state = await withTrial(fakeBackend, { state: preferringOwn(objects), control, startAt }, async (trial) => {
       const seed = await trial.cluster.objects();
-      const install = new OldInstall(seed);
+      const install = new OldInstall(
+        fleet ? seed.filter((each) => !isAssumed(each) && each.kind !== 'Namespace') : seed,
+      );
       // What a hook would write to a live object does not make it the release's, so hooks have a record of their own.
       const hooks = hookSteering({ ...trial, cluster: new OldInstall(seed).forHooks(trial.cluster) }, spec);
       trial.cluster.controllers?.steer({ ...hooks, isFailing: () => false, isOnlyForHooks: true });
       const cluster = this.#cluster(trial, [], new Concessions());
       const through = (api: Api) => install.through(api, cluster.context.api);
       const workFor = (release: KubeObject) => this.baseline.workFor(release, cluster, through);
-      const backlog = new Backlog(cluster, { ...this.#options, workFor, overlooks: () => true });
+      const syncs = this.#syncs(cluster, { side: 'old', install: through });
+      const backlog = new Backlog(cluster, { ...this.#options, workFor, syncs, overlooks: () => true });
+      if (fleet) bootstrap(fleet.old.root, cluster);
       await backlog.upgrade();
       this.baseline.finish(backlog.outcomes.values(), cluster.context);
       return preferringOwn(install.adopted(await trial.cluster.objects(), this.#options.plan.major));
@@ -101,7 +117,9 @@ export class Upgrade {
   awaken(trial: Trial): Backlog | undefined {
     if (!trial.cluster.controllers?.flux) return undefined;
     return cached(this.#awake, trial.cluster, () => {
-      const backlog = this.#backlog(this.#cluster(trial, [], new Concessions(['guess-kind', 'skip-dependency'])));
+      const cluster = this.#cluster(trial, [], new Concessions(['guess-kind', 'skip-dependency']));
+      this.#syncs(cluster, { side: 'old' });
+      const backlog = this.#backlog(cluster);
       if (this.isPublishedFirst) backlog.wakeAll();
       return backlog;
     });
@@ -110,13 +128,26 @@ export class Upgrade {
   /** The Flux of a fork, for the upgrade that follows some attempts. */
   onFork(fork: Trial, earlier: Attempt[], isReversed: boolean) {
     const cluster = this.#cluster(fork, earlier, new Concessions());
-    return { backlog: this.#backlog(cluster, isReversed), cluster };
+    const syncs = this.#syncs(cluster, { side: 'new', isReversed });
+    return { backlog: this.#backlog(cluster, { isReversed, syncs }), cluster, syncs };
   }
 
-  #backlog(cluster: UpgradeCluster, isReversed = false): Backlog {
+  /** A line for each part of the old charts and manifests that could not be installed. */
+  installFailures(): string[] {
+    const refused = [...this.#formerSyncs.values()].flatMap(({ refused }) => [...refused.values()]);
+    const lines = refused.map((text) => `the old fleet is installed without ${clip(text)}`);
+    return [...firstLines(lines, 5), ...this.baseline.installFailures()];
+  }
+
+  #syncs(cluster: UpgradeCluster, setup: Omit<SyncSetup, 'fleet' | 'formers'>): Syncs | undefined {
+    const { manifests: fleet } = this.#options.plan;
+    return fleet && new Syncs(cluster, { ...setup, fleet, formers: this.#formerSyncs });
+  }
+
+  #backlog(cluster: UpgradeCluster, order: Pick<Offering, 'isReversed' | 'syncs'> = {}): Backlog {
     const { baseline } = this;
     return new Backlog(cluster, {
-      ...{ ...this.#options, isReversed },
+      ...{ ...this.#options, ...order },
       workFor: (release, isEarly) => {
         const migrated = { release, former: baseline.releases.get(placeOf(release)) };
         return isEarly && !this.isPublishedFirst
@@ -145,17 +176,35 @@ export class Upgrade {
   }
 
   #cluster({ cluster, clock }: Trial, earlier: Attempt[], concessions: Concessions): UpgradeCluster {
-    const { flux, effects } = cluster.controllers as Required<RunningControllers>;
+    const { flux, kustomize, effects } = cluster.controllers as Required<RunningControllers>;
     const problems: Problem[] = [];
     // Only charts that are published first can be deployed while the migrations run.
     const past = new PastCluster([...(this.isPublishedFirst ? earlier.map(entriesOf) : []), effects]);
     return {
       ...{ plan: this.#options.plan, flux, context: flux.context, clock, effects, problems, concessions },
       ...{ charts: this.charts, renders: this.renders, knownTypes: this.#knownTypes, start: this.#startView },
-      renderedAsInstalls: new Set(),
+      ...{ kustomize, touches: new Touches(), renderedAsInstalls: new Set() },
       renderer: new Renderer(flux.context, past, { ...this.#options, renders: this.renders }),
       imply: this.implied.implier(flux.context.api, [...earlier.map(entriesOf), effects], concessions),
       settle: async (timesOut) => void problems.push(...(await settle(cluster, timesOut))),
     };
   }
+}
+
+/** What `flux bootstrap` does by hand. */
+function bootstrap(root: KubeObject, { context, imply }: UpgradeCluster): void {
+  imply(root.apiVersion, root.kind);
+  const writer = new Writer(context);
+  writer.create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: root.metadata.namespace! } });
+  writer.create(root);
+}
+
+/** The state in which a script meets a fleet: its old revision, installed. */
+export async function fleetState(state: State, plan: FleetPlan, control: ControlSpec, spec: HookSpec): Promise<State> {
+  const all = { ...control, groups: [...CONTROLLER_GROUPS] };
+  const upgrade = new Upgrade(state, { plan, control: all, jobs: DEFAULT_JOBS });
+  const { state: objects } = await upgrade.installOldCharts({ state: state.objects, control: all }, spec);
+  const mask = maskOf(objects, {});
+  for (const text of upgrade.installFailures()) warn(mask.text(text));
+  return { ...state, objects };
 }

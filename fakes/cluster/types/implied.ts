@@ -1,6 +1,6 @@
-import { splitApiVersion, typeName } from '../api.ts';
-import { objectsAt, valueAt, withDefaultValues, withValue } from '../../values/paths.ts';
 import { at, type JsonObject, type KubeObject } from '../../values/json.ts';
+import { objectsAt, valueAt, withDefaultValues, withValue } from '../../values/paths.ts';
+import { splitApiVersion, typeName } from '../api.ts';
 import { namesOf } from './crd.ts';
 import { guessPlural } from './served.ts';
 
@@ -41,9 +41,16 @@ export function asDefined(crd: KubeObject): KubeObject {
 /** A permissive CRD for an object of an unknown kind. */
 export function impliedCrd({ apiVersion, kind, metadata }: KubeObject): KubeObject {
   const { group, version } = splitApiVersion(apiVersion);
+  // Flux tells a new spec by the generation, which its own status must leave alone.
+  const isKustomization = group === 'kustomize.toolkit.fluxcd.io';
   return standIn(group, kind, {
     scope: metadata.namespace ? 'Namespaced' : 'Cluster',
-    version: { name: version, schema: { openAPIV3Schema: OPEN_OBJECT } },
+    shortNames: isKustomization ? ['ks'] : undefined,
+    version: {
+      name: version,
+      schema: { openAPIV3Schema: OPEN_OBJECT },
+      ...(isKustomization && { subresources: { status: {} } }),
+    },
   });
 }
 

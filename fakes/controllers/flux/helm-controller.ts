@@ -1,5 +1,6 @@
 import { innerMap } from '../../values/groups.ts';
-import { at, equal, type KubeObject } from '../../values/json.ts';
+import { at, equal, type Json, type KubeObject } from '../../values/json.ts';
+import { textAt, valueAt } from '../../values/paths.ts';
 import { type Controller, nameOf } from '../controller.ts';
 import type { Until } from '../waits.ts';
 import { isHelmRelease, isReadyRelease } from './helm-release.ts';
@@ -15,7 +16,7 @@ export function helmController(major: 3 | 4, onStart: (controller: HelmControlle
   return (context) => {
     /** By uid, the releases that are being reconciled, and whether each has been woken again since. */
     const busy = new Map<string, boolean>();
-    /** The releases that wait for a dependency or read values from an object, by the `nameOf` that. */
+    /** The releases that wait for a dependency, or read values or a chart from an object, by the `nameOf` that. */
     const readers = new Map<string, Map<string, KubeObject>>();
     const controller: HelmController = { context, major, wake };
     const reconciler = new Reconciler(controller);
@@ -46,11 +47,13 @@ export function helmController(major: 3 | 4, onStart: (controller: HelmControlle
     return ({ before, after }, origin) => {
       const object = after ?? before;
       // Flux sees new values at its next interval, which may be at once. Without a chart they change nothing.
-      if (!isHelmRelease(object)) return controller.source && !equal(before?.data, after?.data) && wakeReaders(object);
+      if (!isHelmRelease(object))
+        return controller.source && !equal(contentOf(before), contentOf(after)) && wakeReaders(object);
       if (after === undefined) return;
       const { uid = '', generation, deletionTimestamp } = after.metadata;
       reconciler.notice(before, after, origin);
-      for (const source of valuesSourcesOf(after)) innerMap(readers, source).set(uid, after);
+      for (const source of [...valuesSourcesOf(after), chartSourceName(after)])
+        innerMap(readers, source).set(uid, after);
 
       const triggers = (release?: KubeObject) => [
         release?.metadata.deletionTimestamp ?? '',
@@ -63,4 +66,14 @@ export function helmController(major: 3 | 4, onStart: (controller: HelmControlle
       readers.delete(nameOf(after));
     };
   };
+}
+
+function contentOf(object: KubeObject | undefined): Json | undefined {
+  return object?.apiVersion.startsWith('source.toolkit.fluxcd.io/') ? object.spec : object?.data;
+}
+
+function chartSourceName(release: KubeObject): string {
+  const reference = valueAt(release, 'spec.chartRef') ?? valueAt(release, 'spec.chart.spec.sourceRef');
+  const [kind, namespace, name] = ['kind', 'namespace', 'name'].map((key) => textAt(reference, key));
+  return `${kind}/${namespace || release.metadata.namespace}/${name}`;
 }

@@ -14,6 +14,9 @@ import {
 import { collectedFromSeed, withLinkedOwners } from '../../../fakes/controllers/deletion/seeded-owners.ts';
 import { DELETION } from '../../../fakes/controllers/deletion/table.ts';
 import { helmController } from '../../../fakes/controllers/flux/helm-controller.ts';
+import { kustomizeController } from '../../../fakes/controllers/flux/kustomize/controller.ts';
+import { withKustomizationsAtRest } from '../../../fakes/controllers/flux/kustomize/kustomization.ts';
+import type { KustomizeController } from '../../../fakes/controllers/flux/kustomize/manifests.ts';
 import type { HelmController } from '../../../fakes/controllers/flux/sources.ts';
 import { withReleasesAtRest } from '../../../fakes/controllers/flux/status.ts';
 import { VOLUMES } from '../../../fakes/controllers/volumes/table.ts';
@@ -37,7 +40,7 @@ export interface Inherited extends Pick<ControllerContext, 'causeOf'> {
 
 /** A seed with what the controllers would long since have written to its hand-written objects. */
 export function seedAtRest(seed: KubeObject[], { groups }: Pick<ControlSpec, 'groups'>, now: number): KubeObject[] {
-  return withLinkedOwners(groups.includes('flux') ? withReleasesAtRest(seed, now) : seed);
+  return withLinkedOwners(groups.includes('flux') ? withKustomizationsAtRest(withReleasesAtRest(seed, now)) : seed);
 }
 
 /** Starts the controllers of a fake cluster, and lets them bring its seed to rest. */
@@ -48,11 +51,15 @@ export async function startControllers(
   { shown, causeOf }: Partial<Inherited> = {},
 ): Promise<RunningControllers & { apiOf(call: ClusterCall): Api; hooksOf(call: ClusterCall): ClusterCall['runHook'] }> {
   let flux: HelmController | undefined;
+  let kustomize: KustomizeController | undefined;
   const table: Record<ControllerGroup, Controller[]> = {
     deletion: DELETION,
     volumes: VOLUMES,
     workloads: workloads(control),
-    flux: [helmController(control.helmVersion ?? 4, (started) => (flux = started))],
+    flux: [
+      helmController(control.helmVersion ?? 4, (started) => (flux = started)),
+      kustomizeController((started) => (kustomize = started)),
+    ],
   };
   const { groups, isFleet, hasCharts } = control;
   if (isFleet || hasCharts) table.flux.push(operatorSecrets);
@@ -84,6 +91,7 @@ export async function startControllers(
     effects,
     remarks: plane.remarks,
     flux,
+    kustomize,
     steer: (steering) => plane.steer(steering),
     settle: (timesOut) => plane.settle(timesOut),
     withoutBookkeeping: (objects) => bookkeeping.undo(objects),

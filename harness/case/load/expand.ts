@@ -34,7 +34,7 @@ export interface Layers {
 
 const SCRIPT_THEN_UPGRADE = 'write `attempts: [{script: …}, {upgrade: true}]`';
 
-type Row = Omit<ValidCase, 'state'> & Surroundings;
+type Row = Omit<ValidCase, 'state' | 'fleet'> & Surroundings;
 
 /** The cases that one written case stands for: one for each row of its table, each shell and each jq. */
 export function expandCase(own: JsonObject, origin: Origin, layers: Layers): Case[] {
@@ -94,7 +94,9 @@ function withLayers(row: Row, layers: Layers): Row {
 /** Refuses the keys that would be passed over in silence, because there is an upgrade or because there is none. */
 function checkedUpgrade(row: Row, own: JsonObject, { locate }: Origin): Row {
   const upgrades = attemptsOf(row).filter(({ upgrade }) => upgrade);
-  const idle = row.upgrade ? 'upgrade' : ['charts', 'acceptLoss'].find((key) => Object.keys(own[key] ?? {}).length > 0);
+  const idle = row.upgrade
+    ? 'upgrade'
+    : [...(row.fleet ? [] : ['charts']), 'acceptLoss'].find((key) => Object.keys(own[key] ?? {}).length > 0);
   if (idle && upgrades.length === 0)
     throw new InputError(
       `${locate([idle])}: ${idle} has no effect, since no attempt is the upgrade: ${SCRIPT_THEN_UPGRADE}`,

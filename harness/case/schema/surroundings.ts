@@ -43,6 +43,22 @@ const acceptedProbe = z.strictObject({
 export const surroundingsKeys = z
   .strictObject({
     state: z.union([text, z.array(z.union([text, ...Object.values(SHORT_FORMS), plainObject]))]),
+    fleet: z
+      .union([
+        text,
+        z.literal(false),
+        z.strictObject({
+          chart: text,
+          values: z.union([oneOrMore, jsonObject]).optional(),
+          name: text.optional(),
+          namespace: text.optional(),
+        }),
+        z.strictObject({ command: oneOrMore }),
+      ])
+      .describe(
+        'the cluster as the repository describes it: a path of manifests, a root chart, or a command that prints manifests',
+      ),
+    offline: z.boolean().describe('pull no chart, and fetch no remote resource or schema'),
     complete: z.boolean().describe('the state is the whole cluster: a type that it lacks has no objects'),
     stamp: text
       .refine((name) => /^(cm|configmaps?)\/[^/]+\/[^/]+$/i.test(name), 'is written configmap/NAMESPACE/NAME')

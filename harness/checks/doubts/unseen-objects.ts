@@ -8,6 +8,7 @@ const REASONS: Reason[] = [
     'The state does not show the objects of a release that Flux upgrades or uninstalls.',
     'Give its old chart, or use `snapshot --upgrade`.',
   ],
+  ['A script gives a Kustomization that prunes other manifests.', 'Rehearse on the repository, with `--fleet`.'],
 ];
 
 /** Flux upgrades or uninstalls a release, and the state does not show which objects that has. */
@@ -24,6 +25,7 @@ export const unseenObjects = doubtCheck('unseen-objects', REASONS, ({ attempts }
 /** Undefined for a remark that is no doubt. */
 export function mendFor(remark: Remark, { hasCharts, knownTypes }: Setting): string | undefined {
   if (remark.kind === 'unseen-type') return COMPLETE_THE_STATE;
+  if (remark.kind === 'unseen-manifests') return 'rehearse on the repository, with --fleet';
   if (remark.kind !== 'unseen-release') return undefined;
   if (remark.secret === 'remote') return 'look at that cluster yourself, and accept the doubt';
   if (remark.secret !== 'absent') return COMPLETE_THE_STATE;

@@ -1,9 +1,9 @@
 import type { Remark } from '../../../fakes/controllers/cause.ts';
-import { isSuspended } from '../../../fakes/controllers/flux/helm-release.ts';
+import { isHelmRelease, isSuspended } from '../../../fakes/controllers/flux/helm-release.ts';
 import { counted } from '../../../fakes/values/text.ts';
 import type { Timeline } from '../../timeline/timeline.ts';
 import { remarkText } from '../../timeline/wording.ts';
-import type { Outcome } from '../../upgrade/outcome.ts';
+import { allOutcomes, type Outcome } from '../../upgrade/outcome.ts';
 import { type Check, NOTE, type Observation, outcomesOf } from '../check.ts';
 import { mendFor } from '../doubts/unseen-objects.ts';
 
@@ -23,7 +23,7 @@ export const notes: Check = {
   run: (timeline, setting) => [
     ...timeline.attempts.flatMap((attempt) => attempt.notes.map((message) => ({ message, objects: [] }))),
     ...remarksIn(timeline, (remark) => remark.kind !== 'hook-not-run' && !mendFor(remark, setting)),
-    ...outcomesOf(timeline).flatMap(({ attempt, ...outcome }) =>
+    ...outcomesOf(timeline, allOutcomes).flatMap(({ attempt, ...outcome }) =>
       notesOn(outcome).map((message) => ({ message, objects: [outcome.release] })),
     ),
   ],
@@ -42,10 +42,13 @@ export function notesOn(outcome: Outcome): string[] {
   if (outcome.status === 'unselected') return ['not rehearsed: it is not selected'];
   if (outcome.status === 'chartless')
     return [`not rehearsed: ${outcome.why ?? `no chart here is named ${outcome.chart || 'as its own'}`}`];
-  if (outcome.status === 'still-broken') return [`renders with neither chart: ${outcome.message}`];
-  if (!('current' in outcome)) return [];
+  const neither = isHelmRelease(outcome.release) ? 'renders with neither chart' : 'builds at neither revision';
+  if (outcome.status === 'still-broken') return [`${neither}: ${outcome.message}`];
+  if (!('current' in outcome) && outcome.status !== 'applied') return [];
   return [
     ...(isSuspended(outcome.release) ? ['it is suspended, so it was tried as if resumed'] : []),
-    ...(outcome.hasStandIns ? ["it was rendered from stand-ins for the values of the snapshot's Secrets"] : []),
+    ...('current' in outcome && outcome.hasStandIns
+      ? ["it was rendered from stand-ins for the values of the snapshot's Secrets"]
+      : []),
   ];
 }

@@ -2,14 +2,14 @@ import type { Backend } from '../../attempt/backend.ts';
 import type { AttemptSpec } from '../../attempt/spec.ts';
 import type { Surroundings } from '../../case/surroundings.ts';
 import type { Progress } from '../../system/progress.ts';
-import type { UpgradePlan } from '../../charts/plan.ts';
+import type { FleetPlan } from '../../upgrade/plan.ts';
 import type { Chain } from './input/chain.ts';
 import type { ReleaseFilter } from './input/chart-flags.ts';
 
 /** What is rehearsed, alike on every cluster. */
 export interface RehearsalPlan extends Pick<
   Surroundings,
-  'controllers' | 'helmVersion' | 'accept' | 'acceptLoss' | 'charts'
+  'controllers' | 'helmVersion' | 'accept' | 'acceptLoss' | 'charts' | 'fleet'
 > {
   /** The numbered migrations, or one command in their place. An upgrade of charts alone has an empty chain. */
   chain: Chain | { command: string[] };
@@ -26,7 +26,7 @@ export interface RehearsalPlan extends Pick<
   spec: Omit<AttemptSpec, 'script'>;
   /** The types of notice that fail it. */
   gates: string[];
-  upgrade?: UpgradePlan;
+  upgrade?: FleetPlan;
   filters: ReleaseFilter[];
   bisect: boolean;
   showSecrets: boolean;

@@ -1,5 +1,6 @@
 import { isHelmRelease } from '../../../fakes/controllers/flux/helm-release.ts';
 import { InputError } from '../../../fakes/values/errors.ts';
+import type { KubeObject } from '../../../fakes/values/json.ts';
 import { idleSteering, steer } from '../../attempt/control.ts';
 import { withFormerTypes } from '../../attempt/record.ts';
 import { watchSecrets } from '../../attempt/secret-watch.ts';
@@ -59,12 +60,15 @@ async function rehearseState(
 ): Promise<Rehearsal> {
   const control = controlOf(plan, state, 'all');
   const upgrade = plan.upgrade && new Upgrade(state, { ...plan, plan: plan.upgrade, control });
-  const range = rangeOf(state, plan);
+  const install = async (objects: KubeObject[]) =>
+    (await upgrade?.installOldCharts({ state: objects, control }, plan.spec)) ?? { state: objects, control };
+  // A fleet may hold the stamp itself.
+  const fleet = plan.fleet ? await install(state.objects) : undefined;
+  const range = rangeOf(fleet?.state ?? state.objects, plan);
   const { isChain, from, to, given } = range;
-  const start = (await upgrade?.installOldCharts({ state: given, control }, plan.spec)) ?? { state: given, control };
+  const start = fleet ? Object.assign(fleet, { state: given }) : await install(given);
   const seed = start.state;
-  for (const text of upgrade?.baseline.installFailures() ?? []) warn(mask.text(text));
-
+  for (const text of upgrade?.installFailures() ?? []) warn(mask.text(text));
   const { timeline, setting, migrated, upgraded, idle, types } = await withTrial(plan.backend, start, async (trial) => {
     const { cluster } = trial;
     const knownTypes = new KnownTypes(state, cluster.types);

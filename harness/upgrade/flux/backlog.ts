@@ -14,7 +14,7 @@ import type { Progress } from '../../system/progress.ts';
 import { hasFailed, type Outcome, untried } from '../outcome.ts';
 import { Limits } from './limits.ts';
 import { blockedBy } from './next-work.ts';
-import { inOrder, liveReleases, Touches } from './release-order.ts';
+import { inOrder, liveReleases } from './release-order.ts';
 import type { UpgradeCluster, Work, Worked } from './release-work.ts';
 
 /** Flux gets to the work that it has put off once a script has waited this long. */
@@ -27,6 +27,8 @@ export interface Offering {
   overlooks: Sources['overlooks'];
   /** What a release that needs no work goes on saying, if it was failing before. */
   lastingFailure?(release: KubeObject): Readiness | undefined;
+  /** The Kustomizations of a fleet. They go before the releases, or after them. */
+  syncs?: { drain(): Promise<boolean> };
   isReversed?: boolean;
   jobs: number;
   progress?: Progress;
@@ -44,7 +46,6 @@ interface Turn {
  * it is handed the releases one at a time. So one order can be tried, and then another. Releases go by their uid here.
  */
 export class Backlog implements Sources {
-  readonly touches = new Touches();
   readonly outcomes = new Map<string, Worked>();
   /** What could not be tried before the upgrade reached it. */
   readonly earlyDoubts = new Map<string, Outcome>();
@@ -78,13 +79,16 @@ export class Backlog implements Sources {
     const { concessions, context, settle } = this.#cluster;
     this.#coming = new Set(liveReleases(context.api).map(uidOf));
     this.#offering.progress?.grow(this.#coming.size);
+    const sync = async () => Boolean((await this.#offering.syncs?.drain()) && ++this.#successes);
+    if (!this.#offering.isReversed) await sync();
     for (let isDone = false; !isDone;) {
       await this.drain(true);
-      if (this.#wakeRetried()) continue;
+      if ((await sync()) || this.#wakeRetried()) continue;
       // A concession, like a success, may help the releases that have failed.
-      if (concessions.makeNext()) this.#successes += 1;
+      const isConceded = concessions.makeNext();
+      if (isConceded) this.#successes += 1;
       else await settle(true);
-      isDone = !this.#wakeRetried() && this.#woken.size === 0;
+      isDone = !isConceded && !(await sync()) && !this.#wakeRetried() && this.#woken.size === 0;
     }
     // At its next interval a release that needs no work stops being ready too, if its dependency has.
     const isLate = (dependency: string) => !isReadyRelease(findRelease(context.api, dependency));
@@ -157,7 +161,7 @@ export class Backlog implements Sources {
     const [uid, { dependency, isDeployed, retry }] = [uidOf(release), result];
     if (isDeployed) this.#successes += 1;
     if (isDeployed) this.#limits.count(release, this.#coming ? 0 : this.#lastCall());
-    if ('offer' in work) for (const object of work.reads) this.touches.add(placeOf(release), object, false);
+    if ('offer' in work) for (const object of work.reads) this.#cluster.touches.add(placeOf(release), object, false);
     const outcome: Worked =
       'status' in work
         ? work
@@ -187,7 +191,7 @@ export class Backlog implements Sources {
     this.#giveTurn(uid, { release, work });
     await settle(false);
     for (const { before, after, origin } of effects.slice(first))
-      if (origin === 'flux') this.touches.add(placeOf(release), identity(after ?? before), true);
+      if (origin === 'flux') this.#cluster.touches.add(placeOf(release), identity(after ?? before), true);
   }
 
   #giveTurn(uid: string, turn: Turn = {}): void {

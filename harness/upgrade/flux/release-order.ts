@@ -9,10 +9,12 @@ import {
 import type { KubeObject } from '../../../fakes/values/json.ts';
 import { cached } from '../../system/cached.ts';
 
-/** Two releases that touch one object, with nothing to say which of them Flux takes first. */
+/** Two releases or Kustomizations that touch one object, with nothing to say which of them Flux takes first. */
 export interface Race {
   first: string;
   second: string;
+  /** By `identity`. */
+  object: string;
 }
 
 export function liveReleases(api: Api): KubeObject[] {
@@ -44,10 +46,10 @@ export function ancestorsOf(release: KubeObject, api: Api): KubeObject[] {
 }
 
 /** Whether a release is another, or depends on it through any number of others. */
-export function waitsFor(place: string, other: string, api: Api): boolean {
+export function waitsFor(place: string, other: string, api: Api, findAt = findRelease): boolean {
   const all = new Set([place]);
   for (const each of all) {
-    const release = findRelease(api, each);
+    const release = findAt(api, each);
     for (const dependency of release ? dependenciesOf(release) : []) all.add(dependency);
   }
   return all.has(other);
@@ -63,7 +65,7 @@ export class Touches {
   }
 
   races(api: Api): Race[] {
-    return [...this.#byObject.values()].flatMap((touched) => {
+    return [...this.#byObject].flatMap(([object, touched]) => {
       const order = [...touched.keys()];
       const writer = order.find((place) => touched.get(place));
       if (writer === undefined) return [];
@@ -71,7 +73,7 @@ export class Touches {
       const at = order.indexOf(writer);
       const earlier = new Set(order.slice(0, at));
       return rivals.map((rival) =>
-        earlier.has(rival) ? { first: rival, second: writer } : { first: writer, second: rival },
+        earlier.has(rival) ? { first: rival, second: writer, object } : { first: writer, second: rival, object },
       );
     });
   }

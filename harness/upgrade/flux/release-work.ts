@@ -1,13 +1,9 @@
 import { find, typeName } from '../../../fakes/cluster/api.ts';
 import { type ControllerContext, type Effect, nameOf } from '../../../fakes/controllers/controller.ts';
 import { skipsSchema } from '../../../fakes/controllers/flux/deploy-options.ts';
-import {
-  type HelmSetup,
-  readingContext,
-  type Refusal,
-  storedRevisions,
-} from '../../../fakes/controllers/flux/helm-context.ts';
+import { readingContext, type Refusal, storedRevisions } from '../../../fakes/controllers/flux/helm-context.ts';
 import { placeOf, wantedTarget } from '../../../fakes/controllers/flux/helm-release.ts';
+import type { KustomizeController } from '../../../fakes/controllers/flux/kustomize/manifests.ts';
 import { PodsBlocked } from '../../../fakes/controllers/flux/readiness.ts';
 import { releaseStateOf } from '../../../fakes/controllers/flux/release-state.ts';
 import type { HelmController, Offer, Result } from '../../../fakes/controllers/flux/sources.ts';
@@ -38,12 +34,14 @@ import { versionToRender } from '../../charts/same-chart.ts';
 import { identity } from '../../objects/reference.ts';
 import { COMPLETE_THE_STATE, type KnownTypes } from '../../state/known-types.ts';
 import { hasStandIns, STAND_IN } from '../../state/secrets/stand-ins.ts';
+import type { ImpliedKinds } from '../implied-kinds.ts';
 import { CannotTry, errorLine, type Outcome, untried } from '../outcome.ts';
 import { Dependence, orRenderError } from '../redacted/dependence.ts';
 import { onlyNamesClass, UNKNOWN_CLASS } from '../redacted/unknown-class.ts';
 import { keysNamedBy, mayHaveMoreKeys, withKeys } from '../redacted/unknown-keys.ts';
 import type { Renderer, Rendering, RenderInput } from '../rendering.ts';
 import type { Concessions } from './concessions.ts';
+import type { Touches } from './release-order.ts';
 
 const GET_KUSTOMIZE = 'put kustomize 5 or kubectl 1.27, or a later one, on PATH';
 
@@ -52,6 +50,8 @@ export interface UpgradeCluster {
   plan: UpgradePlan;
   charts: ReleaseCharts;
   flux: HelmController;
+  kustomize: KustomizeController;
+  touches: Touches;
   context: ControllerContext;
   clock: VirtualClock;
   effects: Effect[];
@@ -65,7 +65,7 @@ export interface UpgradeCluster {
   renderer: Renderer;
   knownTypes: KnownTypes;
   start: Offer['start'];
-  imply: NonNullable<HelmSetup['imply']>;
+  imply: ReturnType<ImpliedKinds['implier']>;
 }
 
 /** A release as it was before the migrations. */
@@ -182,7 +182,8 @@ export class ReleaseWork {
     const last = this.revisions().at(-1);
     const chart = atVersion(offered, versionToRender(offered, this.#former?.chart, last));
     // A new chart can reach it before its parent release changes its HelmRelease, so the two race.
-    if (last && !how.isChartOf(last)) this.#reads.add(identity(release));
+    const isPinned = this.#cluster.charts.isPinned(context.api, release);
+    if (last && !isPinned && !how.isChartOf(last)) this.#reads.add(identity(release));
     const render: Offer['render'] = async (...args) => {
       // A chart that does not render fails, whatever else is in doubt.
       const rendered = await this.#render(chart, ...args).catch((error: unknown) => {

@@ -2,10 +2,11 @@ import path from 'node:path';
 import { fakeBackend } from '../../../harness/backends/fake/backend.ts';
 import { readProject } from '../../../harness/case/project.ts';
 import { attemptKeysOf } from '../../../harness/case/surroundings.ts';
-import { planUpgrade } from '../../../harness/charts/plan.ts';
 import { EMPTY_CHAIN, readChain } from '../../../harness/commands/rehearse/input/chain.ts';
 import { rehearse } from '../../../harness/commands/rehearse/rehearse.ts';
 import { progress } from '../../../harness/system/progress.ts';
+import { readState } from '../../../harness/state/read.ts';
+import { planFleet } from '../../../harness/upgrade/plan.ts';
 import { chart } from './charts.ts';
 import { project } from '../../project.ts';
 
@@ -14,13 +15,13 @@ export const rehearseIn = async (folder, more) => (await rehearsalIn(folder, mor
 /** What `seatrial rehearse` gives for a folder's seatrial.yaml, without the cost of a new process. */
 export async function rehearsalIn(folder, { helm, ...more } = {}) {
   const { state, migrations, ...keys } = readProject(folder);
-  const upgrade = await planUpgrade(keys.charts, keys.helmVersion);
+  const upgrade = await planFleet(keys, () => readState({ state }).objects);
   const plan = {
     ...{ ...keys, spec: attemptKeysOf(keys), upgrade: { ...upgrade, helm: helm ?? upgrade.helm } },
     ...{ chain: migrations ? readChain(migrations) : EMPTY_CHAIN, retries: 0, gates: [], filters: [], bisect: false },
     ...{ out: path.join(folder, 'out'), backend: fakeBackend, jobs: 1, progress: progress(0, ''), ...more },
   };
-  return rehearse({ name: 'cluster', state }, plan);
+  return rehearse({ name: 'cluster', state: state ?? [] }, plan);
 }
 
 /** Rehearses the upgrade from old/ to new/ of a complete state. `migration` is the text of the only one. */

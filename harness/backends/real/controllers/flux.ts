@@ -10,6 +10,7 @@ import {
   RELEASES,
   wantedTarget,
 } from '../../../../fakes/controllers/flux/helm-release.ts';
+import { isKustomization, KUSTOMIZATIONS } from '../../../../fakes/controllers/flux/kustomize/kustomization.ts';
 import { RELEASE_SECRET_TYPE } from '../../../../fakes/helm/engine/release.ts';
 import { pathOf } from '../../../../fakes/rest/paths.ts';
 import { equal, type JsonObject, type KubeObject } from '../../../../fakes/values/json.ts';
@@ -23,7 +24,7 @@ import { type Client, ignoring } from '../client.ts';
 import { Turns } from '../turns.ts';
 
 /**
- * Stands in for Flux, in uninstalling the releases that are deleted, moved or renamed. The fake helm-controller works
+ * Stands in for Flux, in uninstalling the releases that are deleted, moved or renamed, and in pruning what a deleted Kustomization held. The fake helm-controller works
  * on a copy of the cluster, and the real server is then asked to delete what that deleted.
  */
 export function uninstaller(client: Client, types: Discovery, control: ControlSpec, objects: LiveCluster['objects']) {
@@ -35,8 +36,11 @@ export function uninstaller(client: Client, types: Discovery, control: ControlSp
   /** Resolves to the objects that it has deleted or changed. */
   function run(isStalled: (object: KubeObject) => boolean): Promise<KubeObject[]> {
     return turns.take(async () => {
-      const type = types.resolve(RELEASES);
-      const releases = (type ? await client.read(pathOf(type)) : []).filter((each) => !isStalled(each));
+      const read = async (name: string) => {
+        const type = types.resolve(name);
+        return (type ? await client.read(pathOf(type)) : []).filter((each) => !isStalled(each));
+      };
+      const [releases, kustomizations] = [await read(RELEASES), await read(KUSTOMIZATIONS)];
       const formers = new Map(seen);
       for (const release of releases)
         if (!isSuspended(release) || !formers.has(release.metadata.uid)) seen.set(release.metadata.uid, release);
@@ -44,11 +48,12 @@ export function uninstaller(client: Client, types: Discovery, control: ControlSp
         const former = formers.get(release.metadata.uid);
         return former && !isSuspended(release) && !equal(installationOf(former), installationOf(release));
       });
-      if (moved.length === 0 && !releases.some((release) => isHeldBy(release, FLUX_FINALIZER))) return [];
+      if (moved.length === 0 && ![...releases, ...kustomizations].some((each) => isHeldBy(each, FLUX_FINALIZER)))
+        return [];
 
       const beforeMove = new Map(moved.map(({ metadata: { uid } }) => [uid, formers.get(uid)]));
       const seed = (await objects())
-        .filter((object) => !isHelmRelease(object) || !isStalled(object))
+        .filter((object) => !isFluxWork(object) || !isStalled(object))
         .map((object) => beforeMove.get(object.metadata.uid) ?? object);
       return copyBack(seed, await play(seed, moved));
     });
@@ -77,7 +82,7 @@ export function uninstaller(client: Client, types: Discovery, control: ControlSp
   async function copyBack(before: KubeObject[], after: KubeObject[]): Promise<KubeObject[]> {
     const left = byIdentity(after);
     const written: KubeObject[] = [];
-    for (const object of before.toSorted((a, b) => Number(isHelmRelease(a)) - Number(isHelmRelease(b)))) {
+    for (const object of before.toSorted((a, b) => Number(isFluxWork(a)) - Number(isFluxWork(b)))) {
       const { namespace, name, deletionTimestamp } = object.metadata;
       const [now, type] = [left.get(identity(object)), types.forKind(object.apiVersion, object.kind)];
       const finalizers = finalizersOf(now);
@@ -106,4 +111,8 @@ export function uninstaller(client: Client, types: Discovery, control: ControlSp
 /** A change to any of this makes Flux uninstall the release. */
 function installationOf(release: KubeObject): JsonObject {
   return { ...wantedTarget(release), chart: textAt(release, 'spec.chart.spec.chart') };
+}
+
+function isFluxWork(object: KubeObject): boolean {
+  return isHelmRelease(object) || isKustomization(object);
 }

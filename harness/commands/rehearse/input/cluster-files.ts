@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { InputError } from '../../../../fakes/values/errors.ts';
+import type { Surroundings } from '../../../case/surroundings.ts';
 import type { StateSource } from '../../../state/read.ts';
 
 /** One cluster to rehearse on. */
@@ -10,12 +11,17 @@ export interface ClusterFiles {
 }
 
 /** Each `[NAME=]FILE` is a cluster, which starts from the shared state. With none, that state is the one cluster. */
-export function clusterFilesOf(clusters: string[], shared: StateSource[]): ClusterFiles[] {
+export function clusterFilesOf(
+  clusters: string[],
+  shared: StateSource[],
+  fleet?: Surroundings['fleet'],
+): ClusterFiles[] {
   const [first] = shared;
   if (clusters.length === 0) {
+    if (fleet) return [{ name: typeof fleet === 'string' ? stem(fleet) : 'fleet', state: shared }];
     if (first === undefined)
       throw new InputError(
-        'give a snapshot with --state FILE or in seatrial.yaml, or several with --cluster FILE... (`seatrial snapshot` takes one)',
+        'give the manifests of a cluster with --fleet PATH, a snapshot with --state FILE or in seatrial.yaml, or several with --cluster FILE... (`seatrial snapshot` takes one)',
       );
     return [{ name: typeof first.entry === 'string' ? stem(first.entry) : 'cluster', state: shared }];
   }

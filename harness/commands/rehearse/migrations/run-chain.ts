@@ -1,7 +1,7 @@
+import type { KubeObject } from '../../../../fakes/values/json.ts';
 import type { Trial } from '../../../attempt/trial.ts';
 import { INCONCLUSIVE, NOTE, type Setting } from '../../../checks/check.ts';
 import { findingOf } from '../../../checks/findings.ts';
-import type { State } from '../../../state/read.ts';
 import { Timeline } from '../../../timeline/timeline.ts';
 import { isEmptyChain, startOf } from '../input/chain.ts';
 import type { RehearsalPlan } from '../plan.ts';
@@ -9,7 +9,7 @@ import { migrate, type Migrated } from './migrate.ts';
 import { untriedMigrations, unusedAttention } from './untried.ts';
 
 /** Where a chain starts and ends on a cluster. `given` is the user's state with the stamp at that start. */
-export function rangeOf({ objects }: State, plan: RehearsalPlan) {
+export function rangeOf(objects: KubeObject[], plan: RehearsalPlan) {
   const { stamp, chain } = plan;
   const isChain = !('command' in chain) && !isEmptyChain(chain);
   const { from, seed: given } = startOf(objects, isChain || plan.from !== undefined ? stamp : undefined, plan.from);

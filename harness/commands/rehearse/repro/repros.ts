@@ -8,6 +8,7 @@ import { failure } from '../../../checks/migrations.ts';
 import { CHECKS, typeOf } from '../../../checks/table.ts';
 import { identity } from '../../../objects/reference.ts';
 import { saveCase } from '../../../repro/save-case.ts';
+import { isUpgrade } from '../../../upgrade/outcome.ts';
 import { fileName } from '../input/cluster-files.ts';
 import { FindingCase, type Rehearsed } from './finding-case.ts';
 import { involvedIn, isInvolvedIn, smallestCase } from './small-state.ts';
@@ -21,7 +22,11 @@ export async function withRepros(findings: Finding[], rehearsed: Rehearsed): Pro
   );
   const troubles = findings.filter((each) => checked.has(each.check) && typeOf(each).severity !== 'notice');
   const troubled = new Set(troubles.flatMap(({ objects }) => objects.map(identity)));
-  const errors = troubles.filter((each) => typeOf(each).severity === 'error' && each.accepted === undefined);
+  // The upgrade of a fleet cannot be cut down to a state, and the repository reproduces it.
+  const isOfFleet = ({ attempt }: Finding) => rehearsed.plan.fleet && (!attempt || isUpgrade(attempt));
+  const errors = troubles.filter(
+    (each) => typeOf(each).severity === 'error' && each.accepted === undefined && !isOfFleet(each),
+  );
   const repros = new Map<Finding, string | undefined>();
   const notes: Finding[] = [];
 

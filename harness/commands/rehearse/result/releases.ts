@@ -16,11 +16,12 @@ const LISTS = {
   unselected: 'unrehearsed',
   'still-broken': 'unrehearsed',
   uninstalled: undefined,
+  applied: undefined,
 } as const satisfies Record<Outcome['status'], string | undefined>;
 
 /** The report's `upgrade` and `render` keys. */
 export function releaseLists(
-  { outcomes }: UpgradeAttempt,
+  { outcomes, syncs }: UpgradeAttempt,
   { renders }: Upgrade,
 ): Pick<ClusterReport, 'upgrade' | 'render'> {
   const named = (isMeant: (outcome: Outcome) => boolean) =>
@@ -36,6 +37,7 @@ export function releaseLists(
       failed: list('failed'),
       inconclusive: list('inconclusive'),
       unrehearsed: list('unrehearsed'),
+      applied: syncs?.flatMap(({ release, status }) => (status === 'applied' ? objectName(release) : [])),
     },
     render: { releases: charted.length, renders: renders.count },
   };

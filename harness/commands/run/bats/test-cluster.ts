@@ -8,8 +8,8 @@ import { type BackendName, withBackend } from '../../../backends/open.ts';
 import { readKeys, readProject } from '../../../case/project.ts';
 import { caseKeys, type ValidCase } from '../../../case/schema/case.ts';
 import { projectSchema } from '../../../case/schema/surroundings.ts';
+import { startState } from '../../../case/start-state.ts';
 import { attemptKeysOf, controlOf, layered, type Surroundings } from '../../../case/surroundings.ts';
-import { readState } from '../../../state/read.ts';
 import { maskOf } from '../../../state/secrets/secret-mask.ts';
 import { leaveSecrets } from './test-secrets.ts';
 
@@ -37,7 +37,7 @@ export async function serveTest(options: TestCluster, log: string): Promise<Atte
   // The test starts the script, so the keys that say how to start one do not apply.
   const { shell, tools, mounts, env = {}, ...rest } = attemptKeysOf(keys);
   const spec = { ...rest, faults, script: { command: STAND_IN }, timeout: A_DAY };
-  const state = readState(keys);
+  const state = await startState(keys);
   const startAt = clock ? Date.parse(clock) : undefined;
   const start = { state: state.objects, control: controlOf(keys, state, 'none'), startAt };
 

@@ -66,9 +66,11 @@ function progressOf({ command, from, to, reached, migrations, upgrade }: Cluster
   if (from !== undefined && to !== undefined && from < to)
     return `the upgrade from ${from} to ${to} ${reached === to ? 'completes' : `stops at ${reached}`}`;
   if (upgrade === undefined) return `there is nothing to run at ${from}`;
-  const { upgraded, installed } = upgrade;
+  const { upgraded, installed, applied = [] } = upgrade;
   const installs = installed.length > 0 ? ` and installs ${counted(installed.length, 'release')}` : '';
-  return `Flux upgrades ${upgraded.length > 0 ? counted(upgraded.length, 'release') : 'no release'}${installs}`;
+  const applies =
+    applied.length > 0 ? `applies ${counted(applied.length, 'Kustomization')}${installs ? ',' : ' and'} ` : '';
+  return `Flux ${applies}upgrades ${upgraded.length > 0 ? counted(upgraded.length, 'release') : 'no release'}${installs}`;
 }
 
 function stopClauses(cluster: ClusterReport): string[] {

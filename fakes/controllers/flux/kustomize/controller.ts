@@ -1,0 +1,176 @@
+import { find, splitApiVersion, typeName } from '../../../cluster/api.ts';
+import { guessPlural } from '../../../cluster/types/served.ts';
+import { NotModelled } from '../../../values/errors.ts';
+import { at, equal, type KubeObject } from '../../../values/json.ts';
+import { hasFinalizer, isTerminating } from '../../../values/object-metadata.ts';
+import { objectsAt, textAt, valueAt } from '../../../values/paths.ts';
+import type { SyncCause } from '../../cause.ts';
+import { type Controller, type ControllerContext, nameOf, reread, whyDeleted } from '../../controller.ts';
+import { Writer } from '../../writer.ts';
+import {
+  dependenciesOf,
+  FLUX_FINALIZER,
+  isHelmRelease,
+  isReadyRelease,
+  isRemote,
+  isSuspended,
+  placeOf,
+} from '../helm-release.ts';
+import { isSatisfied } from '../ready-expression.ts';
+import { type Readiness, REQUESTED_AT, statusAfter, writeStatus } from '../status.ts';
+import { applyManifests, Refused } from './apply.ts';
+import {
+  applierOf,
+  findKustomization,
+  inventoryEntry,
+  inventoryOf,
+  isKustomization,
+  isPrunable,
+  prunesWhenDeleted,
+} from './kustomization.ts';
+import type { KustomizeController, Manifests, SyncResult } from './manifests.ts';
+
+const RECONCILE_MS = 1000;
+/** The fields of a spec that decide which objects are built. */
+const BUILT_FROM = ['path', 'sourceRef', 'targetNamespace', 'components', 'namePrefix', 'nameSuffix'];
+
+/**
+ * kustomize-controller. It applies and prunes what is on offer. With nothing on offer, as on a snapshot, it only prunes
+ * the inventory of a Kustomization that is deleted. `onStart` gets the means to give it manifests.
+ */
+export function kustomizeController(onStart: (controller: KustomizeController) => void): Controller {
+  return (context) => {
+    const controller: KustomizeController = { wake };
+    onStart(controller);
+
+    function wake(seen: KubeObject): void {
+      const delay = !isTerminating(seen) ? RECONCILE_MS : controller.manifests?.deletesLate ? 10 * RECONCILE_MS : 0;
+      context.schedule(seen, delay, async () => {
+        const [kustomization, { manifests }] = [reread(context, seen), controller];
+        // Its deletion has a turn of its own.
+        if (kustomization === undefined || isTerminating(kustomization) !== isTerminating(seen)) return;
+        // A real one has begun to prune before a script's next call.
+        if (isTerminating(kustomization)) return finalize(context, { ...kustomization, spec: seen.spec }, manifests);
+        new Writer(context).addFinalizer(kustomization, FLUX_FINALIZER);
+        manifests?.ended(kustomization, await reconcile(context, kustomization, manifests));
+      });
+    }
+
+    return ({ before, after }, origin) => {
+      if (!after || !isKustomization(after)) return;
+      const triggers = (object?: KubeObject) => [
+        object?.metadata.generation ?? null,
+        isTerminating(object),
+        at(object?.metadata, 'annotations', REQUESTED_AT) ?? null,
+      ];
+      const asked = (object: KubeObject) => BUILT_FROM.map((key) => at(object, 'spec', key) ?? null);
+      const mayPrune = valueAt(after, 'spec.prune') === true && inventoryOf(after).length > 0;
+      if (!controller.manifests && before && mayPrune && !equal(asked(before), asked(after)))
+        context.remark({ kind: 'unseen-manifests', release: after });
+      if (origin === 'seed' ? isTerminating(after) : !equal(triggers(before), triggers(after))) wake(after);
+    };
+  };
+}
+
+async function reconcile(
+  context: ControllerContext,
+  kustomization: KubeObject,
+  manifests: Manifests,
+): Promise<SyncResult> {
+  const { revision } = manifests;
+  const end = (ready: Readiness, more: SyncResult = {}): SyncResult => {
+    const status = statusAfter(kustomization, ready, context.now());
+    writeStatus(context, kustomization, {
+      ...status,
+      ...(ready.status === 'True' && { lastAppliedRevision: revision }),
+    });
+    return { ready, ...more };
+  };
+  const failed = (reason: string, message: string) => ({ status: 'False', reason, message }) as const;
+  const succeeded = {
+    status: 'True',
+    reason: 'ReconciliationSucceeded',
+    message: `Applied revision: ${revision}`,
+  } as const;
+  if (isSuspended(kustomization) && !manifests.resumes(kustomization)) return {};
+  try {
+    const dependency = dependenciesOf(kustomization).find((place) => {
+      if (manifests.overlooks(kustomization, place)) return false;
+      const found = findKustomization(context.api, place);
+      return textAt(found, 'status.lastAppliedRevision') !== revision || !isSatisfied(kustomization, place, found);
+    });
+    if (dependency) return end(failed('DependencyNotReady', `dependency '${dependency}' is not ready`), { dependency });
+    const offer = await manifests.offerFor(kustomization);
+    if (offer === undefined || 'reason' in offer) return end(offer ?? succeeded);
+    const held = applyManifests(context, kustomization, offer);
+    const entries = held.map(inventoryEntry);
+    const ids = new Set(entries.map(({ id }) => id));
+    const stale = inventoryOf(kustomization).filter((object) => !ids.has(inventoryEntry(object).id));
+    writeStatus(context, kustomization, { inventory: { entries } });
+    if (valueAt(kustomization, 'spec.prune') === true && !offer.isPartial)
+      prune(context, stale, { kind: 'sync', action: 'prune', object: kustomization }, manifests);
+    const late = unhealthy(context, kustomization, held);
+    return end(late ? failed('HealthCheckFailed', `timeout waiting for ${nameOf(late)}`) : succeeded);
+  } catch (error) {
+    // What cannot be tried must not hold up those that depend on it.
+    if (error instanceof NotModelled) return end(succeeded, { unmodelled: error });
+    if (!(error instanceof Refused)) throw error;
+    return end(failed('ReconciliationFailed', error.message), { refusals: error.refusals });
+  }
+}
+
+/** The first object that its health checks wait for. Only Flux's own kinds can be known not to become ready. */
+function unhealthy(context: ControllerContext, kustomization: KubeObject, held: KubeObject[]) {
+  const named = objectsAt(kustomization, 'spec.healthChecks').map((check): KubeObject => {
+    const [apiVersion = '', kind = '', name = '', namespace] = ['apiVersion', 'kind', 'name', 'namespace'].map((key) =>
+      textAt(check, key),
+    );
+    return { apiVersion, kind, metadata: { name, namespace } };
+  });
+  return (valueAt(kustomization, 'spec.wait') === true ? held : named).find((object) => {
+    const isAwaited = isHelmRelease(object) || (isKustomization(object) && placeOf(object) !== placeOf(kustomization));
+    const address = isAwaited && context.addressOf(object);
+    const live = address && find(context.api, address);
+    return live && !isSuspended(live) && !isReadyRelease(live);
+  });
+}
+
+function finalize(context: ControllerContext, kustomization: KubeObject, manifests: Manifests | undefined): void {
+  const current = reread(context, kustomization)!;
+  if (!hasFinalizer(current, FLUX_FINALIZER)) return;
+  if (prunesWhenDeleted(kustomization)) {
+    const because = whyDeleted(context, kustomization);
+    prune(
+      context,
+      inventoryOf(kustomization),
+      { kind: 'sync', action: 'finalize', object: kustomization, because },
+      manifests,
+    );
+  }
+  new Writer(context).removeFinalizer(current, FLUX_FINALIZER);
+}
+
+/** It spares an object that another Kustomization has applied since. */
+function prune(
+  context: ControllerContext,
+  stale: KubeObject[],
+  cause: SyncCause,
+  manifests: Manifests | undefined,
+): void {
+  const { object: kustomization } = cause;
+  const unseen = new Set<string>();
+  // Namespaces and CRDs come first in an inventory, and go last.
+  for (const object of stale.toReversed()) {
+    const address = context.addressOf(object);
+    const live = address && !isRemote(kustomization) ? find(context.api, address) : undefined;
+    const type = typeName(
+      address?.type ?? { plural: guessPlural(object.kind), group: splitApiVersion(object.apiVersion).group },
+    );
+    if (!live && !context.isKnown(type)) unseen.add(type);
+    if (!live || !isPrunable(live)) continue;
+    const isOwn = applierOf(live) === placeOf(kustomization);
+    manifests?.touched(kustomization, live, isOwn);
+    if (isOwn) new Writer(context).delete(live, cause);
+  }
+  for (const type of unseen) context.remark({ kind: 'unseen-type', release: kustomization, type });
+}

@@ -1,0 +1,250 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type Api, find, typeName } from '../../../fakes/cluster/api.ts';
+import { CRDS } from '../../../fakes/cluster/types/built-in.ts';
+import { releaseBehind } from '../../../fakes/controllers/cause.ts';
+import { isDeletion, nameOf } from '../../../fakes/controllers/controller.ts';
+import { dependenciesOf, isRemote, placeOf } from '../../../fakes/controllers/flux/helm-release.ts';
+import {
+  applierOf,
+  findKustomization,
+  isKustomization,
+  KUSTOMIZATIONS,
+  prunesWhenDeleted,
+} from '../../../fakes/controllers/flux/kustomize/kustomization.ts';
+import type { Manifests, SyncResult } from '../../../fakes/controllers/flux/kustomize/manifests.ts';
+import { NotModelled } from '../../../fakes/values/errors.ts';
+import type { KubeObject } from '../../../fakes/values/json.ts';
+import { isTerminating } from '../../../fakes/values/object-metadata.ts';
+import { finderOf } from '../../charts/choose.ts';
+import type { Side } from '../../charts/load.ts';
+import type { FindObject } from '../../charts/repository.ts';
+import type { Fleet } from '../../fleet/open.ts';
+import type { Build } from '../../fleet/revision.ts';
+import { identity } from '../../objects/reference.ts';
+import { STAND_IN } from '../../state/secrets/stand-ins.ts';
+import { cached } from '../../system/cached.ts';
+import { uidOf } from '../flux/backlog.ts';
+import { waitsFor } from '../flux/release-order.ts';
+import type { UpgradeCluster } from '../flux/release-work.ts';
+import { CannotTry, type Outcome, untried } from '../outcome.ts';
+import { dependsOnUnknown, type FormerSync, hadObject, whyUnknown } from './former.ts';
+
+const MOST_ROUNDS = 200;
+
+/** How one part of the story offers the fleet's manifests. */
+export interface SyncSetup {
+  fleet: Fleet;
+  side: Side;
+  /** By `NAMESPACE/NAME`. The install of the old fleet fills it. */
+  formers: Map<string, FormerSync>;
+  /** Only for that install. The real cluster has it behind it, so nothing is waited for, and what can be applied is. */
+  install?: (api: Api) => Api;
+  isReversed?: boolean;
+}
+
+/** What the last reconciliation of a Kustomization has shown. */
+interface Sync extends SyncResult {
+  build?: Build;
+  doubt?: CannotTry;
+}
+
+/** Offers one revision of the fleet to kustomize-controller, and has it try again for as long as that can help. */
+export class Syncs implements Manifests {
+  readonly revision: string;
+  readonly deletesLate: boolean;
+  readonly #cluster: UpgradeCluster;
+  readonly #setup: SyncSetup;
+  /** By uid. One that is not here has yet to see this revision, or a change to what it reads. */
+  readonly #syncs = new Map<string, Sync>();
+  readonly #offered = new Map<string, Sync>();
+  /** By the `nameOf` an object: the uids of the Kustomizations whose builds have read it. */
+  readonly #readers = new Map<string, Set<string>>();
+  /** The objects that something else has deleted, and that their Kustomization has been asked to make again. */
+  readonly #restored = new Set<string>();
+  /** The objects whose kinds were not served when a Kustomization needed them. */
+  readonly #guessed: { object: KubeObject; kustomization: KubeObject }[] = [];
+  #seenEffects = 0;
+
+  constructor(cluster: UpgradeCluster, setup: SyncSetup) {
+    this.#cluster = cluster;
+    this.#setup = setup;
+    this.revision = setup.side;
+    this.deletesLate = setup.isReversed ?? false;
+    cluster.kustomize.manifests = this;
+  }
+
+  /** Lets each Kustomization that is not done try, until none gets further. Returns whether any did. */
+  async drain(): Promise<boolean> {
+    const { effects, kustomize, settle } = this.#cluster;
+    const progress = () => `${effects.length} ${[...this.#syncs.values()].filter(isReady).length}`;
+    this.#noteEffects();
+    for (let [round, last] = [0, progress()]; round < MOST_ROUNDS; round++, last = progress()) {
+      const due = this.#inOrder().filter((each) => !this.#isDone(each));
+      for (const kustomization of due) kustomize.wake(kustomization);
+      if (due.length > 0) await settle(false);
+      this.#noteEffects();
+      if (progress() === last) return round > 0;
+    }
+    throw new NotModelled(`Kustomizations that still change each other after ${MOST_ROUNDS} rounds`);
+  }
+
+  async offerFor(kustomization: KubeObject): ReturnType<Manifests['offerFor']> {
+    const [{ fleet, side, formers, install }, { context }] = [this.#setup, this.#cluster];
+    const find: FindObject = (kind, namespace, name) => {
+      cached(this.#readers, `${kind}/${namespace}/${name}`, () => new Set()).add(uidOf(kustomization));
+      return finderOf(context.api)(kind, namespace, name);
+    };
+    const build = await fleet[side].build(kustomization, find);
+    const earlier = formers.get(placeOf(kustomization));
+    const former = install ? { kustomization, build, refused: new Map<string, string>() } : earlier;
+    if (install) formers.set(placeOf(kustomization), former!);
+    const sync: Sync = { build, doubt: whyUnknown(former, kustomization, build) };
+    this.#offered.set(uidOf(kustomization), sync);
+    if ('foreign' in build || isRemote(kustomization)) return undefined;
+    if ('errors' in build) return { status: 'False', reason: build.reason, message: build.errors.join('; ') };
+    return {
+      objects: build.objects,
+      isPartial: sync.doubt !== undefined && build.unfetched.length > 0,
+      through: install,
+      imply: (object) => {
+        if (this.#cluster.imply(object.apiVersion, object.kind, object)) this.#guessed.push({ object, kustomization });
+      },
+      isApplied: (object, live) => {
+        if (!hadObject(earlier, object)) return false;
+        if (earlier!.refused.has(identity(object))) return !install;
+        return (
+          live !== undefined && applierOf(live) === placeOf(kustomization) && (!!install || !context.causeOf(live))
+        );
+      },
+      passesOver: (object, { message }) => {
+        if (install) former!.refused.set(identity(object), `${nameOf(object)}: ${message}`);
+        else if (STAND_IN.test(message)) sync.doubt = dependsOnUnknown(`${nameOf(object)}: ${message}`);
+        return install !== undefined || STAND_IN.test(message);
+      },
+    };
+  }
+
+  /** One that is suspended comes last, as if it were resumed: the change that resumes it will show none of this. */
+  resumes(): boolean {
+    return (
+      this.#setup.install !== undefined || (this.#setup.side === 'new' && this.#cluster.concessions.allows('resume'))
+    );
+  }
+
+  overlooks(kustomization: KubeObject, dependency: string): boolean {
+    const { formers, install } = this.#setup;
+    const [former, theirs] = [formers.get(placeOf(kustomization)), formers.get(dependency)];
+    // Something that the repository does not show may bring a dependency that it lacked before too.
+    const wasLacking = !theirs && former !== undefined && dependenciesOf(former.kustomization).includes(dependency);
+    return install !== undefined || (wasLacking && !findKustomization(this.#cluster.context.api, dependency));
+  }
+
+  touched(kustomization: KubeObject, object: KubeObject, isWrite: boolean): void {
+    this.#cluster.touches.add(nameOf(kustomization), identity(object), isWrite);
+  }
+
+  ended(kustomization: KubeObject, result: SyncResult): void {
+    this.#syncs.set(uidOf(kustomization), { ...this.#offered.get(uidOf(kustomization)), ...result });
+    this.#offered.delete(uidOf(kustomization));
+  }
+
+  /** What became of each Kustomization that changes, is in doubt or fails. */
+  async outcomes(): Promise<Outcome[]> {
+    const { formers } = this.#setup;
+    const deleted = this.#cluster.effects.flatMap((each) =>
+      isDeletion(each) && isKustomization(each.before!) ? each.before! : [],
+    );
+    const doubts = deleted.filter(prunesWhenDeleted).flatMap((each) => {
+      const doubt = whyUnknown(formers.get(placeOf(each)), each);
+      return doubt ? untried(each, doubt) : [];
+    });
+    const live = await Promise.all(this.#inOrder().map((each) => this.#outcomeOf(each)));
+    return [...live.flatMap((each) => each ?? []), ...doubts];
+  }
+
+  async #outcomeOf(release: KubeObject): Promise<Outcome | undefined> {
+    const former = this.#setup.formers.get(placeOf(release));
+    const sync = this.#syncs.get(uidOf(release));
+    if (sync?.ready === undefined)
+      return untried(release, new CannotTry('Flux never gets to it', 'take it out of `stalled`'));
+    if (sync.dependency) await this.offerFor(release);
+    const { dependency, refusals, unmodelled, build, doubt } = { ...sync, ...this.#offered.get(uidOf(release)) };
+    const isAsItWas = isDeepStrictEqual(build, former?.build);
+    const { message } = sync.ready;
+    if (dependency) {
+      const found = findKustomization(this.#cluster.context.api, dependency);
+      const isCircle = waitsFor(dependency, placeOf(release), this.#cluster.context.api, findKustomization);
+      const why = !found ? 'does not exist' : isCircle ? 'waits for it in turn' : 'does not become ready';
+      const isKnockOn = found !== undefined && !isCircle;
+      if (isKnockOn && isAsItWas) return undefined;
+      return { release, status: 'failed', message: `it depends on ${dependency}, which ${why}`, isKnockOn };
+    }
+    if (build && 'errors' in build) return { release, status: isAsItWas ? 'still-broken' : 'unrendered', message };
+    if (refusals) return { release, status: 'failed', message, refusals };
+    const early = this.#guessed.find(
+      (each) => uidOf(each.kustomization) === uidOf(release) && this.#bringsCrd(release, each.object),
+    );
+    if (early) {
+      const why = 'comes with a release that it applies only once all its objects are accepted';
+      return { release, status: 'failed', message: `the CRD of ${nameOf(early.object)} ${why}` };
+    }
+    const unknown = unmodelled ?? doubt;
+    return unknown ? untried(release, unknown) : isAsItWas ? undefined : { release, status: 'applied' };
+  }
+
+  /** Whether the CRD of an object has come from a HelmRelease that a Kustomization has just applied. */
+  #bringsCrd(kustomization: KubeObject, object: KubeObject): boolean {
+    const { context } = this.#cluster;
+    const type = context.addressOf(object)?.type;
+    const crd = type && find(context.api, { type: CRDS, namespace: undefined, name: typeName(type) });
+    const release = crd && releaseBehind(context.causeOf(crd));
+    return (
+      release !== undefined &&
+      applierOf(release) === placeOf(kustomization) &&
+      context.causeOf(release)?.kind === 'sync'
+    );
+  }
+
+  /** The install of the old fleet passes over an object whose CRD or namespace may yet come. */
+  #isDone(kustomization: KubeObject): boolean {
+    const sync = this.#syncs.get(uidOf(kustomization));
+    if (!this.#setup.install) return sync !== undefined && isReady(sync);
+    return sync !== undefined && !this.#setup.formers.get(placeOf(kustomization))?.refused.size;
+  }
+
+  /** At its next interval, a Kustomization sees new variables and makes again what has been deleted. */
+  #noteEffects(): void {
+    const { effects, context } = this.#cluster;
+    for (const { before, after, cause } of effects.slice(this.#seenEffects)) {
+      const object = after ?? before;
+      if (cause?.kind === 'sync') {
+        this.touched(cause.object, object, true);
+        // It may meet the new files before its parent has given it its new spec.
+        this.touched(cause.object, cause.object, false);
+      }
+      for (const uid of this.#readers.get(nameOf(object)) ?? []) this.#syncs.delete(uid);
+      const applier =
+        !after && !this.#restored.has(identity(object)) && findKustomization(context.api, applierOf(object) ?? '/');
+      if (applier && this.#restored.add(identity(object))) this.#syncs.delete(uidOf(applier));
+    }
+    this.#seenEffects = effects.length;
+  }
+
+  /** Each comes before those that it applies, or after them. */
+  #inOrder(): KubeObject[] {
+    const { api } = this.#cluster.context;
+    const type = api.types.resolve(KUSTOMIZATIONS);
+    const all = new Map(
+      (type ? api.list(type) : []).filter((each) => !isTerminating(each)).map((each) => [placeOf(each), each]),
+    );
+    const left = new Map(all);
+    const visit = (place = ''): KubeObject[] =>
+      left.delete(place) ? [...visit(applierOf(all.get(place)!)), all.get(place)!] : [];
+    const parentsFirst = [...all.keys()].flatMap((place) => visit(place));
+    return this.#setup.isReversed ? parentsFirst.reverse() : parentsFirst;
+  }
+}
+
+function isReady({ ready }: Sync): boolean {
+  return ready?.status === 'True';
+}

@@ -1,0 +1,28 @@
+import type { KubeObject } from '../../fakes/values/json.ts';
+import { planUpgrade, type UpgradePlan } from '../charts/plan.ts';
+import { pullAhead } from '../charts/pull-ahead.ts';
+import { type Fleet, openFleet } from '../fleet/open.ts';
+import type { FleetSpec } from '../fleet/revision.ts';
+import { DEFAULT_JOBS } from '../system/jobs.ts';
+
+/** The charts of an upgrade, and the fleet's manifests if the repository describes the cluster. */
+export interface FleetPlan extends UpgradePlan {
+  manifests?: Fleet;
+}
+
+export interface PlanKeys {
+  fleet?: FleetSpec | false;
+  offline?: boolean;
+  charts?: Parameters<typeof planUpgrade>[0];
+  helmVersion?: 3 | 4;
+}
+
+/** Builds the manifests and gets the charts before anything runs, so that a mistake costs no time. */
+export async function planFleet(keys: PlanKeys, state: () => KubeObject[], jobs = DEFAULT_JOBS): Promise<FleetPlan> {
+  const { charts = {}, offline = false, helmVersion } = keys;
+  if (!keys.fleet) return planUpgrade(charts, helmVersion);
+  const fleet = await openFleet(keys.fleet, { base: charts.base, offline, jobs, state: state() });
+  const plan = await planUpgrade(charts, helmVersion, { repositories: fleet, offline });
+  await pullAhead(plan, fleet.surveyed, jobs);
+  return { ...plan, manifests: fleet };
+}
