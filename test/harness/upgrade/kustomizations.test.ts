@@ -228,7 +228,7 @@ needs(
       name: 'lists',
       fleet: '../cluster',
       script: { inline: 'kubectl get pvc -A -o name' },
-      expect: { stdout: { contains: 'data' } },
+      expect: { stdout: 'data' },
     };
     const { seatrial } = repository(
       { ...NOTES, 'cases/a.case.yaml': { cases: [testCase] } },
