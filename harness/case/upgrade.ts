@@ -55,6 +55,7 @@ async function chartsOf({ spec, plans, view, read }: Case): Promise<PlannedChart
     plan: {
       ...copied,
       use: plan.use,
+      honoursPins: plan.honoursPins,
       isPublishedFirst: plan.isPublishedFirst,
       old: old.length > 0 ? copied.old : plan.old,
     },

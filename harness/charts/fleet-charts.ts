@@ -61,6 +61,7 @@ export class FleetCharts {
     // A controller makes an ExternalArtifact, so the manifests need not have it.
     const isKnownAbsent = ref.kind !== 'ExternalArtifact' && ![...this.#lacked.values()].includes(object);
     if (!address && isKnownAbsent) throw new MissingChart(`its source ${object} does not exist`);
+    if (pin?.isMistyped) throw new MissingChart(`${object} needs both \`type: oci\` and an oci:// URL, or neither`);
 
     const given = choose();
     const mark = pin ? pin.digest || (isNamedTag(pin) ? pin.version : '') : goJson(address ?? null);

@@ -3,7 +3,7 @@ import { cached } from '../system/cached.ts';
 import { onlyOne } from './choose.ts';
 import type { FoundChart } from './find.ts';
 import type { Side } from './load.ts';
-import { bestFor, type Pin } from './pin.ts';
+import { bestFor, isFixed, type Pin } from './pin.ts';
 import type { UpgradePlan } from './plan.ts';
 
 /** Chooses among the given charts of one name by a release's pin, and remembers what that did to each release. */
@@ -29,10 +29,11 @@ export class GivenCharts {
       ? named.new.find((each) => this.#isNew(each, named.old) && !bestFor(pin, [each]))
       : undefined;
     const asked = `${pin?.name} ${pin?.version || (pin?.digest ?? '*')}`;
+    const isOverridden = pin?.version && chosen && !bestFor(pin, [chosen]);
     const note = passedOver
-      ? `the pin to ${asked} keeps % off the new chart ${passedOver.version}`
-      : pin && chosen && !bestFor(pin, [chosen])
-        ? `the pin of % to ${asked} is overridden by the new chart ${chosen.version}`
+      ? `pinned to ${asked}, so not given the new chart ${passedOver.version}`
+      : isOverridden
+        ? `the pin to ${asked} is overridden by the new chart ${chosen.version}`
         : undefined;
     this.#choices.set(place, {
       chosen: chosen && this.#isNew(chosen, named.old) ? chosen : undefined,
@@ -45,7 +46,7 @@ export class GivenCharts {
   notes(): string[] {
     const places = new Map<string, string[]>();
     for (const [place, { note }] of this.#choices) if (note) cached(places, note, () => []).push(place);
-    return [...places].map(([note, all]) => note.replace('%', () => firstLines(all.sort(), 3).join(', '))).sort();
+    return [...places].map(([note, all]) => `${firstLines(all.sort(), 3).join(', ')}: ${note}`).sort();
   }
 
   /** The new charts that pins keep every release off. A fleet's folders may hold spare ones, if another is tried. */
@@ -60,7 +61,9 @@ export class GivenCharts {
 
   #meeting(pin: Pin, named: Record<Side, FoundChart[]>, side: Side): FoundChart | undefined {
     const [old, next] = [best(pin, named.old), best(pin, named.new)];
-    if (side === 'new') return next ?? old;
+    // A source that is built from the new charts alone would have nothing for a range.
+    const isGone = named.new.length === 0 && !isFixed(pin) && !this.#plan.fleet;
+    if (side === 'new') return next ?? (isGone ? undefined : old);
     // A state that asks for the new version cannot have had it at the old revision, so it is about to be upgraded.
     return old ?? (next && (this.#plan.fleet ? next : bestFor({ ...pin, version: 'latest', isTag: true }, named.old)));
   }

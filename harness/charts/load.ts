@@ -20,6 +20,7 @@ import { withDependencies } from './dependencies.ts';
 import type { FoundChart } from './find.ts';
 import { isTracked } from './git.ts';
 import type { Pin } from './pin.ts';
+import type { RemoteSchemas } from './schemas.ts';
 import { fileIn, isInside } from './source-chart.ts';
 import { type ChartTree, type Dependency, readTree, sourcesOf, yamlIn } from './tree.ts';
 import { isInRange } from './version-range.ts';
@@ -38,6 +39,7 @@ export interface Chart extends FoundChart {
 interface Network {
   /** Gets a dependency of a chart that Flux builds from a source. */
   pull?: (pin: Pin) => Promise<FoundChart>;
+  schemas?: RemoteSchemas;
 }
 
 /** Loads each chart once, and only if a release uses it or a dependency is looked for in it. */
@@ -68,6 +70,7 @@ export class ChartLoader {
     return cached(this.#charts, key, async () => {
       const files = await (side === 'new' ? this.filesOf(found) : this.#oldFiles(found));
       if (textsAt(source, 'valuesFiles').length > 0) files.set('values.yaml', mergedValuesFiles(found, files, source));
+      await this.#network.schemas?.removeUnknown(files, found.name);
       return { ...found, loaded: new LoadedChart(files, temporaryPath()), digest: digestOf(files) };
     });
   }

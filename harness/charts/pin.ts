@@ -18,6 +18,8 @@ export interface Pin {
   filter?: string;
   digest?: string;
   isPlainHttp?: boolean;
+  /** Its HelmRepository has `type: oci` without an `oci://` URL, or the other way round. */
+  isMistyped?: boolean;
 }
 
 /** Says why a release has no chart. */
@@ -37,7 +39,9 @@ export class MissingChart extends NotModelled {
 /** `source` is a HelmRepository. */
 export function pinIn(source: KubeObject | undefined, name: string, version: string): Pin {
   const repository = textAt(source, 'spec.url').replace(/\/+$/, '');
-  return { repository, name, version, isPlainHttp: valueAt(source, 'spec.insecure') === true };
+  const isMistyped =
+    repository.startsWith('oci:') !== (textAt(source, 'spec.type') === 'oci') && !STAND_IN.test(repository);
+  return { repository, name, version, isMistyped, isPlainHttp: valueAt(source, 'spec.insecure') === true };
 }
 
 /** `source` is an OCIRepository. In Flux a digest comes before a range, and that before a tag. */

@@ -9,6 +9,7 @@ import { ChartLoader, type Side } from './load.ts';
 import { bestFor, type Pin } from './pin.ts';
 import { ChartPuller } from './pull.ts';
 import type { Repository } from './repository.ts';
+import { RemoteSchemas } from './schemas.ts';
 
 /** The `charts` key, with absolute paths. */
 interface ChartsSpec {
@@ -33,6 +34,7 @@ export interface UpgradePlan {
   new: FoundChart[];
   use: Record<string, string>;
   loader: ChartLoader;
+  schemas: RemoteSchemas;
   /** With `base`. Without it, the given charts replace the version that a release asks for. */
   honoursPins: boolean;
   /** Only a fleet gets charts from their sources. */
@@ -74,8 +76,20 @@ export async function planUpgrade(spec: ChartsSpec, major: 3 | 4 = 4, sources?: 
       ) ?? fleet!.puller.get(pin)
     );
   };
-  const loader = new ChartLoader({ old, new: charts }, { pull });
-  return { helm, major, old, new: charts, use, isPublishedFirst, loader, honoursPins: base !== undefined, fleet };
+  const schemas = new RemoteSchemas(helm, major, sources?.offline ?? false);
+  const loader = new ChartLoader({ old, new: charts }, { pull, schemas });
+  return {
+    helm,
+    major,
+    old,
+    new: charts,
+    use,
+    isPublishedFirst,
+    loader,
+    schemas,
+    honoursPins: base !== undefined,
+    fleet,
+  };
 }
 
 /** A folder that is outside git, or that the revision lacks, serves both sides. */

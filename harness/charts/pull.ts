@@ -64,18 +64,14 @@ export class ChartPuller {
     fs.writeFileSync(file, bytes);
     const chart = await describeChart(file, path.basename(file), true);
     if (!chart) throw new MissingChart('its archive holds no chart', GIVE_CHART);
-    if (!kept)
-      this.#keep(bytes, [
-        pin,
-        ...(pin.isTag || pin.digest || isFixed(pin) ? [] : [{ ...pin, version: chart.version }]),
-      ]);
+    if (!kept) this.#keep(pin, bytes);
     return { ...chart, shown: `${chart.name}-${chart.version}.tgz` };
   }
 
-  #keep(bytes: Buffer, pins: Pin[]): void {
+  #keep(pin: Pin, bytes: Buffer): void {
     const digest = `sha256:${createHash('sha256').update(bytes).digest('hex')}`;
     this.#cache.set(digest, bytes);
-    for (const pin of pins) this.#cache.set(keyOf(pin), Buffer.from(digest));
+    this.#cache.set(keyOf(pin), Buffer.from(digest));
   }
 
   /** helm chooses from an index as Flux does. */
@@ -125,6 +121,7 @@ export class ChartPuller {
     const tags = await listTags(pin).catch(() => undefined);
     // Only helm has the credentials for a private registry's tags, and it knows no filter.
     if (!tags && pin.filter) throw new MissingChart('its tags cannot be listed for semverFilter', GIVE_CHART);
+    // The space keeps helm from taking `1.2` for a tag.
     if (!tags) return pull(`${pin.version || '*'} `);
     const versions = tags.filter((tag) => isFixed({ ...pin, version: tag })).map((version) => ({ version }));
     const best = bestFor(pin, versions);
@@ -152,6 +149,6 @@ export class ChartPuller {
   }
 }
 
-function keyOf({ repository, name, version, filter, digest }: Pin): string {
-  return JSON.stringify([`${repository}/${name}`, digest || version, filter || '']);
+function keyOf({ repository, name, version, isTag, filter, digest }: Pin): string {
+  return JSON.stringify([`${repository}/${name}`, digest || version, !isTag && (filter ?? '')]);
 }

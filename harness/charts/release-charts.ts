@@ -80,6 +80,10 @@ export class ReleaseCharts {
     return !overrides && !old && this.#fleet !== undefined;
   }
 
+  notes(): string[] {
+    return [...this.given.notes(), ...this.#plan.schemas.notes()];
+  }
+
   /** The keys of `charts.use` that have matched no release so far. With a selection, most are not meant to. */
   idleKeys(): string[] {
     const { use, selects } = this.#plan;
@@ -97,7 +101,7 @@ export class ReleaseCharts {
     const source = chartSourceOf(find, release);
     const { named, overrides, isUsed } = this.#givenFor(release, source);
     const choose = () => this.given.choose(placeOf(release), side, named, source.pin, overrides);
-    const isGiven = !this.#fleet || isUsed || (overrides && named[side].length > 0);
+    const isGiven = !this.#fleet || (isUsed && !source.pin) || (overrides && named[side].length > 0);
     const chart = await (isGiven
       ? this.#loadGiven(choose(), source, side)
       : this.#fleet.load({ release, source, side, find }, choose, (found) => this.#loadGiven(found, source, side)));
@@ -123,7 +127,7 @@ export class ReleaseCharts {
     // In a fleet, a source's own name must not bring in another chart than the one that it pins.
     const own = this.#fleet && honoursPins && source.pin ? [source.pin.name] : [...source.names, recorded ?? []].flat();
     const named = { old: chartsNamed(old, used ? [used] : own), new: chartsNamed(next, used ? [used] : own) };
-    const overrides = !honoursPins || Boolean(used);
+    const overrides = !honoursPins || (Boolean(used) && !this.#fleet);
     if (!this.#pair || (!used && this.#ofOtherCharts.has(placeOf(release))))
       return { named, overrides, isUsed: Boolean(used) };
     if (!used) this.#warnIfMixed(this.#pair, textAt(source.spec, 'chart'));

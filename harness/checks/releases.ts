@@ -117,7 +117,7 @@ function idleCharts(attempt: UpgradeAttempt): Doubt[] {
   const { outcomes, untriedCharts = [] } = attempt;
   if (untriedCharts.length > 0 && !attempt.prompt) {
     const message = `the upgrade does not try ${untriedCharts.join(', ')}: each release is pinned to another version`;
-    return [{ message, mend: 'to override the pins, name the chart under `charts.use`', objects: [], attempt }];
+    return [{ message, mend: 'to override the pins, give --old-charts in place of --base', objects: [], attempt }];
   }
   // If the filters select nothing, that is an error already.
   const selected = outcomes.filter(({ status }) => status !== 'unselected');

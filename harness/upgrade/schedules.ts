@@ -91,7 +91,7 @@ async function followSchedule(
   });
   return {
     ...{ ...recorded, name: UPGRADE, exit: 0, stdout: '', stderr: '', calls: [], gaps: [], alternatives: [] },
-    notes: [...upgrade.implied.notes(), ...upgrade.charts.given.notes()],
+    notes: [...upgrade.implied.notes(), ...upgrade.charts.notes()],
     untriedCharts: upgrade.charts.given.untried(),
     problems: cluster.problems,
     outcomes: upgrade.baseline.withDeleted(outcomes, [...earlier, recorded]),

@@ -20,9 +20,10 @@ const NOTES = `{{- $name := print .Template.BasePath "/NOTES.txt" }}{{ $_ := set
 
 /** A kind that helm does not know is sorted after the manifest, and so stands between it and the hooks. */
 const report = (facts: string) => `kind: "~"\napiVersion: v1\nreport: "{{ dict ${facts} | toJson | b64enc }}"\n`;
+const UNFETCHED = /^(failing loading "http|Get "http|Could not read schema from HTTP).*/m;
 const REPORTS = /^---\n# Source: .*\nkind: "~"\napiVersion: v1\nreport: "(.*)"\n+/gm;
 
-const SCHEMAS = /^(charts\/[^/]+\/)*values\.schema\.json$/;
+export const SCHEMAS = /^(charts\/[^/]+\/)*values\.schema\.json$/;
 
 export interface RenderOptions {
   /** The release's name. */
@@ -155,6 +156,9 @@ async function template(context: Context, options: RenderOptions, chart: string,
     });
   } catch (error) {
     if (!(error instanceof HelmError)) throw error;
+    const [unfetched] = UNFETCHED.exec(error.message) ?? [];
+    if (unfetched && error.message.includes('schema'))
+      throw new NotModelled(`a schema that helm cannot fetch: ${unfetched}`);
     throw new RenderError(error.message.replace(/\n\nUse --debug flag.*$/, '').replaceAll(chart, './chart'));
   }
 }
