@@ -56,18 +56,19 @@ export class FleetCharts {
       );
     const isFolder = isFromFolder(spec) || ref.kind === 'ExternalArtifact';
     const files = isFolder ? await repository.filesOf(ref, find) : undefined;
-    if (side === 'old') this.#lacked.set(placeOf(release), files || address ? '' : object);
+    if (side === 'old') this.#lacked.set(placeOf(release), address ? '' : object);
+    // A controller or Flux's bootstrap makes these, so the manifests need not have them.
+    const isMadeElsewhere = ref.kind === 'ExternalArtifact' || (isFolder && ref.name === 'flux-system');
+    if (!address && !isMadeElsewhere && ![...this.#lacked.values()].includes(object))
+      throw new MissingChart(`its source ${object} does not exist`);
     if (files) return this.#built(files, spec);
-    // A controller makes an ExternalArtifact, so the manifests need not have it.
-    const isKnownAbsent = ref.kind !== 'ExternalArtifact' && ![...this.#lacked.values()].includes(object);
-    if (!address && isKnownAbsent) throw new MissingChart(`its source ${object} does not exist`);
     if (pin?.isMistyped) throw new MissingChart(`${object} needs both \`type: oci\` and an oci:// URL, or neither`);
 
     const given = choose();
     const mark = pin ? pin.digest || (isNamedTag(pin) ? pin.version : '') : goJson(address ?? null);
     if (given && (!mark || cached(this.#standsFor, given.path, () => mark) === mark)) return loadGiven(given);
     if (pin && address) return this.#plan.loader.load(await this.#fleet.puller.get(pin), spec).catch(unreadable);
-    const why = address ? 'is neither this repository nor one of packages' : 'is not in the fleet';
+    const why = address ? 'is another repository, which is not fetched' : 'is not in the fleet';
     throw new MissingChart(`${source.reference}: its source ${object} ${why}`, GIVE_CHART);
   }
 

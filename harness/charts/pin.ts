@@ -60,7 +60,7 @@ export function bestFor<T extends { version: string }>(pin: Pin, all: T[]): T | 
   const meets = (version: string) =>
     pin.isTag && isFixed(pin)
       ? versionOfTag(version) === wanted
-      : isNamedTag(pin) || isInRange(versionOfTag(version), pin.isTag ? wanted : pin.version);
+      : isNamedTag(pin) || isInRange(versionOfTag(version), pin.isTag ? wanted : pin.version || '*');
   const met = all.filter(({ version }) => meets(version) && passesFilter(pin, version));
   const exact = met.find(({ version }) => versionOfTag(version) === wanted);
   return exact ?? met.sort((a, b) => newestFirst(versionOfTag(a.version), versionOfTag(b.version)))[0];

@@ -76,7 +76,7 @@ export async function planUpgrade(spec: ChartsSpec, major: 3 | 4 = 4, sources?: 
       ) ?? fleet!.puller.get(pin)
     );
   };
-  const schemas = new RemoteSchemas(helm, major, sources?.offline ?? false);
+  const schemas = new RemoteSchemas(helm, sources?.offline ?? false);
   const loader = new ChartLoader({ old, new: charts }, { pull, schemas });
   return {
     helm,

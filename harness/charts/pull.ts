@@ -145,6 +145,8 @@ export class ChartPuller {
     if (!failed) return stdout;
     const said = (/\n\t(.*)/.exec(stdout)?.[1] ?? stderr.split(/^Error: /m).at(-1)!).trim();
     if (ABSENT.test(said)) throw new MissingChart('the source has no such version');
+    if (said.endsWith('invalid tag') && args.at(-1)!.includes('@'))
+      throw new MissingChart('this helm cannot pull by a digest', `use helm 3.17 or later, or ${GIVE_CHART}`);
     throw new MissingChart(timedOut ? `no answer in ${this.#limitSeconds} s` : clip(said, 300), LOG_IN);
   }
 }

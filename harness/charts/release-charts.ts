@@ -100,13 +100,15 @@ export class ReleaseCharts {
     const find = typeof api === 'function' ? api : finderOf(api);
     const source = chartSourceOf(find, release);
     const { named, overrides, isUsed } = this.#givenFor(release, source);
-    const choose = () => this.given.choose(placeOf(release), side, named, source.pin, overrides);
+    // A hand-written state leaves the version out, whatever it is.
+    const pin = this.#fleet || source.pin?.version || source.pin?.digest ? source.pin : undefined;
+    const choose = () => this.given.choose(placeOf(release), side, named, pin, overrides);
     const isGiven = !this.#fleet || (isUsed && !source.pin) || (overrides && named[side].length > 0);
     const chart = await (isGiven
       ? this.#loadGiven(choose(), source, side)
       : this.#fleet.load({ release, source, side, find }, choose, (found) => this.#loadGiven(found, source, side)));
-    if (!chart && source.pin && !overrides && named[side].length > 0)
-      throw new MissingChart(`no chart here is ${pinText(source.pin)}`, GIVE_CHART);
+    if (!chart && pin && !overrides && named[side].length > 0)
+      throw new MissingChart(`no chart here is ${pinText(pin)}`, GIVE_CHART);
     return chart && atVersion(chart, fluxVersion(chart, source));
   }
 

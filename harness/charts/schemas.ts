@@ -2,17 +2,16 @@ import type { ChartFiles } from '../../fakes/helm/engine/chart-files.ts';
 import { writeFiles } from '../../fakes/helm/engine/real-helm.ts';
 import { SCHEMAS } from '../../fakes/helm/engine/render.ts';
 import { digest } from '../../fakes/values/digest.ts';
-import { NotModelled } from '../../fakes/values/errors.ts';
-import { entries, isObject, type Json } from '../../fakes/values/json.ts';
+import { entries, isObject, type Json, type JsonObject } from '../../fakes/values/json.ts';
 import { textAt } from '../../fakes/values/paths.ts';
 import { firstLines } from '../../fakes/values/text.ts';
 import { cached } from '../system/cached.ts';
 import { temporaryFolder } from '../system/cleanup.ts';
-import { HelmProgram } from '../system/helm-program.ts';
+import { type HelmProgram, runProgram } from '../system/helm-program.ts';
 import { orElse } from '../system/or-else.ts';
 
 /** helm has these built in. */
-const DRAFTS = /^https?:\/\/json-schema\.org\/(draft-0[467]\/|draft\/20(19-09|20-12)\/)?schema$/;
+const DRAFTS = /^https?:\/\/json-schema\.org\/(draft-0[467]\/|draft\/20(19-09|20-12)\/)?schema#?$/;
 const LIMIT_SECONDS = 40;
 
 /** helm fetches what a `values.schema.json` refers to. A schema for which it cannot, or may not, is unknown. */
@@ -20,23 +19,25 @@ export class RemoteSchemas {
   readonly #skipped = new Set<string>();
   readonly #answers = new Map<string, Promise<boolean>>();
   readonly #helm: HelmProgram;
-  readonly #major: number;
   readonly #isOffline: boolean;
 
-  constructor(helm: HelmProgram, major: number, isOffline: boolean) {
+  constructor(helm: HelmProgram, isOffline: boolean) {
     this.#helm = helm;
-    this.#major = major;
     this.#isOffline = isOffline;
   }
 
-  /** Takes the unknown schemas out of a chart, and those that would make helm read a file of this machine. */
+  /** Takes the unknown schemas out of a chart. A reference to a file of this machine fails, as it does under Flux. */
   async removeUnknown(files: ChartFiles, chart: string): Promise<void> {
     for (const [name, bytes] of [...files].filter(([each]) => SCHEMAS.test(each))) {
-      const urls = foreignUrls(orElse(() => JSON.parse(bytes.toString()) as Json, null));
-      if (urls.length === 0) continue;
-      const mayFetch = !this.#isOffline && urls.every((url) => /^https?:/.test(url));
-      if (mayFetch && (await cached(this.#answers, digest(bytes.toString(), 32), () => this.#compiles(bytes))))
-        continue;
+      const schema = orElse(() => JSON.parse(bytes.toString()) as Json, null);
+      const references = foreignReferences(schema);
+      for (const { holder, key, url } of references.filter(({ url }) => url.startsWith('file:'))) {
+        holder[key] = `file:///dev/null/${encodeURIComponent(url.split('/').at(-1)!)}.absent`;
+        files.set(name, Buffer.from(JSON.stringify(schema)));
+      }
+      if (!references.some(({ url }) => /^https?:/.test(url))) continue;
+      const compiles = () => this.#compiles(files.get(name)!);
+      if (!this.#isOffline && (await cached(this.#answers, digest(bytes.toString(), 32), compiles))) continue;
       files.delete(name);
       this.#skipped.add(chart);
     }
@@ -55,34 +56,34 @@ export class RemoteSchemas {
       ['chart/Chart.yaml', 'apiVersion: v2\nname: chart\nversion: 0.0.0\n'],
       ['chart/values.schema.json', schema],
     ]);
-    // A helm of its own, since one that has hung is not started again.
-    const helm = new HelmProgram([await this.#helm.path()], this.#major, LIMIT_SECONDS);
-    const env = { PATH: process.env.PATH, HOME: cwd, KUBECONFIG: '/dev/null' };
-    try {
-      const { exit, stderr } = await helm.run(['template', './chart'], { cwd, env, input: '' });
+    const options = { cwd, env: { PATH: process.env.PATH, HOME: cwd, KUBECONFIG: '/dev/null' }, input: '' };
+    return runProgram(await this.#helm.path(), ['template', './chart'], options, LIMIT_SECONDS).then(
       // helm lists what is wrong with the values only once it has the whole schema.
-      return exit === 0 || /^- /m.test(stderr);
-    } catch (error) {
-      if (error instanceof NotModelled) return false;
-      throw error;
-    }
+      ({ exit, stderr }) => exit === 0 || /^- /m.test(stderr),
+      () => false,
+    );
   }
 }
 
-/** The documents that a schema refers to and does not hold. */
-function foreignUrls(schema: Json): string[] {
-  const [held, wanted] = [new Set<string>(), new Set<string>()];
+/** Where a schema refers to a document that it does not hold. */
+function foreignReferences(schema: Json) {
+  const held = new Set<string>();
+  const references: { holder: JsonObject; key: string; url: string }[] = [];
   const resolved = (url: string, base: string) => orElse(() => new URL(url, base).href, url).replace(/#.*/s, '');
-  const walk = (value: Json | undefined, outer: string): void => {
-    if (Array.isArray(value)) return value.forEach((each) => walk(each, outer));
-    if (!isObject(value)) return;
-    const base = resolved(textAt(value, '$id'), outer);
-    held.add(base);
-    for (const [key, field] of entries(value)) {
-      if (typeof field !== 'string') walk(field, base);
-      else if (/^\$(ref|dynamicRef|recursiveRef|schema)$/.test(key)) wanted.add(resolved(field, base));
+  const walk = (holder: Json | undefined, outer: string, path: string): void => {
+    if (Array.isArray(holder)) return holder.forEach((each) => walk(each, outer, '-'));
+    if (!isObject(holder)) return;
+    const base = resolved(textAt(holder, '$id'), outer);
+    // Only there does every draft honour an `$id`.
+    if (/^(\n(\$defs|definitions)\n.*)*$/.test(path) && !holder.$ref) held.add(base);
+    for (const [key, field] of entries(holder)) {
+      if (typeof field !== 'string') walk(field, base, `${path}\n${key}`);
+      else if (
+        key === '$schema' ? !DRAFTS.test(field) : /^\$(ref|dynamicRef|recursiveRef)$/.test(key) && field[0] !== '#'
+      )
+        references.push({ holder, key, url: resolved(field, base) });
     }
   };
-  walk(schema, 'file:///values.schema.json');
-  return [...wanted].filter((url) => /^(https?|file):/.test(url) && !held.has(url) && !DRAFTS.test(url));
+  walk(schema, 'file:///values.schema.json', '');
+  return references.filter(({ url }) => !held.has(url));
 }

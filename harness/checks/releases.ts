@@ -55,6 +55,8 @@ const REASONS: Reason[] = [
   ['A remote resource changes, and cannot be fetched.', 'Rehearse where it can be, without `--offline`.'],
   ['A Kustomization does not build at the base.', 'Give the last revision that Flux applied with `--base`.'],
   ['A touched release has no chart, or no release has one.', 'Give the chart, or name it under `charts.use`.'],
+  ['The chart that a touched release pins cannot be had.', 'Give the chart, or let `helm pull` reach its source.'],
+  ['Pins keep every release off a new chart.', 'Give `--old-charts` in place of `--base`.'],
   [
     'A release has neither a helm Secret nor an old chart.',
     'Give `--base` or `--old-charts`, or use `snapshot --upgrade`.',

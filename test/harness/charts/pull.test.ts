@@ -87,10 +87,12 @@ for (const [major, helm] of [
         [{ semver: '1.x', tag: '1.0.0' }, 'app v1.1.0'],
         [{ semver: '>=0.0.0-0', semverFilter: '.*-rc.*' }, 'app 1.2.0-rc.1'],
         [{ tag: '1.1.0' }, expect.stringMatching(/^failure/)],
-        [{ digest, tag: '1.0.0' }, 'app 1.0.0'],
         // helm pulls by a digest since 3.17.
-        [{ digest, tag: 'v1.1.0' }, expect.stringMatching(major === 4 ? /^app 1.0.0/ : /^(app 1.0.0|doubt)/)],
-        [undefined, expect.stringMatching(major === 4 ? /^app 9.0.0/ : /^(app 9.0.0|doubt)/)],
+        [
+          { digest, tag: 'v1.1.0' },
+          expect.stringMatching(major === 4 ? /^app 1.0.0/ : /^(app 1.0.0|doubt.*by a digest)/),
+        ],
+        [undefined, expect.stringMatching(major === 4 ? /^app 9.0.0/ : /^(app 9.0.0|doubt.*by a digest)/)],
       ];
       const got = [];
       for (const [ref] of refs) got.push(await get(OCI, ociRepository(server, ref)));
@@ -117,9 +119,9 @@ for (const [major, helm] of [
           ...charts.notes(),
         ];
       };
-      expect(await kept(true)).toEqual([['whole'], expect.stringContaining('a schema of gone, local, there,')]);
+      expect(await kept(true)).toEqual([['local', 'whole'], expect.stringContaining('a schema of gone, there,')]);
       expect(requests).toEqual([]);
-      expect(await kept(false)).toEqual([['there', 'whole'], expect.stringContaining('a schema of gone, local,')]);
+      expect(await kept(false)).toEqual([['there', 'local', 'whole'], expect.stringContaining('a schema of gone,')]);
     });
   });
 
@@ -215,6 +217,7 @@ needs('helm')('the charts of a fleet', () => {
     expect(await (await run())(asking('app', '1.0.0'))).toBe(
       'failure: its source HelmRepository a/main does not exist',
     );
+    expect(await (await run())(asking('app', '', 'GitRepository'), [])).toMatch(/^failure: its source GitRepository/);
     const get = await run();
     expect([await get(OCI, [], 'old'), await get(OCI)]).toEqual(
       Array(2).fill(expect.stringMatching(/^doubt: .*not in the fleet/)),
@@ -235,7 +238,7 @@ needs('helm')('the charts of a fleet', () => {
     });
     const get = await run({ named: { 'hr/a/named': { chart: 'charts/app', valuesFiles: ['envs/b.yaml'] } } });
     const release = asking('./charts/app', '7.0.0', 'GitRepository');
-    expect([await get(release, [], 'old'), await get(release)]).toEqual(['app 1.0.0', 'app 2.0.0']);
+    expect([await get(release, undefined, 'old'), await get(release)]).toEqual(['app 1.0.0', 'app 2.0.0']);
     expect(await get(referring('ExternalArtifact'))).toBe('made 1.0.0');
     expect(await get(asking('charts/typo', '', 'Bucket'))).toBe('failure: its source has no chart at charts/typo');
     const values = async (each) => JSON.parse((await get.load(each)).loaded.files.get('values.yaml'));
@@ -285,7 +288,7 @@ needs('helm')('the charts of a fleet', () => {
     const release = asking('shop', '', 'GitRepository');
     const offline = await run({ given: 'store', offline: true });
     const [old, next] = await Promise.all(
-      ['old', 'new'].map((side) => offline.load(release, [], side).catch((error) => error)),
+      ['old', 'new'].map((side) => offline.load(release, undefined, side).catch((error) => error)),
     );
     expect([next.message, old.identity === next.identity]).toEqual([
       expect.stringMatching(/^shop depends on app 1.x/),
@@ -293,7 +296,7 @@ needs('helm')('the charts of a fleet', () => {
     ]);
     const { load } = await run({ given: 'store' });
     const subcharts = async (side) =>
-      [...(await load(release, [], side)).loaded.files.keys()].join().match(/(?<=charts\/)[^/]+/g);
+      [...(await load(release, undefined, side)).loaded.files.keys()].join().match(/(?<=charts\/)[^/]+/g);
     expect([await subcharts('old'), await subcharts('new')]).toEqual([
       ['app-1.0.0', 'common-2.0.0'],
       ['app-1.1.0', 'common-2.0.0'],
