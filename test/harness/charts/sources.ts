@@ -133,7 +133,8 @@ export function fleet(files = {}, major = 4) {
   /** A new run. It gives the chart of a release as `NAME VERSION`, or says why Flux fails or seatrial doubts. */
   const run = async (options) => {
     const charts = new ReleaseCharts(await plan(options));
-    const load = (release, objects = [source('GitRepository', {}), source('Bucket', {})], side = 'new') => charts[`${side}Chart`](finding(objects), release);
+    const load = (release, objects = [source('GitRepository', {}), source('Bucket', {})], side = 'new') =>
+      charts[`${side}Chart`](finding(objects), release);
     const get = (...args) =>
       load(...args).then(
         ({ name, metadata }) => `${name} ${metadata.version}`,
