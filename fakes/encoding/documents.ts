@@ -1,5 +1,6 @@
-import type { Json } from '../values/json.ts';
 import { scanJson } from '../go/json-syntax.ts';
+import type { Json } from '../values/json.ts';
+import { TextMemo } from '../values/text-memo.ts';
 import { DocumentError, lineAt, MAX_NESTING, type RepeatedKey, TOO_DEEP } from './document-error.ts';
 import { parseJson } from './json.ts';
 import { yamlDocuments } from './yaml-read.ts';
@@ -15,6 +16,13 @@ export function parseDocuments(stream: string, onRepeatedKey?: Strictness['onRep
   return [...documentsOf(stream, { refusesRest: true, onRepeatedKey })];
 }
 
+const [STREAMS, DOCUMENTS] = [new TextMemo<Json[]>(), new TextMemo<Json>()];
+
+/** The same for a manifest, which many read, and most of whose documents are in the next revision too. They are shared. */
+export function sharedDocuments(stream: string): readonly Json[] {
+  return STREAMS.get(stream, () => [...documentsOf(stream, { refusesRest: true }, DOCUMENTS)]);
+}
+
 /** What kubectl makes of a stream: the documents before its first mistake, and what it says of that mistake. */
 export function readAsKubectl(stream: string): { documents: Json[]; problem?: string } {
   const documents: Json[] = [];
@@ -28,9 +36,9 @@ export function readAsKubectl(stream: string): { documents: Json[]; problem?: st
   }
 }
 
-function* documentsOf(stream: string, strictness: Strictness): Generator<Json, void> {
+function* documentsOf(stream: string, strictness: Strictness, memo?: TextMemo<Json>): Generator<Json, void> {
   const text = stream.replace(/^\uFEFF/, '');
-  if (!/^\s*\{/.test(text)) return yield* yamlDocuments(text, strictness);
+  if (!/^\s*\{/.test(text)) return yield* yamlDocuments(text, strictness, memo);
   for (let start = 0, count = 0; start < text.length; count++) {
     const { end, problem } = scanJson(text, start, MAX_NESTING);
     if (problem === undefined) {

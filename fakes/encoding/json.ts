@@ -18,8 +18,13 @@ export function parseJson(text: string): Json {
 
 /** JSON.stringify that also takes 64-bit integers. Keys keep their order. */
 export function stringifyJson(value: unknown, indent?: number): string {
-  const mark = (_: string, item: unknown) => (typeof item === 'bigint' ? `${MARK}${item}` : item);
-  return JSON.stringify(value, mark, indent).replace(MARKED, '$1');
+  try {
+    return JSON.stringify(value, undefined, indent);
+  } catch {
+    // It refuses a bigint. Looking at each item takes several times as long.
+    const mark = (_: string, item: unknown) => (typeof item === 'bigint' ? `${MARK}${item}` : item);
+    return JSON.stringify(value, mark, indent).replace(MARKED, '$1');
+  }
 }
 
 function needsBigint(token: string): boolean {

@@ -1,7 +1,8 @@
 import { at, type Json } from '../values/json.ts';
+import type { TextMemo } from '../values/text-memo.ts';
 import { DocumentError, lineAt } from './document-error.ts';
 import { Cursor } from './yaml/cursor.ts';
-import { parseDocument, type Offsets, type Strictness } from './yaml/parser.ts';
+import { type Offsets, parseDocument, type Strictness } from './yaml/parser.ts';
 
 export interface LocatedDocument {
   value: Json;
@@ -14,10 +15,11 @@ export function parseYaml(text: string): Json {
   return parseDocument(new Cursor(normalised(text), 0), {});
 }
 
-/** Every document that is not empty, one at a time. */
-export function* yamlDocuments(text: string, strictness: Strictness): Generator<Json, void> {
+/** Every document that is not empty, one at a time. Nobody may change those that come from a `memo`. */
+export function* yamlDocuments(text: string, strictness: Strictness, memo?: TextMemo<Json>): Generator<Json, void> {
   for (const cursor of sections(text)) {
-    const value = parseDocument(cursor, strictness);
+    const parse = () => parseDocument(cursor, strictness);
+    const value = memo ? memo.get(cursor.text, parse) : parse();
     if (value !== null) yield value;
   }
 }

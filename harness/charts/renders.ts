@@ -2,18 +2,27 @@ import { stringifyJson } from '../../fakes/encoding/json.ts';
 import { goJson } from '../../fakes/go/json.ts';
 import type { Context, Lookup } from '../../fakes/helm/engine/action.ts';
 import { RenderError } from '../../fakes/helm/engine/errors.ts';
-import { hasWord } from '../../fakes/helm/engine/loaded-chart.ts';
 import { lookUp } from '../../fakes/helm/engine/lookup.ts';
-import { MAX_PACKED_BYTES } from '../../fakes/helm/engine/release.ts';
-import { render, type Rendered, type RenderOptions, type RenderTarget } from '../../fakes/helm/engine/render.ts';
+import { MAX_PACKED_BYTES, pack } from '../../fakes/helm/engine/pack.ts';
+import {
+  hasCrds,
+  render,
+  renderCrds,
+  type Rendered,
+  type RenderOptions,
+  type RenderTarget,
+} from '../../fakes/helm/engine/render.ts';
 import { digest } from '../../fakes/values/digest.ts';
+import { sum } from '../../fakes/values/groups.ts';
 import { equal, type JsonObject } from '../../fakes/values/json.ts';
 import { comparable } from '../objects/compare.ts';
 import { cached } from '../system/cached.ts';
 import { runKustomize } from './kustomize.ts';
 import type { Chart } from './load.ts';
-import { type Render, type RenderRequest, StoredRenders } from './stored-renders.ts';
+import { type Render, type RenderRequest, servedTo, StoredRenders } from './stored-renders.ts';
 import { traitsOf } from './traits.ts';
+
+type Run = (context: Context) => Promise<Rendered>;
 
 /**
  * Keeps each render, so that releases can be rendered ahead, several at once, and need not be rendered again for another
@@ -31,29 +40,32 @@ export class Renders {
   }
 
   /** Each `draw` is a run of its own, with other random values. */
-  async render(
-    chart: Chart,
-    context: Context,
-    options: RenderOptions,
-    target: RenderTarget,
-    draw = 0,
-  ): Promise<Rendered> {
+  render(chart: Chart, context: Context, options: RenderOptions, target: RenderTarget, draw = 0): Promise<Rendered> {
     const { name, values, skipSchemaValidation = false } = options;
     const { revision, isUpgrade = false, defaults = null } = target;
-    const { kubernetesVersion = '' } = context.api.types.server;
-    const release = [context.namespace, name, values, skipSchemaValidation, revision, isUpgrade, defaults];
-    const input = goJson([chart.digest, chart.version, kubernetesVersion, draw, ...release]);
-    const key = digest(input, 32);
+    const input = goJson([context.namespace, name, values, skipSchemaValidation, revision, isUpgrade, defaults, draw]);
+    const run = async (told: Context) => trimmed(await render(told, options, target), chart);
+    return this.#result(chart, input, { context, traits: traitsOf(chart.loaded, input) }, run);
+  }
+
+  /** The manifests of the `crds` folders that some values turn on. */
+  async crds(chart: Chart, context: Context, options: RenderOptions): Promise<string> {
+    if (!hasCrds(chart.loaded)) return '';
+    const traits = { isFleeting: false, draws: false, readsServerFields: false, askedTypes: [] };
+    const run = async () => ({ manifest: await renderCrds(context, options), notes: undefined });
+    return (await this.#result(chart, goJson([options.name, options.values]), { context, traits }, run)).manifest!;
+  }
+
+  async #result(chart: Chart, input: string, given: Omit<RenderRequest, 'key'>, run: Run): Promise<Rendered> {
+    const { context } = given;
+    const key = digest([chart.digest, chart.version, context.api.types.server.kubernetesVersion, input].join(), 32);
+    const request = { ...given, key };
     // Nothing is awaited between finding no render and starting one, or two would start.
     let kept = this.#cache.has(key) ? await this.#cache.get(key) : undefined;
-    if (!kept || !isCurrent(kept, context)) {
-      const asksTypes = chart.loaded.mentions('Capabilities') || hasWord(input, 'Capabilities');
-      const served = (lookups: Lookup[]) =>
-        asksTypes || lookups.some(({ type }) => !type) ? context.api.types.advertised().join() : undefined;
-      const request = { key, context, served, traits: traitsOf(chart.loaded, input) };
+    if (!kept || !isCurrent(kept, request)) {
       const running = this.#stored
-        .orRun(request, () => run(chart, request, options, target))
-        .catch((error: unknown) => ({ error, lookups: [] }));
+        .orRun(request, () => watched(run, request))
+        .catch((error: unknown) => ({ error, lookups: [], served: '' }));
       this.count += 1;
       this.#cache.set(key, running);
       kept = await running;
@@ -64,33 +76,31 @@ export class Renders {
   }
 }
 
-async function run(
-  chart: Chart,
-  request: RenderRequest,
-  options: RenderOptions,
-  target: RenderTarget,
-): Promise<Render> {
-  const { context } = request;
+/** Notes what a run of helm is told of the cluster. */
+async function watched(run: Run, request: RenderRequest): Promise<Render> {
   const lookups: Lookup[] = [];
-  const served = context.api.types.advertised().join();
-  const outcome = await render({ ...context, onLookup: (lookup) => lookups.push(lookup) }, options, target).then(
-    (rendered) => ({ rendered: trimmed(rendered, chart) }),
+  const advertised = request.context.api.types.advertised();
+  const outcome = await run({ ...request.context, onLookup: (lookup) => lookups.push(lookup) }).then(
+    (rendered) => ({ rendered }),
     (error: unknown) => ({ error }),
   );
-  return { ...outcome, lookups, served: request.served(lookups) && served };
+  return { ...outcome, lookups, served: servedTo(request, lookups, advertised) };
 }
 
 /** A chart's files are most of a release's Secret, so their digest takes their place. They stay if it may not fit. */
 function trimmed(rendered: Rendered, { loaded, digest }: Chart): Rendered {
   const { metadata, values } = rendered.chart ?? {};
   const rest = { ...rendered, chart: { metadata, values, digest } };
-  const fits = loaded.storedSize + stringifyJson(rest).length < MAX_PACKED_BYTES;
+  const unpacked = sum([...loaded.files.values()].map(({ length }) => length)) + stringifyJson(rest).length;
+  // A post-renderer may add to the manifest.
+  const fits = 2 * unpacked < MAX_PACKED_BYTES || loaded.storedSize + 2 * pack(rest).length < MAX_PACKED_BYTES;
   return fits ? rest : { ...rendered, chart: { ...rendered.chart, digest } };
 }
 
-function isCurrent({ error, lookups, served }: Render, { api }: Context): boolean {
+function isCurrent({ error, lookups, served }: Render, request: RenderRequest): boolean {
+  const { api } = request.context;
   if (error !== undefined && !(error instanceof RenderError)) return false;
-  if (served !== undefined && served !== api.types.advertised().join()) return false;
+  if (served !== servedTo(request, lookups)) return false;
   return lookups.every((lookup) => {
     const isServed = lookup.type === undefined || api.types.forKind(lookup.apiVersion, lookup.type.kind);
     return isServed && equal(lookUp(api, lookup).map(comparable), lookup.objects.map(comparable));

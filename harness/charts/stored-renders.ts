@@ -22,8 +22,8 @@ export interface Render {
   rendered?: Rendered;
   error?: unknown;
   lookups: Lookup[];
-  /** Absent if the chart did not ask which types are served. */
-  served?: string;
+  /** The entries of discovery that it could depend on. */
+  served: string;
 }
 
 /** All that a render depends on. `key` stands for what the cluster has no part in. */
@@ -31,7 +31,6 @@ export interface RenderRequest {
   key: string;
   traits: Traits;
   context: Context;
-  served(lookups: Lookup[]): string | undefined;
 }
 
 type Question = Pick<Lookup, 'apiVersion' | 'namespace' | 'name'> & { kind?: string };
@@ -55,7 +54,7 @@ export class StoredRenders {
     const asked = () => this.#get<Question[][]>(key) ?? [];
     for (const questions of asked()) {
       const lookups = questions.map((question) => answer(question, request.context));
-      const served = request.served(lookups);
+      const served = servedTo(request, lookups);
       const found = this.#use(key, { lookups, served }, request, (entry) => this.#get<Rendered | string>(entry));
       if (found !== undefined)
         return {
@@ -80,7 +79,7 @@ export class StoredRenders {
       [apiVersion, type?.kind, type?.namespaced, namespace, name].join(),
       traits.readsServerFields ? objects : objects.map(comparable),
     ]);
-    const entry = digest(goJson([key, served ?? null, answers]), 64);
+    const entry = digest(goJson([key, served, answers]), 64);
     const uses = this.#uses.get(entry) ?? 0;
     const result = use(`${entry} ${uses}`);
     if (result !== undefined) this.#uses.set(entry, uses + 1);
@@ -98,6 +97,15 @@ export class StoredRenders {
   }
 }
 
+export function servedTo(
+  { traits, context }: RenderRequest,
+  lookups: Lookup[],
+  all = context.api.types.advertised(),
+): string {
+  const asked = [...traits.askedTypes, ...lookups.flatMap(({ type, apiVersion }) => (type ? [] : apiVersion))];
+  return all.filter((entry) => asked.some((start) => entry.startsWith(start))).join();
+}
+
 function answer({ kind, ...question }: Question, { api }: Context): Lookup {
   const asked = { ...question, type: kind ? api.types.forKind(question.apiVersion, kind) : undefined };
   return { ...asked, objects: lookUp(api, asked) };
@@ -105,7 +113,7 @@ function answer({ kind, ...question }: Question, { api }: Context): Lookup {
 
 /** The render, or the message of its failure. Undefined if another run could get something else from the same answers. */
 function storable({ rendered, error, lookups, served }: Render, request: RenderRequest): Rendered | string | undefined {
-  if (served !== request.served(lookups)) return undefined;
+  if (served !== servedTo(request, lookups)) return undefined;
   const message = error instanceof RenderError && LASTING.test(error.message) ? error.message : undefined;
   if (message?.includes('error calling lookup')) return undefined;
   const texts = [message, rendered?.manifest, rendered?.notes, ...(rendered?.hooks ?? []).map((hook) => hook.manifest)];

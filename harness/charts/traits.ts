@@ -9,18 +9,27 @@ const CLOCK = /(?<![\w.$])(now|ago|durationRound|(date|htmlDate)(InZone|_in_zone
 const SERVER_FIELDS =
   /\b(uid|resourceVersion|generation|managedFields|\w+Timestamp|last-applied-\w+|conditions)\b|\blookup\b.*sum\b/;
 
+/** The functions that can answer otherwise each time. */
+const CHANCE =
+  /\b(rand[A-Z]\w+|uuidv4|shuffle|now|htpasswd|bcrypt|encryptAES|gen(PrivateKey|CA|\w*SignedCert)(WithKey)?)\b/;
+/** Each use of `.Capabilities` but for a version. The group is what it asks about, if that is spelt out. */
+const ASKS_TYPES = /\bAPIVersions\.Has +\\?"([\w./-]+)\\?"|\bAPIVersions\b|\bCapabilities\b(?!\.[A-Z])/g;
+
 /** What a render depends on, beyond the chart, its values and the content of the objects that it looks up. */
 export interface Traits {
   /** It reads the clock, or a schema from the network. */
   isFleeting: boolean;
+  draws: boolean;
   readsServerFields: boolean;
+  /** The starts of the entries of discovery that it can tell from their absence. An empty one stands for all. */
+  askedTypes: string[];
 }
 
-const CODE = new WeakMap<LoadedChart, Traits>();
+const OWN = new WeakMap<LoadedChart, Traits>();
 
 /** Through `tpl`, any file may be a template, and so may the values in `input`. */
 export function traitsOf(chart: LoadedChart, input: string): Traits {
-  const own = cached(CODE, chart, () => {
+  const own = cached(OWN, chart, () => {
     const files = [...chart.files].filter(([name, bytes]) => !name.endsWith('.md') && bytes.includes('{{'));
     const traits = traitsIn(files.map(([, bytes]) => bytes.toString()));
     const isRemote = ([name, bytes]: [string, Buffer]) =>
@@ -30,15 +39,22 @@ export function traitsOf(chart: LoadedChart, input: string): Traits {
   const given = traitsIn([input]);
   return {
     isFleeting: own.isFleeting || given.isFleeting,
+    draws: own.draws || given.draws,
     readsServerFields: own.readsServerFields || given.readsServerFields,
+    askedTypes: [...own.askedTypes, ...given.askedTypes],
   };
 }
 
 function traitsIn(texts: string[]): Traits {
-  const actions = texts.flatMap((text) => text.match(ACTIONS) ?? []).filter((action) => !/^\{\{-? *\/\*/.test(action));
+  const actions = [...new Set(texts.flatMap((text) => text.match(ACTIONS) ?? []))].filter(
+    (each) => !/^\{\{-? *\/\*/.test(each),
+  );
+  const code = actions.map((action) => action.replace(/"(?:\\.|[^"\\\n])*"/g, withoutProse)).join('\n');
   return {
-    isFleeting: actions.some((action) => CLOCK.test(action.replace(/"(?:\\.|[^"\\\n])*"/g, withoutProse))),
+    isFleeting: CLOCK.test(code),
+    draws: actions.some((action) => CHANCE.test(action)),
     readsServerFields: actions.some((action) => SERVER_FIELDS.test(action)),
+    askedTypes: [...actions.join('\n').matchAll(ASKS_TYPES)].map(([, entry = '']) => entry),
   };
 }
 

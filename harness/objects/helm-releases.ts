@@ -5,7 +5,6 @@ import { HELM_RELEASE } from '../../fakes/tool.ts';
 import { groupBy } from '../../fakes/values/groups.ts';
 import type { JsonObject, KubeObject } from '../../fakes/values/json.ts';
 import { withDefaultValues, withValue } from '../../fakes/values/paths.ts';
-import { cached } from '../system/cached.ts';
 import { identity, namesObject, namesTarget, type Reference } from './reference.ts';
 
 /** Whether a reference is to helm releases, which are no objects of the cluster. */
@@ -65,13 +64,11 @@ export function fluxReleases(objects: KubeObject[]): Set<string> {
   return new Set(targets.map(({ storageNamespace, name }) => `${storageNamespace}/${name}`));
 }
 
-const MANIFESTS = new WeakMap<KubeObject, KubeObject[]>();
-
 /** The objects in a revision's manifest, each with the live one of its name. `live` is by `identity`. */
 export function renderedIn(secret: KubeObject | undefined, live: Map<string, KubeObject>) {
   if (secret === undefined) return [];
   const { manifest, namespace } = fromSecret(secret) ?? {};
-  return cached(MANIFESTS, secret, () => manifestObjects(manifest)).flatMap((rendered) => {
+  return manifestObjects(manifest).flatMap((rendered) => {
     const placed = withDefaultValues(rendered, { 'metadata.namespace': namespace });
     const object =
       live.get(identity(placed)) ?? live.get(identity(withValue(rendered, 'metadata.namespace', undefined)));

@@ -5,7 +5,7 @@ import { wantedTarget } from '../../fakes/controllers/flux/helm-release.ts';
 import type { Context } from '../../fakes/helm/engine/action.ts';
 import { HelmError } from '../../fakes/helm/engine/errors.ts';
 import type { Release } from '../../fakes/helm/engine/release.ts';
-import { renderCrds, type RenderTarget } from '../../fakes/helm/engine/render.ts';
+import type { RenderTarget } from '../../fakes/helm/engine/render.ts';
 import { manifestObjects } from '../../fakes/helm/engine/resources.ts';
 import { NotModelled } from '../../fakes/values/errors.ts';
 import type { JsonObject, KubeObject } from '../../fakes/values/json.ts';
@@ -86,7 +86,9 @@ export class Renderer {
     const again = (variant: Variant = {}) => this.#inTurn(() => this.#render(input, variant));
     const crds = async () => {
       const options = { name: wantedTarget(input.release).name, chart: input.charts.new.loaded, values: input.values };
-      return manifestObjects(await renderCrds(this.#helm(input.release, false), options));
+      return manifestObjects(
+        await this.#options.renders.crds(input.charts.new, this.#helm(input.release, false), options),
+      );
     };
     return {
       ...{ ...input, again },

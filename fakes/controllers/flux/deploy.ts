@@ -118,7 +118,7 @@ export class Deployment {
       offer.isOldInstall ? helm : { ...helm, ownWait },
       {
         ...deployOptions(release, operation, this.#major, last?.apply_method === 'ssa'),
-        ...{ name: this.#target.name, chart: offer.chart.loaded, values: offer.values },
+        ...{ name: this.#target.name, chart: offer.chart.loaded, values: offer.values, renderCrds: offer.renderCrds },
         render: async (...args) => postRender(release, await offer.render(...args), args[0], offer.kustomize),
       },
     );

@@ -1,8 +1,11 @@
-import { DocumentError } from '../../encoding/documents.ts';
+import { DocumentError } from '../../encoding/document-error.ts';
 import { yamlDocuments } from '../../encoding/yaml-read.ts';
 import { HelmError } from '../../helm/engine/errors.ts';
 import { entries, isObject, type Json, type KubeObject } from '../../values/json.ts';
 import { textAt, valueAt } from '../../values/paths.ts';
+import { TextMemo } from '../../values/text-memo.ts';
+
+const DOCUMENTS = new TextMemo<Json>();
 
 /**
  * The objects of a template's output, as kustomize reads them. It is stricter than helm, and reads YAML 1.2. `ids` collects
@@ -30,7 +33,9 @@ function documentsIn(text: string, refuse: (why: string) => never): Json[] {
   const onRepeatedKey = ({ key }: { key: string }) => refuse(`mapping key "${key}" already defined`);
   try {
     // With offsets, a map's own keys win over those that it merges.
-    return [...yamlDocuments(text, { isKustomize: true, refusesRest: true, offsets: new Map(), onRepeatedKey })];
+    return [
+      ...yamlDocuments(text, { isKustomize: true, refusesRest: true, offsets: new Map(), onRepeatedKey }, DOCUMENTS),
+    ];
   } catch (error) {
     if (error instanceof DocumentError) refuse(error.message);
     throw error;

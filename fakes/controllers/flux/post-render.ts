@@ -1,10 +1,12 @@
 import { isCrd } from '../../cluster/types/seed.ts';
 import { toYaml } from '../../encoding/yaml-write.ts';
+import { goJson } from '../../go/json.ts';
 import type { Context } from '../../helm/engine/action.ts';
 import { hookOf } from '../../helm/engine/hooks.ts';
 import { type Rendered, sections } from '../../helm/engine/render.ts';
 import { at, entries, isObject, type JsonObject, type KubeObject } from '../../values/json.ts';
 import { objectAt, objectsAt, textAt } from '../../values/paths.ts';
+import { TextMemo } from '../../values/text-memo.ts';
 import { FLUX_GROUP } from './helm-release.ts';
 import { kustomizeObjects } from './kustomize-objects.ts';
 
@@ -16,6 +18,9 @@ interface Part {
   source: string;
   text: string;
 }
+
+/** By the object and what is added to it. Most objects are the same in the next revision. */
+const WRITTEN = new WeakMap<KubeObject, TextMemo<string>>();
 
 /**
  * Flux passes each render through kustomize, for its post-renderers, `commonMetadata` and its own labels. helm stores the
@@ -41,7 +46,10 @@ export async function postRender(
   let manifest = '';
   for (const parts of passes)
     for (const { source, object } of await patched(parts, release, kustomize)) {
-      const text = toYaml(withMetadata(object, labels, annotations));
+      if (!WRITTEN.has(object)) WRITTEN.set(object, new TextMemo());
+      const text = WRITTEN.get(object)!.get(goJson([labels, annotations]), () =>
+        toYaml(withMetadata(object, labels, annotations)),
+      );
       const isHook = strategy !== 'nohooks' && at(object.metadata, 'annotations', 'helm.sh/hook') !== undefined;
       if (isHook) hooks.push(...hookOf(helm, source, text));
       else manifest += `---\n# Source: ${source}\n${text}`;

@@ -27,6 +27,7 @@ export interface Sources {
 export interface Offer extends HelmSetup, Required<Pick<DeployOptions, 'render'>> {
   chart: { name: string; version: string; digest: string; loaded: LoadedChart };
   values: JsonObject;
+  renderCrds?: DeployOptions['renderCrds'];
   kustomize: Kustomize;
   /** The cluster before the migrations, in which the old pods ran. */
   start: ClusterView;

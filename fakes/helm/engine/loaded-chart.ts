@@ -1,8 +1,10 @@
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { byBytes } from '../../go/order.ts';
 import { digest } from '../../values/digest.ts';
 import type { Context } from './action.ts';
 import { readChart } from './chart-files.ts';
+import { pack } from './pack.ts';
 import { inHelmFolder, writeFiles } from './real-helm.ts';
 
 type StoredFiles = Record<'templates' | 'files', { name: string; data: string }[]> & { schema: string | undefined };
@@ -37,30 +39,48 @@ export class LoadedChart {
 
   /** The bytes that `stored` takes once it is compressed. */
   get storedSize(): number {
-    return (this.#storedSize ??= gzipSync(JSON.stringify(this.stored), { level: 1 }).length);
+    return (this.#storedSize ??= pack(this.stored).length);
   }
 
   /** Whether the templates could use a word. Through `tpl`, any file may be a template. */
   mentions(word: string): boolean {
-    const has = ([name, bytes]: [string, Buffer]) => !name.endsWith('.md') && hasWord(bytes.toString(), word);
+    const has = ([name, bytes]: [string, Buffer]) =>
+      !name.endsWith('.md') && hasWord(bytes.includes(word) ? bytes.toString() : '', word);
     if (!this.#words.has(word)) this.#words.set(word, [...this.files].some(has));
     return this.#words.get(word)!;
   }
 
-  /** The folder of a copy that has some more files, and lacks those whose names match `without`. */
+  /** The archive of a copy that has some more files, and lacks those whose names match `without`. */
   copyWith(extra: [name: string, text: string][], without = /^$/): Promise<string> {
     const key = digest(JSON.stringify([extra, without.source]));
-    const folder = path.join(this.#folder, key);
-    // `.helmignore` has done its work. In the copy it would also hide files that came from archives and dependencies.
+    // `.helmignore` has done its work.
     const isKept = ([name]: [string, Buffer]) => name !== '.helmignore' && !without.test(name);
-    const write = () => writeFiles(folder, [...[...this.files].filter(isKept), ...extra]);
-    if (!this.#copies.has(key))
-      this.#copies.set(
-        key,
-        write().then(() => folder),
-      );
+    const write = async () => {
+      await writeFiles(this.#folder, [[key, await archiveOf([...[...this.files].filter(isKept), ...extra])]]);
+      return path.join(this.#folder, key);
+    };
+    if (!this.#copies.has(key)) this.#copies.set(key, write());
     return this.#copies.get(key)!;
   }
+}
+
+/** One file is much quicker to write and to remove than a folder of hundreds. Of two files with one name, the last counts. */
+async function archiveOf(files: [name: string, content: string | Buffer][]): Promise<Buffer> {
+  const [{ Header }, { Pax }] = await Promise.all([import('tar/header'), import('tar/pax')]);
+  const blocks = [...new Map(files)]
+    .sort(([a], [b]) => inWalkOrder(a, b))
+    .flatMap(([name, content]) => {
+      const bytes = typeof content === 'string' ? Buffer.from(content) : content;
+      const header = new Header({ path: `chart/${name}`, size: bytes.length, type: 'File', mode: 0o600 });
+      const longName = header.encode() ? [new Pax({ path: `chart/${name}` }).encode()] : [];
+      return [...longName, header.block!, bytes, Buffer.alloc(-bytes.length & 511)];
+    });
+  return gzipSync(Buffer.concat([...blocks, Buffer.alloc(1024)]), { level: 0 });
+}
+
+/** The order in which a chart is packaged, and in which its CRDs are then applied. */
+function inWalkOrder(a: string, b: string): number {
+  return byBytes(a.replaceAll('/', '\0'), b.replaceAll('/', '\0'));
 }
 
 /** Loads a chart that is given by its path, for as long as some work takes. */

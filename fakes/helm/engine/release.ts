@@ -1,6 +1,6 @@
-import { gunzipSync, gzipSync } from 'node:zlib';
-import { stringifyJson } from '../../encoding/json.ts';
+import { gunzipSync } from 'node:zlib';
 import { at, isObject, type Json, type JsonObject, type KubeObject } from '../../values/json.ts';
+import { pack } from './pack.ts';
 
 export type Hook = {
   name: string;
@@ -47,28 +47,19 @@ export type Release = {
 };
 
 export const RELEASE_SECRET_TYPE = 'helm.sh/release.v1';
-/** A Secret holds 1 MiB, and helm puts the compressed record in it as base64. */
-export const MAX_PACKED_BYTES = (1024 * 1024 * 3) / 4;
-const GZIP_OS_BYTE = 9;
-
 const DECODED = new WeakMap<KubeObject, Release | undefined>();
 
 export const secretName = ({ name, version }: Pick<Release, 'name' | 'version'>) =>
   `sh.helm.release.v1.${name}.v${version}`;
 
 export function toSecret({ labels, ...record }: Release, namespace = record.namespace): KubeObject {
-  const text = stringifyJson(record);
-  // Helm always compresses as hard as it can, which is slow and matters only near the limit.
-  const packed = gzipSync(text, { level: text.length > MAX_PACKED_BYTES ? 9 : 6 });
-  // Go writes "unknown" here, where zlib names the machine's system.
-  packed[GZIP_OS_BYTE] = 0xff;
   const own = { name: record.name, owner: 'helm', status: record.info.status, version: String(record.version) };
   return {
     apiVersion: 'v1',
     kind: 'Secret',
     metadata: { name: secretName(record), namespace, labels: { ...labels, ...own } },
     type: RELEASE_SECRET_TYPE,
-    data: { release: Buffer.from(packed.toString('base64')).toString('base64') },
+    data: { release: Buffer.from(pack(record).toString('base64')).toString('base64') },
   };
 }
 

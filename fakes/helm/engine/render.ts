@@ -120,10 +120,14 @@ function hasKubeVersion({ files }: LoadedChart): boolean {
   return /kubeVersion/i.test(files.get('Chart.yaml')?.toString() ?? '');
 }
 
+export function hasCrds({ files }: LoadedChart): boolean {
+  return [...files.keys()].some((name) => /^(charts\/[^/]+\/)*crds\//.test(name));
+}
+
 /** The manifests in the `crds` folders of a chart, and of the subcharts that its values turn on. */
 export function renderCrds(context: Context, options: RenderOptions): Promise<string> {
   return withChart(context, options.chart, async (chart) => {
-    if (![...chart.files.keys()].some((name) => /^(charts\/[^/]+\/)*crds\//.test(name))) return '';
+    if (!hasCrds(chart)) return '';
     const copy = await chart.copyWith([], /^(charts\/[^/]+\/)*(templates\/|values\.schema\.json$)/);
     const { gitVersion } = serverVersion(context.api.types.server);
     return template(context, options, copy, ['--include-crds', `--kube-version=${gitVersion}`]);

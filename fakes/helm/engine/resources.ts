@@ -3,7 +3,7 @@ import { aggregate } from '../../cluster/refusals.ts';
 import { isRemoved } from '../../cluster/types/built-in.ts';
 import { minorOf } from '../../cluster/types/server.ts';
 import { DocumentError } from '../../encoding/document-error.ts';
-import { parseDocuments } from '../../encoding/documents.ts';
+import { sharedDocuments } from '../../encoding/documents.ts';
 import { NotModelled } from '../../values/errors.ts';
 import { isObject, type JsonObject, type KubeObject } from '../../values/json.ts';
 import type { Context, Resource } from './action.ts';
@@ -16,7 +16,7 @@ const KEPT_THEIR_FIELDS =
 
 export function manifestObjects(manifest = ''): KubeObject[] {
   try {
-    const documents = parseDocuments(manifest).filter(isObject);
+    const documents = sharedDocuments(manifest).filter(isObject);
     return documents.flatMap((object) =>
       Array.isArray(object.items) ? (object.items as JsonObject[]) : [object],
     ) as KubeObject[];

@@ -1,8 +1,8 @@
 import { NotModelled, unless } from '../../values/errors.ts';
 import type { KubeObject } from '../../values/json.ts';
-import { log, type Action, type ActionOptions } from './action.ts';
+import { type Action, type ActionOptions, log } from './action.ts';
 import { failureOf, HelmError, isFailure } from './errors.ts';
-import { withStatus, type Release } from './release.ts';
+import { type Release, withStatus } from './release.ts';
 import { render, renderCrds, type RenderOptions, type RenderTarget } from './render.ts';
 import { manifestObjects, resourcesOf } from './resources.ts';
 import { recordRevision, saveRevision, SYSTEM_LABELS } from './storage.ts';
@@ -17,14 +17,16 @@ export interface DeployOptions extends ActionOptions, RenderOptions {
   crds?: 'Skip' | 'Create' | 'CreateReplace';
   /** Gives the objects to apply for those in the `crds` folders. */
   editCrds?: (objects: KubeObject[]) => KubeObject[];
-  /** In place of `render`, for a caller that keeps its results. */
+  /** For a caller that keeps the results of these two. */
   render?: typeof render;
+  renderCrds?: typeof renderCrds;
 }
 
 /** Applies the chart's CRDs, and renders a pending revision that is not stored yet. `last` is the one before it. */
 export async function newRevision(action: Action & DeployOptions, target: RenderTarget, last?: Release) {
   const apply_method = applyMethod(action, last);
-  const folders = action.dryRun || (action.crds ?? 'Skip') === 'Skip' ? '' : await renderCrds(action, action);
+  const folders =
+    action.dryRun || (action.crds ?? 'Skip') === 'Skip' ? '' : await (action.renderCrds ?? renderCrds)(action, action);
   const crds = action.editCrds?.(manifestObjects(folders)) ?? manifestObjects(folders);
   if (action.crds === 'Create') createIfAbsent(action, crds, apply_method === 'ssa');
   else {

@@ -195,6 +195,7 @@ export class ReleaseWork {
     const refusals: Refusal[] = [];
     const offer: Offer = {
       ...{ ...how, chart, values, render, imply, start, major: plan.major, realHelm: () => plan.helm },
+      renderCrds: (...args) => this.#cluster.renders.crds(chart, ...args),
       kustomize: (...args) =>
         this.#cluster.renders.kustomize(...args).catch((error: unknown) => {
           throw error instanceof NoKustomize ? new CannotTry(error.message, GET_KUSTOMIZE) : error;

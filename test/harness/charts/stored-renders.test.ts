@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { findHelm } from '../../../harness/system/helm-program.ts';
+import { crd } from '../upgrade/pairs/objects.ts';
 import { needs } from '../../needs.ts';
 import { project } from '../../project.ts';
 import { configMap, hr } from '../upgrade/charts.ts';
@@ -70,6 +71,29 @@ needs('helm')('the renders of an earlier run', () => {
     const { rehearse } = cachedRehearsals();
     await rehearse(files, [hr('app', {}, values)]);
     expect((await rehearse(files, [hr('app', {}, values)])).runs).toBeGreaterThan(0);
+  });
+
+  test.each([
+    ['names', '.Capabilities.APIVersions.Has "a.io/v1/Toy"', 0],
+    ['works out', '.Capabilities.APIVersions.Has (print "a" ".io/v1")', 1],
+  ])('serve a chart that %s a type only while the cluster would answer the same', async (_, expression, runs) => {
+    const { rehearse } = cachedRehearsals();
+    const answer = async (...crds) => {
+      const result = await rehearse(says(`print "has=" (${expression})`), [hr('app'), ...crds]);
+      return [result.runs, /has=(\w+)/.exec(result.found[0])[1]];
+    };
+    expect(await answer()).toEqual([2, 'false']);
+    expect(await answer(crd('a.io', 'Toy'))).toEqual([1, 'true']);
+    expect(await answer(crd('b.io', 'Toy'))).toEqual([runs, 'false']);
+  });
+
+  test('hold the CRDs of a chart, also from a path that is too long for a plain archive', async () => {
+    const { rehearse } = cachedRehearsals();
+    const toy = 'apiVersion: a.io/v1\nkind: Toy\nmetadata: {name: a}\n';
+    const files = { ...charts([toy], [toy]) };
+    for (const side of ['old', 'new']) files[`${side}/app/crds/${'é'.repeat(120)}.yaml`] = JSON.stringify(crd('a.io', 'Toy'));
+    expect(await rehearse(files)).toMatchObject({ runs: 3, found: [] });
+    expect(await rehearse(files)).toMatchObject({ runs: 0, found: [] });
   });
 
   test("hold no failure that is not the chart's", async () => {

@@ -1,9 +1,9 @@
 import { isCore } from '../../../../fakes/controllers/controller.ts';
 import { goJson } from '../../../../fakes/go/json.ts';
-import { hasWord } from '../../../../fakes/helm/engine/loaded-chart.ts';
 import type { KubeObject } from '../../../../fakes/values/json.ts';
 import { dottedPath, valueAt, withValue } from '../../../../fakes/values/paths.ts';
 import type { Chart } from '../../../charts/load.ts';
+import { traitsOf } from '../../../charts/traits.ts';
 import { isCredential } from '../../../state/secrets/credentials.ts';
 import { cached } from '../../../system/cached.ts';
 import { renderedObjects, type Rendering, type Variant } from '../../../upgrade/rendering.ts';
@@ -16,11 +16,6 @@ export interface Draw {
   valuesKey?: string[];
 }
 
-/** The functions of helm's templates that can answer otherwise each time. */
-const CHANCE =
-  `randAlphaNum randAlpha randAscii randNumeric randBytes randInt uuidv4 shuffle now htpasswd bcrypt encryptAES genPrivateKey
-  genCA genCAWithKey genSelfSignedCert genSelfSignedCertWithKey genSignedCert genSignedCertWithKey`.split(/\s+/);
-
 const ANSWERS = new WeakMap<Chart, Map<string, Promise<Map<string, Draw>>>>();
 
 /** The key of `drawsOf`. It is the same for each release of a chart. */
@@ -32,7 +27,7 @@ export function drawName(secret: KubeObject, key: string, release: KubeObject): 
 export async function drawsOf(rendering: Rendering, takesNew: boolean): Promise<Map<string, Draw>> {
   const { release, charts, previous, values } = rendering;
   const { loaded } = charts.new;
-  if (!CHANCE.some((word) => loaded.mentions(word) || hasWord(goJson(values), word))) return new Map();
+  if (!traitsOf(loaded, goJson(values)).draws) return new Map();
   const [before, after] = [keysIn(renderedObjects(previous), release), keysIn(await rendering.objects(), release)];
   const changed = [...after].flatMap(([name, text]) =>
     (before.has(name) ? before.get(name) !== text : takesNew) ? name : [],

@@ -1,0 +1,21 @@
+import { createHash } from 'node:crypto';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { MAX_PACKED_BYTES, pack } from '../../../fakes/helm/engine/pack.ts';
+
+test('a packed record is one gzip of its JSON, whichever fields are long', () => {
+  const long = fc.string({ unit: 'grapheme', minLength: 1 }).map((text) => text.repeat(9000));
+  const field = fc.option(fc.oneof(long, fc.jsonValue()), { nil: undefined });
+  const property = fc.property(fc.record({ chart: field, manifest: field, hooks: field }), (record) => {
+    expect(gunzipSync(pack(record)).toString()).toBe(JSON.stringify(record));
+  });
+  fc.assert(property, { seed: 1, numRuns: 50 });
+});
+
+test('a record fits if it would with the hardest compression', () => {
+  const line = (i) => `field${i % 97}: ${createHash('md5').update(String(i % 5003)).digest('hex')} number ${i}\n`;
+  const record = { manifest: Array.from({ length: 30_000 }, (_, i) => line(i)).join('') };
+  const sizeAt = (level) => gzipSync(JSON.stringify(record), { level }).length;
+  expect([sizeAt(9), sizeAt(1), pack(record).length].map((size) => size > MAX_PACKED_BYTES)).toEqual([false, true, false]);
+});
