@@ -91,9 +91,11 @@ async function watched(run: Run, request: RenderRequest): Promise<Render> {
 function trimmed(rendered: Rendered, { loaded, digest }: Chart): Rendered {
   const { metadata, values } = rendered.chart ?? {};
   const rest = { ...rendered, chart: { metadata, values, digest } };
-  const unpacked = sum([...loaded.files.values()].map(({ length }) => length)) + stringifyJson(rest).length;
+  const { templates, files, schema = '' } = loaded.stored;
+  const unpacked = sum([...templates, ...files].map(({ name, data }) => name.length + data.length)) + schema.length;
+  const fitsWith = (size: number) => unpacked + size < MAX_PACKED_BYTES || loaded.storedSize + size < MAX_PACKED_BYTES;
   // A post-renderer may add to the manifest.
-  const fits = 2 * unpacked < MAX_PACKED_BYTES || loaded.storedSize + 2 * pack(rest).length < MAX_PACKED_BYTES;
+  const fits = fitsWith(stringifyJson(rest).length) || fitsWith(2 * pack(rest).length);
   return fits ? rest : { ...rendered, chart: { ...rendered.chart, digest } };
 }
 

@@ -14,8 +14,15 @@ test('a packed record is one gzip of its JSON, whichever fields are long', () =>
 });
 
 test('a record fits if it would with the hardest compression', () => {
-  const line = (i) => `field${i % 97}: ${createHash('md5').update(String(i % 5003)).digest('hex')} number ${i}\n`;
-  const record = { manifest: Array.from({ length: 30_000 }, (_, i) => line(i)).join('') };
+  const line = (i) =>
+    `field${i % 97}: ${createHash('md5')
+      .update(String(i % 5003))
+      .digest('hex')} number ${i}\n`;
+  const record = { manifest: Array.from({ length: 32_900 }, (_, i) => line(i)).join('') };
   const sizeAt = (level) => gzipSync(JSON.stringify(record), { level }).length;
-  expect([sizeAt(9), sizeAt(1), pack(record).length].map((size) => size > MAX_PACKED_BYTES)).toEqual([false, true, false]);
+  expect([sizeAt(9), sizeAt(1), pack(record).length].map((size) => size > MAX_PACKED_BYTES)).toEqual([
+    false,
+    true,
+    false,
+  ]);
 });

@@ -91,8 +91,9 @@ needs('helm')('the renders of an earlier run', () => {
     const { rehearse } = cachedRehearsals();
     const toy = 'apiVersion: a.io/v1\nkind: Toy\nmetadata: {name: a}\n';
     const files = { ...charts([toy], [toy]) };
-    for (const side of ['old', 'new']) files[`${side}/app/crds/${'é'.repeat(120)}.yaml`] = JSON.stringify(crd('a.io', 'Toy'));
-    expect(await rehearse(files)).toMatchObject({ runs: 3, found: [] });
+    for (const side of ['old', 'new'])
+      files[`${side}/app/crds/${'é'.repeat(120)}.yaml`] = JSON.stringify(crd('a.io', 'Toy'));
+    expect(await rehearse(files)).toMatchObject({ runs: 4, found: [] });
     expect(await rehearse(files)).toMatchObject({ runs: 0, found: [] });
   });
 

@@ -1,13 +1,15 @@
 import { equal, type Json, type JsonObject, type KubeObject } from '../../../values/json.ts';
 import { numberAt, objectsAt, textAt, valueAt } from '../../../values/paths.ts';
 import { dnsLabelErrors } from '../../names.ts';
-import { cause, type Cause } from '../../refusals.ts';
+import { type Cause, cause } from '../../refusals.ts';
 
 /** What checks find, in lists of any depth. A check is written `isBroken && cause`, so one that passes leaves a falsy value. */
 export type Causes = Cause | Causes[] | false | '' | 0 | 0n | null | undefined;
 
-export function listCauses(causes: Causes): Cause[] {
-  return Array.isArray(causes) ? causes.flatMap(listCauses) : causes ? [causes] : [];
+export function listCauses(causes: Causes, found: Cause[] = []): Cause[] {
+  if (Array.isArray(causes)) for (const each of causes) listCauses(each, found);
+  else if (causes) found.push(causes);
+  return found;
 }
 
 export function changed(object: Json, old: Json, path: string): boolean {
