@@ -26,30 +26,36 @@ export function examplesOf(page, options = {}) {
 
 /**
  * A block marked `file=NAME` is written, one marked `run` is run, and one marked `output` is part of what that printed.
- * A run whose mark `isWanted` refuses is left out, with its output.
+ * The next run starts in the folder where the last one ended. A run whose mark `isWanted` refuses is left out, with its output.
  */
 async function runExamples(page, isWanted) {
-  const { folder, write } = project({
+  const { folder, read, write } = project({
     'bin/seatrial': `#!/bin/sh\nexec '${process.execPath}' '${CLI}' "$@"`,
+    gitconfig: '[user]\nname = example\nemail = example@example.com\n',
     'bin/npx': '#!/bin/sh\nexec "$@"',
   });
   // The first case starts from nothing, as its reader does.
-  for (const name of page === 'docs/first-case.md' ? [] : ['migrations', 'cases', 'seatrial.yaml'])
+  for (const name of page === 'docs/first-case.md' ? [] : ['migrations', 'cases', 'seatrial.yaml', 'docs/example'])
     fs.cpSync(path.join(ROOT, name), path.join(folder, name), { recursive: true });
   fs.mkdirSync(`${folder}/node_modules`);
   fs.symlinkSync(ROOT, `${folder}/node_modules/seatrial`);
   fs.symlinkSync(fs.realpathSync(`${ROOT}/node_modules/vitest`), `${folder}/node_modules/vitest`);
-  const env = { PATH: `${folder}/bin:${ROOT}/node_modules/.bin:${ROOT}/node_modules/bats/bin:${process.env.PATH}` };
+  const env = {
+    PATH: `${folder}/bin:${ROOT}/node_modules/.bin:${ROOT}/node_modules/bats/bin:${process.env.PATH}`,
+    GIT_CONFIG_GLOBAL: `${folder}/gitconfig`,
+  };
   let printed;
+  let cwd = folder;
   for (const [, mark, text] of blocksOf(page)) {
     if (mark.startsWith('file=')) write(mark.slice('file='.length), text);
     else if (mark === 'output') {
       if (printed !== null) expect(printed).toContain(text.trimEnd());
     } else if (!isWanted(mark)) printed = null;
     else {
-      const { exitCode, all } = await execa('bash', ['-ec', text], { cwd: folder, env, all: true, reject: false });
+      const { exitCode, all } = await execa('bash', ['-ec', `trap 'pwd >"$0"' EXIT\n${text}`, `${folder}/cwd`], { cwd, env, all: true, reject: false });
       expect(exitCode, `${text}\n${all}`).toBe(Number(/exit=(\d+)/.exec(mark)?.[1] ?? 0));
       printed = all;
+      cwd = read('cwd').trim();
     }
   }
 }

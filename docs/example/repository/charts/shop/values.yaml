@@ -1,0 +1,2 @@
+claimName: data
+size: 1Gi
