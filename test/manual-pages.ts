@@ -52,7 +52,12 @@ async function runExamples(page, isWanted) {
       if (printed !== null) expect(printed).toContain(text.trimEnd());
     } else if (!isWanted(mark)) printed = null;
     else {
-      const { exitCode, all } = await execa('bash', ['-ec', `trap 'pwd >"$0"' EXIT\n${text}`, `${folder}/cwd`], { cwd, env, all: true, reject: false });
+      const { exitCode, all } = await execa('bash', ['-ec', `trap 'pwd >"$0"' EXIT\n${text}`, `${folder}/cwd`], {
+        cwd,
+        env,
+        all: true,
+        reject: false,
+      });
       expect(exitCode, `${text}\n${all}`).toBe(Number(/exit=(\d+)/.exec(mark)?.[1] ?? 0));
       printed = all;
       cwd = read('cwd').trim();

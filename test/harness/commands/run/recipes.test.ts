@@ -21,7 +21,11 @@ needs('actionlint')("the manual's workflows", () => {
   });
 });
 
-needs('git', 'helm', 'flux')("the manual's jobs for a pull request", () => {
+needs(
+  'git',
+  'helm',
+  'flux',
+)("the manual's jobs for a pull request", () => {
   const { steps } = parse(recipe('.github/workflows/rehearse.yml')).jobs.rehearse;
   const { script, after_script } = parse(recipe('.gitlab-ci.yml')).rehearse;
 
