@@ -5,6 +5,7 @@ import { counted, plainText } from '../../fakes/values/text.ts';
 import { fakeBackend } from '../backends/fake/backend.ts';
 import { loadCases } from '../case/load/case-file.ts';
 import { findFiles } from '../case/load/find-files.ts';
+import { git } from '../charts/git.ts';
 import { init } from '../commands/init/init.ts';
 import { readChain } from '../commands/rehearse/input/chain.ts';
 import { runCase } from '../commands/run/run-case.ts';
@@ -20,10 +21,10 @@ const NEXT = {
 
 export function define(command: Command): void {
   command
-    .argument('[PATH]', 'the folder of migrations, or one script (default: look for the folder)')
+    .argument('[PATH]', "a cluster's folder, a root chart, the folder of migrations, or one script (default: look for them)")
     .addHelpText(
       'after',
-      '\nIt runs the newest migration many times against a fake cluster, and overwrites nothing.\n\nExample:\n  seatrial init',
+      '\nIt overwrites nothing. If there are migrations, it runs the newest many times against a fake cluster.\n\nExample:\n  seatrial init',
     )
     .action(initialise);
 }
@@ -31,6 +32,8 @@ export function define(command: Command): void {
 async function initialise(given: string | undefined): Promise<void> {
   const written = await init({ given, isChain, say });
   if (written === undefined) return;
+  if (written === 'fleet')
+    return say(`\nNext:\n  npx seatrial rehearse --base ${await mainBranch()}  # what your changes would do to the cluster`);
   // What could not be run with outside programs kept off PATH is not run again with them there.
   if (!written.isRunnable || !(await passes(written.file, written.drafted))) process.exitCode = 1;
   const lineOf = (words: string) => `npx seatrial ${words} ${quote(written.file)}`;
@@ -52,6 +55,11 @@ async function passes(file: string, drafted: number): Promise<boolean> {
       : 'The case passes. No objects could be drafted for it, so it proves little until you add some.',
   );
   return true;
+}
+
+async function mainBranch(): Promise<string> {
+  const branches = await git('.', ['branch', '--list', '--format=%(refname:short)', 'main', 'master']).catch(() => '');
+  return branches.split('\n')[0] || 'main';
 }
 
 function isChain(folder: string): boolean {

@@ -13,7 +13,7 @@ interface CommandModule {
 
 // Only the command that is asked for is loaded.
 const COMMANDS: Record<string, [summary: string, load: () => Promise<CommandModule>]> = {
-  init: ['write seatrial.yaml and a first case', () => import('./init.ts')],
+  init: ['write seatrial.yaml for your Flux repository or your migrations', () => import('./init.ts')],
   run: ['run cases and .bats files', () => import('./run.ts')],
   exec: ['run one command against a fake cluster', () => import('./exec.ts')],
   shell: ["open your shell on a case's cluster", () => import('./shell.ts')],

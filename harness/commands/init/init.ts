@@ -15,12 +15,14 @@ import { shownPath } from '../../system/read-file.ts';
 import { replaceFile } from '../../system/write-file.ts';
 import { caseText, projectText } from './file-text.ts';
 import { firstRun, problemOf } from './first-run.ts';
+import { findFleets, type Fleet, folderOf } from './fleets.ts';
 import { findImage } from './image.ts';
 import { findMigrations, type Migrations, shellText, withSourced } from './migrations.ts';
 import { type Needs, PLACEHOLDER, type Run } from './needs.ts';
 import { type OutsideCommand, outsideCommands } from './outside-commands.ts';
 import {
   envSettings,
+  fleetSetting,
   productionSettings,
   rehearsalSettings,
   scriptSettings,
@@ -30,7 +32,7 @@ import {
 import { stampOfText } from './stamp.ts';
 
 interface InitOptions {
-  /** A folder of migrations, or one script. */
+  /** A cluster's folder, a root chart, a folder of migrations, or one script. */
   given?: string;
   /** Whether `rehearse` can run a folder's migrations. */
   isChain: (folder: string) => boolean;
@@ -45,19 +47,22 @@ interface NewCase {
   drafted: number;
 }
 
-/** Writes seatrial.yaml and a first case in the working folder, unless they are there. */
-export async function init({ given, isChain, say }: InitOptions): Promise<NewCase | undefined> {
+/** Writes seatrial.yaml in the working folder, and a first case if there are migrations, unless they are there. */
+export async function init({ given, isChain, say }: InitOptions): Promise<NewCase | 'fleet' | undefined> {
   const root = process.cwd();
   const project = readProject();
   const files = filesUnder(root, { skipped: ['vendor'] });
-  const migrations = findMigrations(files, given ?? project.migrations);
+  const hasProject = Object.keys(project).length > 0 || ['seatrial.yaml', 'seatrial.yml'].some(exists);
+  const fleets = findFleets(root, files);
+  const named = fleets.find((fleet) => given !== undefined && path.resolve(given) === path.resolve(folderOf(fleet)));
+  const migrations = named ? undefined : findMigrations(files, given ?? project.migrations);
+  if (migrations === undefined) return initFleet(named ? [named] : fleets, hasProject, say);
   const { folder, chosen } = migrations;
   say(`Found ${counted(migrations.scripts.length, 'migration')} in ${shownPath(folder)}.`);
   for (const other of migrations.otherFolders.map(shownPath))
     say(`There are more in ${other}: seatrial init ${quote(other)}`);
 
   const caseFile = path.join('cases', `${path.basename(chosen).replace(/\.(ba)?sh$/, '')}.case.yaml`);
-  const hasProject = Object.keys(project).length > 0 || ['seatrial.yaml', 'seatrial.yml'].some(exists);
   const hasCase = exists(caseFile);
   if (hasProject && hasCase) return void say(`seatrial.yaml and ${caseFile} are there already, so nothing is written.`);
 
@@ -85,7 +90,9 @@ export async function init({ given, isChain, say }: InitOptions): Promise<NewCas
   const stubs = outside.filter(isOnPath);
   const isRehearsable = isChain(folder);
   const rehearsal = isRehearsable ? rehearsalSettings(folder) : [];
-  if (!hasProject) replaceFile('seatrial.yaml', projectText([...rehearsal, ...shared(root)], stubs));
+  // The first case was made without the fleet, and may not pass on it.
+  const offered = fleets.slice(0, 1).map((fleet) => ({ ...fleetSetting(fleet), isOff: true }));
+  if (!hasProject) replaceFile('seatrial.yaml', projectText([...rehearsal, ...offered, ...shared(root)], stubs));
   say(hasProject ? 'Left seatrial.yaml as it is.' : 'Wrote seatrial.yaml.');
 
   // What an existing seatrial.yaml lacks goes into the case.
@@ -99,6 +106,24 @@ export async function init({ given, isChain, say }: InitOptions): Promise<NewCas
     say(note);
   if (hasCase) return undefined;
   return { file: caseFile, isRunnable: problemOf(run) === undefined, drafted: run.drafted?.objects.length ?? 0 };
+}
+
+function initFleet([fleet, ...others]: Fleet[], hasProject: boolean, say: InitOptions['say']): 'fleet' | undefined {
+  if (fleet === undefined)
+    throw new InputError(
+      'found no Flux cluster, no chart of HelmReleases and no folder of numbered shell scripts that migrate a cluster: run it at the root of the repository, or name the migrations, as in `seatrial init hooks/upgrade.sh`',
+    );
+  say(`Found ${typeof fleet === 'string' ? 'a Flux cluster' : 'a chart of HelmReleases'} in ${folderOf(fleet)}.`);
+  for (const other of others)
+    say(
+      typeof other === 'string'
+        ? `There is another in ${other}: give rehearse --fleet ${quote(other)}`
+        : `There is another in ${other.chart}: if that is the root, put it in seatrial.yaml.`,
+    );
+  if (hasProject) return void say(`Left seatrial.yaml as it is. The key for this is fleet: ${JSON.stringify(fleet)}`);
+  replaceFile('seatrial.yaml', projectText([fleetSetting(fleet)], []));
+  say('Wrote seatrial.yaml.');
+  return 'fleet';
 }
 
 /** A broken symbolic link counts too, since writing to it would create a file somewhere else. */

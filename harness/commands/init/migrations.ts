@@ -12,7 +12,7 @@ import { shownPath } from '../../system/read-file.ts';
 /** `3`, `003-labels.sh`, `v1.2.0.sh` and `migrate-3.sh`, but no backup of one. */
 const NUMBERED = /^(v|migrat(e|ion)[-_]?)?\d(?!.*(~|\.(orig|bak|rej|old))$)/i;
 const SAYS_MIGRATION = /migrat|upgrad/i;
-const FOR_TESTS = /(^|\/)(tests?|testdata|fixtures|examples?|e2e|docs)(\/|$)/;
+export const FOR_TESTS = /(^|\/)(tests?|testdata|fixtures|examples?|e2e|docs)(\/|$)/;
 const MAX_SCRIPT_BYTES = 1 << 20;
 
 export interface Migrations {
@@ -26,17 +26,14 @@ export interface Migrations {
 }
 
 /** The migrations that the user names by a folder or a script, or else the likeliest among some files. */
-export function findMigrations(files: string[], given?: string): Migrations {
+export function findMigrations(files: string[], given?: string): Migrations | undefined {
   if (given !== undefined) return migrationsAt(path.resolve(given));
   const folders = groupBy(files.filter(isNumbered), (file) => path.dirname(file))
     .map((scripts) => ({ folder: path.dirname(scripts[0]), scripts, rank: rankOf(scripts) }))
     .filter(({ rank }) => rank > 0)
     .sort((a, b) => b.rank - a.rank || b.scripts.length - a.scripts.length);
   const [best, ...others] = folders;
-  if (best === undefined)
-    throw new InputError(
-      'found no folder of numbered shell scripts that migrate a cluster: name the folder or one script, as in `seatrial init hooks/upgrade.sh`',
-    );
+  if (best === undefined) return undefined;
   const otherFolders = others.filter(({ rank }) => rank === best.rank).map(({ folder }) => folder);
   return { ...migrationsAt(best.folder), otherFolders };
 }

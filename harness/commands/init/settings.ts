@@ -5,6 +5,7 @@ import type { ShellScript } from '../../edits/shell/shell-script.ts';
 import { escapeRegExp } from '../../objects/reference.ts';
 import { findProgram } from '../../system/programs.ts';
 import { shownPath } from '../../system/read-file.ts';
+import type { Fleet } from './fleets.ts';
 import type { Image } from './image.ts';
 import { shellText } from './migrations.ts';
 import { type Needs, PLACEHOLDER } from './needs.ts';
@@ -37,6 +38,10 @@ export function rehearsalSettings(migrations: string): Setting[] {
     { key: 'migrations', value: relativeTo('.', migrations), comment: 'The folder that seatrial rehearse runs.' },
     { key: 'state', value: 'snapshot.json', comment, isOff: true },
   ];
+}
+
+export function fleetSetting(fleet: Fleet): Setting {
+  return { key: 'fleet', value: fleet, comment: 'The manifests that seatrial rehearse builds the cluster from.' };
 }
 
 export function stampSetting({ stamp }: Needs): Setting {
