@@ -21,7 +21,10 @@ const NEXT = {
 
 export function define(command: Command): void {
   command
-    .argument('[PATH]', "a cluster's folder, a root chart, the folder of migrations, or one script (default: look for them)")
+    .argument(
+      '[PATH]',
+      "a cluster's folder, a root chart, the folder of migrations, or one script (default: look for them)",
+    )
     .addHelpText(
       'after',
       '\nIt overwrites nothing. If there are migrations, it runs the newest many times against a fake cluster.\n\nExample:\n  seatrial init',
@@ -33,7 +36,9 @@ async function initialise(given: string | undefined): Promise<void> {
   const written = await init({ given, isChain, say });
   if (written === undefined) return;
   if (written === 'fleet')
-    return say(`\nNext:\n  npx seatrial rehearse --base ${await mainBranch()}  # what your changes would do to the cluster`);
+    return say(
+      `\nNext:\n  npx seatrial rehearse --base ${await mainBranch()}  # what your changes would do to the cluster`,
+    );
   // What could not be run with outside programs kept off PATH is not run again with them there.
   if (!written.isRunnable || !(await passes(written.file, written.drafted))) process.exitCode = 1;
   const lineOf = (words: string) => `npx seatrial ${words} ${quote(written.file)}`;

@@ -49,24 +49,30 @@ function manifestsIn(file: string): Manifest[] {
 function syncedFolders(manifest: Manifest, root: string): string[] {
   const own = appliedFolders(manifest, root).filter((folder) => isWithin(manifest.folder, folder));
   const asked = SYNC_PATHS.map((field) => textAt(manifest.value, field)).filter(Boolean);
-  return [...own, ...asked.map((folder) => path.resolve(root, `./${folder}`))].filter((folder) => isInside(folder, root));
+  return [...own, ...asked.map((folder) => path.resolve(root, `./${folder}`))].filter((folder) =>
+    isInside(folder, root),
+  );
 }
 
 /** The outermost folders of Kustomizations that no Kustomization applies, and no kustomization.yaml elsewhere includes. */
 function unreachedFolders(manifests: Manifest[], root: string): string[] {
   const reached = manifests.flatMap((manifest) => [...appliedFolders(manifest, root), ...includedFolders(manifest)]);
   const folders = manifests
-    .filter((manifest) => appliedFolders(manifest, root).length > 0)
+    .filter(({ value }) => sourceOf(value) !== '')
     .map(({ folder }) => folder)
     .filter((folder) => !reached.some((other) => isWithin(folder, other)));
   return folders.filter((folder) => !folders.some((other) => other !== folder && isWithin(folder, other)));
 }
 
+/** Empty for a patch, and for anything but a Kustomization of Flux's. */
+function sourceOf(value: Json): string {
+  return textAt(value, 'apiVersion').startsWith('kustomize.toolkit.') ? textAt(value, 'spec.sourceRef.name') : '';
+}
+
 function appliedFolders({ value }: Manifest, root: string): string[] {
-  if (!textAt(value, 'apiVersion').startsWith('kustomize.toolkit.fluxcd.io/')) return [];
-  // A patch names no source.
-  if (textAt(value, 'spec.sourceRef.name') === '') return [];
-  return [path.resolve(root, `./${textAt(value, 'spec.path')}`)].filter((folder) => isInside(folder, root));
+  const [source, folder] = [sourceOf(value), path.resolve(root, `./${textAt(value, 'spec.path')}`)];
+  // Any source has a root, so that path does not show that the source is this repository.
+  return source && isInside(folder, root) && (folder !== root || source === 'flux-system') ? [folder] : [];
 }
 
 function includedFolders({ folder, value }: Manifest): string[] {

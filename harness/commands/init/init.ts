@@ -113,12 +113,12 @@ function initFleet([fleet, ...others]: Fleet[], hasProject: boolean, say: InitOp
     throw new InputError(
       'found no Flux cluster, no chart of HelmReleases and no folder of numbered shell scripts that migrate a cluster: run it at the root of the repository, or name the migrations, as in `seatrial init hooks/upgrade.sh`',
     );
-  say(`Found ${typeof fleet === 'string' ? 'a Flux cluster' : 'a chart of HelmReleases'} in ${folderOf(fleet)}.`);
+  say(`Found ${typeof fleet === 'string' ? 'a Flux cluster' : 'a chart of HelmReleases'}: ${folderOf(fleet)}`);
   for (const other of others)
     say(
       typeof other === 'string'
-        ? `There is another in ${other}: give rehearse --fleet ${quote(other)}`
-        : `There is another in ${other.chart}: if that is the root, put it in seatrial.yaml.`,
+        ? `There is another: seatrial rehearse --fleet ${quote(other)}`
+        : `There is another, in case that is the root: ${other.chart}`,
     );
   if (hasProject) return void say(`Left seatrial.yaml as it is. The key for this is fleet: ${JSON.stringify(fleet)}`);
   replaceFile('seatrial.yaml', projectText([fleetSetting(fleet)], []));
