@@ -14,7 +14,7 @@ const SYNC_PATHS = ['spec.sync.path', 'spec.values.instance.sync.path', 'instanc
 export type Fleet = string | { chart: string };
 
 interface Manifest {
-  folder: string;
+  file: string;
   value: Json;
 }
 
@@ -27,8 +27,9 @@ export function findFleets(root: string, files: string[]): Fleet[] {
   const manifests = yaml.filter((file) => !chartOf(file)).flatMap(manifestsIn);
   const synced = manifests.flatMap((manifest) => syncedFolders(manifest, root));
   const clusters = [...new Set(synced.length > 0 ? synced : unreachedFolders(manifests, root))].map(shown);
-  const isProduction = (folder: string) => Number(/\b(prod|production|prd|main)\b/.test(folder));
-  if (clusters.length > 0) return clusters.sort((a, b) => isProduction(b) - isProduction(a));
+  const rank = (folder: string) =>
+    2 * Number(/cluster/.test(folder)) + Number(/\b(prod|production|main)\b/.test(folder));
+  if (clusters.length > 0) return clusters.sort((a, b) => rank(b) - rank(a));
   const releases = yaml.filter((file) => chartOf(file) && /^kind: *["']?HelmRelease\b/m.test(textOrNothing(file)));
   return groupBy(releases, (file) => chartOf(file)!)
     .sort((a, b) => b.length - a.length)
@@ -42,12 +43,13 @@ export function folderOf(fleet: Fleet): string {
 function manifestsIn(file: string): Manifest[] {
   const text = textOrNothing(file);
   if (!/kustomize\.toolkit\.fluxcd\.io\/|\b(sync|resources|components)"?:/.test(text)) return [];
-  return orElse(() => parseYamlWithLines(text), []).map(({ value }) => ({ folder: path.dirname(file), value }));
+  return orElse(() => parseYamlWithLines(text), []).map(({ value }) => ({ file, value }));
 }
 
-/** What Flux is told to sync: by the Flux Operator, or by the Kustomization of `flux bootstrap`, which applies itself. */
+/** What Flux is told to sync: by the Flux Operator, or by the Kustomization of `flux bootstrap`. */
 function syncedFolders(manifest: Manifest, root: string): string[] {
-  const own = appliedFolders(manifest, root).filter((folder) => isWithin(manifest.folder, folder));
+  const isBootstrap = path.basename(manifest.file) === 'gotk-sync.yaml';
+  const own = isBootstrap ? appliedFolders(manifest, root) : [];
   const asked = SYNC_PATHS.map((field) => textAt(manifest.value, field)).filter(Boolean);
   return [...own, ...asked.map((folder) => path.resolve(root, `./${folder}`))].filter((folder) =>
     isInside(folder, root),
@@ -57,10 +59,11 @@ function syncedFolders(manifest: Manifest, root: string): string[] {
 /** The outermost folders of Kustomizations that no Kustomization applies, and no kustomization.yaml elsewhere includes. */
 function unreachedFolders(manifests: Manifest[], root: string): string[] {
   const reached = manifests.flatMap((manifest) => [...appliedFolders(manifest, root), ...includedFolders(manifest)]);
-  const folders = manifests
-    .filter(({ value }) => sourceOf(value) !== '')
-    .map(({ folder }) => folder)
-    .filter((folder) => !reached.some((other) => isWithin(folder, other)));
+  const holders = new Set(manifests.filter(({ value }) => sourceOf(value)).map(({ file }) => path.dirname(file)));
+  const overlays = manifests.map((manifest) => [path.dirname(manifest.file), includedFolders(manifest)] as const);
+  for (const holder of holders)
+    for (const [overlay, bases] of overlays) if (bases.includes(holder)) holders.add(overlay);
+  const folders = [...holders].filter((folder) => !reached.some((other) => isWithin(folder, other)));
   return folders.filter((folder) => !folders.some((other) => other !== folder && isWithin(folder, other)));
 }
 
@@ -75,7 +78,8 @@ function appliedFolders({ value }: Manifest, root: string): string[] {
   return source && isInside(folder, root) && (folder !== root || source === 'flux-system') ? [folder] : [];
 }
 
-function includedFolders({ folder, value }: Manifest): string[] {
+function includedFolders({ file, value }: Manifest): string[] {
+  const folder = path.dirname(file);
   return [...textsAt(value, 'resources'), ...textsAt(value, 'components')]
     .map((entry) => path.resolve(folder, entry))
     .filter((entry) => !isWithin(entry, folder))

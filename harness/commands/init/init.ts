@@ -4,7 +4,7 @@ import { quote } from '../../../fakes/shim/scripts.ts';
 import { InputError } from '../../../fakes/values/errors.ts';
 import type { JsonObject } from '../../../fakes/values/json.ts';
 import { lastLines } from '../../../fakes/values/lines.ts';
-import { clip, counted } from '../../../fakes/values/text.ts';
+import { clip, counted, firstLines, section } from '../../../fakes/values/text.ts';
 import { readProject } from '../../case/project.ts';
 import type { Surroundings } from '../../case/surroundings.ts';
 import type { ShellScript } from '../../edits/shell/shell-script.ts';
@@ -114,11 +114,12 @@ function initFleet([fleet, ...others]: Fleet[], hasProject: boolean, say: InitOp
       'found no Flux cluster, no chart of HelmReleases and no folder of numbered shell scripts that migrate a cluster: run it at the root of the repository, or name the migrations, as in `seatrial init hooks/upgrade.sh`',
     );
   say(`Found ${typeof fleet === 'string' ? 'a Flux cluster' : 'a chart of HelmReleases'}: ${folderOf(fleet)}`);
-  for (const other of others)
+  if (others.length > 0)
     say(
-      typeof other === 'string'
-        ? `There is another: seatrial rehearse --fleet ${quote(other)}`
-        : `There is another, in case that is the root: ${other.chart}`,
+      section(
+        'There are others, for --fleet or for the key in seatrial.yaml',
+        firstLines(others.map(folderOf), 12),
+      ).join('\n'),
     );
   if (hasProject) return void say(`Left seatrial.yaml as it is. The key for this is fleet: ${JSON.stringify(fleet)}`);
   replaceFile('seatrial.yaml', projectText([fleetSetting(fleet)], []));

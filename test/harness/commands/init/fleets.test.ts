@@ -31,11 +31,12 @@ test.each([
       'edge/more/apps.yaml': applies('./apps'),
       'edge/kustomization.yaml': 'resources: [apps.yaml, more, ../base/apps.yaml]',
       'base/apps.yaml': applies('./apps'),
+      'lab/kustomization.yaml': 'resources: [../base]',
       'broken/apps.yaml': 'resources: [',
       'apps/foreign.yaml': applies('./').replace('name: flux-system', 'name: other'),
       'examples/apps.yaml': applies('./apps'),
     },
-    ['edge'],
+    ['edge', 'lab'],
   ],
   [
     'charts',
@@ -59,7 +60,7 @@ test('init writes the fleet, names the other cluster and the next command, and o
   const { seatrial, read } = project(BOOTSTRAPPED);
   expect(await seatrial(['init'])).toMatchObject({
     exitCode: 0,
-    stdout: expect.stringMatching(/: clusters\/prod\n.*--fleet clusters\/dev\n.*seatrial rehearse --base main /s),
+    stdout: expect.stringMatching(/: clusters\/prod\n.*--fleet.*clusters\/dev\n.*seatrial rehearse --base main /s),
   });
   expect((await seatrial(['init', 'clusters/dev/'])).stdout).toMatch(/as it is.*fleet: "clusters\/dev"/);
   expect(parse(read('seatrial.yaml'))).toEqual({ fleet: 'clusters/prod' });
