@@ -77,7 +77,7 @@ export async function init({ given, isChain, say }: InitOptions): Promise<NewCas
   const subject = {
     file: chosen,
     text: sources.map(({ fileText }) => fileText).join('\n'),
-    keys: keysOf([...scriptSettings(chosen, root), ...production(root)]),
+    keys: { ...keysOf([...scriptSettings(chosen, root), ...production(root)]), fleet: false },
     project,
     programs: onPath.map(({ name }) => name),
   };
@@ -90,14 +90,16 @@ export async function init({ given, isChain, say }: InitOptions): Promise<NewCas
   const stubs = outside.filter(isOnPath);
   const isRehearsable = isChain(folder);
   const rehearsal = isRehearsable ? rehearsalSettings(folder) : [];
-  // The first case was made without the fleet, and may not pass on it.
-  const offered = fleets.slice(0, 1).map((fleet) => ({ ...fleetSetting(fleet), isOff: true }));
+  // A platform has many charts of releases, so its root is only a guess.
+  const offered = fleets.slice(0, 1).map((fleet) => ({ ...fleetSetting(fleet), isOff: typeof fleet !== 'string' }));
   if (!hasProject) replaceFile('seatrial.yaml', projectText([...rehearsal, ...offered, ...shared(root)], stubs));
   say(hasProject ? 'Left seatrial.yaml as it is.' : 'Wrote seatrial.yaml.');
 
   // What an existing seatrial.yaml lacks goes into the case.
   const cases = path.dirname(caseFile);
   const lacking = hasProject ? shared(cases).filter(({ isOff }) => !isOff) : [];
+  if (hasProject ? project.fleet : typeof fleets[0] === 'string')
+    lacking.push({ key: 'fleet', value: false, comment: 'This case starts from its own state, without the fleet.' });
   if (!hasCase) replaceFile(caseFile, caseText([...scriptSettings(chosen, cases), ...lacking], run));
   say(hasCase ? `Left ${caseFile} as it is.` : `Wrote ${caseFile}.`);
 

@@ -66,11 +66,12 @@ test('init writes the fleet, names the other cluster and the next command, and o
   expect(parse(read('seatrial.yaml'))).toEqual({ fleet: 'clusters/prod' });
 });
 
-test('beside migrations the fleet is a comment, unless it is named', async () => {
+test('beside migrations it writes the fleet too, and a case that does without it', async () => {
   const files = { ...BOOTSTRAPPED, 'migrations/1': '#!/bin/bash\ntrue\n' };
   const [both, named] = [project(files), project(files)];
-  await both.seatrial(['init']);
-  expect(both.read('seatrial.yaml')).toMatch(/^migrations: migrations$.*^# fleet: clusters\/prod$/ms);
+  expect((await both.seatrial(['init'])).stdout).toMatch(/The case passes/);
+  expect(parse(both.read('cases/1.case.yaml')).fleet).toBe(false);
+  expect(both.read('seatrial.yaml')).toMatch(/^migrations: migrations$.*^fleet: clusters\/prod$/ms);
   await named.seatrial(['init', 'clusters/dev']);
   expect(parse(named.read('seatrial.yaml'))).toEqual({ fleet: 'clusters/dev' });
 });
