@@ -103,6 +103,7 @@ export class Closure {
 
   async #addFolder(folder: string, role: Role, pluginsOf?: string): Promise<void> {
     const key = `${folder}\0${pluginsOf}`;
+    // Each kustomization that uses such a folder must notice what it lacks.
     if (this.#lacks.get(key)) this.unfetched.push(this.unfetched[0]!);
     if (this.#lacks.has(key)) return;
     this.#lacks.set(key, false);
@@ -134,11 +135,11 @@ export class Closure {
     });
     const removed: Path[] = [];
     // A component works on the resources, so it must be known by then whether some are lacking.
-    for (const [value, field, role] of named.sort(
-      (a, b) => Number(a[2] === 'component') - Number(b[2] === 'component'),
-    )) {
+    named.sort((a, b) => Number(a[2] === 'component') - Number(b[2] === 'component'));
+    for (const [value, field, role] of named) {
       const local = await this.#addNamed(value, role, site, () => site.placeOf(field));
-      if (local === undefined) removed.unshift(field.at(-1) === 'path' ? field.slice(0, -1) : field);
+      if (local === undefined)
+        removed.unshift(field.length > 1 && field.at(-1) === 'path' ? field.slice(0, -1) : field);
       else if (local !== value) document = withValue(document, field, local);
     }
     return removed.reduce(without, document);
@@ -160,6 +161,8 @@ export class Closure {
     const file = path.isAbsolute(name) ? name : path.join(site.folder, name, '.');
     const kind = this.#tree.kindOf(file);
     const fail = (why: string) => this.errors.push(`${place()}: ${name} ${why}`);
+    const included = kind ? undefined : this.#tree.includedAt(file);
+    if (included) return void this.unfetched.push(included);
     if (!kind) fail(this.#tree.whyMissing(file));
     else if (kind === 'folder' && !['resource', 'component', 'plugin'].includes(role)) fail('is a folder, not a file');
     else if (kind === 'folder' && !this.kustomizationIn(file)) fail('has no kustomization.yaml');
@@ -170,7 +173,8 @@ export class Closure {
         file,
         Buffer.from(await this.#followPlugins(this.#tree.shown(file), this.#tree.read(file).toString(), pluginsOf)),
       );
-    return value;
+    // kustomize would try some such names as an address first.
+    return /[:@]/.test(name) ? `${key}./${name}` : value;
   }
 
   async #followPlugins(shown: string, text: string, folder: string, place?: () => string): Promise<string> {
@@ -249,11 +253,6 @@ export class Closure {
 function without(document: JsonObject, field: Path): JsonObject {
   const [parent, index] = [field.slice(0, -1), field.at(-1)];
   const list = valueAt(document, parent);
-  return Array.isArray(list)
-    ? withValue(
-        document,
-        parent,
-        list.filter((_, i) => i !== index),
-      )
-    : withValue(document, field, undefined);
+  const rest = Array.isArray(list) && list.filter((_, i) => i !== index);
+  return rest ? withValue(document, parent, rest) : withValue(document, field, undefined);
 }

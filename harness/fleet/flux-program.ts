@@ -12,13 +12,22 @@ import { removeFolder, temporaryFolder } from '../system/cleanup.ts';
 import { DiskCache } from '../system/disk-cache.ts';
 import { runProgram } from '../system/helm-program.ts';
 import { findKubernetesPrograms } from '../system/programs.ts';
+import { KUSTOMIZATION_API } from './manifests.ts';
 
 const LIMIT_SECONDS = 120;
 /** A Go program's build id is near its start. Unlike the time of the file, it is the same after each install. */
 const IDENTIFYING_BYTES = 65_536;
 
 /** The objects, or what flux said in their place, with the repository's paths. */
-export type Rendered = KubeObject[] | { said: string };
+export type Rendered = KubeObject[] | string;
+
+interface Input {
+  files: Map<string, Buffer>;
+  folder: string;
+  spec: JsonObject;
+  /** A variable with no value and no default is an error. */
+  isStrict: boolean;
+}
 
 /** Runs `flux build kustomization` on copies of files, once for each input. */
 export class FluxProgram {
@@ -31,20 +40,19 @@ export class FluxProgram {
     this.#limit = pLimit(jobs);
   }
 
-  /** `isWhole` says whether flux has kept every object. If not, the result is a failure of which flux said nothing. */
-  render(files: Map<string, Buffer>, folder: string, spec: JsonObject, isWhole: () => boolean): Promise<Rendered> {
+  /** `isWhole` says whether every object has an apiVersion. It is asked only after a new build. */
+  render(input: Input, isWhole: () => boolean): Promise<Rendered> {
     const { program, identity } = (this.#found ??= findFlux());
-    const hash = createHash('sha256')
-      .update(identity)
-      .update(stringifyJson([folder, spec]));
+    const { files, ...settings } = input;
+    const hash = createHash('sha256').update(identity).update(stringifyJson(settings));
     for (const [file, bytes] of files) hash.update(`${file}\0${bytes.length}\0`).update(bytes);
     const key = hash.digest('hex');
     return cached(this.#rendered, key, async () => {
       const stored = this.#disk.get(key);
       if (stored) return parseJson(stored.toString()) as KubeObject[];
-      const rendered = await this.#limit(() => runFlux(program, files, folder, spec));
-      if (!Array.isArray(rendered)) return rendered;
-      if (!isWhole()) return { said: '' };
+      const rendered = await this.#limit(() => runFlux(program, input));
+      if (typeof rendered === 'string') return rendered;
+      if (!isWhole()) return 'an object has no apiVersion';
       this.#disk.set(key, Buffer.from(stringifyJson(rendered)));
       return rendered;
     });
@@ -63,33 +71,17 @@ function findFlux(): { program: string; identity: Buffer } {
   return { program, identity };
 }
 
-async function runFlux(
-  program: string,
-  files: Map<string, Buffer>,
-  folder: string,
-  spec: JsonObject,
-): Promise<Rendered> {
+async function runFlux(program: string, { files, folder, spec, isStrict }: Input): Promise<Rendered> {
   const cwd = fs.realpathSync(temporaryFolder());
   const copy = path.join(cwd, 'repository');
   fs.mkdirSync(path.join(copy, folder), { recursive: true });
-  const own = {
-    apiVersion: 'kustomize.toolkit.fluxcd.io/v1',
-    kind: 'Kustomization',
-    metadata: { name: 'build' },
-    spec,
-  };
+  const own = { apiVersion: KUSTOMIZATION_API, kind: 'Kustomization', metadata: { name: 'build' }, spec };
   for (const [file, bytes] of [...files, ['../build.json', stringifyJson(own)] as const]) {
     fs.mkdirSync(path.dirname(path.join(copy, file)), { recursive: true });
     fs.writeFileSync(path.join(copy, file), bytes);
   }
-  const args = [
-    'build',
-    'kustomization',
-    'build',
-    '--dry-run',
-    '--kustomization-file=build.json',
-    `--path=${path.join(copy, folder)}`,
-  ];
+  const args = ['build', 'kustomization', 'build', '--dry-run', '--kustomization-file=build.json'];
+  args.push(`--path=${path.join(copy, folder)}`, `--strict-substitute=${isStrict}`);
   const env = { PATH: process.env.PATH, HOME: process.env.HOME, KUBECONFIG: '/dev/null' };
   const { exit, stdout, stderr } = await runProgram(program, args, { cwd, env, input: '' }, LIMIT_SECONDS);
   removeFolder(cwd);
@@ -97,7 +89,7 @@ async function runFlux(
   const said = /^✗ (.*)/ms.exec(stderr)?.[1];
   if (!said || /^unknown (flag|command)/.test(said))
     throw new InputError(`${program} does not run as flux 2: ${stderr.trim() || `exit ${exit}`}`);
-  return { said: said.replaceAll(`${copy}/`, '').replaceAll(copy, '.').replaceAll(`${cwd}/`, '').trim() };
+  return said.replaceAll(`${copy}/`, '').replaceAll(copy, '.').replaceAll(`${cwd}/`, '').trim();
 }
 
 function withoutOwner(object: KubeObject): KubeObject {

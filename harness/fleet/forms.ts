@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { mergeMaps } from '../../fakes/controllers/flux/values.ts';
-import { at, entries, isObject, type JsonObject, type KubeObject } from '../../fakes/values/json.ts';
+import { at, entries, isObject, unlessEmpty, type JsonObject, type KubeObject } from '../../fakes/values/json.ts';
 import { objectAt, textAt, textsAt } from '../../fakes/values/paths.ts';
 import type { Repository } from '../charts/repository.ts';
 import { entriesOf, isFile, isFolder, isWithin, realPath } from '../system/files.ts';
@@ -33,10 +33,16 @@ export function startOf(spec: FleetSpec): string {
 /** `start` is `startOf(spec)` from the root of the repository. Undefined for a folder, which flux builds. */
 export async function givenBy(spec: FleetSpec, start: string, checkout: Checkout): Promise<Given | undefined> {
   const file = path.join(checkout.folder, start);
-  if (!fs.existsSync(file) || !isWithin(realPath(file), checkout.folder))
-    return { build: { objects: [], unfetched: [] } };
-  if (typeof spec !== 'string')
-    return 'chart' in spec ? { build: rootRelease(spec, start, checkout) } : runCommand(spec, start, checkout);
+  const [empty, isThere] = [{ build: { objects: [], unfetched: [] } }, fs.existsSync(file)];
+  if (!isWithin(realPath(file), checkout.folder)) return empty;
+  if (typeof spec !== 'string' && 'command' in spec) {
+    // A new folder may hold only the command, which reads the rest of the repository.
+    fs.mkdirSync(file, { recursive: true });
+    const given = await runCommand(spec.command, start, checkout);
+    return isThere || 'objects' in given.build ? given : empty;
+  }
+  if (!isThere) return empty;
+  if (typeof spec !== 'string') return { build: rootRelease(spec, start, checkout) };
   if (isFolder(file)) return undefined;
   const [text, errors] = [readText(file), []];
   return { build: checked(manifestsIn(start, text, errors), errors), written: { shown: start, text } };
@@ -52,24 +58,21 @@ function checked(manifests: Manifest[], errors: string[]): Built | Broken {
 function rootRelease(
   spec: Extract<FleetSpec, { chart: string }>,
   chart: string,
-  { folder, top }: Checkout,
+  { folder, top, untracked = new Set() }: Checkout,
 ): Built | Broken {
   const { name = path.basename(spec.chart), namespace = 'default', values: given = [] } = spec;
   const errors: string[] = [];
   const layers = [given].flat().flatMap((each): JsonObject[] => {
     if (typeof each !== 'string') return [each as JsonObject];
-    const [real, isOurs] = [realPath(each), isWithin(realPath(each), top)];
-    const [shown, file] = isOurs
-      ? [path.relative(top, real), path.join(folder, path.relative(top, real))]
-      : [each, each];
+    const real = realPath(each);
+    const isOurs = isWithin(real, top) && ![...untracked].some((ignored) => isWithin(real, path.join(top, ignored)));
+    const shown = isOurs ? path.relative(top, real) : each;
+    const file = path.resolve(folder, shown);
     // The change may be the one that adds the file.
     if (folder !== top && isOurs && !(isFile(file) && isWithin(realPath(file), folder))) return [];
     const documents = manifestsIn(shown, readText(file), errors);
-    errors.push(
-      ...documents.flatMap((document) =>
-        isObject(document.object) ? [] : `${document.placeOf()}: values must be a map`,
-      ),
-    );
+    for (const document of documents)
+      if (!isObject(document.object)) errors.push(`${document.placeOf()}: values must be a map`);
     return documents.map(({ object }) => decrypted(object));
   });
   if (errors.length > 0) return broken(errors);
@@ -84,11 +87,7 @@ function rootRelease(
   return { objects: [{ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } }, release], unfetched: [] };
 }
 
-async function runCommand(
-  { command }: Extract<FleetSpec, { folder: string }>,
-  start: string,
-  checkout: Checkout,
-): Promise<Given> {
+async function runCommand(command: string | string[], start: string, checkout: Checkout): Promise<Given> {
   const [cwd, line] = [path.join(checkout.folder, start), [command].flat().join(' ')];
   const [program = '', ...args] = typeof command === 'string' ? ['sh', '-c', command] : command;
   if (checkout.folder !== checkout.top) copyScripts([...args, ...line.split(/[\s'";|&()<>]+/)], start, checkout);
@@ -101,16 +100,9 @@ async function runCommand(
   const where = checkout.prefix ? `at ${checkout.prefix.slice(0, -1)}` : 'in the working tree';
   if (ran.failed) {
     const said = (ran.stderr || ran.stdout || ran.originalMessage || '').replaceAll(`${checkout.folder}/`, '');
-    const lines = said
-      .split('\n')
-      .filter(Boolean)
-      .slice(-LAST_LINES)
-      .map((each) => `\n  ${each}`);
-    return {
-      build: broken([
-        `fleet.command: \`${line}\` failed ${where} (${ran.signal ?? ran.code ?? `exit ${ran.exitCode}`})${lines.join('')}`,
-      ]),
-    };
+    const how = ran.signal ?? ran.code ?? `exit ${ran.exitCode}`;
+    const lines = said.match(/.+/g)?.slice(-LAST_LINES) ?? [];
+    return { build: broken([[`fleet.command: \`${line}\` failed ${where} (${how})`, ...lines].join('\n  ')]) };
   }
   const [shown, errors] = [`the output of \`${line}\` ${where}`, [] as string[]];
   const documents = manifestsIn(shown, ran.stdout, errors);
@@ -118,27 +110,19 @@ async function runCommand(
   const fromTop = (file: string) => path.relative(checkout.folder, path.resolve(cwd, file));
   const named = lists.flatMap((list) =>
     entries(objectAt(list.object, 'charts')).map(([key, value]) => {
-      const [chart, valuesFiles] = [
-        typeof value === 'string' ? value : textAt(value, 'chart'),
-        textsAt(value, 'valuesFiles'),
-      ];
+      const chart = typeof value === 'string' ? value : textAt(value, 'chart');
+      const valuesFiles = unlessEmpty(textsAt(value, 'valuesFiles').map(fromTop));
       if (!chart)
         errors.push(`${list.placeOf(['charts', key])}: the chart of ${key} must be a path, or {chart, valuesFiles}`);
-      return [
-        key,
-        { chart: fromTop(chart), ...(valuesFiles.length > 0 && { valuesFiles: valuesFiles.map(fromTop) }) },
-      ] as const;
+      return [key, { chart: fromTop(chart), valuesFiles }] as const;
     }),
   );
-  const build = checked(
-    documents.filter((each) => !lists.includes(each)),
-    errors,
-  );
-  return { build, named: Object.fromEntries(named), written: { shown, text: ran.stdout } };
+  const manifests = documents.filter((each) => !lists.includes(each));
+  return { build: checked(manifests, errors), named: Object.fromEntries(named), written: { shown, text: ran.stdout } };
 }
 
 /**
- * Puts the working tree's scripts into an old checkout, with the new scripts beside them, which they may load. They run from there,
+ * Puts the working tree's scripts into an old checkout, with the new scripts beside them that they name. They run from there,
  * so that one which looks for files near itself finds the old ones.
  */
 function copyScripts(words: string[], start: string, { top, folder, prefix }: Checkout): void {
@@ -150,9 +134,12 @@ function copyScripts(words: string[], start: string, { top, folder, prefix }: Ch
   const scripts = [...new Set(words.map((word) => path.resolve(top, start, word)))].filter(
     (file) => isWithin(file, top) && isScript(file),
   );
-  const beside = scripts.flatMap((file) =>
-    entriesOf(path.dirname(file)).map(({ name }) => path.join(path.dirname(file), name)),
-  );
+  const beside = scripts.flatMap((file) => {
+    const named = entriesOf(path.dirname(file)).filter(({ name }) =>
+      fs.readFileSync(file).includes(path.parse(name).name),
+    );
+    return named.map(({ name }) => path.join(path.dirname(file), name));
+  });
   for (const file of [...scripts, ...beside.filter((each) => isScript(each) && !fs.existsSync(old(each)))]) {
     if (!isWithin(realPath(old(file)), folder)) continue;
     if (isFile(old(file)) && !fs.readFileSync(old(file)).equals(fs.readFileSync(file)))

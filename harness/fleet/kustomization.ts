@@ -6,21 +6,13 @@ import { objectAt, type Path, textAt } from '../../fakes/values/paths.ts';
 import type { FindObject } from '../charts/repository.ts';
 import { Closure, type Fetching } from './closure.ts';
 import type { FluxProgram } from './flux-program.ts';
-import { faultsOf, type Manifest, manifestsIn } from './manifests.ts';
-import type { Broken, Built } from './revision.ts';
-import { isEncrypted, wasEncrypted, withStandIns } from './sops.ts';
+import { faultsOf, manifestsIn, type Manifest } from './manifests.ts';
+import type { Broken, Build } from './revision.ts';
+import { isEncrypted, wasEncrypted, withEncodedUnknowns, withStandIns } from './sops.ts';
 import type { SourceTree } from './source-tree.ts';
-import { variablesFor } from './variables.ts';
+import { isStrict, variablesFor } from './variables.ts';
 
-const RENDERED_FIELDS = [
-  'targetNamespace',
-  'namePrefix',
-  'nameSuffix',
-  'patches',
-  'images',
-  'components',
-  'commonMetadata',
-];
+const RENDERED_FIELDS = 'targetNamespace namePrefix nameSuffix patches images components commonMetadata'.split(' ');
 const NEEDS_MISSING_OBJECT = /nothing selected by|cannot merge or replace|cannot be mapped to a field/;
 
 /** Builds the Kustomizations of one revision. */
@@ -39,14 +31,11 @@ export class Builder {
     this.#definitions.set(shown, read);
   }
 
-  async build(
-    kustomization: KubeObject,
-    tree: SourceTree,
-    find: FindObject,
-    dropsDependents = false,
-  ): Promise<Built | Broken> {
+  async build(kustomization: KubeObject, tree: SourceTree, find: FindObject, dropsDependents = false): Promise<Build> {
     const folder = folderOf(kustomization);
     const placeOf = (field: Path) => this.#definitionOf(kustomization)?.placeOf(['spec', ...field]) ?? folder;
+    const foreign = tree.kindOf(folder) ? undefined : tree.includedAt(folder);
+    if (foreign) return { foreign };
     if (tree.kindOf(folder) !== 'folder') {
       const why = tree.kindOf(folder) ? 'is a file, not a folder' : tree.whyMissing(folder);
       return {
@@ -56,61 +45,40 @@ export class Builder {
     }
     const closure = new Closure(tree, this.#fetching, dropsDependents);
     const whole = await closure.addSpec(objectAt(kustomization, 'spec'), folder, placeOf);
-    const read = (file: string) => tree.read(file).toString();
-    for (const files of closure.resources.values())
-      for (const file of files) this.mayDefine(tree.shown(file), () => read(file));
-    const groups = (errors?: string[]) =>
-      [...closure.resources.values()].map((files) =>
-        [...files].flatMap((file) => manifestsIn(tree.shown(file), read(file), errors)),
-      );
-    const faults = (errors: string[] = []) => [...new Set([groups(errors).flatMap(faultsOf), errors].reverse().flat())];
-    if (closure.errors.length > 0) return broken([...closure.errors, ...faults()]);
+    const resources = [...closure.resources.values()].map((files) => [...files]);
+    for (const file of resources.flat()) this.mayDefine(tree.shown(file), () => tree.read(file).toString());
+    if (closure.errors.length > 0) return broken([...closure.errors, ...readAll(resources, tree).errors]);
 
     const spec = Object.fromEntries(RENDERED_FIELDS.map((field) => [field, whole[field]]));
-    const substitute = variablesFor(kustomization, find, [
-      stringifyJson(spec),
-      ...[...closure.files.values()].map(String),
-    ]);
+    const substitute = variablesFor(kustomization, find, [stringifyJson(spec), ...closure.files.values()]);
+    if (substitute)
+      closure.files.forEach((bytes, file, files) => files.set(file, withEncodedUnknowns(bytes, substitute)));
+    const postBuild = substitute && { substitute };
+    const input = {
+      files: closure.files,
+      folder,
+      spec: { ...spec, postBuild },
+      isStrict: !!substitute && isStrict(find),
+    };
     // The command passes over an object with no apiVersion, where the controller fails.
     const isWhole = () =>
-      groups()
-        .flat()
-        .every(({ object }) => at(object, 'apiVersion') || !at(object, 'kind'));
-    const rendered = await this.#flux.render(
-      closure.files,
-      folder,
-      { ...spec, postBuild: substitute && { substitute } },
-      isWhole,
-    );
+      readAll(resources, tree).manifests.every(({ object }) => at(object, 'apiVersion') || !at(object, 'kind'));
+    const rendered = await this.#flux.render(input, isWhole);
     const unfetched = [...new Set(closure.unfetched)];
-    if (!Array.isArray(rendered)) {
-      if (!dropsDependents && unfetched.length > 0 && NEEDS_MISSING_OBJECT.test(rendered.said))
+    if (typeof rendered === 'string') {
+      if (!dropsDependents && unfetched.length > 0 && NEEDS_MISSING_OBJECT.test(rendered))
         return this.build(kustomization, tree, find, true);
-      const errors = faults();
-      if (errors.length > 0) return broken(errors);
-      // kustomize names each folder on its way down, and says the cause last.
-      const deepest = [
-        ...rendered.said.matchAll(/(?:recursed accumulation of path|recursed merging from path) '([^']*)'/g),
-      ].at(-1);
-      const file = closure.kustomizationIn(deepest?.[1] ?? folder);
-      const said = rendered.said
-        .slice(deepest ? deepest.index + deepest[0].length + 2 : 0)
-        .replace(/^kustomize build failed: /, '');
-      const places = namedIn(said, groups().flat()).map((each) => each.placeOf());
-      const [place = file ? tree.shown(file) : placeOf(['path']), ...others] = places;
-      return broken([`${place}: ${said.replace(/\s+/g, ' ')}${others.map((other) => `; see also ${other}`).join('')}`]);
+      const { manifests, errors } = readAll(resources, tree);
+      const fileIn = (inner = folder) => closure.kustomizationIn(inner);
+      const placeIn = (inner?: string) => (fileIn(inner) ? tree.shown(fileIn(inner)!) : placeOf(['path']));
+      return broken(errors.length > 0 ? errors : [located(rendered, manifests, placeIn)]);
     }
     const encrypted = at(kustomization, 'spec', 'decryption') ? [] : rendered.filter(needsDecryption);
     if (encrypted.length === 0) return { objects: rendered.map(withStandIns), unfetched };
-    const secrets = groups()
-      .flat()
-      .filter(({ object }) => isEncrypted(object));
-    return broken(
-      encrypted.map(({ metadata: { name } }) => {
-        const place = secrets.find(({ object }) => name.includes(object.metadata.name))?.placeOf() ?? placeOf([]);
-        return `${place}: Secret ${name} is encrypted with SOPS, and Kustomization ${kustomization.metadata.name} has no spec.decryption`;
-      }),
-    );
+    const secrets = readAll(resources, tree).manifests.filter(({ object }) => isEncrypted(object));
+    const why = `is encrypted with SOPS, and Kustomization ${kustomization.metadata.name} has no spec.decryption`;
+    const secretAt = (name: string) => secrets.find(({ object }) => name.includes(object.metadata.name))?.placeOf();
+    return broken(encrypted.map(({ metadata: { name } }) => `${secretAt(name) ?? placeOf([])}: Secret ${name} ${why}`));
   }
 
   #definitionOf(kustomization: KubeObject): Manifest | undefined {
@@ -138,10 +106,26 @@ function needsDecryption(object: KubeObject): boolean {
   return object.kind === 'Secret' && wasEncrypted(object) && !isDisabled;
 }
 
-/** The objects that a message of flux's is about: those that come twice, or the one whose variables cannot be filled in. */
-function namedIn(said: string, manifests: Manifest[]): Manifest[] {
-  const [, kind, id] = /already registered id: (\w+)\.[^/]*\/(\S+)\./.exec(said) ?? [];
+/** flux stops at the first error, and seldom gives its line. Each group of files is one kustomization's resources. */
+function readAll(groups: string[][], tree: SourceTree): { manifests: Manifest[]; errors: string[] } {
+  const errors: string[] = [];
+  const read = (file: string) => manifestsIn(tree.shown(file), tree.read(file).toString(), errors);
+  const manifests = groups.map((files) => files.flatMap(read));
+  return { manifests: manifests.flat(), errors: [...new Set([...errors, ...manifests.flatMap(faultsOf)])] };
+}
+
+/** What flux said, after the place of the objects that it names, or else of the kustomization that it failed in. */
+function located(message: string, manifests: Manifest[], placeIn: (folder?: string) => string): string {
+  // kustomize names each folder on its way down, and says the cause last.
+  const [, folder, said = ''] =
+    /^(?:.*(?:recursed accumulation of|make target for) path '([^']*)': |kustomize build failed: )?(.*)/.exec(
+      message.replace(/\s+/g, ' '),
+    )!;
+  const [twice, kind, id] =
+    /may not add resource with an already registered id: (\w+)\.[^/]*\/([^\s']+)\.[^\s']*/.exec(said) ?? [];
   const name = id ?? /^var substitution failed for '(.*?)'/.exec(said)?.[1];
   const isIt = (object: KubeObject) => (kind ? object.kind === kind : stringifyJson(object).includes('${'));
-  return manifests.filter(({ object }) => object.metadata.name === name && isIt(object));
+  const named = manifests.filter(({ object }) => object.metadata.name === name && isIt(object));
+  const [place = placeIn(folder), ...others] = new Set(named.map((each) => each.placeOf()));
+  return `${place}: ${twice ?? said}${others.map((other) => `; see also ${other}`).join('')}`;
 }

@@ -7,6 +7,8 @@ import { listAt, type Path, textAt } from '../../fakes/values/paths.ts';
 import { identity } from '../objects/reference.ts';
 import { namingFile } from '../system/read-file.ts';
 
+export const KUSTOMIZATION_API = 'kustomize.toolkit.fluxcd.io/v1';
+
 export interface Manifest {
   object: KubeObject;
   /** `FILE:LINE` of the object, or of one of its fields. */

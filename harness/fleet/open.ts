@@ -12,9 +12,10 @@ import { shownPath } from '../system/read-file.ts';
 import { FluxProgram } from './flux-program.ts';
 import { givenBy, OWN_SOURCE, startOf } from './forms.ts';
 import { Builder, folderOf } from './kustomization.ts';
-import type { Build, FleetSpec, Revision } from './revision.ts';
-import { type Checkout, sourceOf, Sources } from './sources.ts';
-import { type Survey, survey } from './survey.ts';
+import { KUSTOMIZATION_API } from './manifests.ts';
+import type { FleetSpec, Revision } from './revision.ts';
+import { sourceOf, Sources, type Checkout } from './sources.ts';
+import { finderAmong, survey, type Survey } from './survey.ts';
 
 export interface Fleet {
   old: Revision;
@@ -43,7 +44,7 @@ export async function openFleet(spec: FleetSpec, { base, offline, jobs, state }:
     open({ ...working, folder: await checkOutRevision(working.top, base), prefix: `${base}:` });
   const sides = await Promise.all([open(working), ...(base === undefined ? [] : [openBase(base)])]);
   const [{ revision }, old = sides[0]] = sides;
-  const own = isBuilt ? ownRoot(await revision.build(standIn, () => undefined), start) : undefined;
+  const own = isBuilt ? await ownRoot(revision, start) : undefined;
   for (const side of sides) side.revision.root = own ?? standIn;
   const [now, before] = (await Promise.all(sides.map((side) => side.survey(state)))) as [Survey, Survey?];
   const withoutLines = (error: string) => error.replace(/(?<=\S):\d+\b/g, '');
@@ -67,15 +68,9 @@ async function workingTree(start: string, base: string | undefined): Promise<Che
     git(top, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']),
   ]);
   // A fleet that git ignores is itself the output of some program.
-  const untracked = ignored.split('\0').filter((file) => !isWithin(start, path.join(top, file)));
-  const urls = [...remotes.matchAll(/\t(\S+)/g)].map(([, url = '']) => url);
-  return {
-    top,
-    folder: top,
-    prefix: '',
-    remotes: urls,
-    untracked: new Set(untracked.map((file) => path.join(file, '.'))),
-  };
+  const paths = ignored.split('\0').filter((file) => !isWithin(start, path.join(top, file)));
+  const untracked = new Set(paths.map((file) => path.join(file, '.')));
+  return { top, folder: top, prefix: '', remotes: remotes.match(/(?<=\t)\S+/g) ?? [], untracked };
 }
 
 async function openSide(spec: FleetSpec, checkout: Checkout, root: KubeObject, builder: Builder) {
@@ -106,12 +101,13 @@ async function openSide(spec: FleetSpec, checkout: Checkout, root: KubeObject, b
 }
 
 /** The root under the name that the folder itself gives it: in what `flux bootstrap` wrote, or in a FluxInstance. */
-function ownRoot(build: Build, folder: string): KubeObject | undefined {
+async function ownRoot(revision: Revision, folder: string): Promise<KubeObject | undefined> {
+  const build = await revision.build(revision.root, () => undefined);
   const objects = 'objects' in build ? build.objects : [];
-  const own = objects.find(
-    (each) => isKustomization(each) && folderOf(each) === folder && sourceOf(each).kind !== 'ExternalArtifact',
-  );
-  if (own) return rootAt(folder, own.metadata, { ...sourceOf(own) });
+  for (const own of objects.filter((each) => isKustomization(each) && folderOf(each) === folder))
+    // Other repositories have a `.` or a `deploy` too, but hardly a `clusters/prod`.
+    if (folder.includes('/') || (await revision.filesOf(sourceOf(own), finderAmong(objects))))
+      return rootAt(folder, own.metadata, { ...sourceOf(own) });
   const instance = objects.find(
     (each) => each.kind === 'FluxInstance' && folderOf({ ...each, spec: objectAt(each, 'spec.sync') }) === folder,
   );
@@ -128,5 +124,5 @@ function rootAt(
   sourceRef: JsonObject,
 ): KubeObject {
   const spec = { interval: '10m', path: `./${folder}`, prune: true, sourceRef, decryption: { provider: 'sops' } };
-  return { apiVersion: 'kustomize.toolkit.fluxcd.io/v1', kind: 'Kustomization', metadata: { name, namespace }, spec };
+  return { apiVersion: KUSTOMIZATION_API, kind: 'Kustomization', metadata: { name, namespace }, spec };
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { toYaml } from '../../fakes/encoding/yaml-write.ts';
-import { at, entries, type Json, type KubeObject } from '../../fakes/values/json.ts';
-import { objectAt, textAt, withValue } from '../../fakes/values/paths.ts';
+import { at, entries, type Json, type JsonObject, type KubeObject } from '../../fakes/values/json.ts';
+import { objectAt, textAt, withValue, type Path } from '../../fakes/values/paths.ts';
 import { REDACTED_ANNOTATION } from '../attempt/secret-watch.ts';
 import { mapScalars, REDACTED_NUMBER, STAND_IN, unknownValue } from '../state/secrets/stand-ins.ts';
 import { manifestsIn } from './manifests.ts';
@@ -39,9 +39,27 @@ export function decrypted<T extends Json>(document: T): T {
   const plain = mapScalars(withValue(document, 'sops', undefined), (value, keys) => {
     if (!String(value).startsWith(ENCRYPTED)) return value;
     const key = String(keys.findLast((each) => typeof each === 'string'));
+    if (isSecretData(document, keys)) return btoa(unknownValue(key));
     return OF_TYPE[/type:(\w+)\]$/.exec(String(value))?.[1] ?? ''] ?? unknownValue(key);
   }) as T;
   return at(plain, 'kind') && at(plain, 'metadata') ? annotated(plain, 'sops') : plain;
+}
+
+/** An unknown variable in a Secret's `data` stands for base64, and flux refuses anything else there. */
+export function withEncodedUnknowns(bytes: Buffer, variables: JsonObject): Buffer {
+  if (!bytes.includes('${') || !bytes.includes('Secret')) return bytes;
+  const documents = manifestsIn('', bytes.toString()).map(({ object }) => object);
+  const changed = documents.map((document) =>
+    mapScalars(document, (value, keys) => {
+      const name = isSecretData(document, keys) && /^\$\{(\w+)/.exec(String(value))?.[1];
+      return name && at(variables, name) === unknownValue(name) ? btoa(unknownValue(name)) : value;
+    }),
+  );
+  return changed.every((each, i) => each === documents[i]) ? bytes : Buffer.from(changed.map(toYaml).join('---\n'));
+}
+
+function isSecretData(document: Json, [field]: Path): boolean {
+  return at(document, 'kind') === 'Secret' && field === 'data';
 }
 
 export function wasEncrypted(object: KubeObject): boolean {
@@ -70,9 +88,10 @@ export function withStandIns(object: KubeObject): KubeObject {
 export function secretValues(secret: KubeObject): Map<string, Buffer> {
   const read = (field: string) =>
     entries(objectAt(secret, field)).map(([key, value]) => {
-      const text = typeof value === 'object' ? '' : String(value);
-      const isEncoded = field === 'data' && !text.includes(unknownValue(''));
-      return [key, Buffer.from(text, isEncoded ? 'base64' : 'utf8')] as const;
+      return [
+        key,
+        Buffer.from(typeof value === 'object' ? '' : String(value), field === 'data' ? 'base64' : 'utf8'),
+      ] as const;
     });
   return new Map([...read('data'), ...read('stringData')]);
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import ignore from 'ignore';
 import { cached } from '../system/cached.ts';
-import { entriesOf } from '../system/files.ts';
+import { entriesOf, isWithin } from '../system/files.ts';
 import { inputs } from '../system/read-file.ts';
 
 /** source-controller leaves these out of a source that has no rules of its own. */
@@ -15,6 +15,8 @@ type Rule = { keeps: boolean; matches: (file: string) => boolean };
 export interface TreeOptions {
   /** The source's `spec.ignore`. */
   rules?: string;
+  /** The other GitRepositories that its `spec.include` adds. */
+  included?: { name: string; folder: string }[];
   /** The files and folders that git ignores, and which therefore never reach Flux. */
   untracked?: Set<string>;
   /** Where the repository has each file, if these are copies. */
@@ -59,6 +61,12 @@ export class SourceTree {
 
   shown(file: string): string {
     return this.#options.origins?.get(file) ?? file;
+  }
+
+  /** A file's address, if another repository gives it. */
+  includedAt(file: string): string | undefined {
+    const other = this.#options.included?.find(({ folder }) => isWithin(file, folder));
+    return other && `${file} from GitRepository ${other.name}`;
   }
 
   whyMissing(file: string): string {

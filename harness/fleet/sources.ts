@@ -45,12 +45,14 @@ export class Sources {
     if (kind === 'ExternalArtifact') return this.#generate(reference, own, find, within);
     const source = find(kind, namespace, name);
     const { top, remotes, untracked } = this.#checkout;
+    const rules = textAt(source, 'spec.ignore');
+    const included = objectsAt(source, 'spec.include').map((each) => {
+      const name = textAt(each, 'repository.name');
+      return { name, folder: path.join(textAt(each, 'toPath') || name, '.') };
+    });
     const at = ({ folder, prefix }: SourceFiles) => {
-      const options = { rules: textAt(source, 'spec.ignore'), untracked: folder === top ? untracked : undefined };
-      return {
-        tree: cached(this.#trees, `${folder}\0${options.rules}`, () => new SourceTree(folder, options)),
-        prefix,
-      };
+      const make = () => new SourceTree(folder, { rules, included, untracked: folder === top ? untracked : undefined });
+      return { tree: cached(this.#trees, stringifyJson([folder, rules, included]), make), prefix };
     };
     if (!source || (kind === own.kind && namespace === own.namespace && name === own.name)) return at(this.#checkout);
     const ref = ['digest', 'commit', 'name', 'semver', 'tag', 'branch'].find((key) =>

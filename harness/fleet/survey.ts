@@ -7,7 +7,7 @@ import { byIdentity, identity } from '../objects/reference.ts';
 import { folderOf } from './kustomization.ts';
 import type { Build, Revision } from './revision.ts';
 import { sourceOf, type Sources } from './sources.ts';
-import { variableSources } from './variables.ts';
+import { isStrict, variableSources } from './variables.ts';
 
 /** A Kustomization whose variables come from its own objects may never settle. */
 const MOST_BUILDS = 10;
@@ -27,23 +27,20 @@ export async function survey(revision: Revision, sources: Sources, state: KubeOb
     const { kustomizations, builds, objects } = reachedFrom(root, (each) => done.get(identity(each))?.build);
     // After `flux bootstrap`, the root applies its own definition.
     root = kustomizations[0] = objects.find((each) => identity(each) === identity(root)) ?? root;
-    const find = finderOf([...state, ...objects]);
+    const find = finderAmong([...state, ...objects]);
     sources.generators = [...objects, ...state].filter(({ kind }) => kind === 'ArtifactGenerator');
+    // Any of these may be behind an ExternalArtifact, or be the root's source.
     const all = objects.filter(({ kind }) => /^(GitRepository|Bucket|ArtifactGenerator)$/.test(kind));
     const inputsOf = (each: KubeObject) => {
       const { kind, namespace, name } = sourceOf(each);
-      return stringifyJson([each.spec, variableSources(each, find), find(kind, namespace, name), all]);
+      return stringifyJson([each.spec, variableSources(each, find), find(kind, namespace, name), isStrict(find), all]);
     };
     const stale = kustomizations.filter((each) => {
       const { inputs, times = 0 } = done.get(identity(each)) ?? {};
       return times < MOST_BUILDS && inputs !== inputsOf(each);
     });
-    if (stale.length === 0)
-      return {
-        objects,
-        find,
-        errors: [...new Set(builds.flatMap((build) => ('errors' in build ? build.errors : [])))],
-      };
+    const errors = new Set(builds.flatMap((build) => ('errors' in build ? build.errors : [])));
+    if (stale.length === 0) return { objects, find, errors: [...errors] };
     // The others wait, since one of these may make their variables.
     const ready = stale.filter((each) => variableSources(each, find).every(Boolean));
     await Promise.all(
@@ -75,7 +72,7 @@ function reachedFrom(root: KubeObject, buildOf: (kustomization: KubeObject) => B
   return { kustomizations, builds, objects: [...byIdentity(objects).values()] };
 }
 
-function finderOf(objects: KubeObject[]): FindObject {
+export function finderAmong(objects: KubeObject[]): FindObject {
   const own = objects.filter(({ apiVersion }) => /^[^.]*$|\.(k8s|fluxcd)\.io\//.test(apiVersion));
   const byName = new Map(
     own.map((each) => [`${each.kind}/${each.metadata.namespace ?? ''}/${each.metadata.name}`, each]),

@@ -1,8 +1,11 @@
 import { entries, type JsonObject, type KubeObject } from '../../fakes/values/json.ts';
-import { objectAt, objectsAt, textAt } from '../../fakes/values/paths.ts';
+import { objectAt, objectsAt, textAt, textsAt } from '../../fakes/values/paths.ts';
 import type { FindObject } from '../charts/repository.ts';
 import { hasStandIns, STAND_IN, unknownValue } from '../state/secrets/stand-ins.ts';
 import { secretValues } from './sops.ts';
+
+/** `$$` is an escaped dollar. */
+const USE = /\$\$|\$\{#?([A-Za-z_]\w*)(:?[-=])?/g;
 
 /** The object of each `substituteFrom` entry, or undefined where there is none. */
 export function variableSources(kustomization: KubeObject, find: FindObject): (KubeObject | undefined)[] {
@@ -11,7 +14,11 @@ export function variableSources(kustomization: KubeObject, find: FindObject): (K
 }
 
 /** The variables that some texts use, for `postBuild.substitute`. Undefined where Flux substitutes nothing. */
-export function variablesFor(kustomization: KubeObject, find: FindObject, texts: string[]): JsonObject | undefined {
+export function variablesFor(
+  kustomization: KubeObject,
+  find: FindObject,
+  texts: (string | Buffer)[],
+): JsonObject | undefined {
   const sources = variableSources(kustomization, find);
   const known = new Map(sources.flatMap((source) => (source ? valuesOf(source) : [])));
   for (const [name, value] of entries(objectAt(kustomization, 'spec.postBuild.substitute'))) known.set(name, value);
@@ -20,13 +27,21 @@ export function variablesFor(kustomization: KubeObject, find: FindObject, texts:
   if (known.size === 0 && !mayHaveMore && !isAlways) return undefined;
   // With no variable at all, flux would not fill in the defaults. A name that is not valid stays, for flux to refuse.
   const used = new Map([['_', ''], ...[...known].filter(([name]) => !/^[A-Za-z_]\w*$/.test(name))]);
-  for (const [, name, hasDefault] of texts.flatMap((text) => [
-    ...text.matchAll(/\$\$|\$\{#?([A-Za-z_]\w*)(:?[-=])?/g),
-  ])) {
+  for (const [, name, hasDefault] of texts.flatMap((text) => [...String(text).matchAll(USE)])) {
     const value = name && (known.get(name) ?? (mayHaveMore && !hasDefault ? unknownValue(name) : undefined));
     if (name && value !== undefined) used.set(name, value);
   }
   return Object.fromEntries(used);
+}
+
+/** Whether the fleet's kustomize-controller fails on a variable with no value, as it does by default from 1.9. */
+export function isStrict(find: FindObject): boolean {
+  const [container] = objectsAt(
+    find('Deployment', 'flux-system', 'kustomize-controller'),
+    'spec.template.spec.containers',
+  );
+  const gate = /StrictPostBuildSubstitutions=(\w+)/.exec(textsAt(container, 'args').join())?.[1];
+  return gate ? gate === 'true' : Number(/:v1\.(\d+)/.exec(textAt(container, 'image'))?.[1]) >= 9;
 }
 
 /** A value that is not known is undefined, and still hides that of an earlier source. */
