@@ -83,7 +83,7 @@ export class FleetCharts {
       if (!(error instanceof InputError || error instanceof MissingChart)) throw error;
       const missing =
         error instanceof MissingChart
-          ? new MissingChart(`${found!.shown} depends on ${error.message}`, error.mend)
+          ? new MissingChart(`${found!.name} depends on ${error.message}`, error.mend)
           : new MissingChart(error.message);
       const identity = await (found && loader.digestAtHand(found, spec).catch(() => undefined));
       throw Object.assign(missing, {
