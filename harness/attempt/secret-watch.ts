@@ -2,7 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import type { KubeObject } from '../../fakes/values/json.ts';
 import type { Call } from './calls/call.ts';
 
-/** Set to `"true"` on an object whose secret values were left out. */
+/** Marks an object whose secret values were left out. It is `"true"`, or in a fleet a digest of their ciphertext. */
 export const REDACTED_ANNOTATION = 'seatrial.dev/redacted';
 
 interface Learner {

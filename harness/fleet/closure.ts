@@ -4,14 +4,15 @@ import { toYaml } from '../../fakes/encoding/yaml-write.ts';
 import { digest } from '../../fakes/values/digest.ts';
 import { caught, InputError } from '../../fakes/values/errors.ts';
 import { isObject, type Json, type JsonObject } from '../../fakes/values/json.ts';
-import { listAt, textAt, valueAt, withValue, type Path } from '../../fakes/values/paths.ts';
+import { listAt, type Path, textAt, valueAt, withValue } from '../../fakes/values/paths.ts';
+import { unknownValue } from '../../fakes/values/unknown.ts';
 import { escapeRegExp } from '../objects/reference.ts';
-import { mapScalars, unknownValue } from '../state/secrets/stand-ins.ts';
+import { mapScalars } from '../state/secrets/stand-ins.ts';
 import { cached } from '../system/cached.ts';
 import { namingFile } from '../system/read-file.ts';
 import { faultsOf, manifestsIn } from './manifests.ts';
-import { clone, download, fetchOnce, isGitBase, isRemote, type Fetched } from './remote.ts';
-import { decryptedFile } from './sops.ts';
+import { clone, download, type Fetched, fetchOnce, isGitBase, isRemote } from './remote.ts';
+import { decryptedFile, ENCRYPTED } from './sops.ts';
 import { SourceTree } from './source-tree.ts';
 
 const KUSTOMIZATION_FILES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
@@ -53,6 +54,10 @@ export class Closure {
   readonly resources = new Map<string, Set<string>>();
   readonly errors: string[] = [];
   readonly unfetched: string[] = [];
+  /** The encrypted files that are no resources. */
+  readonly ciphertexts: string[] = [];
+  /** A kustomization cannot be read, so the files that it names are missing here. */
+  isPartial = false;
   readonly #tree: SourceTree;
   readonly #fetching: Fetching;
   readonly #dropsDependents: boolean;
@@ -97,7 +102,9 @@ export class Closure {
   }
 
   #addFile(file: string, resourceOf?: string): void {
-    cached(this.files, file, () => decryptedFile(file, this.#tree.read(file)));
+    const bytes = this.#tree.read(file);
+    cached(this.files, file, () => decryptedFile(file, bytes));
+    if (!resourceOf && bytes.includes(ENCRYPTED)) this.ciphertexts.push(bytes.toString());
     if (resourceOf) cached(this.resources, resourceOf, () => new Set<string>()).add(file);
   }
 
@@ -110,6 +117,7 @@ export class Closure {
     const file = this.kustomizationIn(folder)!;
     const [shown, text] = [this.#tree.shown(file), this.#tree.read(file).toString()];
     const parsed = caught(InputError, () => namingFile(shown, () => parseYaml(text), text) ?? {});
+    this.isPartial ||= parsed instanceof InputError || !isObject(parsed);
     if (parsed instanceof InputError) return void this.errors.push(parsed.message);
     if (!isObject(parsed)) return void this.errors.push(`${shown}:1: a kustomization must be a map`);
     const placeOf = (field: Path) => manifestsIn(shown, text)[0]?.placeOf(field) ?? shown;

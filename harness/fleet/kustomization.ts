@@ -1,18 +1,20 @@
 import path from 'node:path';
 import { isKustomization } from '../../fakes/controllers/flux/kustomize/kustomization.ts';
 import { stringifyJson } from '../../fakes/encoding/json.ts';
+import { digest } from '../../fakes/values/digest.ts';
 import { at, type KubeObject } from '../../fakes/values/json.ts';
 import { objectAt, type Path, textAt } from '../../fakes/values/paths.ts';
 import type { FindObject } from '../charts/repository.ts';
 import { Closure, type Fetching } from './closure.ts';
 import type { FluxProgram } from './flux-program.ts';
-import { faultsOf, manifestsIn, type Manifest } from './manifests.ts';
+import { faultsOf, type Manifest, manifestsIn } from './manifests.ts';
 import type { Broken, Build } from './revision.ts';
 import { isEncrypted, wasEncrypted, withEncodedUnknowns, withStandIns } from './sops.ts';
 import type { SourceTree } from './source-tree.ts';
 import { isStrict, variablesFor } from './variables.ts';
 
 const RENDERED_FIELDS = 'targetNamespace namePrefix nameSuffix patches images components commonMetadata'.split(' ');
+const FLUX_KUSTOMIZATION = /apiVersion\W+kustomize\.toolkit\.fluxcd\.io\//;
 const NEEDS_MISSING_OBJECT = /nothing selected by|cannot merge or replace|cannot be mapped to a field/;
 
 /** Builds the Kustomizations of one revision. */
@@ -47,7 +49,12 @@ export class Builder {
     const whole = await closure.addSpec(objectAt(kustomization, 'spec'), folder, placeOf);
     const resources = [...closure.resources.values()].map((files) => [...files]);
     for (const file of resources.flat()) this.mayDefine(tree.shown(file), () => tree.read(file).toString());
-    if (closure.errors.length > 0) return broken([...closure.errors, ...readAll(resources, tree).errors]);
+    const failed = (errors: string[]): Broken => {
+      const texts = [...closure.files.values()].map(String);
+      const hidesOthers = closure.isPartial || texts.some((text) => FLUX_KUSTOMIZATION.test(text));
+      return { ...broken(errors), digest: digest(stringifyJson([whole, texts, closure.ciphertexts])), hidesOthers };
+    };
+    if (closure.errors.length > 0) return failed([...closure.errors, ...readAll(resources, tree).errors]);
 
     const spec = Object.fromEntries(RENDERED_FIELDS.map((field) => [field, whole[field]]));
     const substitute = variablesFor(kustomization, find, [stringifyJson(spec), ...closure.files.values()]);
@@ -71,14 +78,15 @@ export class Builder {
       const { manifests, errors } = readAll(resources, tree);
       const fileIn = (inner = folder) => closure.kustomizationIn(inner);
       const placeIn = (inner?: string) => (fileIn(inner) ? tree.shown(fileIn(inner)!) : placeOf(['path']));
-      return broken(errors.length > 0 ? errors : [located(rendered, manifests, placeIn)]);
+      return failed(errors.length > 0 ? errors : [located(rendered, manifests, placeIn)]);
     }
     const encrypted = at(kustomization, 'spec', 'decryption') ? [] : rendered.filter(needsDecryption);
-    if (encrypted.length === 0) return { objects: rendered.map(withStandIns), unfetched };
+    const origin = digest(closure.ciphertexts.join());
+    if (encrypted.length === 0) return { objects: rendered.map((each) => withStandIns(each, origin)), unfetched };
     const secrets = readAll(resources, tree).manifests.filter(({ object }) => isEncrypted(object));
     const why = `is encrypted with SOPS, and Kustomization ${kustomization.metadata.name} has no spec.decryption`;
     const secretAt = (name: string) => secrets.find(({ object }) => name.includes(object.metadata.name))?.placeOf();
-    return broken(encrypted.map(({ metadata: { name } }) => `${secretAt(name) ?? placeOf([])}: Secret ${name} ${why}`));
+    return failed(encrypted.map(({ metadata: { name } }) => `${secretAt(name) ?? placeOf([])}: Secret ${name} ${why}`));
   }
 
   #definitionOf(kustomization: KubeObject): Manifest | undefined {
@@ -99,6 +107,12 @@ export function folderOf(kustomization: KubeObject): string {
 
 export function broken(errors: string[]): Broken {
   return { reason: 'BuildFailed', errors };
+}
+
+/** The errors that are not among the former ones, on whichever line. */
+export function newErrors(errors: string[], former: string[] = []): string[] {
+  const withoutLines = (error: string) => error.replace(/(?<=\S):\d+\b/g, '');
+  return errors.filter((error) => !former.map(withoutLines).includes(withoutLines(error)));
 }
 
 function needsDecryption(object: KubeObject): boolean {

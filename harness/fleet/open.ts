@@ -11,11 +11,11 @@ import { isFolder, isWithin, realPath } from '../system/files.ts';
 import { shownPath } from '../system/read-file.ts';
 import { FluxProgram } from './flux-program.ts';
 import { givenBy, OWN_SOURCE, startOf } from './forms.ts';
-import { Builder, folderOf } from './kustomization.ts';
+import { Builder, folderOf, newErrors } from './kustomization.ts';
 import { KUSTOMIZATION_API } from './manifests.ts';
 import type { FleetSpec, Revision } from './revision.ts';
-import { sourceOf, Sources, type Checkout } from './sources.ts';
-import { finderAmong, survey, type Survey } from './survey.ts';
+import { type Checkout, sourceOf, Sources } from './sources.ts';
+import { finderAmong, type Survey, survey } from './survey.ts';
 
 export interface Fleet {
   old: Revision;
@@ -31,7 +31,7 @@ interface Options {
   state: KubeObject[];
 }
 
-/** Builds a fleet in the working tree and at the base. Throws one InputError with all the errors that the base does not have. */
+/** Builds a fleet in the working tree and at the base. Throws one InputError with the root's errors, or all that the base lacks. */
 export async function openFleet(spec: FleetSpec, { base, offline, jobs, state }: Options): Promise<Fleet> {
   if (!fs.existsSync(startOf(spec))) throw new InputError(`fleet: ${shownPath(startOf(spec))}: no such file or folder`);
   const working = await workingTree(realPath(startOf(spec)), base);
@@ -47,10 +47,10 @@ export async function openFleet(spec: FleetSpec, { base, offline, jobs, state }:
   const own = isBuilt ? await ownRoot(revision, start) : undefined;
   for (const side of sides) side.revision.root = own ?? standIn;
   const [now, before] = (await Promise.all(sides.map((side) => side.survey(state)))) as [Survey, Survey?];
-  const withoutLines = (error: string) => error.replace(/(?<=\S):\d+\b/g, '');
-  const known = new Set(before?.errors.map(withoutLines));
-  const errors = now.errors.filter((error) => !known.has(withoutLines(error)));
+  const errors = newErrors(now.errors, now.isRootBroken ? [] : before?.errors);
   if (errors.length > 0) throw new InputError(errors.join('\n'));
+  if (now.objects.length === 0 && !before?.objects.length)
+    throw new InputError(`fleet: ${shownPath(startOf(spec))} gives no Kubernetes object`);
   return { old: old.revision, new: revision, surveyed: { old: before ?? now, new: now } };
 }
 

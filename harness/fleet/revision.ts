@@ -30,6 +30,10 @@ export interface Broken {
   reason: 'ArtifactFailed' | 'BuildFailed';
   /** Each begins with `FILE:LINE: ` or `FILE: `. */
   errors: string[];
+  /** Of its spec and its files, where it has some. */
+  digest?: string;
+  /** Its files may define other Kustomizations, which the real cluster may still have from an earlier revision. */
+  hidesOthers?: boolean;
 }
 
 /** Its source is not this repository, so nobody knows what it holds. */

@@ -1,9 +1,12 @@
 import path from 'node:path';
+import { stringifyJson } from '../../fakes/encoding/json.ts';
 import { toYaml } from '../../fakes/encoding/yaml-write.ts';
-import { at, entries, type Json, type JsonObject, type KubeObject } from '../../fakes/values/json.ts';
-import { objectAt, textAt, withValue, type Path } from '../../fakes/values/paths.ts';
+import { digest } from '../../fakes/values/digest.ts';
+import { at, type Json, type JsonObject, type KubeObject } from '../../fakes/values/json.ts';
+import { objectAt, type Path, textAt, withValue } from '../../fakes/values/paths.ts';
+import { unknownValue } from '../../fakes/values/unknown.ts';
 import { REDACTED_ANNOTATION } from '../attempt/secret-watch.ts';
-import { mapScalars, REDACTED_NUMBER, STAND_IN, unknownValue } from '../state/secrets/stand-ins.ts';
+import { mapScalars, REDACTED_NUMBER, STAND_IN } from '../state/secrets/stand-ins.ts';
 import { manifestsIn } from './manifests.ts';
 
 export const ENCRYPTED = 'ENC[AES256_GCM,';
@@ -33,7 +36,7 @@ export function isEncrypted(document: Json): boolean {
   return at(document, 'sops', 'mac') !== undefined;
 }
 
-/** An object gets the annotation of a snapshot's redacted objects, with `sops` until its build has been checked. */
+/** An object is annotated like a snapshot's redacted ones, with a digest that changes when its real values may have. */
 export function decrypted<T extends Json>(document: T): T {
   if (!isEncrypted(document)) return document;
   const plain = mapScalars(withValue(document, 'sops', undefined), (value, keys) => {
@@ -42,7 +45,9 @@ export function decrypted<T extends Json>(document: T): T {
     if (isSecretData(document, keys)) return btoa(unknownValue(key));
     return OF_TYPE[/type:(\w+)\]$/.exec(String(value))?.[1] ?? ''] ?? unknownValue(key);
   }) as T;
-  return at(plain, 'kind') && at(plain, 'metadata') ? annotated(plain, 'sops') : plain;
+  return at(plain, 'kind') && at(plain, 'metadata')
+    ? annotated(plain, `sops-${digest(stringifyJson(withValue(document, 'sops', undefined)))}`)
+    : plain;
 }
 
 /** An unknown variable in a Secret's `data` stands for base64, and flux refuses anything else there. */
@@ -63,37 +68,34 @@ function isSecretData(document: Json, [field]: Path): boolean {
 }
 
 export function wasEncrypted(object: KubeObject): boolean {
-  return object.metadata.annotations?.[REDACTED_ANNOTATION] === 'sops';
+  return String(object.metadata.annotations?.[REDACTED_ANNOTATION]).startsWith('sops-');
 }
 
-/** Marks what was encrypted, and a Secret with unknown values. Those are put in `data`, in a form that the server takes. */
-export function withStandIns(object: KubeObject): KubeObject {
-  if (object.kind !== 'Secret' || object.apiVersion !== 'v1')
-    return wasEncrypted(object) ? annotated(object, 'true') : object;
+/**
+ * Annotates a Secret with unknown values, and puts them in `data`, in a form that the server takes. `origin` is a digest of the
+ * ciphertext that a generator may have put in it.
+ */
+export function withStandIns(object: KubeObject, origin = 'true'): KubeObject {
+  if (object.kind !== 'Secret' || object.apiVersion !== 'v1') return object;
   const isUnknown = (value: Buffer) => STAND_IN.test(value.toString()) || value.includes(MASK);
   const values = [...secretValues(object)];
   if (!wasEncrypted(object) && !values.some(([, value]) => isUnknown(value))) return object;
   const data = values.map(([key, value]): [string, string] => {
-    const isJson = key.startsWith('.docker') && isUnknown(value) && !value.includes('auths');
-    const text = isJson
-      ? `{"auths":{"${unknownValue('registry')}":{}}}`
-      : value.includes(MASK)
-        ? unknownValue(key)
-        : value;
-    return [key, Buffer.from(text).toString('base64')];
+    if (key.startsWith('.docker') && isUnknown(value) && !value.includes('auths'))
+      return [key, btoa(`{"auths":{"${unknownValue('registry')}":{}}}`)];
+    return [key, value.includes(MASK) ? btoa(unknownValue(key)) : value.toString('base64')];
   });
-  return annotated({ ...withValue(object, 'stringData', undefined), data: Object.fromEntries(data) }, 'true');
+  const secret = { ...withValue(object, 'stringData', undefined), data: Object.fromEntries(data) };
+  return wasEncrypted(object) ? secret : annotated(secret, origin);
 }
 
 export function secretValues(secret: KubeObject): Map<string, Buffer> {
-  const read = (field: string) =>
-    entries(objectAt(secret, field)).map(([key, value]) => {
-      return [
-        key,
-        Buffer.from(typeof value === 'object' ? '' : String(value), field === 'data' ? 'base64' : 'utf8'),
-      ] as const;
-    });
-  return new Map([...read('data'), ...read('stringData')]);
+  const read = (field: string, encoding: BufferEncoding) =>
+    Object.keys(objectAt(secret, field)).map(
+      (key) => [key, Buffer.from(textOf(at(secret, field, key)), encoding)] as const,
+    );
+  const textOf = (value?: Json) => (typeof value === 'object' ? '' : String(value));
+  return new Map([...read('data', 'base64'), ...read('stringData', 'utf8')]);
 }
 
 function annotated<T extends Json>(object: T, value: string): T {

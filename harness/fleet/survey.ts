@@ -18,6 +18,7 @@ export interface Survey {
   objects: KubeObject[];
   find: FindObject;
   errors: string[];
+  isRootBroken: boolean;
 }
 
 /** Builds every Kustomization that follows from the root, and again whenever an object that it reads appears or changes. */
@@ -40,7 +41,7 @@ export async function survey(revision: Revision, sources: Sources, state: KubeOb
       return times < MOST_BUILDS && inputs !== inputsOf(each);
     });
     const errors = new Set(builds.flatMap((build) => ('errors' in build ? build.errors : [])));
-    if (stale.length === 0) return { objects, find, errors: [...errors] };
+    if (stale.length === 0) return { objects, find, errors: [...errors], isRootBroken: 'errors' in builds[0]! };
     // The others wait, since one of these may make their variables.
     const ready = stale.filter((each) => variableSources(each, find).every(Boolean));
     await Promise.all(

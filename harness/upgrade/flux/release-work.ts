@@ -19,9 +19,10 @@ import { digest } from '../../../fakes/values/digest.ts';
 import { caught, NotModelled } from '../../../fakes/values/errors.ts';
 import { at, equal, type JsonObject, type KubeObject } from '../../../fakes/values/json.ts';
 import { objectsAt, textAt } from '../../../fakes/values/paths.ts';
-import { ASSUMED, hasUnknowns, isAssumed, UNKNOWN } from '../../../fakes/values/unknown.ts';
+import { ASSUMED, hasUnknowns, UNKNOWN } from '../../../fakes/values/unknown.ts';
 import type { VirtualClock } from '../../attempt/clock.ts';
 import type { Problem } from '../../attempt/problem.ts';
+import { REDACTED_ANNOTATION } from '../../attempt/secret-watch.ts';
 import { chartSourceOf } from '../../charts/choose.ts';
 import { atVersion } from '../../charts/flux-version.ts';
 import { NoKustomize } from '../../charts/kustomize.ts';
@@ -280,9 +281,15 @@ export function inputOf(release: KubeObject, { context: { api } }: UpgradeCluste
     const type = api.types.forKind('v1', textAt(reference, 'kind'));
     const source = type && find(api, { type, namespace: release.metadata.namespace, name: textAt(reference, 'name') });
     const stored = at(source, 'data', textAt(reference, 'valuesKey') || 'values.yaml') ?? null;
-    return isAssumed(source) ? [stored, source!.metadata.annotations![ASSUMED]!] : stored;
+    return [stored, unknownsOf(source)];
   });
   const forceAt = at(release.metadata, 'annotations', FORCE_AT) ?? null;
   const { spec, address = null } = chartSourceOf(api, release);
-  return digest(goJson([release.spec ?? null, forceAt, sources, spec, address]), 32);
+  return digest(goJson([release.spec ?? null, unknownsOf(release), forceAt, sources, spec, address]), 32);
+}
+
+/** It changes when the real values behind an object's unknown ones may have. */
+function unknownsOf(object: KubeObject | undefined): string | null {
+  const { annotations } = object?.metadata ?? {};
+  return annotations?.[ASSUMED] ?? annotations?.[REDACTED_ANNOTATION] ?? null;
 }

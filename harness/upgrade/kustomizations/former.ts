@@ -43,6 +43,11 @@ export function whyUnknown(
           `it changes, and its manifests are not in this repository but in ${foreign || wasForeign}`,
           CHECK_BY_HAND,
         );
+  if (isAsItWas && build && 'errors' in build && build.hidesOthers)
+    return new CannotTry(
+      `it does not build, so the Kustomizations that it holds are unknown: ${build.errors[0]}`,
+      'mend that error',
+    );
   if (isAsItWas) return undefined;
   if (isRemote(kustomization)) return new CannotTry('it changes, and applies to another cluster', CHECK_BY_HAND);
   if (before && 'errors' in before)

@@ -18,6 +18,7 @@ import { isTerminating } from '../../../fakes/values/object-metadata.ts';
 import { finderOf } from '../../charts/choose.ts';
 import type { Side } from '../../charts/load.ts';
 import type { FindObject } from '../../charts/repository.ts';
+import { newErrors } from '../../fleet/kustomization.ts';
 import type { Fleet } from '../../fleet/open.ts';
 import type { Build } from '../../fleet/revision.ts';
 import { identity } from '../../objects/reference.ts';
@@ -176,10 +177,14 @@ export class Syncs implements Manifests {
       const isCircle = waitsFor(dependency, placeOf(release), this.#cluster.context.api, findKustomization);
       const why = !found ? 'does not exist' : isCircle ? 'waits for it in turn' : 'does not become ready';
       const isKnockOn = found !== undefined && !isCircle;
-      if (isKnockOn && isAsItWas) return undefined;
+      if (isKnockOn && isAsItWas) return doubt && untried(release, doubt);
       return { release, status: 'failed', message: `it depends on ${dependency}, which ${why}`, isKnockOn };
     }
-    if (build && 'errors' in build) return { release, status: isAsItWas ? 'still-broken' : 'unrendered', message };
+    if (build && 'errors' in build) {
+      const known = former && 'errors' in former.build ? former.build.errors : [];
+      if (newErrors(build.errors, known).length > 0) return { release, status: 'unrendered', message };
+      return doubt ? untried(release, doubt) : { release, status: 'still-broken', message };
+    }
     if (refusals) return { release, status: 'failed', message, refusals };
     const early = this.#guessed.find(
       (each) => uidOf(each.kustomization) === uidOf(release) && this.#bringsCrd(release, each.object),

@@ -156,7 +156,9 @@ needs('git')('at a revision', () => {
     change({ [`${inner}/mark`]: 'now' });
     expect(await subcharts('old', base)).toEqual(['pg-1.0.0 then']);
     change({ [`${inner}/.git`]: null });
-    await expect(subcharts('old', base)).rejects.toThrow('link charts/pg leads nowhere');
+    // Each commit is checked out only once.
+    git('commit', '--allow-empty', '-m', 'two');
+    await expect(subcharts('old', 'HEAD')).rejects.toThrow('link charts/pg leads nowhere');
   });
 
   test('a broken chart does not stop the others', async () => {

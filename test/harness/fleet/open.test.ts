@@ -158,12 +158,20 @@ needs('git', 'flux')('errors', () => {
     const made = app({}, { 'app/kustomization.yaml': 'resources: [gone.yaml]' });
     made.change({ 'app/kustomization.yaml': '\nresources: [gone.yaml]' });
     const opened = await made.open({ base: made.base });
-    expect(await buildOf(opened, 'app', 'old')).toEqual({
+    expect(await buildOf(opened, 'app', 'old')).toMatchObject({
       reason: 'BuildFailed',
       errors: ['app/kustomization.yaml:1: gone.yaml does not exist'],
     });
     made.change({ 'app/kustomization.yaml': 'resources: [gone.yaml, new.yaml]' });
     expect(await made.errors({ base: made.base })).toEqual(['app/kustomization.yaml:1: new.yaml does not exist']);
+  });
+
+  test('of the root are always thrown, and so is a fleet with no object', async () => {
+    const made = fleet({ 'clusters/prod/a.yaml': 'kind: X', 'clusters/none/README': '' });
+    expect(await made.errors({ base: made.base })).toEqual([expect.stringMatching(/^clusters\/prod\/a.yaml:1: /)]);
+    expect(await made.errors({ base: made.base }, 'clusters/none')).toEqual([
+      expect.stringMatching(/none gives no Kubernetes object$/),
+    ]);
   });
 
   test('stop every path and link that leaves the repository', async () => {
