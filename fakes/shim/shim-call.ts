@@ -139,7 +139,7 @@ export function openInChannel(file: string, flags: number): number {
   return fs.openSync(file, flags | O_NOFOLLOW | O_NONBLOCK);
 }
 
-function readSlotFile(file: string): Buffer {
+export function readSlotFile(file: string): Buffer {
   const fd = openInChannel(file, O_RDONLY);
   try {
     return fs.readFileSync(fd);

@@ -58,11 +58,7 @@ export class VirtualClock {
       if (this.#check(isMet)) return true;
       const [timer] = this.#timers;
       if (timer === undefined || timer.due > deadline) {
-        if (deadline === Infinity) {
-          throw new NotModelled(
-            'a wait with no timeout for something that only a controller would do (set `controllers: all`, or add a reaction)',
-          );
-        }
+        if (deadline === Infinity) throw new NotModelled('a wait with no timeout for something that never happens');
         this.#now = Math.max(this.#now, deadline);
         return false;
       }

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { execaSync } from 'execa';
 import type { WaitingCall } from '../../fakes/shim/shim-call.ts';
 import { NotModelled } from '../../fakes/values/errors.ts';
@@ -90,6 +91,8 @@ export async function execute(
     await options.before?.();
     if (!isLoneCall(spec))
       launch = confined ? planConfined(spec, workspace) : planLaunch(spec, workspace, trial.volume);
+    if (launch && spec.stdin !== undefined)
+      fs.writeFileSync((launch.input = workspace.path('stdin')), spec.stdin.replace(/(?<!\n)$/, '\n'));
     const streams = options.streams ?? { stdin: 'ignore', stdout: stdout.sink, stderr: stderr.sink };
     const { exit, ...ended } = launch
       ? await (options.start ?? runProcess)(launch, workspace.channel, streams, stop)

@@ -17,6 +17,7 @@ const roleOrBinding = jsonObject
 export const specKeys = z
   .object({
     env: z.record(z.string().regex(/^[^=\0]+$/), word),
+    stdin: word.describe('what the script reads from stdin, such as the answer to its prompt'),
     namespace: text.describe('the namespace of calls that name none'),
     helmVersion: z.literal([3, 4]),
     tools: z.array(text).describe('the only programs on PATH, beside the fakes and stubs'),

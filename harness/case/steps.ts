@@ -56,7 +56,12 @@ export async function stepsOf(testCase: Case): Promise<Step[]> {
     if (keys.upgrade) return { upgrade: shared, expect: keys.expect };
     if (keys.script === undefined) throw new InputError(`${locate([])}: script is missing`);
     const context = { view: { ...view, file: local }, state, env: keys.env ?? {}, namespace, helmVersion };
-    const found = await resolveScript(keys.script, { ...context, server: testCase.control.server });
+    const found = await resolveScript(keys.script, {
+      ...context,
+      mounts,
+      entrypoints: keys.entrypoints,
+      server: testCase.control.server,
+    });
     const attemptSpec: AttemptSpec = {
       ...shared,
       faults,

@@ -27,6 +27,7 @@ export function addSurroundingsOptions(command: Command): Command {
     .option('--attention <annotation>', "the stamp's needs-attention annotation")
     .option('--warning-pattern <regex>', 'which lines of output are warnings (default: WARN or WARNING)', regExp)
     .option('--env <K=V>', 'set a variable; a bare K passes on yours (repeatable)', variables)
+    .option('--stdin <text>', 'what the script reads from stdin, such as the answer to its prompt')
     .option('--controllers <a,b>', `all, none, or some of ${CONTROLLER_GROUPS.join(', ')}`, controllers)
     .option('--namespace <name>', 'the namespace of calls that name none (default: default)')
     .option('--service-account <NAMESPACE/NAME>', "run with only the rights that the state's roles give it", account)

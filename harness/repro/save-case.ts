@@ -18,7 +18,7 @@ import { sealed, whyKept, writeFile } from '../system/write-file.ts';
 import { objectCheck, referenceTo, type VaryingFields } from './checks.ts';
 
 /** The keys that may hold what a cluster or a user gave the script. The others are paths and settings. */
-const WITH_VALUES = ['name', 'script', 'args', 'env', 'files', 'stubs', 'faults', 'reactions', 'expect'];
+const WITH_VALUES = ['name', 'script', 'args', 'env', 'stdin', 'files', 'stubs', 'faults', 'reactions', 'expect'];
 /** The order of keys in the file. Any other key goes between the two lists. */
 const FIRST = ['name', 'script', 'args', 'cwd', 'env', 'stamp', 'attention'];
 const LAST = ['faults', 'reactions', 'expect', 'attempts', 'state'];

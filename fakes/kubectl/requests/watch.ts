@@ -1,14 +1,19 @@
 import { type Address, find } from '../../cluster/api.ts';
+import { parseDuration } from '../../go/duration.ts';
 import { quote } from '../../go/quote.ts';
 import type { World } from '../../tool.ts';
 import { ApiError, caught, NotModelled } from '../../values/errors.ts';
 import type { KubeObject } from '../../values/json.ts';
 import { logLine } from '../output.ts';
+import { type Place, selectorsOf } from '../targets/query.ts';
+import type { Call } from '../verb.ts';
 
 /** client-go waits about this long before it lists again, and twice as long each time, up to the limit. */
 const FIRST_PAUSE_MS = 1200;
 const LONGEST_PAUSE_MS = 45_000;
 const HOUR_MS = 3_600_000;
+/** The API server ends a watch after 30 to 60 minutes, and kubectl then exits 0. */
+const WATCH_MS = HOUR_MS / 2;
 
 /**
  * Lists and watches one object until `isMet` holds (true) or the time is up (false). When either request is refused,
@@ -36,6 +41,27 @@ export async function watchUntil(
       throw new NotModelled(`a wait with no timeout that tries for ever, since ${refusal.message}`);
     await gate?.pause(Math.min(pause, left()));
     if (left() === 0) return false;
+  }
+}
+
+/** Each object that is added, changed or deleted, until the request times out or the server ends the watch. */
+export async function* watchChanges(call: Call, { api, gate, clock }: World, place: Place, first: KubeObject[]) {
+  const { type, namespace, name } = place;
+  gate?.send({ verb: 'watch', type, namespace, name });
+  const [labelSelector, fields] = selectorsOf(call).map((selector) => selector || undefined);
+  const options = { namespace, labelSelector, fieldSelector: name ? `metadata.name=${name}` : fields };
+  const timeoutMs = Number(parseDuration(call.flags.string('request-timeout').replace(/^\d+$/, '$&s')));
+  const startedAt = clock.now();
+  const deadline = startedAt + Math.min(timeoutMs || Infinity, WATCH_MS);
+  const byUid = (objects: KubeObject[]) => new Map(objects.map((object) => [object.metadata.uid, object]));
+  for (let known = byUid(first); clock.now() < deadline;) {
+    // Most changes come early, so the looks grow further apart.
+    await clock.advance(Math.min(Math.max(250, Math.floor((clock.now() - startedAt) / 10)), deadline - clock.now()));
+    const now = byUid((gate?.watched ?? api).list(type, options));
+    for (const [uid, object] of known) if (!now.has(uid)) yield object;
+    for (const [uid, object] of now)
+      if (known.get(uid)?.metadata.resourceVersion !== object.metadata.resourceVersion) yield object;
+    known = now;
   }
 }
 

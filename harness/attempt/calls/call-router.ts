@@ -13,6 +13,8 @@ import type { AttemptSpec } from '../spec.ts';
 import type { Trial } from '../trial.ts';
 import { aliasesOf } from './aliases.ts';
 import { type Call, commandLine } from './call.ts';
+import { waitAdvice } from './gaps.ts';
+import { answerOc, isKubectlCommand } from './oc.ts';
 import { type PendingCall, readCall, requestRules } from './pending-call.ts';
 import { answerDate, answerSleep } from './time-commands.ts';
 
@@ -47,7 +49,11 @@ export class CallRouter {
   }
 
   async answer(shim: WaitingCall, hostPath: (file: string) => string): Promise<void> {
-    const pending = await readCall(shim, this.#setting, (file) => hostPath(path.resolve(shim.cwd, file)));
+    const read = (command?: string) =>
+      readCall(shim, this.#setting, (file) => hostPath(path.resolve(shim.cwd, file)), command);
+    let pending = await read();
+    if (shim.command === 'oc' && !this.#stubs.matches(pending.call) && (await isKubectlCommand(shim.args)))
+      pending = await read('kubectl');
     const { call, output } = pending;
     if (this.#stop.signal.aborted) return;
     this.calls.push(call);
@@ -58,7 +64,8 @@ export class CallRouter {
       if (!(error instanceof NotModelled)) throw error;
       call.notModelled = error.message;
       call.exit = 125;
-      const message = `not modelled: ${error.message}, in: ${commandLine(call)}`;
+      const advice = call.unmetWait ? ` (${waitAdvice(call, this.#trial.cluster.controllers?.groups ?? [])})` : '';
+      const message = `not modelled: ${error.message}${advice}, in: ${commandLine(call)}`;
       // A script may retry the same call in a loop.
       if (this.problems.at(-1)?.message !== message)
         this.problems.push({ kind: 'not-modelled', message, feature: error.message });
@@ -98,6 +105,7 @@ export class CallRouter {
     if (invocation) return this.#askCluster(pending, invocation, beforeWaiting);
     if (command === 'date') return answerDate(pending, this.#trial.clock);
     if (command === 'sleep') return answerSleep(pending, this.#trial.clock);
+    if (command === 'oc') return answerOc(pending, this.#setting);
     if (this.#stubs.has(command)) throw new NotModelled(`a call of ${command} that no stub matches`);
     return this.#notFound(pending, 'is not installed on this machine');
   }

@@ -3,6 +3,7 @@ import { labelMatcher } from '../../../fakes/cluster/selectors.ts';
 import { CONTROLLER_GROUPS, type ControllerGroup } from '../../../fakes/controllers/controller.ts';
 import { isWorkload } from '../../../fakes/controllers/informer.ts';
 import type { KubeObject } from '../../../fakes/values/json.ts';
+import { finalizersOf } from '../../../fakes/values/object-metadata.ts';
 import { valueAt } from '../../../fakes/values/paths.ts';
 import { objectName } from '../../objects/reference.ts';
 import type { Access } from '../cluster-call.ts';
@@ -11,6 +12,8 @@ import { type Call, commandLine, isWrite } from './call.ts';
 
 const UNSERVED = /the server doesn't have a resource type "([^"]+)"/;
 const MOST_NOTES = 5;
+const BUILT_IN_FINALIZER = /^(orphan|foregroundDeletion|kubernetes\.io\/.*)$/;
+const RELEASING = '`{after: {verb: delete}, patch: {metadata: {finalizers: null}}}`';
 
 /**
  * A note for each list of pods that is empty only because the state has a workload without its pods. A loop over that
@@ -61,18 +64,26 @@ function addressOf({ kind, metadata }: KubeObject): string {
 }
 
 /** What to do about a wait that nothing ended, given the controllers that ran. */
-export function waitAdvice(running: ControllerGroup[]): string {
+export function waitAdvice({ accesses }: Call, running: ControllerGroup[]): string {
+  const seen = accesses.flatMap(({ objects }) => objects).filter(({ metadata }) => metadata.deletionTimestamp);
+  const finalizers = [...new Set(seen.flatMap(finalizersOf))].filter((name) => !BUILT_IN_FINALIZER.test(name));
+  const reaction =
+    finalizers.length > 0
+      ? `add a reaction that takes off the finalizer ${finalizers.join(', ')}: ${RELEASING}`
+      : 'add a reaction';
   return running.length < CONTROLLER_GROUPS.length
-    ? 'set `controllers: all`, or add a reaction'
-    : 'none of the `controllers` does it, so add a reaction';
+    ? `set \`controllers: all\`, or ${reaction}`
+    : `none of the \`controllers\` does it, so ${reaction}`;
 }
 
 /** A note for each wait that ran into its timeout. The script's own error does not say that nothing could end it. */
 export function unmetWaitNotes(calls: Call[], running: ControllerGroup[], { stalled = [] }: AttemptSpec): string[] {
-  const advice =
-    stalled.length > 0 && running.length > 0 ? 'that is meant, if `stalled` names it' : waitAdvice(running);
-  const waits = new Set(calls.filter(({ unmetWait }) => unmetWait).map(commandLine));
-  return [...waits].slice(0, MOST_NOTES).map((wait) => `${wait} waited for something that never happened (${advice})`);
+  const advice = (call: Call) =>
+    stalled.length > 0 && running.length > 0 ? 'that is meant, if `stalled` names it' : waitAdvice(call, running);
+  const notes = calls
+    .filter(({ unmetWait, notModelled }) => unmetWait && !notModelled)
+    .map((call) => `${commandLine(call)} waited for something that never happened (${advice(call)})`);
+  return [...new Set(notes)].slice(0, MOST_NOTES);
 }
 
 /** A script may take "no such type" for "no objects", and then passes without having done its work. */

@@ -26,9 +26,10 @@ export async function readCall(
   shim: WaitingCall,
   setting: Setting,
   hostPath: Caller['hostPath'],
+  name = shim.command,
 ): Promise<PendingCall> {
   const { cwd, env, rawArgs } = shim;
-  const [command = '', ...args] = shim.command === NOT_FOUND_HOOK ? shim.args : [shim.command, ...shim.args];
+  const [command = '', ...args] = name === NOT_FOUND_HOOK ? shim.args : [name, ...shim.args];
   function read(path: string) {
     inputs.add(hostPath(path));
     return shim.read(path);

@@ -35,9 +35,8 @@ export class HookPod {
   /** How to start a container, or why seatrial cannot. */
   specOf(container: JsonObject, spec: HookSpec, deadline: number): AttemptSpec | HookObstacle {
     const { namespace } = this.#pod.metadata;
-    const image = textAt(container, 'image').replace(/(:[^/@]*)?(@.*)?$/, '');
-    const command = textsAt(container, 'command').length > 0 ? container.command : entrypointOf(image, container, spec);
-    if (command === undefined) return { kind: 'entrypoint', what: image };
+    const command = textsAt(container, 'command').length > 0 ? container.command : entrypointOf(container, spec);
+    if (command === undefined) return { kind: 'entrypoint', what: imageOf(container) };
     const lacking = configOf(this.#pod).find(({ kind, name, keys }) => {
       const files = this.#filesOf(kind, name);
       return !files || keys.some((key) => !files.has(key));
@@ -145,11 +144,16 @@ export class HookPod {
 type File = [name: string, content: string | Buffer, mode: number];
 
 /** An image that is named after kubectl or helm starts that program, unless the arguments name a shell. */
-function entrypointOf(image: string, container: JsonObject, { entrypoints = {} }: HookSpec): string[] | undefined {
+export function entrypointOf(container: JsonObject, { entrypoints = {} }: HookSpec): string[] | undefined {
+  const image = imageOf(container);
   const names = [image, textAt(container, 'image')];
   const [, given] = Object.entries(entrypoints).find(([glob]) => names.some((name) => matchesGlob(glob, name))) ?? [];
   const [program, first = ''] = [path.basename(image), textsAt(container, 'args')[0]];
   if (given) return given;
   if (SHELL.test(first) || isClusterCommand(path.basename(first))) return ['env'];
   return isClusterCommand(program) ? [program] : undefined;
+}
+
+function imageOf(container: JsonObject): string {
+  return textAt(container, 'image').replace(/(:[^/@]*)?(@.*)?$/, '');
 }

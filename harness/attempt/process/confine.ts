@@ -20,7 +20,7 @@ const PROGRAMS = ['/usr/bin', '/bin'];
 /** As process 1, the script takes all its children with it when it ends, as in a pod. */
 const ISOLATION = ['--unshare-all', '--as-pid-1', '--die-with-parent', '--new-session', '--cap-drop', 'ALL'];
 const MORE_TOOLS = ['bash', 'bzcat', 'jq'];
-const FAKED = ['kubectl', 'helm', 'sleep'];
+const FAKED = ['kubectl', 'oc', 'helm', 'sleep'];
 
 const OWN_LIBRARIES = new Map<string, string[]>();
 

@@ -54,7 +54,7 @@ function requireFakes(workspace: Workspace): void {
 
 /** What comes first on PATH. */
 function ownPrograms({ stubs = [], tools, shell, jq }: AttemptSpec, searchPath: string): Map<string, string> {
-  const faked = ['kubectl', 'helm', 'sleep', 'date', ...stubs.flatMap(({ call }) => call.command ?? [])];
+  const faked = ['kubectl', 'oc', 'helm', 'sleep', 'date', ...stubs.flatMap(({ call }) => call.command ?? [])];
   // A missing jq is reported even if the script hides it.
   if (jq === undefined && findProgram('jq', searchPath) === undefined) faked.push('jq');
   const hooks = tools ? [CREDENTIAL_PLUGIN, NOT_FOUND_HOOK] : [CREDENTIAL_PLUGIN];

@@ -17,6 +17,8 @@ export interface Launch {
   argv: string[];
   cwd: string;
   env: Record<string, string>;
+  /** The file that is its stdin. */
+  input?: string;
   /** What the user should know about how it runs. */
   notes: string[];
   /** Whether the script asks `sh` for pipefail. */

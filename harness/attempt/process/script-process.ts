@@ -44,7 +44,8 @@ export async function runProcess(
   let ended: Ended | undefined;
   try {
     const files = pipes.map(({ file }) => file);
-    if (streams.stdin === 'ignore') ended = await waitFor(await startFromLauncher(launch, files), stop.signal);
+    if (streams.stdin === 'ignore')
+      ended = await waitFor(await startFromLauncher(launch, files, launch.input), stop.signal);
     ended ??= await waitFor(await startDirectly(launch, streams.stdin, pipes), stop.signal);
   } finally {
     for (const { writeFd } of pipes) fs.closeSync(writeFd);
@@ -82,7 +83,7 @@ async function startDirectly(launch: Launch, stdin: Streams['stdin'], pipes: Pip
     detached: true,
     reject: false,
     // execa's types list only the descriptors up to 9.
-    stdio: [stdin, pipes[0]?.writeFd as 9, pipes.at(-1)?.writeFd as 9],
+    stdio: [launch.input ? { file: launch.input } : stdin, pipes[0]?.writeFd as 9, pipes.at(-1)?.writeFd as 9],
   });
   const { pid } = subprocess;
   if (pid === undefined) throw new InputError(`cannot start ${program}: ${(await subprocess).originalMessage}`);

@@ -1,6 +1,7 @@
 import { stringifyJson } from '../../../fakes/encoding/json.ts';
 import { quote } from '../../../fakes/shim/scripts.ts';
 import type { TypeNames } from '../../objects/reference.ts';
+import type { Call } from '../calls/call.ts';
 import type { PendingCall } from '../calls/pending-call.ts';
 import type { Problem } from '../problem.ts';
 import type { Reply, Stub } from '../spec.ts';
@@ -20,6 +21,10 @@ export class Stubs {
   answer(pending: PendingCall): Promise<number> | undefined {
     const found = this.#stubs.find(({ stub }) => matchesCall(stub.call, pending.call, this.#types));
     return found && replyAsStub(pending, found.stub, found.used++);
+  }
+
+  matches(call: Call): boolean {
+    return this.#stubs.some(({ stub }) => matchesCall(stub.call, call, this.#types));
   }
 
   has(command: string): boolean {

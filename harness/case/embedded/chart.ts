@@ -17,13 +17,18 @@ import type { ChartSource, FoundScript, ScriptContext } from '../schema/script.t
 import { fromDocuments } from './manifest.ts';
 
 export async function fromChart(source: ChartSource, around: ScriptContext): Promise<FoundScript> {
+  const documents = await chartDocuments(source, around);
+  return fromDocuments(documents, source, around, shownPath(around.view.file(source.chart)));
+}
+
+export async function chartDocuments(source: ChartSource, around: ScriptContext) {
   const chart = around.view.file(source.chart);
   const where = shownPath(chart);
   const context = helmOnState(around);
   if (context.realHelm() === undefined) throw new InputError(`${where}: rendering a chart needs a real helm on PATH`);
-  const { release: name = 'release-name', values = {} } = source;
+  const { release: name = 'release-name', values = {}, upgrade: isUpgrade } = source;
   const files = await new ChartLoader().filesOf({ path: chart, shown: where });
-  const target = { revision: 1, isOffline: !around.server?.kubernetesVersion };
+  const target = { revision: isUpgrade ? 2 : 1, isUpgrade, isOffline: !around.server?.kubernetesVersion };
   const rendering = inHelmFolder(context, (folder) =>
     render(context, { name, chart: new LoadedChart(files, folder), values }, target),
   );
@@ -36,12 +41,11 @@ export async function fromChart(source: ChartSource, around: ScriptContext): Pro
     ...manifest.split(/^---\n(?=# Source: )/m),
     ...hooks.map((hook) => `# Source: ${hook.path}\n${hook.manifest}\n`),
   ];
-  const documents = texts.flatMap((text) => {
+  return texts.flatMap((text) => {
     const file = path.join(chart, /^# Source: [^/]+\/(.*)/.exec(text)?.[1] ?? '');
     const rendered = namingFile(`${shownPath(file)}, as rendered`, () => parseYamlWithLines(text));
     return rendered.map(({ value }) => ({ value, file, lineOf: () => 1 }));
   });
-  return fromDocuments(documents, source, around, where);
 }
 
 /** A helm whose `lookup` reads the case's state. Many hooks are rendered only if it finds something to migrate. */

@@ -1,11 +1,15 @@
+import path from 'node:path';
 import { type LocatedDocument, parseYamlWithLines } from '../../../fakes/encoding/yaml-read.ts';
 import { InputError } from '../../../fakes/values/errors.ts';
-import { at, isObject, type Json, type KubeObject } from '../../../fakes/values/json.ts';
-import { dottedPath, textAt, valueAt } from '../../../fakes/values/paths.ts';
+import { at, isObject, type Json, type JsonObject, type KubeObject } from '../../../fakes/values/json.ts';
+import { dottedPath, objectsAt, textAt, textsAt, valueAt } from '../../../fakes/values/paths.ts';
+import { entrypointOf } from '../../attempt/hooks/hook-pod.ts';
 import { containerProcess } from '../../attempt/process/container.ts';
+import { shebangOf } from '../../attempt/process/launch.ts';
 import { locateAll } from '../../objects/json-path.ts';
 import { objectName } from '../../objects/reference.ts';
 import { parseFile, shownPath } from '../../system/read-file.ts';
+import { SHELL, shellCall } from '../../system/shell-call.ts';
 import type { FoundScript, ManifestSource, ScriptContext, Selector } from '../schema/script.ts';
 import { commandScript, textScript, theOne } from './selection.ts';
 
@@ -53,11 +57,63 @@ export function fromDocuments(
 
   const values = documents.map((each) => each.value);
   const objects = [...values, ...around.state].reverse();
-  const { argv, env } = containerProcess(value, { given: around.env, objects, namespace }, `${where}: ${label}`);
+  const command = textsAt(value, 'command').length > 0 ? value.command : entrypointOf(value, around);
+  const sources = { given: around.env, objects, namespace };
+  const { argv, env } = containerProcess({ ...value, command }, sources, `${where}: ${label}`);
   const spec = valueAt(document.value, keys.slice(0, -2));
+  const mounted = around.mounts ? undefined : mountedScript(argv, value, spec, documents);
   const account = podAccount({ spec, owner: document.value, namespace: written ?? namespace }, values, around.state);
-  const script = commandScript(argv, place('args' in value ? 'args' : 'command'), around.view);
+  const script = commandScript(
+    mounted?.argv ?? argv,
+    mounted ?? place('args' in value ? 'args' : 'command'),
+    around.view,
+  );
   return { ...script, env, namespace, ...account };
+}
+
+/** If a container starts a script that it mounts from a ConfigMap: a command that holds its text, and where that is. */
+function mountedScript(argv: string[], container: JsonObject, pod: Json | undefined, documents: Document[]) {
+  const index = shellCall(argv)?.index ?? 0;
+  const started = argv[index]?.trim();
+  for (const mount of objectsAt(container, 'volumeMounts')) {
+    const name = textAt(
+      objectsAt(pod, 'volumes').find(({ name }) => name === mount.name),
+      'configMap.name',
+    );
+    const source = documents.find(
+      ({ value }) => at(value, 'kind') === 'ConfigMap' && at(value, 'metadata', 'name') === name,
+    );
+    const key = path.join(textAt(mount, 'subPath'), path.relative(textAt(mount, 'mountPath'), started || '/'));
+    const text = at(source?.value, 'data', key);
+    if (!source || !started || typeof text !== 'string') continue;
+    const shebang = shellCall(argv)?.reads === 'file' || !text.startsWith('#!') ? undefined : shebangOf(started, text);
+    const shell = shebang ? [shebang.interpreter, ...shebang.flags] : index > 0 ? argv.slice(0, index) : ['sh'];
+    if (!SHELL.test(shell[0]!)) continue;
+    const line = source.lineOf(['data', key]);
+    return { argv: [...shell, '-c', text, started, ...argv.slice(index + 1)], file: source.file, line };
+  }
+  return undefined;
+}
+
+/** The containers of the Jobs and Pods among some documents. `mayCall` is whether one names kubectl, oc or helm. */
+export function jobContainers(documents: Document[], around: ScriptContext) {
+  const jobs = documents.filter(({ value }) => /^((Cron)?Job|Pod)$/.test(textAt(value, 'kind')));
+  return jobs.flatMap((job) =>
+    candidatesIn(job, undefined).map(({ value, keys, label }) => {
+      const [container, pod] = [value as JsonObject, valueAt(job.value, keys.slice(0, -2))];
+      const own = textsAt(value, 'command');
+      const argv = [...(own.length > 0 ? own : (entrypointOf(container, around) ?? [])), ...textsAt(value, 'args')];
+      const words = mountedScript(argv, container, pod, documents)?.argv ?? argv;
+      const isRunnable = shellCall(words) !== undefined || /(^|\/)(kubectl|oc|helm|env)$/.test(words[0] ?? '');
+      const object = `${textAt(job.value, 'kind')}/${textAt(job.value, 'metadata.name')}`.replace(/\/$/, '');
+      return {
+        label,
+        selector: { object, container: textAt(value, 'name') },
+        events: eventsOf(job.value),
+        mayCall: isRunnable && /\b(kubectl|oc|helm)\b/.test(words.join(' ')),
+      };
+    }),
+  );
 }
 
 function candidatesIn(document: Document, path: string | undefined) {

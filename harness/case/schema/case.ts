@@ -30,6 +30,7 @@ export type RedProof = z.output<typeof redProof>;
 const attemptKeys = surroundingsKeys
   .pick({
     env: true,
+    stdin: true,
     stubs: true,
     reactions: true,
     stalled: true,

@@ -18,6 +18,7 @@ const manifestSource = selector.extend({ manifest: text.describe('a YAML or JSON
 const chartSource = selector.extend({
   chart: text.describe('a chart, which real helm renders'),
   values: jsonObject.optional(),
+  upgrade: z.boolean().optional().describe('render it as for an upgrade'),
   release: text.optional().describe("the release's name"),
 });
 
@@ -54,7 +55,7 @@ export interface View {
 }
 
 /** The keys of a case that are needed to find its script. */
-export interface ScriptContext extends Pick<AttemptSpec, 'namespace' | 'helmVersion'> {
+export interface ScriptContext extends Pick<AttemptSpec, 'namespace' | 'helmVersion' | 'mounts' | 'entrypoints'> {
   view: View;
   state: KubeObject[];
   server?: ServerFacts;

@@ -9,7 +9,7 @@ const BUILT_IN =
   umask unalias unset wait`.split(/\s+/);
 /** Programs that get no stub: they only compute, and the script needs their real output. */
 export const FILTERS =
-  `bash jq helm yq gojq envsubst bc column diff gawk getopt hexdump join openssl rev tput uuidgen xxd bzip2 xz zstd unzip
+  `bash jq helm oc yq gojq envsubst bc column diff gawk getopt hexdump join openssl rev tput uuidgen xxd bzip2 xz zstd unzip
   base32 iconv sha224sum sha384sum`.split(/\s+/);
 /** Commands that run another command. The pattern matches their own arguments, which come before that command. */
 const WRAPPERS = new Map(

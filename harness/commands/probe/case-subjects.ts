@@ -9,6 +9,7 @@ import { type Case, withDefaults } from '../../case/case.ts';
 import type { CaseSpec } from '../../case/schema/case.ts';
 import { maskOfCases } from '../../case/secrets.ts';
 import { isScriptStep, type ScriptStep, startOf, stepsOf } from '../../case/steps.ts';
+import { withoutUndefined } from '../../case/surroundings.ts';
 import { sparingFiles } from '../../edits/shell/copy.ts';
 import { runStep } from '../../expect/run-steps.ts';
 import type { SecretMask } from '../../state/secrets/secret-mask.ts';
@@ -16,6 +17,8 @@ import { inParallel } from '../../system/jobs.ts';
 import { shownPath } from '../../system/read-file.ts';
 import { warn } from '../../system/warn.ts';
 import type { Acceptance, Subject } from './clean-run/subject.ts';
+import { onDraft } from './drafted.ts';
+import { CLEAN } from './probes/shell-errors.ts';
 import { isProbeName, PROBES } from './probes/table.ts';
 
 /** The keys of `script` that name a file in which the script is embedded. */
@@ -42,7 +45,7 @@ async function subjectsIn(testCase: Case, backend: Backend, mask: SecretMask): P
     const isSetup = typeof own?.script === 'object' && 'inline' in own.script && index < steps.length - 1;
     if (isSetup || earlier.filter(isScriptStep).some((other) => equal(invocation(other), invocation(step)))) continue;
     const origin = `${testCase.locate([])} (${testCase.name})`;
-    subjects.push({
+    const subject: Subject = {
       ...(await trialAfter(testCase, index, backend)),
       script: scriptName(step, testCase.locate(own?.script ? ['attempts', index, 'script'] : ['script'])),
       sourceFrom: (folder) => rebased(withDefaults<Partial<Case['spec']>>(spec, own ?? {}), testCase.folder, folder),
@@ -56,7 +59,19 @@ async function subjectsIn(testCase: Case, backend: Backend, mask: SecretMask): P
       mayFail: (step.expect?.exit ?? 0) !== 0,
       backend,
       mask,
-    });
+    };
+    // A case with no file was made for a Job, whose code may be a stranger's.
+    if (testCase.file === undefined) {
+      subject.script = testCase.name;
+      subject.spec.confined = { shared: {}, deadline: Infinity };
+    }
+    const isJob = typeof spec.script === 'object' && ('manifest' in spec.script || 'chart' in spec.script);
+    if (!isJob || spec.attempts || spec.fleet || 'state' in withoutUndefined(spec)) subjects.push(subject);
+    else {
+      // The roles of a chart do not name the types that a draft makes up.
+      subject.spec.serviceAccount = spec.serviceAccount ?? 'none';
+      subjects.push(await onDraft(subject, spec));
+    }
   }
   return subjects;
 }
@@ -66,7 +81,7 @@ function acceptancesOf({ spec, locate }: Case): Acceptance[] {
     if (!('probe' in entry)) return [];
     const { probe, ...rest } = entry;
     const where = locate(['accept', i]);
-    if (!isProbeName(probe)) {
+    if (!isProbeName(probe) && probe !== CLEAN) {
       throw new InputError(`${where}: there is no probe "${probe}"; the probes are ${Object.keys(PROBES).join(', ')}`);
     }
     return { ...rest, probe, where, id: `${where}#${i}` };

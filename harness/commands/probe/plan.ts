@@ -4,8 +4,8 @@ import { distinct, groupBy } from '../../../fakes/values/groups.ts';
 import { equal } from '../../../fakes/values/json.ts';
 import { attempt } from '../../attempt/attempt.ts';
 import type { Call } from '../../attempt/calls/call.ts';
-import { matchesCall } from '../../attempt/rules/match.ts';
 import { missingPodNotes } from '../../attempt/calls/gaps.ts';
+import { matchesCall } from '../../attempt/rules/match.ts';
 import { withTrial } from '../../attempt/trial.ts';
 import { type Place, placesOf, reachOf, writesStamp } from '../../edits/reach/reach.ts';
 import { scriptsOfSpec } from '../../edits/reach/spec-scripts.ts';
@@ -18,6 +18,7 @@ import { Inconclusive, specWith, unmetWaitMessage, unmetWaits } from './clean-ru
 import type { Acceptance, Subject } from './clean-run/subject.ts';
 import { draftNotes, refusalOnDraft } from './drafted.ts';
 import type { Experiment } from './experiments/experiment.ts';
+import { CLEAN, shellErrors } from './probes/shell-errors.ts';
 import { type ProbeName, PROBES } from './probes/table.ts';
 import { lastErrorLines } from './report/symptoms.ts';
 import { type Sample, sampleOf } from './sample/sample.ts';
@@ -27,7 +28,7 @@ const IDLE =
 
 /** An experiment, ready to run. */
 export interface Task {
-  probe: ProbeName;
+  probe: ProbeName | typeof CLEAN;
   script: string;
   /** Tasks with the same key are run once. The key also decides the shard. */
   key: string;
@@ -44,10 +45,7 @@ export async function planOf(subjects: Subject[], probes: ProbeName[], jobs: num
   if (!parts.some(Boolean)) throw new InputError('there is nothing to probe: no case has a run that succeeds');
   const tasks = parts.flatMap((part) => part?.tasks ?? []);
   const inconclusive = parts.flatMap((part) => part?.inconclusive ?? []);
-  const notes = [
-    ...subjects.flatMap(({ drafted }) => (drafted ? draftNotes(drafted) : [])),
-    ...parts.flatMap((part) => part?.notes ?? []),
-  ];
+  const notes = [...subjects.flatMap(draftNotes), ...parts.flatMap((part) => part?.notes ?? [])];
   const reach: (Reach & { script: string })[] = [];
   for (const group of groupBy(subjects.entries(), ([, { script }]) => script)) {
     const [[, { script }]] = group;
@@ -58,9 +56,9 @@ export async function planOf(subjects: Subject[], probes: ProbeName[], jobs: num
     if (places.length > 0) reach.push({ script, ...reached });
     if (own.length === 0) notes.push(`${script} is not probed, since it fails in each of its cases`);
     else if (own.every(({ isIdle }) => isIdle)) doubt(IDLE);
-    else if (reached.unreached.length > 0 && reached.writes.ran === 0 && !own.some(({ hasWork }) => hasWork))
+    else if (own.some((part) => part.tasks) && reached.writes.ran === 0 && !own.some(({ hasWork }) => hasWork))
       doubt(
-        `the clean run reaches no write but the stamp (${reachText(reached)}): give it a state on which it has work`,
+        `the clean run reaches no write but the stamp (${reachText(reached)}): if it has others, give it a state on which they run`,
       );
     else if (tasks.length === 0 && own.some((part) => part.tasks))
       doubt(`nothing was tried: ${probes.join(', ')} had no experiment for this script`);
@@ -92,8 +90,9 @@ async function planFor(subject: Subject, probes: ProbeName[]) {
     const { calls, whole } = clean.attempt;
     const [wait] = unmetWaits(clean.attempt);
     const doubts = [wait && unmetWaitMessage(wait, clean.attempt), refusalOnDraft(clean)];
+    const experiments = probes.flatMap((probe) => PROBES[probe](sample).map((each) => taskOf(probe, each, sample)));
     return {
-      tasks: probes.flatMap((probe) => PROBES[probe](sample).map((experiment) => taskOf(probe, experiment, sample))),
+      tasks: [...shellErrors(sample).map((experiment) => taskOf(CLEAN, experiment, sample)), ...experiments],
       inconclusive: doubts.flatMap((why) => (why ? entry(why) : [])),
       isIdle: isIdle(clean),
       hasWork: calls.some((call) => call.effect === 'write' && !writesStamp(call, clean.subject.stamp)),
@@ -125,15 +124,15 @@ function isIdle(clean: CleanRun): boolean {
   );
 }
 
-function taskOf(probe: ProbeName, experiment: Experiment, sample: Sample): Omit<Task, 'order'> {
+function taskOf(probe: Task['probe'], experiment: Experiment, sample: Sample): Omit<Task, 'order'> {
   const { subject, attempt } = sample.clean;
   const { script, spec, accept } = subject;
   const acceptedBy = accept.filter((each) => each.probe === probe && accepts(each, experiment, attempt.types));
   const text = 'inline' in spec.script ? spec.script.inline : '';
   const { args, env, shell, jq, helmVersion, stubs, reactions } = spec;
-  const { stalled, failing, serviceAccount, backoff } = spec;
+  const { stalled, failing, serviceAccount, backoff, stdin } = spec;
   const cluster = [subject.control?.groups, stalled, failing, serviceAccount, backoff];
-  const setting = [text, args, env, shell, jq, helmVersion, stubs, reactions, subject.files, cluster];
+  const setting = [text, args, env, shell, jq, helmVersion, stubs, reactions, subject.files, cluster, stdin];
   const key = stringifyJson([script, setting, probe, experiment.key, acceptedBy.map(({ id }) => id)]);
   return { probe, script, key, experiment, sample, acceptedBy };
 }

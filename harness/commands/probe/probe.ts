@@ -5,10 +5,11 @@ import { watchSecrets } from '../../attempt/secret-watch.ts';
 import { type Division, suiteOf } from '../../shard/division.ts';
 import { inShard } from '../../shard/shard.ts';
 import { inParallel } from '../../system/jobs.ts';
-import { type Progress, progress } from '../../system/progress.ts';
+import { progress, type Progress } from '../../system/progress.ts';
 import type { Subject } from './clean-run/subject.ts';
 import { doubtAbout } from './drafted.ts';
 import { planOf, type Task, withinBudget } from './plan.ts';
+import { CLEAN } from './probes/shell-errors.ts';
 import type { ProbeName } from './probes/table.ts';
 import { clausesOf, type Finding, messageOf, type ProbeDocument, withStaleAcceptances } from './report/document.ts';
 import { symptomsOf } from './report/symptoms.ts';
@@ -66,7 +67,7 @@ async function tryAll(subjects: Subject[], options: ProbeOptions, bar: Progress)
     findings,
     inconclusive: [...plan.inconclusive, ...inconclusiveEntries(results), ...leftUntried(untried, budget)],
     acceptances: distinct(accepted, ({ id }) => id)
-      .filter((each) => only.some((name) => name === each.probe))
+      .filter((each) => [CLEAN, ...only].includes(each.probe))
       .map(({ call, path, ...each }) => ({
         ...each,
         matched: uses(each.id, failed),

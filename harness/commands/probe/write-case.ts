@@ -28,7 +28,9 @@ export async function writeCase(folder: string, id: string, first: FailedResult,
   const { found, clean } = await smallestFailure(first);
   const { task, verdict } = found;
   const { state = clean.state } = verdict;
-  const spec = withoutIdleEntries(clean.subject.spec, verdict.attempt, state);
+  const { confined, ...spec } = withoutIdleEntries(clean.subject.spec, verdict.attempt, state);
+  // Under confinement, sh is bash.
+  if (confined) spec.shell ??= 'bash';
   const { sourceFrom, stamp, attention, warningPattern, files, startAt } = clean.subject;
   const { what, how } = task.experiment;
   const attempts = verdict.repro.map(({ expect, ...injection }) => {

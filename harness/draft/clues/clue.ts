@@ -8,7 +8,12 @@ export type Wanted = { value: Json } | { pattern: string };
 export interface FieldClue {
   path: Path;
   wanted?: Wanted;
+  /** It is the output of a jq program. */
+  isPrinted?: boolean;
 }
+
+/** The step of a path that leads into a field's JSON text. */
+export const FROM_JSON = '\x03';
 
 /** A value of each type, by the name that jq or a CRD's schema gives the type. Any text will do for a string. */
 export const EXAMPLE_OF_TYPE = new Map<Json | undefined, Json>([

@@ -2,7 +2,7 @@ import type { Json } from '../../../fakes/values/json.ts';
 import type { Path } from '../../../fakes/values/paths.ts';
 import { jqTokens } from '../../edits/shell/jq-tokens.ts';
 import { escapeRegExp } from '../../objects/reference.ts';
-import { EXAMPLE_OF_TYPE, type FieldClue, type Wanted } from './clue.ts';
+import { EXAMPLE_OF_TYPE, type FieldClue, FROM_JSON, type Wanted } from './clue.ts';
 
 /** What is known of an expression: the field that it is, its constant value, or the field whose type it is. */
 interface Known {
@@ -127,6 +127,7 @@ export function jqFields(program: string, args: Record<string, Json> = {}): Fiel
     if (peek().startsWith('.')) return { path: step(input, input) };
     const { text = '', pos = 0, end = 0 } = tokens[at++] ?? {};
     if (text === '"') return string(input, end);
+    if (text === '@base64d') return { path: input };
     if (text === '(') return parts(input, ')')[0] ?? {};
     if (text === '[') {
       if (skip(']')) return { value: [] };
@@ -175,12 +176,14 @@ export function jqFields(program: string, args: Record<string, Json> = {}): Fiel
       if (name === 'index') note(item, { value });
       if (name === 'IN') note(input, { value });
     }
+    if (name === 'fromjson') return { path: input && [...input, FROM_JSON] };
     if (name === 'type') return { typeOf: input };
     if (name === 'to_entries') return { path: entry };
     if (/^(first|last)$/.test(name)) return { path: first.path ?? item };
     return KEEPS_SHAPE.test(name) ? { path: input } : {};
   }
 
-  for (; at < tokens.length; at += 1) pipeline([]);
-  return clues;
+  let printed: Path | undefined;
+  for (; at < tokens.length; at += 1) printed = pipeline([]).path;
+  return clues.map((clue) => (clue.path === printed && !clue.wanted ? { ...clue, isPrinted: true } : clue));
 }

@@ -3,7 +3,7 @@ import { dottedPath, type Path } from '../../../fakes/values/paths.ts';
 import type { Call } from '../../attempt/calls/call.ts';
 import { valuesPath } from '../../state/edit.ts';
 import { callFields, outputOf } from '../clues/call-fields.ts';
-import type { FieldClue, Wanted } from '../clues/clue.ts';
+import { type FieldClue, FROM_JSON, type Wanted } from '../clues/clue.ts';
 import { isMatch } from '../clues/patterns.ts';
 import { recordingsIn, UNKNOWN } from '../clues/recorders.ts';
 import { type Comparison, comparisonsOf, jqCommandFields } from '../clues/recordings.ts';
@@ -25,6 +25,8 @@ export interface FieldUse extends FieldClue {
 interface Read {
   call: Call;
   entries: Entry[];
+  /** The fields that jq took out of its output. */
+  printedByJq: FieldClue[];
 }
 
 type FieldText = FieldUse & { text: string };
@@ -33,7 +35,7 @@ type FieldText = FieldUse & { text: string };
 export function fieldUsesOf(run: DraftRun): FieldUse[] {
   const ofKubectl = run.attempt.calls.filter(({ command }) => command === 'kubectl');
   const calls = distinct(ofKubectl, ({ args, exit }) => `${exit} ${args.join(' ')}`);
-  const reads = calls.map((call) => ({ call, entries: entriesUsedBy(run.entries, [call]) }));
+  const reads = calls.map((call): Read => ({ call, entries: entriesUsedBy(run.entries, [call]), printedByJq: [] }));
   const readsFeeding = ({ sources }: Inspection) =>
     reads.filter(({ call }) => sources.some((site) => site.matches(call)));
   const recordings = run.inspections.flatMap((inspection) =>
@@ -45,8 +47,10 @@ export function fieldUsesOf(run: DraftRun): FieldUse[] {
     .filter(({ recording }) => recording.tool === 'jq')
     .flatMap(({ inspection, recording }) => {
       const clues = jqCommandFields(recording);
-      return (inspection.sources.length > 0 ? readsFeeding(inspection) : reads).flatMap((read) => jqUses(read, clues));
+      const feeding = inspection.sources.length > 0 ? readsFeeding(inspection) : reads;
+      return feeding.flatMap((read) => jqUses(read, clues).map((use) => ({ ...use, read })));
     });
+  for (const { read, path, isPrinted } of byJq) if (isPrinted && path.length > 1) read.printedByJq.push({ path });
 
   const fields = fieldTexts(run.entries, [...byCalls, ...byJq]);
   const byTests = recordings
@@ -58,7 +62,7 @@ export function fieldUsesOf(run: DraftRun): FieldUse[] {
 }
 
 function usesOf({ entries }: Read, clues: FieldClue[]): FieldUse[] {
-  return entries.flatMap((entry) => clues.map(({ path, wanted }) => ({ entry, wanted, path: ofItem(path) })));
+  return entries.flatMap((entry) => clues.map((clue) => ({ ...clue, entry, path: ofItem(clue.path) })));
 }
 
 /** Places the fields that jq read from a call's output, which may be only a part of the object. */
@@ -66,11 +70,16 @@ function jqUses(read: Read, clues: FieldClue[]): FieldUse[] {
   if (!outputOf(read.call).startsWith('json')) return [];
   const [printed] = callFields(read.call);
   return usesOf(read, clues).map((use) => {
-    if (printed) return { ...use, path: [...ofItem(printed.path), ...use.path] };
+    const start = printed && ofItem(printed.path);
+    if (start) return { ...use, path: [...start, ...(holdsText(start) ? [FROM_JSON] : []), ...use.path] };
     // A path that no object starts with is about a part that was cut out earlier, most often the values.
     const isWhole = use.path.length === 0 || ROOTS.includes(String(use.path[0]));
     return isWhole ? use : { ...use, path: [...valuesPath(use.entry.object), ...use.path] };
   });
+}
+
+function holdsText(path: Path): boolean {
+  return path.length > 1 && /^(data|metadata\.annotations)$/.test(dottedPath(path.slice(0, -1)));
 }
 
 /** The text of each field that the script may have seen: those that it read, and the names of what it listed. */
@@ -89,7 +98,7 @@ function fieldTexts(entries: Entry[], read: FieldUse[]): FieldText[] {
 function testedFields(comparison: Comparison, feeding: Read[], fields: FieldText[]): FieldUse[] {
   const { operand, wanted } = comparison;
   if (operand === UNKNOWN || operand.includes('\n'))
-    return feeding.flatMap((read) => usesOf(read, shownFields(read.call, wanted)));
+    return feeding.flatMap((read) => usesOf(read, shownFields(read, wanted)));
   const found = fieldsHolding(comparison, fields);
   // Many objects may hold a text such as `1`.
   const fed = found.filter(({ entry }) => feeding.some(({ entries }) => entries.includes(entry)));
@@ -111,13 +120,13 @@ function ofItem(path: Path): Path {
 }
 
 /** Where in an object the text may lie that a filter looks for in a call's output. */
-function shownFields(call: Call, wanted: Wanted): FieldClue[] {
-  const printed = callFields(call).filter((clue) => clue.wanted === undefined);
+function shownFields({ call, printedByJq }: Read, wanted: Wanted): FieldClue[] {
+  const printed = printedByJq.length > 0 ? printedByJq : callFields(call).filter((clue) => clue.wanted === undefined);
   const shown = printed.filter(({ path }) => printed.length === 1 || path.at(-1) !== 'namespace');
   if (shown.length > 0) return shown.map(({ path }) => ({ path, wanted }));
   // `-o name` prints the type first.
   const named = 'pattern' in wanted ? { pattern: wanted.pattern.replace(/^.*\//, '^') } : wanted;
-  return /^(name|wide|)$/.test(outputOf(call)) ? [{ path: NAME, wanted: named }] : [];
+  return /^(name|wide|json|)$/.test(outputOf(call)) ? [{ path: NAME, wanted: named }] : [];
 }
 
 /** Whether a test is the condition of an `if` whose writes have all run. Another outcome would then gain nothing. */

@@ -5,8 +5,11 @@ import { typesOf } from '../../../fakes/cluster/types/crd.ts';
 import { impliedCrd } from '../../../fakes/cluster/types/implied.ts';
 import { isCrd, isOfType } from '../../../fakes/cluster/types/seed.ts';
 import { isHelmRelease } from '../../../fakes/controllers/flux/helm-release.ts';
+import { parseJson, stringifyJson } from '../../../fakes/encoding/json.ts';
+import { caught } from '../../../fakes/values/errors.ts';
 import { isObject, type Json, type KubeObject } from '../../../fakes/values/json.ts';
 import { dottedPath, type Path, valueAt, withValue } from '../../../fakes/values/paths.ts';
+import { FROM_JSON } from '../clues/clue.ts';
 import { inventedDefinition } from './definitions.ts';
 import { type Entry, madeUp } from './entries.ts';
 import type { Repository } from './repository.ts';
@@ -32,8 +35,10 @@ export function isSection(path: Path): boolean {
   return /^(spec|status)$/.test(dottedPath(path));
 }
 
-/** A field's value as a script sees it in the end: a Secret's data is decoded. */
+/** A field's value as a script sees it in the end: a Secret's data is decoded, and so is JSON text. */
 export function fieldOf(object: KubeObject, path: Path): Json | undefined {
+  const start = path.indexOf(FROM_JSON);
+  if (start >= 0) return valueAt(parsed(fieldOf(object, path.slice(0, start))), path.slice(start + 1));
   const value = valueAt(object, path);
   return isEncoded(object, path) && typeof value === 'string' ? Buffer.from(value, 'base64').toString() : value;
 }
@@ -41,7 +46,7 @@ export function fieldOf(object: KubeObject, path: Path): Json | undefined {
 /** Gives an absent field a value: from the repository, by its name, or else made up. */
 export function filled(entry: Entry, path: Path, repository: Repository): Entry {
   const { id, object } = entry;
-  if (valueAt(object, path) !== undefined) return entry;
+  if (fieldOf(object, path) !== undefined) return entry;
   // The prefix of a label or annotation says nothing about its value.
   const key = String(path.findLast((each) => typeof each === 'string')).replace(/^.*\//, '');
   const isValue = isHelmRelease(object) && dottedPath(path).startsWith('spec.values.');
@@ -51,7 +56,7 @@ export function filled(entry: Entry, path: Path, repository: Repository): Entry 
   const likely = [known, usual].flatMap((each): Json[] =>
     typeof each === 'number' || typeof each === 'boolean' ? [each, String(each)] : each === undefined ? [] : [each],
   );
-  const values = isSection(path) ? [{}] : [...likely, madeUp(id, key), 1, true, {}, []];
+  const values = isSection(path) || path.at(-1) === FROM_JSON ? [{}] : [...likely, madeUp(id, key), 1, true, {}, []];
   return { ...entry, object: withFirstValid(object, path, values) };
 }
 
@@ -65,6 +70,11 @@ export function withField(object: KubeObject, path: Path, value: Json): KubeObje
 
 /** Sets the first of some values that the type's schema allows, or none. */
 function withFirstValid(object: KubeObject, path: Path, values: Json[]): KubeObject {
+  const start = path.indexOf(FROM_JSON);
+  if (start >= 0) {
+    const [outer, inner] = [path.slice(0, start), path.slice(start + 1)];
+    return withFirstValid(object, outer, [stringifyJson(placed(parsed(fieldOf(object, outer)), inner, values[0]!))]);
+  }
   const type = BUILT_IN_TYPES.find((each) => isOfType(object, each)) ?? typesOf(impliedCrd(object))[0]!;
   const faults = (each: KubeObject) => {
     const { unknown, malformed } = decode(schemaOf(type), each);
@@ -84,6 +94,11 @@ function placed(parent: Json | undefined, [key, ...rest]: Path, value: Json): Js
   const own = typeof key === 'number' && isMap ? Object.keys(parent)[0]! : key;
   const holder = typeof own === 'string' ? parent : Array.isArray(parent) ? parent : [];
   return withValue(holder, [own], placed(valueAt(holder, [own]), rest, value))!;
+}
+
+function parsed(text: Json | undefined): Json | undefined {
+  const value = typeof text === 'string' ? caught(SyntaxError, () => parseJson(text)) : undefined;
+  return value instanceof Error ? undefined : value;
 }
 
 function isEncoded({ kind }: KubeObject, path: Path): boolean {

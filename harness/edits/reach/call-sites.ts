@@ -1,18 +1,21 @@
 import type { Command, SyntaxNode, Word, WordPart } from 'unbash';
 import type { Call } from '../../attempt/calls/call.ts';
+import { RUNNERS, shellCall } from '../../system/shell-call.ts';
 import { forwardsVerb, isClusterWrite } from '../shell/cluster-verbs.ts';
 import type { ShellScript } from '../shell/shell-script.ts';
-import { type Tree, wordsOf } from '../shell/syntax.ts';
+import { Tree, wordsOf } from '../shell/syntax.ts';
 import { matchesWords, type WordPattern } from './word-patterns.ts';
 
-const TOOL = /^(?:\S*\/)?(kubectl|helm)$|^\$\{?(KUBECTL|HELM|kubectl|helm)(?:_BIN|_CMD)?(?::-\w+|\[@\])?\}?$/;
-const RUNNERS = ['command', 'env', 'exec', 'nohup', 'timeout', 'xargs'];
+const CLIENT = /(?:^|[/\s(-])(kubectl|oc|helm)(?=$|[\s)}])/;
+const TOOL = /^(?:\S*\/)?(kubectl|oc|helm)$|^\$\{?(kubectl|oc|helm)(?:_BIN|_CMD)?(?::-\w+|\[@\])?\}?$/i;
 const ANY_WORDS: WordPattern = { texts: ['', ''], isSpread: true };
 
 /** A place in a script that runs kubectl or helm. */
 export interface CallSite {
   script: ShellScript;
   command: Command;
+  /** For a command inside quotes: the one that runs that text, which a trace can see. */
+  starter?: Command;
   isWrite: boolean;
   /** The text of its whole pipeline, with any here-document. */
   context: string;
@@ -24,25 +27,38 @@ export interface CallSite {
 
 /** The call sites of some scripts, but for those in functions that nothing calls. */
 export function callSitesOf(scripts: ShellScript[]): CallSite[] {
+  const assignments = scripts.flatMap(({ tree }) =>
+    tree.all('Assignment').map(({ name, value }) => ({ name, text: value ? tree.textOf(value) : '' })),
+  );
+  /** The client that a word names, also through a variable such as `K="kubectl -n a"`. */
+  function toolOf(word = ''): string | undefined {
+    const variable = /^\$\{?(\w+)(?:\[@\])?\}?$/.exec(word)?.[1];
+    const value = assignments.find(({ name }) => name === variable)?.text.replace(/["']/g, '') ?? '';
+    const isCommand = !/\$\((?!which|command -v)|`/.test(value);
+    const name = TOOL.exec(word)?.findLast(Boolean) ?? (isCommand ? CLIENT.exec(value)?.[1] : undefined);
+    return name?.toLowerCase().replace(/^oc$/, 'kubectl');
+  }
   const forwarding = scripts.flatMap(({ tree }) =>
     tree.all('Function').flatMap((node) => {
       const words = tree.all('Command', node).map(wordsOf);
-      const passes = (each: string[]) => each[0] === '$@' || (TOOL.test(each[0] ?? '') && forwardsVerb(each.slice(1)));
-      const [first] = words.find(passes) ?? [];
-      return first ? [{ name: node.name.value, first, node }] : [];
+      const runs = ([first = '', second = '']: string[]) => /^\$\{?[@*]/.test(first === 'eval' ? second : first);
+      const passes = (each: string[]) => runs(each) || (toolOf(each[0]) && forwardsVerb(each.slice(1)));
+      const found = words.find(passes);
+      return found ? [{ name: node.name.value, tool: toolOf(found[0]) }] : [];
     }),
   );
-  const runners = [...RUNNERS, ...forwarding.filter(({ first }) => first === '$@').map(({ name }) => name)];
+  const runners = [...RUNNERS, 'eval', ...forwarding.filter(({ tool }) => !tool).map(({ name }) => name)];
   const isLive = liveCode(scripts);
   const sites: CallSite[] = [];
-  for (const script of scripts) {
+  const queue: { script: ShellScript; starter?: Command }[] = scripts.map((script) => ({ script }));
+  for (const { script, starter } of queue) {
     const { tree } = script;
-    for (const command of tree.all('Command').filter((each) => isLive(tree, each))) {
+    for (const command of tree.all('Command').filter((each) => starter ?? isLive(tree, each))) {
+      queue.push(...quotedScripts(script, command).map((inner) => ({ script: inner, starter: starter ?? command })));
       const words = wordsOf(command);
-      const wrapper = forwarding.find(({ name, first }) => name === words[0] && first !== '$@');
-      const start = runners.includes(words[0] ?? '') && words[1] !== '-v' ? words.findIndex((w) => TOOL.test(w)) : 0;
-      const program = wrapper?.first ?? words[start] ?? '';
-      const tool = TOOL.exec(program)?.findLast(Boolean)?.toLowerCase();
+      const wrapper = forwarding.find(({ name, tool }) => name === words[0] && tool);
+      const start = runners.includes(words[0] ?? '') && words[1] !== '-v' ? words.findIndex(toolOf) : 0;
+      const tool = wrapper?.tool ?? toolOf(words[start]);
       const args = words.slice(start + 1);
       if (tool === undefined || forwardsVerb(args)) continue;
       const parent = tree.parentOf(command);
@@ -60,6 +76,7 @@ export function callSitesOf(scripts: ShellScript[]): CallSite[] {
       sites.push({
         script,
         command,
+        starter,
         context,
         isWrite: isClusterWrite(args),
         feeders: sites.filter((site) => site.script === script && tree.parentOf(site.command) === pipeline),
@@ -71,6 +88,24 @@ export function callSitesOf(scripts: ShellScript[]): CallSite[] {
   return [...sites, ...generators.filter(({ script, command }) => isLive(script.tree, command))];
 }
 
+/** The code that a command hands to a shell as text: with `eval`, `-c`, or a here-document that is expanded first. */
+function quotedScripts(script: ShellScript, command: Command): ShellScript[] {
+  const words = wordsOf(command);
+  const shell = shellCall(words);
+  const word = command.args[shell?.reads === 'text' ? shell.index - 1 : words[0] === 'eval' ? 0 : -1];
+  const texts = command.redirects.flatMap((each) =>
+    each.type === 'HereDoc' && !each.delimiter?.quoted && script.tree.isShellInput(each)
+      ? { pos: each.body.pos, value: each.body.text.replace(/\\([$`\\])/g, '$1') }
+      : [],
+  );
+  if (word?.type === 'Word' && /\s/.test(word.value)) texts.push({ pos: word.pos + 1, value: word.value });
+  return texts.map(({ pos, value }) => ({
+    ...script,
+    tree: new Tree(value),
+    fileOffset: (offset) => script.fileOffset(pos + offset),
+  }));
+}
+
 /** The end of a pipeline that builds writes as text and runs them. It owns each write that no other site explains. */
 function generatorsOf(script: ShellScript, sites: CallSite[]): CallSite[] {
   const matches = (call: Call) => call.effect === 'write' && !sites.some((site) => site.matches(call));
@@ -78,7 +113,7 @@ function generatorsOf(script: ShellScript, sites: CallSite[]): CallSite[] {
     const [command, context] = [pipeline.commands.at(-1), script.tree.textOf(pipeline)];
     if (command?.type !== 'Command' || !/^(ba)?sh( -\w+)*$/.test(wordsOf(command).join(' '))) return [];
     const isWrite = context.split(/\W+/).some((word) => isClusterWrite([word]));
-    const namesClient = /["'](kubectl|helm) /.test(context);
+    const namesClient = /["'](kubectl|oc|helm) /.test(context);
     return isWrite && namesClient ? [{ script, command, isWrite, context, feeders: [], matches }] : [];
   });
 }

@@ -56,13 +56,25 @@ export function placesOf(scripts: ShellScript[], seen: Seen): Place[] {
       status: statuses.get(site) ?? 'unreached',
     };
   });
-  return [...lines, ...called];
+  // A write that no site explains has run too, such as one whose verb is in a variable.
+  const unexplained = (traced ? others : []).filter(
+    (call) => !sites.some((site) => site.isWrite && site.matches(call)),
+  );
+  const hidden = [...new Set(unexplained.map(({ command, verb }) => `${command} ${verb}`))].map((text): Place => ({
+    kind: 'write',
+    file: text,
+    line: 0,
+    column: 0,
+    text,
+    status: 'ran',
+  }));
+  return [...lines, ...called, ...hidden];
 }
 
 /** The sites that made a call, or may have. */
 export function statusesOf(sites: CallSite[], { calls, traced }: Seen): Map<CallSite, Place['status']> {
   const isFed = (site: CallSite) => site.feeders.every((feeder) => calls.some(feeder.matches));
-  const possible = sites.filter((site) => (traced ? traced.has(site.command) : isFed(site)));
+  const possible = sites.filter((site) => (traced ? traced.has(site.starter ?? site.command) : isFed(site)));
   const statuses = new Map<CallSite, Place['status']>();
   for (const call of calls) {
     const sources = possible.filter((site) => site.matches(call));

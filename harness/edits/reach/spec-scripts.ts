@@ -3,14 +3,13 @@ import path from 'node:path';
 import { hostPathOf } from '../../attempt/process/mounts.ts';
 import type { AttemptSpec } from '../../attempt/spec.ts';
 import { isFile } from '../../system/files.ts';
+import { SHELL, shellCall } from '../../system/shell-call.ts';
 import { textOf } from '../shell/find-scripts.ts';
 import { embeddedScript, fileScript, type ShellScript } from '../shell/shell-script.ts';
-import { sourcedFiles } from '../shell/sourced-files.ts';
-import { isShell } from '../shell/syntax.ts';
+import { sourcedFiles, startedFiles } from '../shell/sourced-files.ts';
+import { isShell, wordsOf } from '../shell/syntax.ts';
 
-const SHELL = /(^|\/)(ba|da|a)?sh$/;
-
-/** The shell code that one attempt runs: its script, the files in `started`, and what those are known to source. */
+/** The shell code that one attempt runs: its script, the files in `started`, and what those are known to source or start. */
 export function scriptsOfSpec(spec: AttemptSpec, started: string[] = []): ShellScript[] {
   const { script, mounts = {} } = spec;
   const scripts = new Map<string, ShellScript>();
@@ -20,6 +19,8 @@ export function scriptsOfSpec(spec: AttemptSpec, started: string[] = []): ShellS
     if (scripts.has(key) || found.tree.errors.length > 0) return;
     scripts.set(key, found);
     for (const { file } of sourcedFiles(found.tree, folders, spec)) if (file) addFile(file, true, folders);
+    for (const { command, file } of startedFiles(found.tree, [...cwd, ...folders], spec))
+      if (file) addFile(file, shellCall(wordsOf(command)) !== undefined, folders);
   }
   function addText(text: string): void {
     add(text, { ...embeddedScript({ file: '', line: 1, text }), name: 'script' }, cwd);
@@ -33,14 +34,18 @@ export function scriptsOfSpec(spec: AttemptSpec, started: string[] = []): ShellS
 
   if ('inline' in script && (!script.inline.startsWith('#!') || isShell('', script.inline))) addText(script.inline);
   const words = 'inline' in script ? [] : 'path' in script ? [script.path] : [...script.command, ...(spec.args ?? [])];
-  const shell = words.findIndex((word) => SHELL.test(word));
-  const operand = words.findIndex((word, i) => shell >= 0 && i > shell && !/^[-+]|^pipefail$/.test(word));
+  const own = words.slice(
+    Math.max(
+      0,
+      words.findIndex((word) => SHELL.test(word)),
+    ),
+  );
+  const { reads = 'stdin', index = 0 } = shellCall(own) ?? {};
   const locate = (word: string) => hostPathOf(path.resolve(spec.cwd ?? '/', word), mounts);
-  if (operand < 0) {
-    const program = words.find((word) => word.includes('/') && !/=|^\/(usr\/)?s?bin\//.test(word));
-    if (program) addFile(locate(program), false);
-  } else if (words.slice(shell, operand).some((word) => /^-[a-z]*c[a-z]*$/.test(word))) addText(words[operand] ?? '');
-  else addFile(locate(words[operand] ?? ''), true);
+  const program = words.find((word) => word.includes('/') && !/=|^\/(usr\/)?s?bin\//.test(word));
+  if (reads === 'text') addText(own[index]!);
+  else if (reads === 'file') addFile(locate(own[index]!), true);
+  else if (program) addFile(locate(program), false);
   for (const file of started) addFile(file, false);
   return [...scripts.values()];
 }

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { quote } from '../../../fakes/shim/scripts.ts';
+import { readSlotFile } from '../../../fakes/shim/shim-call.ts';
 import { InputError } from '../../../fakes/values/errors.ts';
 import type { AttemptSpec } from '../../attempt/spec.ts';
 import { removeFolder, temporaryFolder } from '../../system/cleanup.ts';
@@ -45,7 +46,7 @@ export function markingEdits(
 /** Calls `work` with marking edits. `take` gives the commands that ran since the last time, with what they recorded. */
 export async function withMarkingEdits<T>(
   scripts: ShellScript[],
-  work: (edits: Edits, take: () => Map<Span, string>) => Promise<T>,
+  work: (edits: Edits, take: () => Map<Span, string>, folder: string) => Promise<T>,
   recorders?: Recorders,
 ): Promise<T> {
   const folder = temporaryFolder();
@@ -56,13 +57,13 @@ export async function withMarkingEdits<T>(
     const names = new Set(fs.readdirSync(folder));
     for (const [index, span] of spans.entries()) {
       if (!names.has(String(index))) continue;
-      ran.set(span, fs.readFileSync(path.join(folder, String(index)), 'utf8'));
+      ran.set(span, readSlotFile(path.join(folder, String(index))).toString());
       fs.rmSync(path.join(folder, String(index)));
     }
     return ran;
   }
   try {
-    return await work(markingEdits(scripts, markOf, recorders), take);
+    return await work(markingEdits(scripts, markOf, recorders), take, folder);
   } finally {
     removeFolder(folder);
   }
@@ -95,7 +96,12 @@ export function withMarks<T>(
 ): Promise<T> {
   return withMarkingEdits(
     freeDescriptor(scripts) === undefined ? [] : scripts,
-    (edits, take) => withEditedSpec(spec, edits, (copy, reset) => work({ spec: copy, take: () => (reset(), take()) })),
+    (edits, take, folder) => {
+      const confined = spec.confined && { ...spec.confined, shared: { ...spec.confined.shared, [folder]: folder } };
+      return withEditedSpec({ ...spec, confined }, edits, (copy, reset) =>
+        work({ spec: copy, take: () => (reset(), take()) }),
+      );
+    },
     recorders,
   );
 }

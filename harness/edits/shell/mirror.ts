@@ -33,11 +33,15 @@ export class Mirror {
   readonly #plan = new Map<string, string | undefined>([['/', undefined]]);
   readonly #originals: Map<string, string>;
   readonly #versions = new Map<string, string>();
+  /** git reads the objects of an alternate, and never writes there. So a copied `.git` needs none of its own. */
+  readonly #alternates = new Map<string, string>();
 
   /** `targetOf` says where a path that is not copied leads, if anywhere. */
   constructor(copied: string[], targetOf: (file: string) => string | undefined) {
     this.#originals = new Map(copied.map((file) => [file, versionOf(file)]));
-    const all = new Set(copied.flatMap(withAncestors));
+    for (const git of copied.filter((file) => file.endsWith('/.git') && statOf(`${file}/objects`)))
+      this.#alternates.set(`${git}/objects/info/alternates`, `${git}/objects\n`);
+    const all = new Set([...copied, ...this.#alternates.keys()].flatMap(withAncestors));
     for (const file of all) this.#plan.set(file, undefined);
     for (const folder of ['/', ...all]) {
       const entries = entriesOf(folder);
@@ -59,7 +63,7 @@ export class Mirror {
   reset(texts: Map<string, string>): void {
     const folders: string[] = [];
     for (const [file, target] of this.#plan) {
-      const [copy, text] = [path.join(this.root, file), texts.get(file)];
+      const [copy, text] = [path.join(this.root, file), texts.get(file) ?? this.#alternates.get(file)];
       if (text === undefined && this.#versions.get(file) === versionOf(copy)) continue;
       const original = statOf(file);
       if (target === undefined && text === undefined && (original?.isDirectory() ?? true)) {
@@ -105,7 +109,10 @@ export async function withMirror<T>(
   const index = idle.findIndex((each) => each.key === key);
   let mirror = index < 0 ? undefined : idle.splice(index, 1)[0]?.mirror;
   if (mirror?.isOutdated) mirror = void removeFolder(mirror.root);
-  mirror ??= new Mirror([...texts.keys(), ...contentsOf([...near, ...guarded])], (file) => {
+  // Each mirror has a `.git` of its own, since git lets only one process commit at a time.
+  const gits = guarded.map((folder) => path.join(folder, '.git')).filter((git) => statOf(git));
+  mirror ??= new Mirror([...texts.keys(), ...contentsOf([...near, ...guarded]), ...contentsOf(gits, FAR)], (file) => {
+    if (gits.some((git) => isWithin(file, git))) return undefined;
     const folder = guarded.find((each) => isWithin(file, each));
     return folder === undefined ? file : path.join(cached(farCopies, folder, () => farCopy(folder)).root, file);
   });
@@ -145,16 +152,13 @@ export function contentsOf(roots: string[], budget = NEAR): string[] {
 
 /** What does not fit is left out, since a script would write through a link. */
 function farCopy(folder: string): Mirror {
-  const [git, objects] = [path.join(folder, '.git'), path.join(folder, '.git/objects')];
-  // git reads the objects of an alternate, and never writes there.
-  const texts = new Map(statOf(objects) ? [[`${objects}/info/alternates`, `${objects}\n`]] : []);
   const leftOut: string[] = [];
-  const mirror = new Mirror([...texts.keys(), ...contentsOf(statOf(git) ? [folder, git] : [folder], FAR)], (file) => {
+  const mirror = new Mirror(contentsOf([folder], FAR), (file) => {
     if (!isWithin(file, folder) || path.basename(file) === 'node_modules') return file;
-    const stats = isReadable(file) && !PASSED_OVER.test(file) && !isWithin(file, git) ? statOf(file) : undefined;
+    const stats = isReadable(file) && !PASSED_OVER.test(file) ? statOf(file) : undefined;
     if (stats?.isFile() || stats?.isDirectory()) leftOut.push(file);
   });
-  mirror.reset(texts);
+  mirror.reset(new Map());
   if (leftOut[0] !== undefined)
     warn(
       `scripts run on a copy of ${folder} with at most ${FAR.entries} files and ${FAR.bytes >> 20} MiB. ` +

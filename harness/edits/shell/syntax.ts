@@ -1,4 +1,5 @@
 import { type Command, forEachChild, parse, type SyntaxNode } from 'unbash';
+import { shellCall } from '../../system/shell-call.ts';
 
 type NodeOf<Type extends SyntaxNode['type']> = Extract<SyntaxNode, { type: Type }>;
 
@@ -24,6 +25,10 @@ export class Tree {
       this.nodes.push(node);
       this.#parents.set(node, parent);
       forEachChild(node, (child) => visit(child, node));
+      if (node.type !== 'HereDoc' || !node.delimiter?.quoted || !this.isShellInput(node)) return;
+      // The shell gets this text as it is written. The padding keeps its positions those of the whole script.
+      const inner = parse(' '.repeat(node.body.pos) + this.textOf(node.body));
+      if (!inner.errors?.length) visit(inner, node);
     };
     visit(parse(text));
   }
@@ -43,6 +48,15 @@ export class Tree {
   ancestorsOf(node: SyntaxNode): SyntaxNode[] {
     const parent = this.parentOf(node);
     return parent ? [parent, ...this.ancestorsOf(parent)] : [];
+  }
+
+  /** Whether a here-document is the script of a shell, as in `bash <<END` and `cat <<END | sh`. */
+  isShellInput(document: SyntaxNode): boolean {
+    const [command, pipeline] = this.ancestorsOf(document);
+    if (command?.type !== 'Command') return false;
+    const isPassedOn = wordsOf(command).join() === 'cat' && pipeline?.type === 'Pipeline';
+    const reader = isPassedOn ? pipeline.commands.at(-1) : command;
+    return reader?.type === 'Command' && shellCall(wordsOf(reader))?.reads === 'stdin';
   }
 
   textOf({ pos, end }: Span): string {

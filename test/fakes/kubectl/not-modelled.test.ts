@@ -12,7 +12,7 @@ test.each([
   ['get cm --token x', '--token'],
   ['get cm -v 6', '-v'],
   ['config use-context production', 'production'],
-  ['get cm -w', '--watch (stub'],
+  ['get cm,secret -w', 'a watch of several types'],
   ['exec a -- true', 'kubectl exec (stub'],
   ['set selector svc/a b=c', 'kubectl set selector (stub'],
   ['rollout undo deploy/a --dry-run=client', '--dry-run=client'],

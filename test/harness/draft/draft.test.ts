@@ -115,6 +115,38 @@ test.each([
     ],
   ],
   [
+    'looks into JSON text',
+    [`kubectl get cm a -o json | jq -e '.data.page | fromjson | .mode == "old"' || exit 0`, 'kubectl delete cm a'],
+  ],
+  [
+    'looks into JSON text in a Secret',
+    [
+      `kubectl get secret a -o json | jq -e '.data.c | @base64d | fromjson | .mode == "old"' || exit 0`,
+      'kubectl delete secret a',
+    ],
+  ],
+  [
+    'gives jq a field that holds JSON text',
+    [
+      `kubectl get cm a -o 'jsonpath={.data.page}' | jq -e '.mode == "old"' | grep true || exit 0`,
+      'kubectl delete cm a',
+    ],
+  ],
+  [
+    'searches the names that jq prints',
+    [
+      `for each in $(kubectl get cm -o json | jq -r '.items[].metadata.name' | grep old); do kubectl delete cm "$each"; done`,
+    ],
+  ],
+  [
+    'searches another field that jq prints',
+    [`if kubectl get cm a -o json | jq -r .data.url | grep -q legacy; then kubectl delete cm a; fi`],
+  ],
+  [
+    'is a here-document',
+    [`bash <<'END'`, `[ "$(kubectl get cm a -o 'jsonpath={.data.mode}')" != old ] || kubectl delete cm a`, 'END'],
+  ],
+  [
     'keeps a number in an annotation',
     [
       `n=$(kubectl get deploy a -o 'jsonpath={.metadata.annotations.acme\\.io/replicas}')`,

@@ -74,5 +74,5 @@ export function unmetWaits({ calls, exit }: Attempt): Call[] {
 }
 
 export function unmetWaitMessage(call: Call, { controllers }: Attempt): string {
-  return `${commandLine(call)} waited for something that only a controller would do (${waitAdvice(controllers)})`;
+  return `${commandLine(call)} waited for something that only a controller would do (${waitAdvice(call, controllers)})`;
 }

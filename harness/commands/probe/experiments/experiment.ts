@@ -20,6 +20,8 @@ export interface Experiment {
   path?: string;
   /** The objects that must be in the state. */
   needs?: KubeObject[];
+  /** Why a drafted state may be to blame for what it finds. */
+  doubt?: string;
   /** Gets a clean run on a state that holds `needs`. Resolves to undefined if the script passes. */
   run(clean: CleanRun): Promise<Verdict | undefined>;
   /** The same experiment with fewer objects, for shrinking. */

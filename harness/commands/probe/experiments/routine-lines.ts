@@ -39,13 +39,18 @@ export function tellingLinePattern({ metadata }: KubeObject, routine: string[]):
   return `^(?!${[...patterns].join('|')}).*${escapeRegExp(metadata.name)}`;
 }
 
-/** What a script says in its own words: without its trace, the errors of its calls, and what the clean run also says. */
+/** What a script says beyond its trace, jq's errors, and what the clean run also says. */
+export function newLines(attempt: Attempt, clean: CleanRun): string[] {
+  const usual = new Set(toldLines(clean.attempt).map((line) => line.replace(VARYING, '')));
+  return toldLines(attempt).filter(
+    (line) => !TRACE.test(line) && !line.startsWith('jq: ') && !usual.has(line.replace(VARYING, '')),
+  );
+}
+
+/** The same in its own words: without the errors of its calls. */
 export function ownLines(attempt: Attempt, clean: CleanRun): string[] {
   const errors = attempt.calls.flatMap(({ stderr }) => stderr.split('\n').filter(Boolean));
-  const usual = new Set(toldLines(clean.attempt).map((line) => line.replace(VARYING, '')));
-  return toldLines(attempt)
-    .filter((line) => !TRACE.test(line) && !line.startsWith('jq: ') && !usual.has(line.replace(VARYING, '')))
-    .map((line) => errors.reduce((rest, error) => rest.replace(error, ''), line));
+  return newLines(attempt, clean).map((line) => errors.reduce((rest, error) => rest.replace(error, ''), line));
 }
 
 function wordsOf(text: string): Set<string> {

@@ -38,7 +38,14 @@ function cloning(usage: Usage, listings: string[], share: number): Experiment {
     what: objectName(object),
     how: 'is cloned into a fleet',
     needs: [object],
-    run: (clean) => judge(clean, usage, share),
+    async run(clean) {
+      const verdict = await judge(clean, usage, share);
+      // If one clone is enough, the script picks a single object, and a real cluster may never have two.
+      const isSingle = verdict && clean.subject.drafted && (await judge(clean, usage, Number.MIN_VALUE));
+      return isSingle
+        ? { ...verdict, severity: 'warning', outcome: `${verdict.outcome}, even with one clone` }
+        : verdict;
+    },
     smaller: () => (share > 1 / 64 ? cloning(usage, listings, share / 2) : undefined),
   };
 }

@@ -73,3 +73,16 @@ test('a wait for a stalled object points to `stalled`, and not to a reaction', a
   const { stderr } = await seatrial(['exec', '--state=state.json', keys, '--', ...drain]);
   expect(stderr).toContain('never happened (that is meant, if `stalled` names it)');
 });
+
+test.each(['', ' --timeout 5s'])(
+  'a deletion%s that a finalizer holds names it, and the reaction that ends it',
+  async (flag) => {
+    const metadata = { name: 'main', namespace: 'default', finalizers: ['example.com/flush'] };
+    const { seatrial } = project({ 'state.yaml': { apiVersion: 'example.com/v1', kind: 'Ledger', metadata } });
+    const command = `--controllers all --state state.yaml -- kubectl delete ledger main${flag}`.split(' ');
+    const { stderr } = await seatrial(['exec', ...command]);
+    expect(stderr).not.toContain('controllers: all');
+    const [, reaction] = /the finalizer example.com\/flush: `(.*?)`/.exec(stderr);
+    expect((await seatrial(['exec', '--with', `{reactions: [${reaction}]}`, ...command])).exitCode).toBe(0);
+  },
+);

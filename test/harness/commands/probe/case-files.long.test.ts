@@ -70,7 +70,8 @@ describe('case files', () => {
 
   test('accept a finding by path', async () => {
     const script = {
-      inline: 'set -o pipefail; kubectl get hr api -n b -o json | jq ".spec.values | objects | .big | arrays | .[0].x"',
+      inline:
+        'set -o pipefail; kubectl get hr api -n b -o json | jq ".spec.values | objects | .big | arrays | .[0].x" && kubectl create cm done',
     };
     const probe = (path) =>
       withCases({ script, accept: [{ probe: 'shapes', path, reason: 'the chart checks it' }] }).json([

@@ -1,4 +1,4 @@
-import { bash, claim, deployment, object, STAMPING } from './probing.ts';
+import { bash, claim, deployment, object, STAMPING, WORK } from './probing.ts';
 
 const web = [deployment('a/web')];
 const NEW_IMAGE = 'kubectl set image deploy/web main=app:2 -n a';
@@ -108,7 +108,7 @@ export const CONTROLLER_PAIRS = [
     bug: 'makes a claim anew when it cannot read it',
     isNarrow: true,
     items: [claim('a/data')],
-    script: (hole) => bash(`kubectl get pvc data -n a ${hole}`, STAMPING),
+    script: (hole) => bash(`kubectl get pvc data -n a ${hole}`, WORK, STAMPING),
     faulty: `|| { kubectl delete pvc data -n a; kubectl create -f - <<<'${JSON.stringify(claim('a/data'))}'; }`,
     mended: '',
     says: /PersistentVolumeClaim\/a\/data.*metadata.uid/,

@@ -1,4 +1,4 @@
-import { bash, LABEL_ALL, object, release, STAMPING } from './probing.ts';
+import { bash, LABEL_ALL, object, release, STAMPING, WORK } from './probing.ts';
 
 const sized = [release('a/cart', { pool: { size: 2 } }), release('a/till', { pool: { size: 3 } })];
 
@@ -51,7 +51,7 @@ export const FLEET_PAIRS = [
     probe: 'scale',
     bug: `passes ${what} as an argument`,
     isNarrow: true,
-    script: (hole) => bash(`fleet=$(${list})`, hole, STAMPING),
+    script: (hole) => bash(`fleet=$(${list})`, hole, WORK, STAMPING),
     faulty: `jq -n --argjson fleet "$fleet" '$fleet.items | length'`,
     mended: `jq '.items | length' <<<"$fleet"`,
     says: /b\/api is cloned.*Argument list too long/,

@@ -1,6 +1,6 @@
 import { CONTROLLER_PAIRS } from './pairs-of-controllers.ts';
 import { FLEET_PAIRS } from './pairs-of-fleets.ts';
-import { bash, release, STAMPING } from './probing.ts';
+import { bash, release, STAMPING, WORK } from './probing.ts';
 
 const sh = (...lines) => ['#!/bin/sh', 'set -eu', ...lines, ''].join('\n');
 const PLACES = `-o 'jsonpath={range .items[*]}{.metadata.namespace} {.metadata.name}{"\\n"}{end}'`;
@@ -139,16 +139,16 @@ export const PAIRS = [
   {
     probe: 'empty',
     bug: 'has a grep that finds nothing',
-    script: (hole) => bash(`names=$(kubectl get hr -A -o name)`, `grep -c / <<<"$names" ${hole}`, STAMPING),
+    script: (hole) => bash(`names=$(kubectl get hr -A -o name)`, `grep -c / <<<"$names" ${hole}`, WORK, STAMPING),
     faulty: '',
     mended: '|| true',
     says: /the cluster has no HelmRelease objects.*the script fails/,
   },
   {
     probe: 'empty',
-    bug: 'counts on an optional CRD',
+    bug: 'counts on an optional CRD, and hides the error',
     items: [widget],
-    script: (hole) => sh(hole, `[ -z "$crd" ] || kubectl delete widgets --all -A`, STAMPING),
+    script: (hole) => sh(hole, `[ -z "$crd" ] || kubectl delete widgets --all -A 2>/dev/null`, STAMPING),
     faulty: 'crd=yes',
     mended: 'crd=$(kubectl get crd widgets.example.com --ignore-not-found -o name)',
     says: /the CRD widgets.example.com is not installed, the script fails/,
@@ -157,7 +157,7 @@ export const PAIRS = [
     probe: 'scale',
     bug: 'passes the fleet as an argument',
     items: [release('a/web', {})],
-    script: (hole) => bash('fleet=$(kubectl get hr -A -o json)', hole, STAMPING),
+    script: (hole) => bash('fleet=$(kubectl get hr -A -o json)', hole, WORK, STAMPING),
     faulty: `jq -n --argjson fleet "$fleet" '$fleet.items | length'`,
     mended: `jq '.items | length' <<<"$fleet"`,
     says: /Argument list too long/,
@@ -204,6 +204,7 @@ export const PAIRS = [
         `version=$(kubectl get cm version -n system -o 'go-template={{.data.version}}' ${hole})`,
         `[ "$version" = 2 ] && exit 0`,
         `[ "$version" = 1 ] || { echo "unexpected version" >&2; exit 1; }`,
+        WORK,
         STAMPING,
       ),
     faulty: '2>&1',

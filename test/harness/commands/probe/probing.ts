@@ -3,6 +3,8 @@ import { project } from '../../../project.ts';
 export const STAMP = 'configmap/system/version';
 export const STAMPING = `kubectl patch configmap version -n system --type merge -p '{"data":{"version":"2"}}'`;
 export const LABEL_ALL = 'kubectl label hr --all -A --overwrite tier=app';
+/** A write for a script that would otherwise have none, and so never pass. */
+export const WORK = 'kubectl label namespace default --overwrite migrated=yes';
 export const stampAt = (version) => ({
   apiVersion: 'v1',
   kind: 'ConfigMap',

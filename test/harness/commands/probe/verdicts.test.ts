@@ -18,13 +18,16 @@ describe('a warning', () => {
     [
       'an abort that names the release',
       'shapes',
-      [`kubectl get hr web -n a -o json | jq -e '.spec.values | objects' || { echo "a/web is odd" >&2; exit 1; }`],
+      [
+        `kubectl get hr web -n a -o json | jq -e '.spec.values | objects' || { echo "a/web is odd" >&2; exit 1; }`,
+        LABEL_ALL,
+      ],
       /aborts, naming the release/,
     ],
     [
       'an abort that names a missing prerequisite',
       'empty',
-      ['kubectl get hr web -n a || { echo "install the release web first" >&2; exit 1; }'],
+      ['kubectl get hr web -n a || { echo "install the release web first" >&2; exit 1; }', LABEL_ALL],
       /aborts, naming what is missing/,
     ],
     [
@@ -62,9 +65,24 @@ describe('a warning', () => {
     expect((await project.seatrial(['run', findings[0].repro])).exitCode).toBe(1);
   });
 
-  test("is not what an abort gets for passing on kubectl's error", async () => {
-    const script = bash('out=$(kubectl get hr web -n a 2>&1) || { echo "failed: $out"; exit 1; }', STAMPING);
-    expect((await probing(script).probe('--only', 'empty')).findings).toMatchObject([{ severity: 'error' }]);
+  test("is given once for all the stops on kubectl's word that something is missing", async () => {
+    const script = bash('kubectl label hr web -n a x=y', 'kubectl scale deploy -l app=web -n a --replicas 0', STAMPING);
+    const items = [
+      release('a/web', {}),
+      { ...deployment('a/web'), metadata: { namespace: 'a', name: 'web', labels: { app: 'web' } } },
+    ];
+    expect(await probing(script, items).probe('--only', 'empty')).toMatchObject({
+      exitCode: 0,
+      findings: [{ severity: 'warning', triggers: [{}, {}] }],
+    });
+  });
+
+  test.each([
+    ['hides what is missing', ['kubectl label hr web -n a x=y 2>/dev/null', STAMPING]],
+    ['has stamped already', [STAMPING, 'kubectl label hr web -n a x=y']],
+    ['passes on an empty list', ['kubectl get hr -n a -o name | xargs kubectl delete -n a', STAMPING]],
+  ])('is not what an abort gets that %s', async (_, lines) => {
+    expect((await probing(bash(...lines)).probe('--only', 'empty')).findings).toMatchObject([{ severity: 'error' }]);
   });
 
   test('is not what an abort gets for naming a namesake', async () => {
@@ -80,7 +98,7 @@ describe('a warning', () => {
 
 describe('an experiment is inconclusive after', () => {
   const onNoise = (handler, ...flags) =>
-    probing(bash(`[[ $(kubectl get hr -A 2>&1) != *Warning* ]] || { ${handler}; }`, STAMPING)).probe(
+    probing(bash(`[[ $(kubectl get hr -A 2>&1) != *Warning* ]] || { ${handler}; }`, LABEL_ALL, STAMPING)).probe(
       '--only',
       'noise',
       ...flags,
@@ -114,6 +132,7 @@ test('a finding that does not come again is inconclusive', async () => {
     `cd '${project().folder}'`,
     `[[ $(kubectl get hr -A 2>&1) != *Warning* ]] || ! mkdir once`,
     '[[ ! -d once || -e seen ]] || { touch seen; exit 1; }',
+    LABEL_ALL,
     STAMPING,
   );
   const report = await probing(script).probe('--only', 'noise', '-j', '1');
@@ -138,7 +157,7 @@ test("a case's reaction does not make a script's clones look damaged", async () 
 test.each([
   ['a script that makes no call', ['exit 0'], [], /does no work/],
   ['a script that only reads its stamp', ['kubectl get cm version -n system'], ['--only', 'rerun'], /does no work/],
-  ['a probe that has no experiment', [STAMPING], ['--only', 'race'], /nothing was tried/],
+  ['a probe that has no experiment', [LABEL_ALL, STAMPING], ['--only', 'race'], /nothing was tried/],
 ])('%s is inconclusive', async (_, lines, flags, message) => {
   expect(await probing(bash(...lines)).probe(...flags)).toMatchObject({
     exitCode: 3,

@@ -18,13 +18,28 @@ test.each([
   ['ls | xargs -r kubectl delete cm', 'kubectl delete cm a b', 'kubectl delete pod a'],
   ['ls | xargs -I {} kubectl delete cm {} -n a', 'kubectl delete cm b -n a', 'kubectl delete cm b -n c'],
   ['"$KUBECTL" rollout restart deploy/a', 'kubectl rollout restart deploy/a', 'kubectl rollout status deploy/a'],
+  ...[
+    'oc delete cm a',
+    'K="/usr/bin/oc"; $K delete cm a',
+    'KC=$(command -v kubectl); "$KC" delete cm a',
+    'sudo kubectl delete cm a',
+    'run() { eval "$*"; }; run kubectl delete cm a',
+    'eval "kubectl delete cm $name"',
+    `timeout 9 bash -ec 'true; kubectl delete cm a'`,
+    `bash <<'END'\nkubectl delete cm a\nEND`,
+    `cat <<'END' | sh -e\nkubectl delete cm a\nEND`,
+    'sh -s x <<END\nkubectl delete cm "\\$1"\nEND',
+  ].map((script) => [script, 'kubectl delete cm a', 'kubectl delete pod a']),
 ])('%s is a write, which its own call reaches', (script, own, other) => {
   expect(reach(script, own).writes).toEqual({ ran: 1, total: 1 });
-  expect(reach(script, other).unreached).toMatchObject([{ line: 1 }]);
+  expect(reach(script, other).unreached).toMatchObject([{ line: script.includes('END') ? 2 : 1 }]);
 });
 
 test.each([
   'echo kubectl delete pod a',
+  `cat >notes <<'END'\nkubectl delete pod a\nEND`,
+  `kubectl exec a -- sh -c 'kubectl delete pod a'`,
+  'hint="run kubectl later"; echo "$hint" delete',
   'kubectl create cm a --dry-run=client',
   'kubectl rollout status deploy/delete',
   'unused() { helper; }; helper() { kubectl delete pod a; }',
@@ -60,6 +75,19 @@ test('a probe that reaches only the stamp is inconclusive', async () => {
   });
   expect(await busy.probe('--only', 'rerun')).toMatchObject({ exitCode: 0, reach: [{ writes: { ran: 1, total: 1 } }] });
 });
+
+test.each(['echo yes | ./inner', 'timeout 9 bash inner', '"$(dirname "$0")/inner"'])(
+  'the writes of a script count if it is started by %s',
+  async (line) => {
+    const { probe, write, folder } = probing(bash(line));
+    write('inner', bash('if kubectl get cm old; then kubectl delete cm old; fi'));
+    fs.chmodSync(`${folder}/inner`, 0o755);
+    expect(await probe('--only', 'rerun')).toMatchObject({
+      exitCode: 3,
+      reach: [{ reads: { ran: 1 }, unreached: [{ file: 'inner', line: 3 }] }],
+    });
+  },
+);
 
 test('a rehearsal lists the writes that never ran, and runs the script itself, once', async () => {
   const { seatrial, read, folder } = project({

@@ -117,11 +117,17 @@ test('files past those that each run copies are read, and left, too', async () =
 needs('git')('git', () => {
   test("reads the history, and adds nothing to the user's", async () => {
     const git = 'git -c user.name=a -c user.email=a@example.com';
-    const text = script('git log --format=%s | grep -q first', `echo $$ >>notes; ${git} commit -qam more`, DELETE);
+    // Another run's commit would show, as would its lock.
+    const ALONE = '[ "$(git rev-list --count HEAD)" -le 3 ]';
+    const text = script(
+      'git log --format=%s | grep -q first',
+      `echo $$ >>notes; ${git} commit -qam more`,
+      ALONE,
+      DELETE,
+    );
     const commit = ({ folder }) =>
       execaSync('sh', ['-c', `git init -q && git add . && ${git} commit -qm first`], { cwd: folder });
-    // Runs share the copy of .git, and git lets only one commit at a time.
-    const args = [...PROBE, '-j', '1', '--state', 's.json', '--', 'm/1'];
+    const args = ['probe', '--only', 'rerun,fault,kill', '-j', '4', '--state', 's.json', '--', 'm/1'];
     expect((await spared({ 'm/1': text }, args, commit)).exitCode).toBe(0);
   });
 });
