@@ -139,7 +139,9 @@ needs('helm', 'git')('the commands on a case with an upgrade', () => {
   });
 
   test('probe takes the scripts before and after it, and says that it passes over the upgrade', async () => {
-    const after = { script: { inline: '[ "$(kubectl get cm app -n shop -o jsonpath={.data.v})" = new ] && kubectl create cm done' } };
+    const after = {
+      script: { inline: '[ "$(kubectl get cm app -n shop -o jsonpath={.data.v})" = new ] && kubectl create cm done' },
+    };
     const { seatrial } = withCases([{ name: 'all', attempts: [{}, { upgrade: true }, after] }, ALONE]);
     const { stdout, stderr, exitCode } = await seatrial(['probe', '--only', 'noise']);
     expect(stderr).toContain('only scripts are probed');

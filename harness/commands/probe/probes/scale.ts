@@ -3,6 +3,7 @@ import { stringifyJson } from '../../../../fakes/encoding/json.ts';
 import { groupBy } from '../../../../fakes/values/groups.ts';
 import type { KubeObject } from '../../../../fakes/values/json.ts';
 import type { Change } from '../../../objects/compare.ts';
+import { isRevision } from '../../../objects/helm-releases.ts';
 import { groupOf, identity, objectName } from '../../../objects/reference.ts';
 import { fieldCheck } from '../../../repro/checks.ts';
 import { copyOf, findObject } from '../../../state/edit.ts';
@@ -15,7 +16,9 @@ import type { Usage } from '../sample/usage.ts';
 
 /** Clones an object of each kind that the script lists, until the byte limits are passed. */
 export const scale: Probe = ({ usages, clean }) => {
-  const listed = [...usages.values()].filter(({ isListed, object }) => isListed && !isCrd(object));
+  const listed = [...usages.values()].filter(
+    ({ isListed, object }) => isListed && !isCrd(object) && !isRevision(object),
+  );
   return groupBy(listed, ({ object }) => `${groupOf(object)}/${object.kind}`).flatMap((ofKind) => {
     // Clones of a changed object make the calls large. Clones of a reported object make the report large.
     const models = new Set([ofKind[0], ofKind.find(({ isReported }) => isReported) ?? ofKind[0]]);
