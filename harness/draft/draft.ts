@@ -4,7 +4,7 @@ import type { KubeObject } from '../../fakes/values/json.ts';
 import { lastLines } from '../../fakes/values/lines.ts';
 import { withValue } from '../../fakes/values/paths.ts';
 import { clip } from '../../fakes/values/text.ts';
-import { placesOf, reachOf } from '../edits/reach/reach.ts';
+import { type Place, placesOf, reachOf } from '../edits/reach/reach.ts';
 import { scriptsOfSpec } from '../edits/reach/spec-scripts.ts';
 import { identity } from '../objects/reference.ts';
 import type { Reach } from '../report/reach.ts';
@@ -26,6 +26,7 @@ export interface Draft {
   state: State;
   /** Absent for a program that is no shell script. */
   reach?: Reach;
+  places: Place[];
   /** Why the script does not succeed on it. */
   failure?: string;
   /** What stood in the way of reaching more. */
@@ -43,7 +44,8 @@ export async function draft(subject: DraftSubject, budget = DEFAULT_BUDGET): Pro
     const last = await finish(best, runner);
     const { entries, attempt, traced, stamp } = last;
     const order = (object: KubeObject) => `${Number(!isCrd(object))} ${identity(object)}`;
-    const reach = scripts.length > 0 ? reachOf(placesOf(scripts, { calls: attempt.calls, traced, stamp })) : undefined;
+    const places = placesOf(scripts, { calls: attempt.calls, traced, stamp });
+    const reach = scripts.length > 0 ? reachOf(places) : undefined;
     const isBlocked = last.isClean && !blocked.isClean && blocked.traced.size > traced.size;
     const notes = [];
     if (isBlocked && reach?.unreached.length)
@@ -52,7 +54,7 @@ export async function draft(subject: DraftSubject, budget = DEFAULT_BUDGET): Pro
     if (scripts.length === 0) notes.push('this is no shell script, so only its calls were followed');
     const objects = objectsOf(entries).sort((a, b) => (order(a) < order(b) ? -1 : 1));
     const failure = last.isClean ? undefined : failureOf(last);
-    return { objects, state: stateOf(subject, entries), reach, failure, notes, runs };
+    return { objects, state: stateOf(subject, entries), reach, places, failure, notes, runs };
   });
 }
 

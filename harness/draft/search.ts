@@ -25,7 +25,7 @@ export async function search(runner: Runner, inputs: Inputs, budget: number): Pr
   const tried = new Set<string>();
   /** Moves that had to stand back for another on the same field. */
   const waiting = new Map<string, Move>();
-  let [runs, spent] = [1, 1];
+  let [runs, spent, longest] = [1, 1, 0];
   let current = await runner([], 1000);
   let [best, blocked] = [current, current];
 
@@ -35,7 +35,11 @@ export async function search(runner: Runner, inputs: Inputs, budget: number): Pr
     runs += 1;
     if (!result.isClean && (blocked.isClean || result.traced.size > blocked.traced.size)) blocked = result;
     if (rank(result) > rank(best)) best = result;
-    spent += Math.max(1, result.attempt.calls.length / CALLS_A_RUN);
+    // A script that stops at the first missing object needs a run for each, and those runs grow longer.
+    const { calls, problems, exit } = result.attempt;
+    const isFurther = exit !== 0 && problems.length === 0 && calls.length > longest;
+    if (isFurther) longest = calls.length;
+    spent += isFurther ? 1 : Math.max(1, calls.length / CALLS_A_RUN);
     return result;
   }
 

@@ -84,6 +84,9 @@ export function withinBudget(tasks: Task[], budget: number): Set<Task> {
 async function planFor(subject: Subject, probes: ProbeName[]) {
   const { script, origin } = subject;
   const entry = (why: string) => ({ script, message: `the clean run${origin ? ` of ${origin}` : ''}: ${why}` });
+  const { failure, places } = subject.drafted ?? {};
+  if (failure)
+    return { inconclusive: [entry(`no draft was found on which it succeeds, so give --state: ${failure}`)], places };
   try {
     const sample = await sampleOf(subject);
     const { clean } = sample;
@@ -104,9 +107,7 @@ async function planFor(subject: Subject, probes: ProbeName[]) {
     if (!(error instanceof CleanRunFailed)) throw error;
     if (subject.mayFail) return undefined;
     const why = [error.message, ...lastErrorLines(error.attempt).slice(-1)].join(': ');
-    if (subject.drafted)
-      return { inconclusive: [entry(`no draft was found on which it succeeds, so give --state: ${why}`)] };
-    if (origin) return { inconclusive: [entry(why)] };
+    if (origin ?? subject.drafted) return { inconclusive: [entry(why)] };
     throw new InputError(`probing needs a state on which the script works, but ${why}`);
   }
 }

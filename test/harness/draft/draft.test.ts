@@ -199,6 +199,15 @@ test('the CRDs that answer a list have kinds of their own, which a server would 
   expect(kinds).toEqual(['Example1', 'Example3']);
 });
 
+test('a long run costs no more of the budget while it gets further before it fails', async () => {
+  const script = bash(
+    'for _ in {1..44}; do sleep 1; done',
+    'for name in a b c d e; do kubectl label cm $name x=y; done',
+  );
+  const { exitCode, ofKind } = await drafted(script, {}, '--budget', '7');
+  expect([exitCode, ofKind('ConfigMap').length]).toEqual([0, 5]);
+});
+
 test('a script that never succeeds is inconclusive, and a budget stops the search', async () => {
   const { exitCode, stderr } = await drafted(bash('kubectl delete cm a'), {}, '--budget', '1');
   expect([exitCode, stderr]).toEqual([3, expect.stringMatching(/budget of 1[^]*inconclusive.*exits 1/)]);
@@ -240,5 +249,9 @@ test('a helm release is drafted', async () => {
 });
 
 test('a probe is inconclusive if no draft works', async () => {
-  expect(await probed(bash('kubectl get ns', 'exit 1'), 'rerun')).toMatchObject({ exitCode: 3, findings: [] });
+  expect(await probed(bash('kubectl create cm a', 'exit 1'), 'rerun')).toMatchObject({
+    exitCode: 3,
+    findings: [],
+    reach: [{ writes: { ran: 1 } }],
+  });
 });
