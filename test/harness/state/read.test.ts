@@ -7,7 +7,7 @@ const STAMPING = 'kubectl create configmap v -n ops --from-literal version=2';
 test("the stamp's namespace is there in every command, although no object is in it", async () => {
   const { seatrial } = project({
     'a.case.yaml': { cases: [{ name: 'a', script: 'm/1', stamp: 'configmap/ops/v', expect: { stamp: '2' } }] },
-    'm/1': `#!/bin/sh\nkubectl label ns ops --overwrite a=b\n${STAMPING} --dry-run=client -o yaml | kubectl apply -f -`,
+    'm/1': `#!/bin/sh\nkubectl create cm work -n ops --dry-run=client -o yaml | kubectl apply -f -\n${STAMPING} --dry-run=client -o yaml | kubectl apply -f -`,
     'empty.json': { items: [] },
   });
   for (const args of [

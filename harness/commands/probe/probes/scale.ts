@@ -43,10 +43,10 @@ function cloning(usage: Usage, listings: string[], share: number): Experiment {
     needs: [object],
     async run(clean) {
       const verdict = await judge(clean, usage, share);
-      // If one clone is enough, the script picks a single object, and a real cluster may never have two.
-      const isSingle = verdict && clean.subject.drafted && (await judge(clean, usage, Number.MIN_VALUE));
+      // If two clones are enough, the script picks a single object, and a real cluster may never have more.
+      const isSingle = verdict && clean.subject.drafted && (await judge(clean, usage, 0));
       return isSingle
-        ? { ...verdict, severity: 'warning', outcome: `${verdict.outcome}, even with one clone` }
+        ? { ...verdict, severity: 'warning', outcome: `${verdict.outcome}, even with two clones` }
         : verdict;
     },
     smaller: () => (share > 1 / 64 ? cloning(usage, listings, share / 2) : undefined),
@@ -55,7 +55,7 @@ function cloning(usage: Usage, listings: string[], share: number): Experiment {
 
 async function judge(clean: CleanRun, usage: Usage, share: number): Promise<Verdict | undefined> {
   const cloneSet = await chooseClones(clean, usage);
-  const families = Array.from({ length: Math.ceil(share * cloneSet.size) }, (_, i) => cloneSet.family(i));
+  const families = Array.from({ length: Math.max(2, Math.ceil(share * cloneSet.size)) }, (_, i) => cloneSet.family(i));
   const state = [...clean.state, ...families.flat()];
   const timeout = clean.longTimeout;
   const attempt = await clean.runOn(state, { timeout });

@@ -25,7 +25,12 @@ test('such a finding can be accepted', async () => {
 test.each([
   ['a value that the draft lacks', 'if [ "$(kubectl get cm a -o name | cut -d: -f1)" -gt 0 ]; then :; fi', 'rerun', 0],
   ['a program that this machine lacks', 'for each in $(no-such-program); do :; done', 'rerun', 3],
-  ['a second object', 'kubectl label --overwrite "$(kubectl get secret -o name)" b=c', 'scale', 0],
+  [
+    'a second object',
+    `kubectl label "$(kubectl get secret -o name | awk 'length > n { n = length; s = $0 } END { print s }')" b=c`,
+    'scale',
+    0,
+  ],
 ])('on a draft, %s gives only a warning', async (_, line, only, exitCode) => {
   const { seatrial } = project({ migrate: bash(line, 'kubectl label cm a --overwrite b=c') });
   const ran = await seatrial(['probe', '-F', 'json', '--only', only, '--', './migrate']);

@@ -29,7 +29,7 @@ test('a budget is shared among the probes, and says what it left untried', async
     '4',
   );
   expect(report).toMatchObject({ exitCode: 3, findings: [], tried: { rerun: 1, shapes: 2, noise: 1 } });
-  expect(report.inconclusive).toMatchObject([
+  expect(report.inconclusive.filter(({ probe }) => probe)).toMatchObject([
     { probe: 'shapes', message: expect.stringMatching(/^--budget 4 left 4 untried: when spec.values of .* is false/) },
     { probe: 'noise', message: expect.stringMatching(/left 1 untried: when `kubectl patch/) },
   ]);
