@@ -1,6 +1,7 @@
 import path from 'node:path';
+import { fleetStart } from '../fleet/revision.ts';
 import { filesOf } from '../state/files.ts';
-import { glob, isFile, isFolder, isWithin } from '../system/files.ts';
+import { filesUnder, glob, isFile, isFolder, isWithin, repositoryOf } from '../system/files.ts';
 import { codeOf, namedFiles } from '../system/named-files.ts';
 import { scriptsOf, userFile } from './case-paths.ts';
 import { type Case, hasUpgrade } from './case.ts';
@@ -36,7 +37,7 @@ export function inputsOfKeys(
 
 export function inputsOfCase(testCase: Case): Inputs {
   const { spec, folder, file } = testCase;
-  const { state, charts, mounts, pins = [], ...keys } = spec as Case['spec'] & Keys;
+  const { state, charts, mounts, fleet, pins = [], ...keys } = spec as Case['spec'] & Keys;
   const own = inputsOfKeys({ state, mounts, charts: hasUpgrade(spec) ? charts : undefined });
   const local = (name: string) => userFile(name, testCase);
   const sources = scriptsOf(testCase);
@@ -49,6 +50,7 @@ export function inputsOfCase(testCase: Case): Inputs {
       ...(file ? [path.resolve(file)] : []),
       ...withNamedFiles([...textsIn(sources), ...filesIn(sources)], working),
       ...pins.flatMap((side) => glob(path.resolve(folder, side.file))),
+      ...(fleet ? fleetFiles(fleetStart(fleet)) : []),
       // Any other text of the case may be a path: a manifest, an argument, the file of a red proof.
       ...filesIn(keys),
     ],
@@ -59,6 +61,13 @@ export function inputsOfCase(testCase: Case): Inputs {
       ),
     ],
   };
+}
+
+/** A Kustomization may name any path of its repository. */
+function fleetFiles(start: string): string[] {
+  return filesUnder(repositoryOf(start) ?? path.dirname(start), {}).filter((file) =>
+    /(?<!\.case)\.(ya?ml|tpl)$/.test(file),
+  );
 }
 
 /** Each file that is read, and the folders that are mounted. */

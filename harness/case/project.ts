@@ -4,6 +4,7 @@ import { parseYamlWithLines } from '../../fakes/encoding/yaml-read.ts';
 import { InputError } from '../../fakes/values/errors.ts';
 import { isObject } from '../../fakes/values/json.ts';
 import type { Path } from '../../fakes/values/paths.ts';
+import { isWithin, repositoryOf, upFrom } from '../system/files.ts';
 import { namingFile, readText, shownPath } from '../system/read-file.ts';
 import { validate } from '../system/validate.ts';
 import { projectSchema } from './schema/surroundings.ts';
@@ -13,11 +14,9 @@ const NAMES = ['seatrial.yaml', 'seatrial.yml'];
 
 /** What seatrial.yaml says: the one in a folder, or in its nearest parent within the repository. */
 export function readProject(start = '.'): Surroundings {
-  const folders = [path.resolve(start)];
-  for (const folder of folders) if (folder !== path.dirname(folder)) folders.push(path.dirname(folder));
-  const root = folders.findIndex((folder) => fs.existsSync(path.join(folder, '.git')));
-  const file = folders
-    .slice(0, Math.max(root, 0) + 1)
+  const root = repositoryOf(start) ?? path.resolve(start);
+  const file = upFrom(start)
+    .filter((folder) => isWithin(folder, root))
     .flatMap((folder) => NAMES.map((name) => path.join(folder, name)))
     .find((candidate) => fs.existsSync(candidate));
   return file === undefined ? {} : shared(readKeys(file));

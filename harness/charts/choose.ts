@@ -1,12 +1,13 @@
 import path from 'node:path';
 import { type Api, find } from '../../fakes/cluster/api.ts';
+import { type SourceRef, sourceRefAt } from '../../fakes/controllers/flux/helm-release.ts';
 import { InputError } from '../../fakes/values/errors.ts';
 import type { Json, JsonObject, KubeObject } from '../../fakes/values/json.ts';
 import { objectAt, textAt, valueAt } from '../../fakes/values/paths.ts';
 import { matchesGlob } from '../objects/reference.ts';
 import type { FoundChart } from './find.ts';
 import { type Pin, pinIn, pinOf } from './pin.ts';
-import type { FindObject, SourceRef } from './repository.ts';
+import type { FindObject } from './repository.ts';
 
 /** Where a HelmRelease says that its chart is. */
 export interface ChartSource {
@@ -36,8 +37,7 @@ export function finderOf(api: Api): FindObject {
 export function chartSourceOf(from: Api | FindObject, release: KubeObject): ChartSource {
   const lookUp = typeof from === 'function' ? from : finderOf(from);
   const follow = (holder: KubeObject, field: string) => {
-    const [kind = '', name = '', own] = ['kind', 'name', 'namespace'].map((key) => textAt(holder, `${field}.${key}`));
-    const namespace = own || (holder.metadata.namespace ?? '');
+    const { kind, namespace, name } = sourceRefAt(holder, field);
     const object = kind && name ? lookUp(kind, namespace, name) : undefined;
     const address = object && ['url', 'ref', 'bucketName'].map((key) => valueAt(object, `spec.${key}`) ?? null);
     return { object, ref: { kind, namespace, name }, address };

@@ -1,14 +1,8 @@
+import type { SourceRef } from '../../fakes/controllers/flux/helm-release.ts';
 import type { KubeObject } from '../../fakes/values/json.ts';
 
 /** Finds an object of Kubernetes' or of Flux's by its kind: in a cluster, or among the manifests that are built so far. */
 export type FindObject = (kind: string, namespace: string | undefined, name: string) => KubeObject | undefined;
-
-/** A `sourceRef` or a `chartRef`, with its namespace filled in. */
-export interface SourceRef {
-  kind: string;
-  namespace: string;
-  name: string;
-}
 
 /** The files of a source. Nothing may be read from outside `folder`, not even through a link. */
 export interface SourceFiles {

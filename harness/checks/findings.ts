@@ -45,34 +45,35 @@ export function findingsOf(timeline: Timeline, setting: Setting, checks = CHECKS
   const serious = checks.filter(({ severity }) => severity !== 'notice');
   const seriousIn = (attempts: Attempt[], earlier: Attempt[] = []) =>
     runChecks(serious, new Timeline(attempts, earlier), setting).filter(isSerious);
-  const keysOf = (findings: Finding[]) => new Set(findings.map(keyOf));
+  const add = (finding: Finding, condition: Condition) => {
+    const mend = finding.type === 'data-loss' && condition.kind === 'new-charts' ? PUBLISH_LATER : finding.mend;
+    found.push({ ...finding, attempt: last, condition, mend });
+  };
   for (const other of last.alternatives) {
     const { prompt, cures } = other;
     const theirs = prompt
       ? seriousIn([...prompt.migrations, other])
       : seriousIn([...timeline.attempts.slice(0, -1), other], timeline.earlier);
-    // A case has judged its earlier attempts already.
-    const judged = prompt && timeline.earlier.length > 0 ? seriousIn(timeline.earlier) : [];
     if (cures) {
-      // The same release may then fail for another reason.
+      // The same release may then fail for another reason. What only a cure leaves in doubt is for the rehearsal that has it.
       const fullKey = (each: Finding) => (each.cause ? keyOf(each) : `${keyOf(each)}\n${each.message}`);
-      const known = new Set(found.map(fullKey));
-      // What only a cure leaves in doubt is for the rehearsal that has the cure.
-      for (const finding of theirs.filter((each) => typeOf(each).severity === 'error' && !known.has(fullKey(each))))
-        found.push({ ...finding, attempt: last, condition: { kind: 'cured', releases: curedFor(finding, cures) } });
+      for (const finding of lackedBy(found, theirs, fullKey))
+        if (typeOf(finding).severity === 'error') add(finding, { kind: 'cured', releases: curedFor(finding, cures) });
       continue;
     }
-    const [own, others] = [keysOf([...found, ...judged]), keysOf(theirs)];
-    for (const finding of prompt?.failed ? [] : found)
-      if (isSerious(finding) && !others.has(keyOf(finding)))
-        finding.condition ??= prompt ? { kind: 'late' } : orderOf(finding, last);
-    for (const finding of theirs.filter((each) => !own.has(keyOf(each)))) {
-      const condition = prompt ? paceOf(finding, prompt.isOnNewCharts) : orderOf(finding, other);
-      const mend = finding.type === 'data-loss' && condition.kind === 'new-charts' ? PUBLISH_LATER : finding.mend;
-      found.push({ ...finding, attempt: last, condition, mend });
-    }
+    for (const finding of prompt?.failed ? [] : lackedBy(theirs, found.filter(isSerious)))
+      finding.condition ??= prompt ? { kind: 'late' } : orderOf(finding, last);
+    // A case has judged its earlier attempts already.
+    const judged = prompt && timeline.earlier.length > 0 ? seriousIn(timeline.earlier) : [];
+    for (const finding of lackedBy([...found, ...judged], theirs))
+      add(finding, prompt ? paceOf(finding, prompt.isOnNewCharts) : orderOf(finding, other));
   }
   return found;
+}
+
+function lackedBy(known: Finding[], findings: Finding[], key = keyOf): Finding[] {
+  const keys = new Set(known.map(key));
+  return findings.filter((each) => !keys.has(key(each)));
 }
 
 /** A finding that a command makes itself, of a check that has no `run`. */

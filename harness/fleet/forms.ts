@@ -2,14 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { mergeMaps } from '../../fakes/controllers/flux/values.ts';
-import { at, entries, isObject, unlessEmpty, type JsonObject, type KubeObject } from '../../fakes/values/json.ts';
+import { at, entries, isObject, type JsonObject, type KubeObject, unlessEmpty } from '../../fakes/values/json.ts';
 import { objectAt, textAt, textsAt } from '../../fakes/values/paths.ts';
 import type { Repository } from '../charts/repository.ts';
 import { entriesOf, isFile, isFolder, isWithin, realPath } from '../system/files.ts';
 import { readText } from '../system/read-file.ts';
 import { warn } from '../system/warn.ts';
 import { broken } from './kustomization.ts';
-import { faultsOf, manifestsIn, type Manifest } from './manifests.ts';
+import { faultsOf, type Manifest, manifestsIn } from './manifests.ts';
 import type { Broken, Built, FleetSpec } from './revision.ts';
 import { decrypted, withStandIns } from './sops.ts';
 import type { Checkout } from './sources.ts';
@@ -25,12 +25,7 @@ export interface Given {
   written?: { shown: string; text: string };
 }
 
-/** The file or folder that a fleet starts at. */
-export function startOf(spec: FleetSpec): string {
-  return typeof spec === 'string' ? spec : 'chart' in spec ? spec.chart : spec.folder;
-}
-
-/** `start` is `startOf(spec)` from the root of the repository. Undefined for a folder, which flux builds. */
+/** `start` is `fleetStart(spec)` from the root of the repository. Undefined for a folder, which flux builds. */
 export async function givenBy(spec: FleetSpec, start: string, checkout: Checkout): Promise<Given | undefined> {
   const file = path.join(checkout.folder, start);
   const [empty, isThere] = [{ build: { objects: [], unfetched: [] } }, fs.existsSync(file)];

@@ -1,20 +1,21 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { type SourceRef, sourceRefAt } from '../../fakes/controllers/flux/helm-release.ts';
 import { isKustomization } from '../../fakes/controllers/flux/kustomize/kustomization.ts';
 import { InputError, onBadInput } from '../../fakes/values/errors.ts';
 import type { JsonObject, KubeObject } from '../../fakes/values/json.ts';
 import { objectAt, textAt } from '../../fakes/values/paths.ts';
 import { checkOutRevision, git } from '../charts/git.ts';
-import type { FindObject, SourceRef } from '../charts/repository.ts';
+import type { FindObject } from '../charts/repository.ts';
 import { identity } from '../objects/reference.ts';
 import { isFolder, isWithin, realPath } from '../system/files.ts';
 import { shownPath } from '../system/read-file.ts';
 import { FluxProgram } from './flux-program.ts';
-import { givenBy, OWN_SOURCE, startOf } from './forms.ts';
+import { givenBy, OWN_SOURCE } from './forms.ts';
 import { Builder, folderOf, newErrors } from './kustomization.ts';
 import { KUSTOMIZATION_API } from './manifests.ts';
-import type { FleetSpec, Revision } from './revision.ts';
-import { type Checkout, sourceOf, Sources } from './sources.ts';
+import { type FleetSpec, fleetStart, type Revision } from './revision.ts';
+import { type Checkout, Sources } from './sources.ts';
 import { finderAmong, type Survey, survey } from './survey.ts';
 
 export interface Fleet {
@@ -33,9 +34,10 @@ interface Options {
 
 /** Builds a fleet in the working tree and at the base. Throws one InputError with the root's errors, or all that the base lacks. */
 export async function openFleet(spec: FleetSpec, { base, offline, jobs, state }: Options): Promise<Fleet> {
-  if (!fs.existsSync(startOf(spec))) throw new InputError(`fleet: ${shownPath(startOf(spec))}: no such file or folder`);
-  const working = await workingTree(realPath(startOf(spec)), base);
-  const start = path.relative(working.top, realPath(startOf(spec))) || '.';
+  if (!fs.existsSync(fleetStart(spec)))
+    throw new InputError(`fleet: ${shownPath(fleetStart(spec))}: no such file or folder`);
+  const working = await workingTree(realPath(fleetStart(spec)), base);
+  const start = path.relative(working.top, realPath(fleetStart(spec))) || '.';
   const [flux, fetching] = [new FluxProgram(jobs), { offline, fetched: new Map() }];
   const isBuilt = typeof spec === 'string' && isFolder(spec);
   const standIn = rootAt(start, { name: isBuilt ? 'flux-system' : 'fleet', namespace: 'flux-system' }, OWN_SOURCE);
@@ -50,7 +52,7 @@ export async function openFleet(spec: FleetSpec, { base, offline, jobs, state }:
   const errors = newErrors(now.errors, now.isRootBroken ? [] : before?.errors);
   if (errors.length > 0) throw new InputError(errors.join('\n'));
   if (now.objects.length === 0 && !before?.objects.length)
-    throw new InputError(`fleet: ${shownPath(startOf(spec))} gives no Kubernetes object`);
+    throw new InputError(`fleet: ${shownPath(fleetStart(spec))} gives no Kubernetes object`);
   return { old: old.revision, new: revision, surveyed: { old: before ?? now, new: now } };
 }
 
@@ -83,7 +85,8 @@ async function openSide(spec: FleetSpec, checkout: Checkout, root: KubeObject, b
     (find: FindObject): FindObject =>
     (...name) =>
       find(...name) ?? surveyed?.find(...name);
-  const open = (source: SourceRef, find: FindObject) => sources.open(source, sourceOf(revision.root), orSurveyed(find));
+  const open = (source: SourceRef, find: FindObject) =>
+    sources.open(source, sourceRefAt(revision.root), orSurveyed(find));
   const revision: Revision = {
     ...{ root, folder: checkout.folder, prefix: checkout.prefix, named: given?.named ?? {} },
     async filesOf(reference, find) {
@@ -93,7 +96,7 @@ async function openSide(spec: FleetSpec, checkout: Checkout, root: KubeObject, b
     async build(kustomization, find) {
       if (given && identity(kustomization) === identity(revision.root) && folderOf(kustomization) === folderOf(root))
         return given.build;
-      const source = await open(sourceOf(kustomization), find);
+      const source = await open(sourceRefAt(kustomization), find);
       return 'tree' in source ? builder.build(kustomization, source.tree, orSurveyed(find)) : source;
     },
   };
@@ -106,8 +109,8 @@ async function ownRoot(revision: Revision, folder: string): Promise<KubeObject |
   const objects = 'objects' in build ? build.objects : [];
   for (const own of objects.filter((each) => isKustomization(each) && folderOf(each) === folder))
     // Other repositories have a `.` or a `deploy` too, but hardly a `clusters/prod`.
-    if (folder.includes('/') || (await revision.filesOf(sourceOf(own), finderAmong(objects))))
-      return rootAt(folder, own.metadata, { ...sourceOf(own) });
+    if (folder.includes('/') || (await revision.filesOf(sourceRefAt(own), finderAmong(objects))))
+      return rootAt(folder, own.metadata, { ...sourceRefAt(own) });
   const instance = objects.find(
     (each) => each.kind === 'FluxInstance' && folderOf({ ...each, spec: objectAt(each, 'spec.sync') }) === folder,
   );

@@ -8,6 +8,11 @@ export type FleetSpec =
   /** It runs in `folder`, which is where the key was written, at each revision. */
   | { command: string | string[]; folder: string };
 
+/** The file or folder that a fleet starts at. */
+export function fleetStart(spec: FleetSpec): string {
+  return typeof spec === 'string' ? spec : 'chart' in spec ? spec.chart : spec.folder;
+}
+
 /** The fleet at one revision. In each of its three forms it is what one Kustomization applies, with all that follows from that. */
 export interface Revision extends Repository {
   /** That Kustomization. It prunes, and is equal at both revisions. */

@@ -1,11 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { type SourceRef, sourceRefAt } from '../../fakes/controllers/flux/helm-release.ts';
 import { stringifyJson } from '../../fakes/encoding/json.ts';
 import { onBadInput } from '../../fakes/values/errors.ts';
 import type { JsonObject, KubeObject } from '../../fakes/values/json.ts';
-import { objectAt, objectsAt, textAt, textsAt } from '../../fakes/values/paths.ts';
+import { objectsAt, textAt, textsAt } from '../../fakes/values/paths.ts';
 import { checkOutRevision } from '../charts/git.ts';
-import type { FindObject, SourceFiles, SourceRef } from '../charts/repository.ts';
+import type { FindObject, SourceFiles } from '../charts/repository.ts';
 import { cached } from '../system/cached.ts';
 import { temporaryFolder } from '../system/cleanup.ts';
 import type { Foreign } from './revision.ts';
@@ -21,11 +22,6 @@ export interface Checkout extends SourceFiles {
 }
 
 export type Source = { tree: SourceTree; prefix: string } | Foreign;
-
-export function sourceOf(object: JsonObject, field = 'spec.sourceRef'): SourceRef {
-  const own = (key: string) => textAt(objectAt(object, field), key);
-  return { kind: own('kind'), name: own('name'), namespace: own('namespace') || textAt(object, 'metadata.namespace') };
-}
 
 /** Says which files each of Flux's sources holds at one revision. */
 export class Sources {
@@ -81,7 +77,7 @@ export class Sources {
       const alias = objectsAt(generator, 'spec.sources').find((each) =>
         textAt(copy, 'from').startsWith(`@${textAt(each, 'alias')}/`),
       );
-      const reference = sourceOf({ metadata: { namespace }, alias }, 'alias');
+      const reference = sourceRefAt({ metadata: { namespace }, alias }, 'alias');
       const isPlain = alias && /^(Overwrite)?$/.test(textAt(copy, 'strategy')) && reference.kind !== 'HelmChart';
       copies.push({
         copy,

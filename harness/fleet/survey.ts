@@ -1,3 +1,4 @@
+import { sourceRefAt } from '../../fakes/controllers/flux/helm-release.ts';
 import { isKustomization } from '../../fakes/controllers/flux/kustomize/kustomization.ts';
 import { stringifyJson } from '../../fakes/encoding/json.ts';
 import { InputError } from '../../fakes/values/errors.ts';
@@ -6,7 +7,7 @@ import type { FindObject } from '../charts/repository.ts';
 import { byIdentity, identity } from '../objects/reference.ts';
 import { folderOf } from './kustomization.ts';
 import type { Build, Revision } from './revision.ts';
-import { sourceOf, type Sources } from './sources.ts';
+import type { Sources } from './sources.ts';
 import { isStrict, variableSources } from './variables.ts';
 
 /** A Kustomization whose variables come from its own objects may never settle. */
@@ -33,7 +34,7 @@ export async function survey(revision: Revision, sources: Sources, state: KubeOb
     // Any of these may be behind an ExternalArtifact, or be the root's source.
     const all = objects.filter(({ kind }) => /^(GitRepository|Bucket|ArtifactGenerator)$/.test(kind));
     const inputsOf = (each: KubeObject) => {
-      const { kind, namespace, name } = sourceOf(each);
+      const { kind, namespace, name } = sourceRefAt(each);
       return stringifyJson([each.spec, variableSources(each, find), find(kind, namespace, name), isStrict(find), all]);
     };
     const stale = kustomizations.filter((each) => {
@@ -57,7 +58,7 @@ function reachedFrom(root: KubeObject, buildOf: (kustomization: KubeObject) => B
   const reached = new Map([[identity(root), { kustomization: root, above: [] as string[] }]]);
   const [builds, objects] = [[] as Build[], [] as KubeObject[]];
   for (const { kustomization, above } of reached.values()) {
-    const [build, folder] = [buildOf(kustomization), `${sourceOf(kustomization).name}:${folderOf(kustomization)}`];
+    const [build, folder] = [buildOf(kustomization), `${sourceRefAt(kustomization).name}:${folderOf(kustomization)}`];
     if (above.filter((each) => each === folder).length > MOST_REPEATS)
       throw new InputError(
         `${folderOf(kustomization)}: its Kustomizations make each other without end, under ever new names`,

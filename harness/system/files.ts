@@ -91,3 +91,15 @@ export function glob(pattern: string): string[] {
 function literal(part: string): string {
   return part.length === 1 ? `\\${part}` : part;
 }
+
+/** A path, its folder, that one's folder, and so on. */
+export function upFrom(start: string): string[] {
+  const folders = [path.resolve(start)];
+  for (const folder of folders) if (folder !== path.dirname(folder)) folders.push(path.dirname(folder));
+  return folders;
+}
+
+/** The root of the git repository that a path is in. */
+export function repositoryOf(start: string): string | undefined {
+  return upFrom(start).find((folder) => fs.existsSync(path.join(folder, '.git')));
+}

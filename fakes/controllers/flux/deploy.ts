@@ -47,7 +47,8 @@ export class Deployment {
     this.#major = offer.major ?? 4;
   }
 
-  async run(): Promise<Result> {
+  /** `lastError` is that of its last try, if that was on this cluster. */
+  async run(lastError?: Error): Promise<Result> {
     this.#write({ ...attemptStatus(this.#release, this.#offer), storageNamespace: this.#target.storageNamespace });
     const revisions = this.#revisions();
     const state = releaseStateOf(this.#release, revisions.at(-1), this.#offer);
@@ -61,7 +62,7 @@ export class Deployment {
 
     // The last try has failed, and nothing has changed since.
     const released = readinessIn(this.#release, 'Released') ?? ASSUMED_READY;
-    const error = new HelmError(released.message.replace(/^Helm \w+ failed for .*?: /, ''));
+    const error = lastError ?? new HelmError(released.message);
     if (state === 'failed') return this.#remediate(tried, released, { error });
     return this.#end(readinessIn(this.#release, 'Ready') ?? released, { error });
   }

@@ -1,9 +1,9 @@
 import { innerMap } from '../../values/groups.ts';
 import { at, equal, type Json, type KubeObject } from '../../values/json.ts';
-import { textAt, valueAt } from '../../values/paths.ts';
+import { valueAt } from '../../values/paths.ts';
 import { type Controller, nameOf } from '../controller.ts';
 import type { Until } from '../waits.ts';
-import { isHelmRelease, isReadyRelease } from './helm-release.ts';
+import { isHelmRelease, isReadyRelease, sourceRefAt } from './helm-release.ts';
 import { Reconciler } from './reconciler.ts';
 import type { HelmController } from './sources.ts';
 import { REQUESTED_AT } from './status.ts';
@@ -73,7 +73,7 @@ function contentOf(object: KubeObject | undefined): Json | undefined {
 }
 
 function chartSourceName(release: KubeObject): string {
-  const reference = valueAt(release, 'spec.chartRef') ?? valueAt(release, 'spec.chart.spec.sourceRef');
-  const [kind, namespace, name] = ['kind', 'namespace', 'name'].map((key) => textAt(reference, key));
-  return `${kind}/${namespace || release.metadata.namespace}/${name}`;
+  const field = valueAt(release, 'spec.chartRef') ? 'spec.chartRef' : 'spec.chart.spec.sourceRef';
+  const { kind, ...metadata } = sourceRefAt(release, field);
+  return nameOf({ apiVersion: '', kind, metadata });
 }

@@ -1,6 +1,6 @@
 import { type Api, find } from '../../cluster/api.ts';
 import { digest } from '../../values/digest.ts';
-import type { KubeObject } from '../../values/json.ts';
+import type { JsonObject, KubeObject } from '../../values/json.ts';
 import { objectsAt, textAt, valueAt } from '../../values/paths.ts';
 
 export const FLUX_GROUP = 'helm.toolkit.fluxcd.io';
@@ -67,10 +67,23 @@ export function readyStatus(release: KubeObject): string {
   );
 }
 
-export function findRelease(api: Api, place: string): KubeObject | undefined {
+/** `place` is `NAMESPACE/NAME`. */
+export function findRelease(api: Api, place: string, typeName = RELEASES): KubeObject | undefined {
   const [namespace, name = ''] = place.split('/');
-  const type = api.types.resolve(RELEASES);
+  const type = api.types.resolve(typeName);
   return type && find(api, { type, namespace, name });
+}
+
+/** A `sourceRef` or a `chartRef`, with its namespace filled in. */
+export interface SourceRef {
+  kind: string;
+  namespace: string;
+  name: string;
+}
+
+export function sourceRefAt(holder: JsonObject, field = 'spec.sourceRef'): SourceRef {
+  const own = (key: string) => textAt(holder, `${field}.${key}`);
+  return { kind: own('kind'), name: own('name'), namespace: own('namespace') || textAt(holder, 'metadata.namespace') };
 }
 
 /** As `dependsOn` wants it. */

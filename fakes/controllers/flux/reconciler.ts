@@ -34,6 +34,8 @@ export class Reconciler {
   readonly #deployed = new Map<string | undefined, KubeObject>();
   /** By uid, what Flux found when a call deleted a HelmRelease. A real one starts to uninstall before the next call. */
   readonly #atDeletion = new Map<string | undefined, { release: KubeObject; secrets: KubeObject[] }>();
+  /** By uid, how each HelmRelease's last deployment failed. */
+  readonly #errors = new Map<string | undefined, Error | undefined>();
 
   constructor(controller: HelmController) {
     this.#controller = controller;
@@ -91,7 +93,11 @@ export class Reconciler {
     const current = offer?.isOldInstall ? release : await this.#withoutFormerRelease(release, offer, until);
     if (answer === 'later') return {};
     this.#deployed.set(release.metadata.uid, release);
-    if (offer) return new Deployment(context, current, offer, until).run();
+    if (offer) {
+      const result = await new Deployment(context, current, offer, until).run(this.#errors.get(release.metadata.uid));
+      this.#errors.set(release.metadata.uid, result.error);
+      return result;
+    }
     const failed = { status: 'False', reason: 'UpgradeFailed', message: 'Helm upgrade failed' } as const;
     return this.#report(current, context.isFailing(release) ? failed : releasedOrAssumed(current), {});
   }

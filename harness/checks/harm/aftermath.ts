@@ -1,6 +1,7 @@
 import { type Cause, releaseBehind } from '../../../fakes/controllers/cause.ts';
 import { type ClusterView, recordedView } from '../../../fakes/controllers/cluster-view.ts';
 import { FLUX_GROUP, placeOf } from '../../../fakes/controllers/flux/helm-release.ts';
+import { applierOf } from '../../../fakes/controllers/flux/kustomize/kustomization.ts';
 import type { KubeObject } from '../../../fakes/values/json.ts';
 import { controllerOf } from '../../../fakes/values/object-metadata.ts';
 import { textAt } from '../../../fakes/values/paths.ts';
@@ -47,7 +48,7 @@ export class Aftermath {
         labels[`${FLUX_GROUP}/name`] ??
         annotations['meta.helm.sh/release-name'] ??
         controllerOf(object) ??
-        (isByScript && labels['kustomize.toolkit.fluxcd.io/name']),
+        (isByScript && applierOf(object)),
       );
     const correctsDrift = textAt(outcome.release, 'spec.driftDetection.mode') === 'enabled';
     return ['untried', 'unselected'].includes(outcome.status) || (isByScript && correctsDrift);

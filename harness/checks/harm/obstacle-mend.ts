@@ -1,4 +1,5 @@
 import { FLUX_GROUP } from '../../../fakes/controllers/flux/helm-release.ts';
+import { applierOf } from '../../../fakes/controllers/flux/kustomize/kustomization.ts';
 import type { Obstacle } from '../../../fakes/controllers/flux/new-pods/obstacle.ts';
 import { ENFORCE } from '../../../fakes/controllers/flux/new-pods/pod-security.ts';
 import { needText } from '../../../fakes/controllers/workloads/pods/unmet-need.ts';
@@ -31,6 +32,6 @@ export function obstacleMend(obstacle: Obstacle): string {
     : patchCommand(quota, { spec: { hard: { [resource]: needed } } });
 }
 
-function isRendered({ metadata: { labels = {} } }: KubeObject): boolean {
-  return `${FLUX_GROUP}/name` in labels || 'kustomize.toolkit.fluxcd.io/name' in labels;
+function isRendered(object: KubeObject): boolean {
+  return (object.metadata.labels?.[`${FLUX_GROUP}/name`] ?? applierOf(object)) !== undefined;
 }

@@ -1,7 +1,7 @@
 import { selects } from '../../../fakes/cluster/label-selector.ts';
 import { releaseBehind } from '../../../fakes/controllers/cause.ts';
 import type { ClusterView } from '../../../fakes/controllers/cluster-view.ts';
-import { dependenciesOf, placeOf } from '../../../fakes/controllers/flux/helm-release.ts';
+import { placeOf } from '../../../fakes/controllers/flux/helm-release.ts';
 import { isWorkload } from '../../../fakes/controllers/informer.ts';
 import { allowances } from '../../../fakes/controllers/workloads/kinds/deployment-status.ts';
 import { needsNewPods, replicasOf } from '../../../fakes/controllers/workloads/workload.ts';
@@ -10,6 +10,7 @@ import type { JsonObject, KubeObject } from '../../../fakes/values/json.ts';
 import { objectAt, objectsAt, textAt, textsAt } from '../../../fakes/values/paths.ts';
 import { groupOf, identity, impliedNamespace, objectName } from '../../objects/reference.ts';
 import { entriesOf, type Entry } from '../../timeline/timeline.ts';
+import { waitsFor } from '../../upgrade/flux/release-order.ts';
 import { isUpgrade } from '../../upgrade/outcome.ts';
 import type { Check } from '../check.ts';
 import { Aftermath } from './aftermath.ts';
@@ -27,6 +28,8 @@ export const unreadyWebhooks: Check = {
     const { before, now } = aftermath;
     const writes = entriesOf(upgrade).filter(({ cause }) => cause?.kind === 'apply');
     const releases = new Map(upgrade.outcomes.map(({ release }) => [placeOf(release), release]));
+    const comesAfter = (a: KubeObject, b: KubeObject) =>
+      waitsFor(placeOf(a), placeOf(b), (place) => releases.get(place));
     const configurations = ['Mutating', 'Validating'].flatMap((each) => now.list(`${each}WebhookConfiguration`));
     const found = configurations.flatMap((configuration) =>
       failClosedWebhooks(configuration).flatMap((webhook) => {
@@ -45,7 +48,7 @@ export const unreadyWebhooks: Check = {
         );
         const guarded = writes.find((write, i) => {
           const writer = releaseBehind(write.cause)!;
-          const isOrdered = () => comesAfter(writer, owner, releases) || comesAfter(owner, writer, releases);
+          const isOrdered = () => comesAfter(writer, owner) || comesAfter(owner, writer);
           return guards(webhook, write, now) && (placeOf(writer) === placeOf(owner) ? i > from : !isOrdered());
         })?.after;
         if (!guarded) return [];
@@ -86,11 +89,4 @@ function guards(webhook: JsonObject, { before, after: object, attempt }: Entry, 
     selects(objectAt(webhook, 'objectSelector'), object.metadata.labels) &&
     (!namespace || selects(objectAt(webhook, 'namespaceSelector'), now.get('Namespace', namespace)?.metadata.labels))
   );
-}
-
-function comesAfter(release: KubeObject, other: KubeObject, releases: Map<string, KubeObject>): boolean {
-  const earlier = new Set(dependenciesOf(release));
-  for (const place of earlier)
-    for (const next of releases.has(place) ? dependenciesOf(releases.get(place)!) : []) earlier.add(next);
-  return earlier.has(placeOf(other));
 }

@@ -113,7 +113,7 @@ export function blockedBy(
   const isAsBefore = found && ['unchanged', 'chartless', 'unselected'].includes(outcomeOf(found)?.status ?? '');
   const why = !found
     ? 'does not exist'
-    : waitsFor(dependency, placeOf(release), api)
+    : waitsFor(dependency, placeOf(release), (place) => findRelease(api, place))
       ? 'waits for it in turn'
       : isAsBefore
         ? 'is not ready, and which the upgrade does not change'

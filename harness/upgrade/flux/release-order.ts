@@ -46,10 +46,10 @@ export function ancestorsOf(release: KubeObject, api: Api): KubeObject[] {
 }
 
 /** Whether a release is another, or depends on it through any number of others. */
-export function waitsFor(place: string, other: string, api: Api, findAt = findRelease): boolean {
+export function waitsFor(place: string, other: string, findAt: (place: string) => KubeObject | undefined): boolean {
   const all = new Set([place]);
   for (const each of all) {
-    const release = findAt(api, each);
+    const release = findAt(each);
     for (const dependency of release ? dependenciesOf(release) : []) all.add(dependency);
   }
   return all.has(other);
@@ -65,11 +65,12 @@ export class Touches {
   }
 
   races(api: Api): Race[] {
+    const findAt = (place: string) => findRelease(api, place);
     return [...this.#byObject].flatMap(([object, touched]) => {
       const order = [...touched.keys()];
       const writer = order.find((place) => touched.get(place));
       if (writer === undefined) return [];
-      const rivals = order.filter((place) => !waitsFor(place, writer, api) && !waitsFor(writer, place, api));
+      const rivals = order.filter((place) => !waitsFor(place, writer, findAt) && !waitsFor(writer, place, findAt));
       const at = order.indexOf(writer);
       const earlier = new Set(order.slice(0, at));
       return rivals.map((rival) =>

@@ -99,6 +99,8 @@ export class Syncs implements Manifests {
     const earlier = formers.get(placeOf(kustomization));
     const former = install ? { kustomization, build, refused: new Map<string, string>() } : earlier;
     if (install) formers.set(placeOf(kustomization), former!);
+    // It may meet the new files before its parent has given it its new spec.
+    if (earlier) this.touched(kustomization, kustomization, false);
     const sync: Sync = { build, doubt: whyUnknown(former, kustomization, build) };
     this.#offered.set(uidOf(kustomization), sync);
     if ('foreign' in build || isRemote(kustomization)) return undefined;
@@ -174,7 +176,9 @@ export class Syncs implements Manifests {
     const { message } = sync.ready;
     if (dependency) {
       const found = findKustomization(this.#cluster.context.api, dependency);
-      const isCircle = waitsFor(dependency, placeOf(release), this.#cluster.context.api, findKustomization);
+      const isCircle = waitsFor(dependency, placeOf(release), (place) =>
+        findKustomization(this.#cluster.context.api, place),
+      );
       const why = !found ? 'does not exist' : isCircle ? 'waits for it in turn' : 'does not become ready';
       const isKnockOn = found !== undefined && !isCircle;
       if (isKnockOn && isAsItWas) return doubt && untried(release, doubt);
@@ -222,11 +226,7 @@ export class Syncs implements Manifests {
     const { effects, context } = this.#cluster;
     for (const { before, after, cause } of effects.slice(this.#seenEffects)) {
       const object = after ?? before;
-      if (cause?.kind === 'sync') {
-        this.touched(cause.object, object, true);
-        // It may meet the new files before its parent has given it its new spec.
-        this.touched(cause.object, cause.object, false);
-      }
+      if (cause?.kind === 'sync') this.touched(cause.object, object, true);
       for (const uid of this.#readers.get(nameOf(object)) ?? []) this.#syncs.delete(uid);
       const applier =
         !after && !this.#restored.has(identity(object)) && findKustomization(context.api, applierOf(object) ?? '/');

@@ -7,6 +7,7 @@ import { claim, configMap, kustomization, namespace, ownRelease, pullRequest, re
 const cluster = (...objects) => ({ 'cluster/all.yaml': [namespace(), ...objects] });
 const NOTES = { ...cluster(kustomization('notes')), 'notes/all.yaml': [claim('data'), configMap('page', { v: '1' })] };
 const LOST = 'data-loss PersistentVolumeClaim/shop/data PersistentVolumeClaim/shop/data <- ';
+const COMPONENT = { apiVersion: 'kustomize.config.k8s.io/v1alpha1', kind: 'Component', resources: ['data.yaml'] };
 const widget = (spec = {}) => ({
   apiVersion: 'example.com/v1',
   kind: 'Widget',
@@ -90,6 +91,23 @@ needs(
     };
     expect(await moved({})).toEqual([expect.stringContaining(`notes before Kustomization/flux-system/${other}`)]);
     expect(await moved({ dependsOn: [{ name: other }] })).toEqual([]);
+  });
+
+  test.each([
+    [
+      'moves to a component',
+      { components: ['../storage'] },
+      { 'storage/kustomization.yaml': COMPONENT, 'storage/data.yaml': [claim('data')] },
+    ],
+    ['leaves as pruning is turned off', { prune: false }, {}],
+  ])('a claim that %s is lost if the old spec meets the new files', async (_, spec, more) => {
+    const changes = {
+      ...cluster(kustomization('notes', spec)),
+      'notes/all.yaml': [configMap('page', { v: '1' })],
+      ...more,
+    };
+    const { found } = await pullRequest(NOTES, changes);
+    expect(found).toEqual([expect.stringContaining('notes before Kustomization/flux-system/flux-system')]);
   });
 
   test('a folder that moves loses nothing', async () => {

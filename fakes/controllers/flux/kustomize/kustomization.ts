@@ -1,8 +1,8 @@
-import { type Api, find, splitApiVersion } from '../../../cluster/api.ts';
+import { type Api, splitApiVersion } from '../../../cluster/api.ts';
 import { at, type JsonObject, type KubeObject } from '../../../values/json.ts';
 import { finalizersOf } from '../../../values/object-metadata.ts';
 import { objectsAt, textAt, valueAt, withDefaultValues, withValue } from '../../../values/paths.ts';
-import { FLUX_FINALIZER, isSuspended, placeOf } from '../helm-release.ts';
+import { findRelease, FLUX_FINALIZER, isSuspended, placeOf } from '../helm-release.ts';
 
 export const KUSTOMIZE_GROUP = 'kustomize.toolkit.fluxcd.io';
 export const KUSTOMIZATIONS = `kustomizations.${KUSTOMIZE_GROUP}`;
@@ -13,9 +13,7 @@ export function isKustomization({ apiVersion, kind }: KubeObject): boolean {
 
 /** `place` is `NAMESPACE/NAME`. */
 export function findKustomization(api: Api, place: string): KubeObject | undefined {
-  const [namespace, name = ''] = place.split('/');
-  const type = api.types.resolve(KUSTOMIZATIONS);
-  return type && find(api, { type, namespace, name });
+  return findRelease(api, place, KUSTOMIZATIONS);
 }
 
 export function ownerLabels({ metadata: { name, namespace } }: KubeObject): JsonObject {
