@@ -1,5 +1,7 @@
+import { NotModelled } from '../values/errors.ts';
+import { equal, type Json, type JsonObject, type KubeObject } from '../values/json.ts';
+import { numberAt, textAt, withValue } from '../values/paths.ts';
 import {
-  typeName,
   type Address,
   type Api,
   type DeleteOptions,
@@ -7,26 +9,23 @@ import {
   type PatchType,
   type ResourceType,
   type ServerFacts,
+  typeName,
   type WriteOptions,
   type Written,
 } from './api.ts';
-import { NotModelled } from '../values/errors.ts';
 import { fieldMatcher } from './field-selector.ts';
 import { generatedName, uidFrom } from './identity.ts';
 import { serverSideApply } from './ownership/apply.ts';
 import { withPresumedOwners } from './ownership/presume.ts';
 import { trackUpdate } from './ownership/track.ts';
 import { applyPatch, unsupportedPatchType } from './patch/apply-patch.ts';
-import { numberAt, textAt, withValue } from '../values/paths.ts';
 import { alreadyExists, notFound, unclassified } from './refusals.ts';
-import { bound } from './request/pod-actions.ts';
-import { chargedBudget } from './request/pod-actions.ts';
 import { readBody, type Reading } from './request/body.ts';
 import { isFinalized, markDeleted } from './request/deletion.ts';
 import { checkRequestSize } from './request/limits.ts';
-import { checkDestination, checkName, checkPreconditions } from './request/preconditions.ts';
+import { bound, chargedBudget } from './request/pod-actions.ts';
+import { checkDestination, checkName, checkPreconditions, servedType } from './request/preconditions.ts';
 import { isUnchanged, prepareCreate, prepareUpdate } from './request/prepare.ts';
-import { servedType } from './request/preconditions.ts';
 import { SCALE, scaled, scaleOf } from './request/scale.ts';
 import { validate } from './request/validate.ts';
 import { warningsAbout } from './request/warnings.ts';
@@ -41,7 +40,6 @@ import type { Change } from './store.ts';
 import { BUDGETS } from './types/built-in.ts';
 import type { Registry } from './types/registry.ts';
 import type { ServedType } from './types/served.ts';
-import { equal, type Json, type JsonObject, type KubeObject } from '../values/json.ts';
 
 /** A write's options, and the patch that its body is the result of. An apply has tracked its own owners. */
 type Request = WriteOptions & Pick<Reading, 'patch'>;
@@ -80,7 +78,7 @@ export class Cluster implements Api {
     const { namespace, labelSelector = '', fieldSelector = '', own } = options;
     const type = servedType(this.types, { type: asked, name: '' }, 'list');
     const [labels, fields] = [labelMatcher(labelSelector), fieldMatcher(type, fieldSelector)];
-    const stored = this.#state.list(type, namespace);
+    const stored = this.#state.list(type, namespace, /(?:^|,)name=([\w.-]+)(?:,|$)/.exec(labelSelector)?.[1]);
     const objects = own ? [...stored, ...this.#state.listOwn(type, namespace)] : stored;
     return objects.filter((object) => labels(object.metadata.labels) && fields(object));
   }

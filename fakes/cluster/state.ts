@@ -50,11 +50,14 @@ export class State {
     return object && this.#present(type, object);
   }
 
-  list(type: ServedType, namespace: string | undefined): KubeObject[] {
+  /** With a `label`, it may leave out objects whose label `name` is another. */
+  list(type: ServedType, namespace: string | undefined, label?: string): KubeObject[] {
     if (type.group === 'events.k8s.io' && !this.store.isEmpty({ group: '', plural: 'events' })) {
       throw new NotModelled('reading core events through events.k8s.io');
     }
-    const objects = this.store.list(type, type.namespaced ? namespace : undefined);
+    const scope = type.namespaced ? namespace : undefined;
+    const objects =
+      scope && label && !type.custom ? this.store.listLabelled(type, scope, label) : this.store.list(type, scope);
     const isListed = (crd: KubeObject) => !this.#isBuiltIn(crd) || !this.store.isEmpty(namesOf(crd));
     return (type === CRDS ? objects.filter(isListed) : objects).map((object) => this.#present(type, object));
   }

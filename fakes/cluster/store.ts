@@ -13,6 +13,8 @@ type Namespaces = Map<string, Map<string, KubeObject>>;
 /** Objects by type and key, as etcd holds them. All versions of a type are stored together. */
 export class Store {
   readonly #byType = new Map<string, Namespaces>();
+  /** The names of objects by type, namespace and label `name`, by which helm asks for the revisions of each release. */
+  readonly #labelled = new Map<string, Set<string>>();
   /** Is told of each change while its request is still under way. */
   onChange?: (change: Change) => void;
 
@@ -28,6 +30,9 @@ export class Store {
     const objects = innerMap(innerMap(this.#byType, typeName(type)), namespace);
     const before = objects.get(name);
     objects.set(name, object);
+    const label = object.metadata.labels?.name;
+    const key = typeof label === 'string' && [typeName(type), namespace, label].join();
+    if (key) this.#labelled.set(key, (this.#labelled.get(key) ?? new Set<string>()).add(name));
     this.onChange?.({ before, after: object });
   }
 
@@ -59,6 +64,12 @@ export class Store {
   list(type: Named, namespace?: string): KubeObject[] {
     const namespaces = this.#byType.get(typeName(type));
     return namespace ? byName(namespaces?.get(namespace)) : inOrder(namespaces);
+  }
+
+  /** All that have a label `name` with this value, and perhaps some that once had. */
+  listLabelled(type: Named, namespace: string, label: string): KubeObject[] {
+    const names = [...(this.#labelled.get([typeName(type), namespace, label].join()) ?? [])];
+    return names.sort().flatMap((name) => this.get(type, namespace, name) ?? []);
   }
 
   all(): KubeObject[] {

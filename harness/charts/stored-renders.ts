@@ -97,13 +97,12 @@ export class StoredRenders {
   }
 }
 
-export function servedTo(
-  { traits, context }: RenderRequest,
-  lookups: Lookup[],
-  all = context.api.types.advertised(),
-): string {
+export function servedTo({ traits, context }: RenderRequest, lookups: Lookup[], all?: string[]): string {
   const asked = [...traits.askedTypes, ...lookups.flatMap(({ type, apiVersion }) => (type ? [] : apiVersion))];
-  return all.filter((entry) => asked.some((start) => entry.startsWith(start))).join();
+  if (asked.length === 0) return '';
+  return (all ?? context.api.types.advertised())
+    .filter((entry) => asked.some((start) => entry.startsWith(start)))
+    .join();
 }
 
 function answer({ kind, ...question }: Question, { api }: Context): Lookup {

@@ -87,7 +87,7 @@ async function readArchive(archive: string, packed: Buffer, size: ChartSize): Pr
     entry.on('data', (chunk) => chunks.push(chunk));
   });
   try {
-    const bytes = gunzipSync(packed, { maxOutputLength: size.bytesLeft });
+    const bytes = gunzipSync(packed, { maxOutputLength: size.bytesLeft, chunkSize: 2 ** 18 });
     if (bytes.readUInt16BE() === 0x1f8b) throw new Error('it is compressed twice');
     await new Promise((resolve, reject) => parser.on('error', reject).on('end', resolve).end(bytes));
   } catch (error) {
@@ -98,7 +98,7 @@ async function readArchive(archive: string, packed: Buffer, size: ChartSize): Pr
   const files = entries.map(([entry, chunks]): ChartFile => {
     const name = path.posix.normalize(entry.split(/[/\\]/).slice(1).join('/'));
     if (/^(\.$|\.\.|\/)/.test(name)) throw new NotModelled(`a chart with ${entry} outside its folder, in ${archive}`);
-    const bytes = Buffer.concat(chunks);
+    const bytes = chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks);
     size.add(archive, bytes.length);
     return [name, bytes];
   });
