@@ -1,5 +1,7 @@
 /** Go skips line breaks, which `base64` without `-w0` puts in, and insists on the padding. */
 export function decodeBase64(text: string): Buffer | Error {
+  const bytes = Buffer.from(text, 'base64');
+  if (bytes.toString('base64') === text) return bytes;
   const compact = text.replace(/[\r\n]/g, '');
   const body = compact.search(/[^A-Za-z0-9+/]|$/);
   const padding = ['', undefined, '==', '='][body % 4];

@@ -39,13 +39,16 @@ export class Renders {
     return cached(this.#kustomized, digest(goJson(settings) + manifest, 32), () => runKustomize(manifest, settings));
   }
 
-  /** Each `draw` is a run of its own, with other random values. */
-  render(chart: Chart, context: Context, options: RenderOptions, target: RenderTarget, draw = 0): Promise<Rendered> {
+  /** Each `draw` has other random values. One that is a text is never stored, since a state may hold what it drew. */
+  render(chart: Chart, context: Context, options: RenderOptions, target: RenderTarget, draw: number | string = 0) {
     const { name, values, skipSchemaValidation = false } = options;
     const { revision, isUpgrade = false, defaults = null } = target;
-    const input = goJson([context.namespace, name, values, skipSchemaValidation, revision, isUpgrade, defaults, draw]);
+    const input = goJson([context.namespace, name, values, skipSchemaValidation, revision, isUpgrade, defaults]);
+    const traits = traitsOf(chart.loaded, input);
+    if (typeof draw === 'string' && !traits.draws) draw = 0;
+    traits.isFleeting ||= typeof draw === 'string';
     const run = async (told: Context) => trimmed(await render(told, options, target), chart);
-    return this.#result(chart, input, { context, traits: traitsOf(chart.loaded, input) }, run);
+    return this.#result(chart, input + draw, { context, traits }, run);
   }
 
   /** The manifests of the `crds` folders that some values turn on. */

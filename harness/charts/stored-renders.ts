@@ -43,7 +43,7 @@ let build: string | undefined;
  */
 export class StoredRenders {
   readonly #disk = new DiskCache('renders');
-  /** An entry serves once in a run, since helm would draw other random values the next time. */
+  /** An entry with random values serves once in a run, since helm would draw others the next time. */
   readonly #uses = new Map<string, number>();
 
   async orRun(request: RenderRequest, run: () => Promise<Render>): Promise<Render> {
@@ -82,7 +82,7 @@ export class StoredRenders {
     const entry = digest(goJson([key, served, answers]), 64);
     const uses = this.#uses.get(entry) ?? 0;
     const result = use(`${entry} ${uses}`);
-    if (result !== undefined) this.#uses.set(entry, uses + 1);
+    if (result !== undefined && traits.draws) this.#uses.set(entry, uses + 1);
     return result;
   }
 

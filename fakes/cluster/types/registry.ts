@@ -1,12 +1,12 @@
 import { byBytes } from '../../go/order.ts';
+import { equal, type KubeObject } from '../../values/json.ts';
 import { apiVersionOf, type Discovery, type ServerFacts } from '../api.ts';
-import type { KubeObject } from '../../values/json.ts';
 import type { Store } from '../store.ts';
 import { API_SERVICES, builtInTypes } from './built-in.ts';
 import { typesOf } from './crd.ts';
 import { isImplied } from './implied.ts';
-import { advertisedBy, minorOf } from './server.ts';
 import { compareVersions, type ServedType } from './served.ts';
+import { advertisedBy, minorOf } from './server.ts';
 import { resolveSpelling } from './spelling.ts';
 
 /** The types that one cluster serves. */
@@ -16,6 +16,7 @@ export class Registry implements Discovery {
   readonly #builtInKinds: Map<string, ServedType>;
   readonly #store: Store;
   readonly #defined = new Map<string, ServedType[]>();
+  #advertised: { index: object; services: KubeObject[]; entries: string[] } | undefined;
   #index: { all: ServedType[]; kinds: Map<string, ServedType> } | undefined;
 
   constructor(server: ServerFacts, store: Store) {
@@ -26,7 +27,10 @@ export class Registry implements Discovery {
   }
 
   advertised(): string[] {
-    return advertisedBy(this.all(), this.server, this.#store.list(API_SERVICES));
+    const [index, services] = [this.#indexed(), this.#store.list(API_SERVICES)];
+    if (!equal(services, this.#advertised?.services) || index !== this.#advertised?.index)
+      this.#advertised = { index, services, entries: advertisedBy(index.all, this.server, services) };
+    return this.#advertised.entries;
   }
 
   all(): ServedType[] {

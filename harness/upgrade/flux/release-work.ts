@@ -185,9 +185,11 @@ export class ReleaseWork {
     // A new chart can reach it before its parent release changes its HelmRelease, so the two race.
     const isPinned = this.#cluster.charts.isPinned(context.api, release);
     if (last && !isPinned && !how.isChartOf(last)) this.#reads.add(identity(release));
+    // A release that is made again does not get the random values of the one before it.
+    const draw = last || how.isOldInstall ? 0 : release.metadata.uid!;
     const render: Offer['render'] = async (...args) => {
       // A chart that does not render fails, whatever else is in doubt.
-      const rendered = await this.#render(chart, ...args).catch((error: unknown) => {
+      const rendered = await this.#render(chart, draw, ...args).catch((error: unknown) => {
         throw doubt && isFailure(error) && !(error instanceof RenderError) ? doubt : error;
       });
       if (doubt) throw doubt;
@@ -235,11 +237,15 @@ export class ReleaseWork {
     return { offer, reads: this.#reads, renderAhead, outcomeOf };
   }
 
-  async #render(chart: Chart, ...[helm, options, asked]: Parameters<Offer['render']>): Promise<Rendered> {
+  async #render(
+    chart: Chart,
+    draw: number | string,
+    ...[helm, options, asked]: Parameters<Offer['render']>
+  ): Promise<Rendered> {
     const { renders, context, concessions, renderedAsInstalls } = this.#cluster;
     const target = renderedAsInstalls.has(placeOf(this.#release)) ? { ...asked, isUpgrade: false } : asked;
     const render = (each: Chart, api = helm.api) =>
-      renders.render(each, { ...helm, api }, { ...options, chart: each.loaded }, target);
+      renders.render(each, { ...helm, api }, { ...options, chart: each.loaded }, target, draw);
     const own = await orRenderError(render(chart));
     const fuller = this.#mayMissKeys && withKeys(helm.api, keysNamedBy(chart, options.values));
     const more = fuller ? [await orRenderError(render(chart, fuller))] : [];

@@ -4,7 +4,7 @@ import { findHelm } from '../../../harness/system/helm-program.ts';
 import { crd } from '../upgrade/pairs/objects.ts';
 import { needs } from '../../needs.ts';
 import { project } from '../../project.ts';
-import { configMap, hr } from '../upgrade/charts.ts';
+import { chart, configMap, hr } from '../upgrade/charts.ts';
 import { charts, upgraded } from '../upgrade/in-process.ts';
 
 /** Rehearses with one cache, and counts the runs of helm. */
@@ -111,5 +111,15 @@ needs('helm')('the renders of an earlier run', () => {
     expect(cold.findings.map(({ message }) => message)).toEqual(['the chart draws password anew on each upgrade']);
     expect(await rehearse(charts([secret], [secret]))).toEqual({ ...cold, runs: 0 });
     expect(await rehearse(charts([secret], [`${secret}\n`]))).toEqual({ ...cold, runs: cold.runs - 1 });
+  });
+
+  test('give a release that is made again a new password, as helm would', async () => {
+    const secret = 'apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData: {password: x{{ randAlpha 20 }}}\n';
+    const files = { ...chart('old/app', { secret }), ...chart('new/app', { secret }) };
+    const read = 'kubectl -n a get secret a -o jsonpath={.data.password}';
+    const migration = `was=$(${read}); kubectl -n a get hr app -o json | jq '{apiVersion, kind, spec, metadata: {name: "app"}}' >hr
+      kubectl -n a delete hr app; kubectl -n a create -f hr; kubectl -n a wait hr/app --for=condition=Ready
+      now=$(${read}); [ -n "$now" ]; [ "$was" != "$now" ]`;
+    expect((await upgraded(files, [hr('app')], { migration })).found).toEqual([]);
   });
 });
