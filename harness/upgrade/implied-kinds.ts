@@ -43,8 +43,11 @@ export class ImpliedKinds {
       const { group, version } = splitApiVersion(apiVersion);
       const name = `${kind}.${group}`;
       const isBuiltIn = !group.includes('.') || BUILT_IN_TYPES.some((type) => type.group === group);
+      // The server has no alpha APIs here, but a real one may have them turned on.
+      const isAlpha =
+        version.includes('alpha') && group.includes('.') && !BUILT_IN_TYPES.some((type) => type.kind === kind);
       const isAbsent = this.#knownTypes.isSnapshot && this.#knownTypes.isAbsent(name);
-      if (isBuiltIn || isAbsent || this.#defined.has(name) || isDeleted(name)) return false;
+      if ((isBuiltIn && !isAlpha) || isAbsent || this.#defined.has(name) || isDeleted(name)) return false;
 
       const served = api.types.all().find((type) => type.group === group && type.kind === kind);
       const address = served && { type: CRDS, namespace: undefined, name: typeName(served) };

@@ -39,6 +39,7 @@ import { Concessions } from './flux/concessions.ts';
 import { newChartWork, oldChartWork } from './flux/next-work.ts';
 import { Touches } from './flux/release-order.ts';
 import { inputOf, type UpgradeCluster } from './flux/release-work.ts';
+import { assumeValuesSecrets } from './hand-made-secrets.ts';
 import { ImpliedKinds } from './implied-kinds.ts';
 import type { FormerSync } from './kustomizations/former.ts';
 import { Syncs, type SyncSetup } from './kustomizations/syncs.ts';
@@ -106,6 +107,7 @@ export class Upgrade {
       const backlog = new Backlog(cluster, { ...this.#options, workFor, syncs, overlooks: () => true });
       if (fleet) bootstrap(fleet.old.root, cluster);
       await backlog.upgrade();
+      if (fleet && assumeValuesSecrets(cluster.context)) await backlog.upgrade();
       this.baseline.finish(backlog.outcomes.values(), cluster.context);
       return preferringOwn(install.adopted(await trial.cluster.objects(), this.#options.plan.major));
     });

@@ -64,6 +64,8 @@ export class Syncs implements Manifests {
   readonly #restored = new Set<string>();
   /** The objects whose kinds were not served when a Kustomization needed them. */
   readonly #guessed: { object: KubeObject; kustomization: KubeObject }[] = [];
+  /** The changes so far. Two Kustomizations that hold one object take it from each other without end, which counts once. */
+  readonly #changes = new Set<string>();
   #seenEffects = 0;
 
   constructor(cluster: UpgradeCluster, setup: SyncSetup) {
@@ -76,8 +78,8 @@ export class Syncs implements Manifests {
 
   /** Lets each Kustomization that is not done try, until none gets further. Returns whether any did. */
   async drain(): Promise<boolean> {
-    const { effects, kustomize, settle } = this.#cluster;
-    const progress = () => `${effects.length} ${[...this.#syncs.values()].filter(isReady).length}`;
+    const { kustomize, settle } = this.#cluster;
+    const progress = () => `${this.#changes.size} ${[...this.#syncs.values()].filter(isReady).length}`;
     this.#noteEffects();
     for (let [round, last] = [0, progress()]; round < MOST_ROUNDS; round++, last = progress()) {
       const due = this.#inOrder().filter((each) => !this.#isDone(each));
@@ -226,6 +228,8 @@ export class Syncs implements Manifests {
     const { effects, context } = this.#cluster;
     for (const { before, after, cause } of effects.slice(this.#seenEffects)) {
       const object = after ?? before;
+      const isTaken = before && after && applierOf(before) !== applierOf(after);
+      this.#changes.add(isTaken ? `${identity(object)} ${applierOf(object)}` : String(this.#changes.size));
       if (cause?.kind === 'sync') this.touched(cause.object, object, true);
       for (const uid of this.#readers.get(nameOf(object)) ?? []) this.#syncs.delete(uid);
       const applier =

@@ -1,0 +1,44 @@
+import { expect, test } from 'vitest';
+import { needs } from '../../needs.ts';
+import { chart, configMap as template } from './charts.ts';
+import { configMap, kustomization, namespace, ownRelease, pullRequest } from './pull-request.ts';
+
+const policy = (apiVersion, spec) => ({ apiVersion, kind: 'NewPolicy', metadata: { name: 'jitter' }, spec });
+
+needs(
+  'flux',
+  'helm',
+  'git',
+)('a fleet as people keep it', () => {
+  test('two Kustomizations that hold one namespace come to rest, also when both fail', async () => {
+    const files = (data) =>
+      Object.fromEntries(['a', 'b'].map((name) => [`${name}/all.yaml`, [namespace(), configMap(name, data)]]));
+    const cluster = { 'cluster/all.yaml': [kustomization('a'), kustomization('b')] };
+    const { found } = await pullRequest({ ...cluster, ...files({}) }, files({ 'no key': 'x' }));
+    expect(found).toEqual(['a', 'b'].map((name) => expect.stringMatching(`^upgrade-fails .*/${name} .*no key`)));
+  });
+
+  test.each([
+    ['admissionregistration.k8s.io/v1alpha1', []],
+    ['admissionregistration.k8s.io/v1beta1', [expect.stringMatching(/^upgrade-fails .*no matches for kind/)]],
+  ])('only an alpha API may be turned on in the real cluster: %s', async (apiVersion, expected) => {
+    const files = (n) => ({ 'cluster/all.yaml': [namespace(), policy(apiVersion, { n })] });
+    const { found, live } = await pullRequest(files(1), files(2));
+    expect(found).toEqual(expected);
+    expect(live('NewPolicy', 'jitter')?.spec).toEqual(expected.length > 0 ? undefined : { n: 2 });
+  });
+
+  test.each([
+    ['by-hand', []],
+    ['misspelt', [expect.stringMatching(/^render .*finds no url in Secret misspelt/)]],
+  ])('a Secret that the old release reads and nothing makes was made by hand: %s', async (name, expected) => {
+    const files = (secret, v) => {
+      const valuesFrom = [{ kind: 'Secret', name: secret, valuesKey: 'url', targetPath: 'url' }];
+      return { 'cluster/all.yaml': [namespace(), ownRelease('app', { valuesFrom, values: { v } })] };
+    };
+    const app = chart('charts/app', { page: template('page', '{{ .Values.url }} {{ .Values.v }}') });
+    const { found, live } = await pullRequest({ ...app, ...files('by-hand', 1) }, files(name, 2));
+    expect(found).toEqual(expected);
+    expect(live('ConfigMap', 'page').data.v).toBe(`unknown--url ${expected.length > 0 ? 1 : 2}`);
+  });
+});
