@@ -23,6 +23,13 @@ export function scratch(files) {
   return folder;
 }
 
+/** The runs that follow get a new cache, which has only the charts that the last one had pulled. */
+export function emptyCache() {
+  const [last, next] = [process.env.SEATRIAL_CACHE, scratch({})];
+  if (last?.startsWith(SCRATCH) && fs.existsSync(`${last}/charts`)) fs.renameSync(`${last}/charts`, `${next}/charts`);
+  process.env.SEATRIAL_CACHE = next;
+}
+
 /** Runs a program to its end, and throws unless it succeeds. */
 export function output(cwd, program, ...args) {
   return execFileSync(program, args, { cwd, encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] });
@@ -30,6 +37,11 @@ export function output(cwd, program, ...args) {
 
 export function seatrial(cwd, ...args) {
   return output(cwd, process.execPath, path.join(ROOT, 'dist/cli.cjs'), ...args);
+}
+
+/** The CPU time of the whole machine so far, since nobody waits for launchers and so counts theirs. */
+export function busyMs() {
+  return os.cpus().reduce((sum, { times }) => sum + times.user + times.nice + times.sys + times.irq, 0);
 }
 
 export function milliseconds(work) {

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
-import os from 'node:os';
-import { medians, milliseconds, output, ROOT, scratch } from './measure.js';
+import { busyMs, medians, milliseconds, output, ROOT, scratch } from './measure.js';
 
 // Five calls: a list, three patches and the stamp.
 const MIGRATION = `#!/bin/bash
@@ -49,9 +48,6 @@ const batsText = (i) => `@test "case ${i}" {
   grep -q 'patch hr db-${i} -n t' "$FAKE/calls.log"
 }
 `;
-
-/** The CPU time of the whole machine so far, since nobody waits for launchers and so counts theirs. */
-const busyMs = () => os.cpus().reduce((sum, { times }) => sum + times.user + times.nice + times.sys + times.irq, 0);
 
 export default function () {
   return [...rowsFor(100, 5), ...rowsFor(1000, 3)];

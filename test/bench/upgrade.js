@@ -2,13 +2,14 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { METER, milliseconds, output, ROOT, scratch } from './measure.js';
+import { emptyCache, METER, milliseconds, output, ROOT, scratch } from './measure.js';
 
 const SIZE = Number(process.env.RELEASES ?? 1000);
 const [OLD, NEW] = [1, 2].map((number) => path.join(ROOT, `cases/charts/database-${number}`));
 
 /** The state has no helm Secrets, so each release is rendered twice: with the old chart, and with the new one. */
 function rehearse(size) {
+  emptyCache();
   const items = Array.from({ length: size }, (_, i) => ({ release: `tenant-${i % 50}/db-${i}`, chart: 'database' }));
   const folder = scratch({ 'fleet.json': { items }, 'meter.cjs': METER });
   const args = ['rehearse', '--state=fleet.json', `--old-charts=${OLD}`, `--new-charts=${NEW}`];
