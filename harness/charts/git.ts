@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { execa, execaSync } from 'execa';
-import { InputError } from '../../fakes/values/errors.ts';
+import { InputError, onBadInput } from '../../fakes/values/errors.ts';
 import { cached } from '../system/cached.ts';
 import { temporaryFolder, temporaryPath } from '../system/cleanup.ts';
 import { isFile, isWithin } from '../system/files.ts';
@@ -90,4 +90,28 @@ export async function checkOutRevision(root: string, revision: string): Promise<
     await checkOut(root, commit, folder);
     return folder;
   });
+}
+
+/**
+ * What a pull request is compared with. To merge it does not undo what the default branch has gained since it began, so that
+ * counts only as far as the two have in common. Any other revision is what has shipped, whatever its history.
+ */
+export async function branchPoint(folder: string, revision: string): Promise<string> {
+  const ask = (...args: string[]) => git(folder, args).catch(onBadInput(() => ''));
+  const [name, own] = await Promise.all([
+    ask('rev-parse', '--verify', '--symbolic-full-name', '--end-of-options', revision),
+    ask('symbolic-ref', '--quiet', 'refs/remotes/origin/HEAD'),
+  ]);
+  const branchOf = (ref: string) => /^refs\/(?:heads|remotes\/[^/]+)\/(.+)/.exec(ref)?.[1];
+  if (![branchOf(own) ?? ['main', 'master']].flat().includes(branchOf(name) ?? '')) return revision;
+  const [common, tip, head, branch] = await Promise.all([
+    ask('merge-base', name, 'HEAD'),
+    ask('rev-parse', name),
+    ask('rev-parse', 'HEAD'),
+    ask('branch', '--show-current'),
+  ]);
+  // To check out an old commit is to rehearse a rollback.
+  if (!common || common === tip || (common === head && !branch)) return revision;
+  warn(`${revision} has commits that this branch lacks, so the base is ${common.slice(0, 12)}, where the two part`);
+  return common.slice(0, 12);
 }

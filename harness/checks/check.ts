@@ -55,6 +55,8 @@ export type Reason = [why: string, whatToDo: string];
 export interface Setting {
   knownTypes: KnownTypes;
   hasCharts: boolean;
+  /** The manifests are in git and there is no script, so a mend has to be an edit. */
+  isGitOnly?: boolean;
   stamp?: Stamp;
   attention?: string;
   warningPattern?: string;

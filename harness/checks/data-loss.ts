@@ -2,8 +2,10 @@ import { objectsBehind } from '../../fakes/controllers/cause.ts';
 import { isHelmRelease, isSuspended, placeOf } from '../../fakes/controllers/flux/helm-release.ts';
 import { isKustomization } from '../../fakes/controllers/flux/kustomize/kustomization.ts';
 import { counted, listed } from '../../fakes/values/text.ts';
-import { objectName } from '../objects/reference.ts';
+import type { Attempt } from '../attempt/attempt.ts';
+import { identity, objectName } from '../objects/reference.ts';
 import { findLosses, type Loss } from '../timeline/losses.ts';
+import { entriesOf } from '../timeline/timeline.ts';
 import { causeSteps } from '../timeline/wording.ts';
 import type { Check } from './check.ts';
 
@@ -30,12 +32,13 @@ export const dataLoss: Check = {
     });
     return [`${listed(counts)} ${kinds.length === 1 ? 'is' : 'are'} lost`];
   },
-  run: (timeline) =>
+  run: (timeline, { isGitOnly }) =>
     timeline.attempts.flatMap((attempt) =>
       findLosses(attempt, timeline).map((loss) => {
         const { object, cause } = loss;
         const message = [objectName(object), ...causeSteps(cause)].join(' <- ');
-        return { message, details: detailsOf(loss), objects: [object], attempt, cause };
+        const mend = isGitOnly ? renameMend(loss, attempt) : undefined;
+        return { message, details: detailsOf(loss), objects: [object], attempt, cause, mend };
       }),
     ),
 };
@@ -52,4 +55,16 @@ function detailsOf({ survivor, retained, cause, sign }: Loss): string[] {
       (survivor.metadata.deletionTimestamp ? 'a finalizer still holds it' : 'a new one takes its name'),
     retained && `its volume ${retained} is retained`,
   ].filter((detail): detail is string => Boolean(detail));
+}
+
+/** To keep a claim that is only renamed would leave its workload on an empty one. */
+function renameMend({ object, cause }: Loss, attempt: Attempt): string | undefined {
+  if (cause?.kind !== 'prune') return undefined;
+  const made = entriesOf(attempt).flatMap(({ before, after, cause: own }) =>
+    !before && after?.kind === object.kind && own?.kind === 'apply' && identity(own.release) === identity(cause.release)
+      ? after.metadata.name
+      : [],
+  );
+  if (made.length === 0) return undefined;
+  return `set the values of ${objectName(cause.release)} so that its chart keeps the name ${object.metadata.name}; it now makes ${listed(made)}`;
 }

@@ -103,7 +103,15 @@ async function run(operands: string[], options: Options): Promise<void> {
     hasCharts && operands.length === 0 && !keys.migrations ? EMPTY_CHAIN : chainOf(operands, keys.migrations);
   const shared = (cluster.length > 0 ? commandLine : keys).state ?? [];
   const given = () => readState({ ...keys, state: shared }).objects;
-  const upgrade = hasCharts ? { ...(await planFleet(keys, given, options.jobs)), selects } : undefined;
+  // A pull request's comment should name the file and the line.
+  const withReports = (error: unknown) => {
+    if (keys.fleet)
+      writeReports([unrehearsed(clusterFilesOf([], [], keys.fleet)[0]!, error)], { report: options.report });
+    throw error;
+  };
+  const upgrade = hasCharts
+    ? { ...(await planFleet(keys, given, options.jobs).catch(withReports)), selects }
+    : undefined;
   const { state, showSecrets = false, ...surroundings } = keys;
   const settings = { ...options, ...surroundings, fleet: keys.fleet, chain, upgrade, filters, gates, showSecrets };
   checkUsage(settings);
@@ -124,9 +132,15 @@ async function run(operands: string[], options: Options): Promise<void> {
   const reports = shard ? own : withUnusedEntries(own);
 
   process.stdout.write(formatsOf(reports, { hasColour: hasColour(), verbose, shard })[options.formatter]());
-  for (const [file, format] of options.report ?? [])
-    writeFile(file, formatsOf(reports, { hasColour: false, verbose, shard })[format]());
+  writeReports(reports, { ...options, shard });
   process.exitCode = EXIT_CODES[overallVerdict(reports)];
+}
+
+function writeReports(
+  reports: ClusterReport[],
+  { report = [], ...options }: Pick<Options, 'report' | 'verbose' | 'shard'>,
+): void {
+  for (const [file, format] of report) writeFile(file, formatsOf(reports, { ...options, hasColour: false })[format]());
 }
 
 async function rehearseSource(source: ClusterFiles, plan: RehearsalPlan, options: Options): Promise<ClusterReport> {
@@ -167,7 +181,7 @@ function checkUsage(
   const faults: [unknown, string][] = [
     [isEmpty && (from ?? to ?? runner) !== undefined, '--from, --to and --runner need a folder of migrations'],
     [
-      !isCommand && !isEmpty && !stamp && from === undefined,
+      !isCommand && !isEmpty && !stamp && from === undefined && !(options.fleet && options.charts?.base),
       'say where to start, with --stamp configmap/NAMESPACE/NAME or --from N',
     ],
     [isCommand && !stamp && (from ?? to) !== undefined, 'with a command, --from and --to need --stamp'],

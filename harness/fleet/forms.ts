@@ -7,7 +7,6 @@ import { objectAt, textAt, textsAt } from '../../fakes/values/paths.ts';
 import type { Repository } from '../charts/repository.ts';
 import { entriesOf, isFile, isFolder, isWithin, realPath } from '../system/files.ts';
 import { readText } from '../system/read-file.ts';
-import { warn } from '../system/warn.ts';
 import { broken } from './kustomization.ts';
 import { faultsOf, type Manifest, manifestsIn } from './manifests.ts';
 import type { Broken, Built, FleetSpec } from './revision.ts';
@@ -117,10 +116,10 @@ async function runCommand(command: string | string[], start: string, checkout: C
 }
 
 /**
- * Puts the working tree's scripts into an old checkout, with the new scripts beside them that they name. They run from there,
- * so that one which looks for files near itself finds the old ones.
+ * Gives an old checkout the command's scripts that it lacks, with those beside them that they load. They run from there, so that
+ * one which looks for files near itself finds the old ones.
  */
-function copyScripts(words: string[], start: string, { top, folder, prefix }: Checkout): void {
+function copyScripts(words: string[], start: string, { top, folder }: Checkout): void {
   const isScript = (file: string) =>
     isFile(file) &&
     !/\.(ya?ml|json)$/.test(file) &&
@@ -135,12 +134,7 @@ function copyScripts(words: string[], start: string, { top, folder, prefix }: Ch
     );
     return named.map(({ name }) => path.join(path.dirname(file), name));
   });
-  for (const file of [...scripts, ...beside.filter((each) => isScript(each) && !fs.existsSync(old(each)))]) {
-    if (!isWithin(realPath(old(file)), folder)) continue;
-    if (isFile(old(file)) && !fs.readFileSync(old(file)).equals(fs.readFileSync(file)))
-      warn(
-        `${path.relative(top, file)} has changed, and its new version builds ${prefix.slice(0, -1)} too: that change is not rehearsed`,
-      );
-    fs.cpSync(file, old(file), { dereference: true });
-  }
+  for (const file of [...scripts, ...beside].filter(isScript))
+    if (!fs.existsSync(old(file)) && isWithin(realPath(old(file)), folder))
+      fs.cpSync(file, old(file), { dereference: true });
 }

@@ -1,13 +1,17 @@
 import type { KubeObject } from '../../fakes/values/json.ts';
+import { branchPoint } from '../charts/git.ts';
 import { planUpgrade, type UpgradePlan } from '../charts/plan.ts';
 import { pullAhead } from '../charts/pull-ahead.ts';
 import { type Fleet, openFleet } from '../fleet/open.ts';
-import type { FleetSpec } from '../fleet/revision.ts';
+import { type FleetSpec, fleetStart } from '../fleet/revision.ts';
+import { repositoryOf } from '../system/files.ts';
 import { DEFAULT_JOBS } from '../system/jobs.ts';
 
 /** The charts of an upgrade, and the fleet's manifests if the repository describes the cluster. */
 export interface FleetPlan extends UpgradePlan {
   manifests?: Fleet;
+  /** The revision of the old fleet. */
+  base?: string;
 }
 
 export interface PlanKeys {
@@ -19,10 +23,12 @@ export interface PlanKeys {
 
 /** Builds the manifests and gets the charts before anything runs, so that a mistake costs no time. */
 export async function planFleet(keys: PlanKeys, state: () => KubeObject[], jobs = DEFAULT_JOBS): Promise<FleetPlan> {
-  const { charts = {}, offline = false, helmVersion } = keys;
-  if (!keys.fleet) return planUpgrade(charts, helmVersion);
-  const fleet = await openFleet(keys.fleet, { base: charts.base, offline, jobs, state: state() });
+  const { charts: given = {}, offline = false, helmVersion } = keys;
+  if (!keys.fleet) return planUpgrade(given, helmVersion);
+  const base = given.base && (await branchPoint(repositoryOf(fleetStart(keys.fleet)) ?? '.', given.base));
+  const charts = { ...given, base };
+  const fleet = await openFleet(keys.fleet, { base, offline, jobs, state: state() });
   const plan = await planUpgrade(charts, helmVersion, { repositories: fleet, offline });
   await pullAhead(plan, fleet.surveyed, jobs);
-  return { ...plan, manifests: fleet };
+  return { ...plan, manifests: fleet, base };
 }

@@ -1,3 +1,4 @@
+import { applierOf } from '../../../fakes/controllers/flux/kustomize/kustomization.ts';
 import { stringifyJson } from '../../../fakes/encoding/json.ts';
 import { distinct, groupBy } from '../../../fakes/values/groups.ts';
 import { isObject, type KubeObject } from '../../../fakes/values/json.ts';
@@ -50,7 +51,8 @@ function wordingOf(alike: [IgnoredValue, ...IgnoredValue[]], release: KubeObject
     return {
       message,
       details: [lastKey === 'apiVersion' ? `the ${example?.kind} goes` : `the ${example?.kind}'s ${lastKey} changes`],
-      mend: moveCommand(alike, release) ?? advice(alike, release),
+      // Flux would undo a patch of a release that it applies.
+      mend: (!applierOf(release) && moveCommand(alike, release)) || advice(alike, release),
     };
   return {
     ...{ type: INCONCLUSIVE.type, hides: 'ignored-value' },

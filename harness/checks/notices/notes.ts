@@ -48,7 +48,7 @@ export function notesOn(outcome: Outcome): string[] {
   return [
     ...(isSuspended(outcome.release) ? ['it is suspended, so it was tried as if resumed'] : []),
     ...('current' in outcome && outcome.hasStandIns
-      ? ["it was rendered from stand-ins for the values of the snapshot's Secrets"]
+      ? ['it was rendered from stand-ins for redacted or unknown values']
       : []),
   ];
 }

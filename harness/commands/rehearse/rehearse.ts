@@ -25,7 +25,7 @@ import { Upgrade } from '../../upgrade/upgrade.ts';
 import { findCulprits } from './culprits/culprits.ts';
 import type { ClusterFiles } from './input/cluster-files.ts';
 import { rangeOf, runChain } from './migrations/run-chain.ts';
-import { shippedOf } from './migrations/shipped.ts';
+import { firstUnshipped, shippedOf } from './migrations/shipped.ts';
 import { stepsBetween } from './migrations/step.ts';
 import { mentionsIn } from './migrations/untried.ts';
 import type { RehearsalPlan } from './plan.ts';
@@ -64,7 +64,8 @@ async function rehearseState(
     (await upgrade?.installOldCharts({ state: objects, control }, plan.spec)) ?? { state: objects, control };
   // A fleet may hold the stamp itself.
   const fleet = plan.fleet ? await install(state.objects) : undefined;
-  const range = rangeOf(fleet?.state ?? state.objects, plan);
+  const asked = plan.from ?? (fleet && (await firstUnshipped(fleet.state, plan)));
+  const range = rangeOf(fleet?.state ?? state.objects, { ...plan, from: asked });
   const { isChain, from, to, given } = range;
   const start = fleet ? Object.assign(fleet, { state: given }) : await install(given);
   const seed = start.state;
@@ -76,6 +77,7 @@ async function rehearseState(
       ...plan,
       knownTypes,
       hasCharts: upgrade !== undefined,
+      isGitOnly: fleet !== undefined && from >= to,
       stamp: stampOf(plan),
       scriptsMention: mentionsIn(plan),
       shipped: await shippedOf(plan, from),

@@ -241,6 +241,41 @@ needs(
     expect(result.live('ConfigMap', 'page').data).toEqual({ v: '1' });
   });
 
+  test('what the default branch has gained since is not undone, unless it is given as a commit', async () => {
+    const { git, write, seatrial } = repository(NOTES);
+    git('branch', 'mine');
+    write('notes/more.yaml', claim('more'));
+    git('add', '--all');
+    git('commit', '--message=more');
+    git('switch', '--quiet', 'mine');
+    const verdict = async (base) => (await seatrial(['rehearse', '--fleet', 'cluster', '--base', base])).stdout;
+    expect(await verdict('main')).toContain('PASS: nothing in this fleet changes');
+    expect(await verdict(String(git('rev-parse', 'main')).trim())).toContain('FAIL: 1 claim is lost');
+  });
+
+  test('with no stamp, the migrations start at the first that the base lacks', async () => {
+    const result = await pullRequest(
+      { ...NOTES, 'm/1': '#!/bin/sh\nexit 1\n' },
+      { 'm/2': '#!/bin/sh\nkubectl get ns shop\n' },
+      { migrations: 'm' },
+    );
+    expect(result).toMatchObject({ from: 2, reached: 3, found: [] });
+  });
+
+  test('a mistake in the manifests is in the report too', async () => {
+    const { seatrial, read } = repository(NOTES, { 'notes/bad.yaml': 'a: b\nc: [\n' });
+    const { exitCode } = await seatrial(['rehearse', '--fleet', 'cluster', '--base', 'main', '--report', 'r.md']);
+    expect([exitCode, read('r.md')]).toEqual([2, expect.stringMatching(/notes\/bad\\?\.yaml:\d/)]);
+  });
+
+  test('a command that the base has too builds that side as it was', async () => {
+    const printing = (...objects) => ({
+      'fleet.sh': `#!/bin/sh\necho '${JSON.stringify({ kind: 'List', items: [namespace(), ...objects] })}'\n`,
+    });
+    const { found } = await pullRequest(printing(claim('data')), printing(), { fleet: { command: './fleet.sh' } });
+    expect(found).toEqual([expect.stringContaining(LOST)]);
+  });
+
   test('the command, exec and a case start from the fleet', async () => {
     const testCase = {
       name: 'lists',

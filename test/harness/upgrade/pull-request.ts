@@ -53,7 +53,7 @@ export function repository(files, changes = {}) {
   git('add', '--all');
   git('commit', '--quiet', '--message=base');
   write(changes);
-  return made;
+  return { ...made, git };
 }
 
 /** Rehearses `changes` to the fleet in `cluster`. `found` has a line for each finding that is no notice. */

@@ -61,12 +61,13 @@ function scopeText(clusters: ClusterReport[]): string {
   return isPartial ? ' (no charts were given, so only the migrations are judged)' : '';
 }
 
-function progressOf({ command, from, to, reached, migrations, upgrade }: ClusterReport): string {
+function progressOf({ command, from, to, reached, migrations, upgrade, changes }: ClusterReport): string {
   if (command !== undefined) return `the command ${migrations.at(-1)?.exit ? 'stops' : 'completes'}`;
   if (from !== undefined && to !== undefined && from < to)
     return `the upgrade from ${from} to ${to} ${reached === to ? 'completes' : `stops at ${reached}`}`;
   if (upgrade === undefined) return `there is nothing to run at ${from}`;
   const { upgraded, installed, applied = [] } = upgrade;
+  if (upgrade.applied?.length === 0 && changes.length + upgraded.length === 0) return 'nothing in this fleet changes';
   const installs = installed.length > 0 ? ` and installs ${counted(installed.length, 'release')}` : '';
   const applies =
     applied.length > 0 ? `applies ${counted(applied.length, 'Kustomization')}${installs ? ',' : ' and'} ` : '';

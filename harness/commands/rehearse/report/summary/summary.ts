@@ -51,15 +51,15 @@ export function tallyText(cluster: ClusterReport): string {
   const upgraded = upgrade
     ? ` (${grouped(upgrade.upgraded.length)} upgraded${some(upgrade.installed.length, 'installed')} by Flux)`
     : '';
+  const entries = isAttentionChecked(cluster)
+    ? counted(attention, 'needs-attention entry', 'needs-attention entries')
+    : 'attention not checked';
   const others = `${counted(changes('changed', false), 'other object')} changed`;
   return [
     `${counted(releases, 'release')}: ${grouped(releasesChanged)} changed${upgraded}${withFate('deleted', 'deleted')}` +
       `${withFate('unreached', 'not reached')}${some(changes('created', true), 'new')}`,
     `${others}${some(changes('created', false), 'created')}${some(changes('deleted', false), 'deleted')}`,
-    isAttentionChecked(cluster)
-      ? counted(attention, 'needs-attention entry', 'needs-attention entries')
-      : 'attention not checked',
-    counted(warnings, 'warning'),
+    ...(cluster.migrations.length > 0 || !upgrade ? [entries, counted(warnings, 'warning')] : []),
   ].join('; ');
 }
 
