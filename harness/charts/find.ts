@@ -16,6 +16,8 @@ export interface FoundChart extends Pick<ChartTree, 'name' | 'version' | 'shown'
   checkout?: string;
   /** Flux builds it from `checkout`, where its `valuesFiles` are too. */
   isInSource?: boolean;
+  /** An ExternalArtifact holds its folder as it is, and nothing packages it. */
+  isArtifact?: boolean;
 }
 
 /** The charts and `.tgz` packages at some paths, or anywhere under them. A chart's own subcharts are not among them. */

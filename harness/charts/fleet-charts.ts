@@ -11,7 +11,7 @@ import type { Chart, Side } from './load.ts';
 import { isNamedTag, MissingChart } from './pin.ts';
 import type { UpgradePlan } from './plan.ts';
 import { GIVE_CHART } from './pull.ts';
-import type { FindObject, SourceFiles } from './repository.ts';
+import type { FindObject, SourceFiles, SourceRef } from './repository.ts';
 import { chartIn } from './source-chart.ts';
 
 interface Request {
@@ -47,7 +47,7 @@ export class FleetCharts {
   ): Promise<Chart | undefined> {
     const { ref, spec, pin, address } = source;
     const [repository, named] = [this.#fleet.repositories[side], this.namedFor(release, source, side)];
-    if (named) return this.#built(repository, { chart: named.chart, valuesFiles: named.valuesFiles ?? [] });
+    if (named) return this.#built(repository, ref, { chart: named.chart, valuesFiles: named.valuesFiles ?? [] });
     const object = `${ref.kind} ${ref.namespace}/${ref.name}`;
     if (STAND_IN.test(object + textAt(spec, 'chart')))
       throw new MissingChart(
@@ -61,7 +61,7 @@ export class FleetCharts {
     const isMadeElsewhere = ref.kind === 'ExternalArtifact' || (isFolder && ref.name === 'flux-system');
     if (!address && !isMadeElsewhere && ![...this.#lacked.values()].includes(object))
       throw new MissingChart(`its source ${object} does not exist`);
-    if (files) return this.#built(files, spec);
+    if (files) return this.#built(files, ref, spec);
     if (pin?.isMistyped) throw new MissingChart(`${object} needs both \`type: oci\` and an oci:// URL, or neither`);
 
     const given = choose();
@@ -73,11 +73,11 @@ export class FleetCharts {
   }
 
   /** Flux builds it at either revision in the same way, and fails on whatever is wrong with it. */
-  async #built(files: SourceFiles, spec: JsonObject): Promise<Chart> {
+  async #built(files: SourceFiles, { kind }: SourceRef, spec: JsonObject): Promise<Chart> {
     const { loader } = this.#plan;
     let found: FoundChart | undefined;
     try {
-      found = await chartIn(files, textAt(spec, 'chart'));
+      found = { ...(await chartIn(files, textAt(spec, 'chart'))), isArtifact: kind === 'ExternalArtifact' };
       return await loader.load(found, spec);
     } catch (error) {
       if (!(error instanceof InputError || error instanceof MissingChart)) throw error;

@@ -26,7 +26,7 @@ import { type ChartTree, type Dependency, readTree, sourcesOf, yamlIn } from './
 import { isInRange } from './version-range.ts';
 
 export type Side = 'old' | 'new';
-type ChartPlace = Pick<FoundChart, 'path' | 'shown' | 'checkout' | 'isInSource'>;
+type ChartPlace = Pick<FoundChart, 'path' | 'shown' | 'checkout' | 'isInSource' | 'isArtifact'>;
 
 /** A chart as Flux's source controller hands it to helm. */
 export interface Chart extends FoundChart {
@@ -64,6 +64,7 @@ export class ChartLoader {
       side,
       found.path,
       found.isInSource ?? false,
+      found.isArtifact ?? false,
       textsAt(source, 'valuesFiles'),
       source.ignoreMissingValuesFiles ?? false,
     ]);
@@ -139,7 +140,7 @@ export class ChartLoader {
     return [...this.#checkouts].some((checkout) => isWithin(chart.path, checkout));
   }
 
-  #tree({ path: file, shown, checkout, isInSource }: ChartPlace): Promise<ChartTree> {
+  #tree({ path: file, shown, checkout, isInSource, isArtifact }: ChartPlace): Promise<ChartTree> {
     if (checkout && !isInSource) this.#checkouts.add(checkout);
     const refuseOutside = (read: string) => {
       if (checkout && !isInside(read, checkout))
@@ -147,7 +148,9 @@ export class ChartLoader {
           `${shown} reads ${read}, which is no part of ${isInSource ? 'its source' : 'that revision'}`,
         );
     };
-    return cached(this.#trees, `${checkout}\0${file}`, () => readTree(file, shown, refuseOutside));
+    return cached(this.#trees, `${checkout}\0${file}\0${isArtifact}`, () =>
+      readTree(file, shown, refuseOutside, isArtifact),
+    );
   }
 
   /** A fault in another chart matters only to that chart's releases. */

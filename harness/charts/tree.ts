@@ -47,7 +47,12 @@ export interface Dependency {
 }
 
 /** Reads a chart and all that it depends on. `onRead` gets the real path of each file and folder. */
-export async function readTree(chart: string, shown: string, onRead?: (file: string) => void): Promise<ChartTree> {
+export async function readTree(
+  chart: string,
+  shown: string,
+  onRead?: (file: string) => void,
+  isArtifact = false,
+): Promise<ChartTree> {
   // Many charts may depend on one library, which is read once. A chart that is still being read has no value yet.
   const trees = new Map<string, ChartTree | undefined>();
 
@@ -56,7 +61,7 @@ export async function readTree(chart: string, shown: string, onRead?: (file: str
     const real = fs.realpathSync(file);
     if (!trees.has(real)) {
       trees.set(real, undefined);
-      const files = await chartFiles(real, shown, onRead);
+      const files = await chartFiles(real, shown, onRead, isArtifact);
       trees.set(real, await treeOf(files, { path: real, shown, isPackage: isFile(real) }));
     }
     const tree = trees.get(real);
@@ -90,8 +95,13 @@ export function sourcesOf({ dependencies }: ChartTree): ChartTree[] {
   return dependencies.flatMap(({ source }) => source ?? []);
 }
 
-export function chartFiles(file: string, shown: string, onRead?: (file: string) => void): Promise<ChartFiles> {
-  return readChart(file, onRead).catch((error: unknown) => {
+export function chartFiles(
+  file: string,
+  shown: string,
+  onRead?: (file: string) => void,
+  isArtifact = false,
+): Promise<ChartFiles> {
+  return readChart(file, onRead, isArtifact).catch((error: unknown) => {
     throw error instanceof NotModelled ? new InputError(`${shown} is ${error.message}`) : error;
   });
 }

@@ -20,9 +20,10 @@ export const operatorSecrets: Controller = (context) => {
     if (isTerminating(maker) || conditionOf(maker, 'Ready')?.status === 'False') return;
     const { apiVersion, kind, metadata } = maker;
     // Flux sees a change in this where the real values may have changed, although their stand-ins have not.
-    const annotations = { [ASSUMED]: digest(goJson(maker.spec ?? null), 12) };
+    const mark = { [ASSUMED]: digest(goJson(maker.spec ?? null), 12) };
     for (const { name, type, isUnowned, isMerged, ...content } of declaredSecrets(maker)) {
       const [data, secret] = [dataOf(content), context.objects.get('Secret', name, metadata.namespace)];
+      const annotations = { ...content.annotations, ...mark };
       const ownerReferences = isUnowned ? undefined : [{ apiVersion, kind, name: metadata.name, uid: metadata.uid! }];
       const body = { metadata: { name, namespace: metadata.namespace, annotations, ownerReferences }, data };
       const values = isAssumed(secret)

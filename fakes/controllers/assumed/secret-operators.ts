@@ -1,6 +1,6 @@
 import { splitApiVersion } from '../../cluster/api.ts';
 import { entries, type KubeObject } from '../../values/json.ts';
-import { objectAt, objectsAt, textAt, valueAt } from '../../values/paths.ts';
+import { objectAt, objectsAt, textAt, textsAt, valueAt } from '../../values/paths.ts';
 import { unknownValue } from '../../values/unknown.ts';
 
 /** What a custom resource says of a Secret that its operator makes. */
@@ -10,6 +10,7 @@ export interface DeclaredSecret {
   /** By key, a Go template of its value. */
   templates?: Record<string, unknown>;
   type?: string;
+  annotations?: Record<string, string>;
   /** It outlives the custom resource. */
   isUnowned?: boolean;
   /** The operator only adds to a Secret that another has made. */
@@ -38,7 +39,13 @@ const OPERATORS: Record<string, (maker: KubeObject) => DeclaredSecret[]> = {
       ...{ templates: objectAt(maker, 'spec.template.data'), type: textAt(maker, 'spec.template.type') },
     },
   ],
-  'Certificate.cert-manager.io': (maker) => [{ name: textAt(maker, 'spec.secretName'), ...TLS, isUnowned: true }],
+  'Certificate.cert-manager.io': (maker) => {
+    const annotations = { 'cert-manager.io/alt-names': textsAt(maker, 'spec.dnsNames').join() };
+    return [{ name: textAt(maker, 'spec.secretName'), ...TLS, annotations, isUnowned: true }];
+  },
+  'BucketAccess.objectstorage.k8s.io': (maker) => [
+    { name: textAt(maker, 'spec.credentialsSecretName'), keys: ['BucketInfo'], isUnowned: true },
+  ],
   'Cluster.postgresql.cnpg.io': (maker) =>
     entries(objectAt(maker, 'spec.bootstrap')).some(([, method]) => textAt(method, 'secret.name'))
       ? []

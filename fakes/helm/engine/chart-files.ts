@@ -34,11 +34,15 @@ export class ChartSize {
  * The files that helm loads from a chart's folder or archive, with the archives of subcharts unpacked. `onRead` gets the
  * real path of each file and folder that they come from.
  */
-export async function readChart(chart: string, onRead?: (file: string) => void): Promise<ChartFiles> {
+export async function readChart(
+  chart: string,
+  onRead?: (file: string) => void,
+  isArtifact = false,
+): Promise<ChartFiles> {
   const size = new ChartSize();
   try {
     const isFolder = fs.statSync(chart).isDirectory();
-    if (isFolder) return new Map(await unpacked(readFolder(chart, size, onRead), size));
+    if (isFolder) return new Map(await unpacked(readFolder(chart, size, isArtifact, onRead), size));
     onRead?.(fs.realpathSync(chart));
     if (fs.statSync(chart).size > size.bytesLeft) throw new NotModelled(TOO_LARGE);
     return new Map(await readArchive(path.basename(chart), fs.readFileSync(chart), size));
@@ -50,10 +54,10 @@ export async function readChart(chart: string, onRead?: (file: string) => void):
 
 type ChartFile = [name: string, bytes: Buffer];
 
-/** Only the `.helmignore` at the root counts, for the subcharts too. */
-function readFolder(root: string, size: ChartSize, onRead?: (file: string) => void): ChartFile[] {
+/** Only the `.helmignore` at the root counts, for the subcharts too. An artifact reaches helm as an archive, where none does. */
+function readFolder(root: string, size: ChartSize, isArtifact: boolean, onRead?: (file: string) => void): ChartFile[] {
   const rules = path.join(root, '.helmignore');
-  const hasRules = fs.existsSync(rules) && fs.statSync(rules).isFile();
+  const hasRules = !isArtifact && fs.existsSync(rules) && fs.statSync(rules).isFile();
   if (hasRules) onRead?.(fs.realpathSync(rules));
   const hides = helmignore(hasRules ? fs.readFileSync(rules, 'utf8') : '');
 

@@ -1,4 +1,6 @@
-import { type Api, apiVersionOf, find } from '../../cluster/api.ts';
+import { type Api, apiVersionOf, find, type ResourceType, typeName } from '../../cluster/api.ts';
+import { CRDS } from '../../cluster/types/built-in.ts';
+import { isImplied } from '../../cluster/types/implied.ts';
 import { discoveryOf, groupVersionIn, resourceList } from '../../rest/discovery.ts';
 import { parsePath, pathOf } from '../../rest/paths.ts';
 import { type Reader, serveReadOnly } from '../../rest/read-only-server.ts';
@@ -39,5 +41,13 @@ function lookupReader(context: Context, showsObjects: boolean): Reader {
 
 export function lookUp(api: Api, { type, namespace, name }: Pick<Lookup, 'type' | 'namespace' | 'name'>): KubeObject[] {
   if (type === undefined) return [];
+  // A kind that has no CRD here is only guessed to have namespaces, and the chart knows better.
+  if (name && !namespace && type.namespaced && type.custom && isGuessed(api, type))
+    return api.list(type, { fieldSelector: `metadata.name=${name}` }).slice(0, 1);
   return name === undefined ? api.list(type, { namespace }) : [find(api, { type, namespace, name }) ?? []].flat();
+}
+
+function isGuessed(api: Api, type: ResourceType): boolean {
+  const crd = find(api, { type: CRDS, namespace: undefined, name: typeName(type) });
+  return crd !== undefined && isImplied(crd);
 }
