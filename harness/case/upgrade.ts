@@ -57,6 +57,7 @@ async function chartsOf({ spec, plans, view, read }: Case): Promise<PlannedChart
       use: plan.use,
       honoursPins: plan.honoursPins,
       isPublishedFirst: plan.isPublishedFirst,
+      publisher: plan.publisher,
       old: old.length > 0 ? copied.old : plan.old,
     },
     renders,

@@ -1,4 +1,4 @@
-import { placeOf } from '../../fakes/controllers/flux/helm-release.ts';
+import { placeOf, type SourceRef } from '../../fakes/controllers/flux/helm-release.ts';
 import { goJson } from '../../fakes/go/json.ts';
 import { InputError } from '../../fakes/values/errors.ts';
 import type { JsonObject, KubeObject } from '../../fakes/values/json.ts';
@@ -11,7 +11,7 @@ import type { Chart, Side } from './load.ts';
 import { isNamedTag, MissingChart } from './pin.ts';
 import type { UpgradePlan } from './plan.ts';
 import { GIVE_CHART } from './pull.ts';
-import type { FindObject, SourceFiles, SourceRef } from './repository.ts';
+import type { FindObject, SourceFiles } from './repository.ts';
 import { chartIn } from './source-chart.ts';
 
 interface Request {

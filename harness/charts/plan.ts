@@ -19,6 +19,7 @@ interface ChartsSpec {
   base?: string;
   use?: Record<string, string>;
   publishedFirst?: boolean;
+  publishedBy?: string;
 }
 
 interface FleetSources {
@@ -41,6 +42,8 @@ export interface UpgradePlan {
   fleet?: FleetSources & { puller: ChartPuller };
   /** The new charts are on offer before the first migration runs. */
   isPublishedFirst: boolean;
+  /** The `NAMESPACE/NAME` of the release whose upgrade brings the other new charts. */
+  publisher?: string;
   /** Only these releases are rehearsed. If each side has just one chart, they all use it. */
   selects?: (release: KubeObject) => boolean;
 }
@@ -85,6 +88,7 @@ export async function planUpgrade(spec: ChartsSpec, major: 3 | 4 = 4, sources?: 
     new: charts,
     use,
     isPublishedFirst,
+    publisher: spec.publishedBy,
     loader,
     schemas,
     honoursPins: base !== undefined,

@@ -111,6 +111,9 @@ export class Upgrade {
       this.baseline.finish(backlog.outcomes.values(), cluster.context);
       return preferringOwn(install.adopted(await trial.cluster.objects(), this.#options.plan.major));
     });
+    const { publisher } = this.#options.plan;
+    if (publisher && !this.baseline.releases.has(publisher))
+      throw new InputError(`charts.publishedBy: there is no HelmRelease ${publisher}`);
     this.#startView = recordedView(state, (type) => this.#knownTypes.knows({ type }));
     return (this.start = { ...given, control, startAt, state });
   }

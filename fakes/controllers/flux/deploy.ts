@@ -63,8 +63,8 @@ export class Deployment {
     // The last try has failed, and nothing has changed since.
     const released = readinessIn(this.#release, 'Released') ?? ASSUMED_READY;
     const error = lastError ?? new HelmError(released.message);
-    if (state === 'failed') return this.#remediate(tried, released, { error });
-    return this.#end(readinessIn(this.#release, 'Ready') ?? released, { error });
+    if (state === 'failed') return this.#remediate(tried, released, { error, isRepeated: true });
+    return this.#end(readinessIn(this.#release, 'Ready') ?? released, { error, isRepeated: true });
   }
 
   async #deploy(operation: Operation, state: ReleaseState, before: Release[]): Promise<Result> {

@@ -40,6 +40,8 @@ export interface Result {
   error?: Error;
   /** The release failed only because one that its chart holds did. */
   isKnockOn?: boolean;
+  /** The error is that of an earlier try, and nothing has been tried since. */
+  isRepeated?: boolean;
   /** The dependency that it waits for. */
   dependency?: string;
   /** Flux tries again, a few times or without end. Only `counted` tries can end otherwise on the same cluster. */

@@ -75,6 +75,9 @@ export const surroundingsKeys = z
         base: text.describe('a git revision at which `new` held the old charts'),
         use: z.record(text, text).describe("hr/NAMESPACE/NAME, a chart or a chartRef -> a chart's name or folder"),
         publishedFirst: z.boolean().describe('Flux has the new charts before the migrations run'),
+        publishedBy: text
+          .regex(/^[^/\s]+\/[^/\s]+$/, 'is written NAMESPACE/NAME')
+          .describe('the HelmRelease whose upgrade gives Flux the other new charts'),
       })
       .partial(),
     accept: z.array(z.union([acceptedFinding, acceptedProbe])).describe('findings that are meant'),

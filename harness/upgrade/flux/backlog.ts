@@ -172,7 +172,11 @@ export class Backlog implements Sources {
     else this.#retried.delete(uid);
     // What was deployed needs no more work, and a doubt about that deployment stays.
     const isAtRest = outcome.status === 'unchanged' || ('current' in outcome && !isDeployed);
-    if (!(isAtRest && this.outcomes.get(uid)?.isDeployed)) this.outcomes.set(uid, outcome);
+    const earlier = this.outcomes.get(uid);
+    // Only the try that failed knows what was refused, and whether that depends on an unknown value.
+    const isKnown =
+      result.isRepeated && earlier && 'message' in earlier && !('isKnockOn' in earlier && earlier.isKnockOn);
+    if (!isKnown && !(isAtRest && earlier?.isDeployed)) this.outcomes.set(uid, outcome);
     if (outcome.status === 'untried' && this.#isEarly(uid)) this.earlyDoubts.set(uid, outcome);
   }
 
@@ -244,10 +248,10 @@ export class Backlog implements Sources {
   }
 
   #inOrder(uids: string[]): string[] {
-    const { context } = this.#cluster;
+    const { context, plan } = this.#cluster;
     const releases = [...new Set(uids)].flatMap((uid) => context.byUid(uid) ?? []);
     const gone = uids.filter((uid) => !context.byUid(uid));
-    return [...gone, ...inOrder(releases, context.api, this.#offering.isReversed).map(uidOf)];
+    return [...gone, ...inOrder(releases, context.api, this.#offering.isReversed, plan.publisher).map(uidOf)];
   }
 }
 

@@ -16,7 +16,7 @@ import { GIVE_CHART } from '../../charts/pull.ts';
 import { isOtherChart, isSameChart } from '../../charts/same-chart.ts';
 import { CannotTry, type Outcome, untried } from '../outcome.ts';
 import type { Baseline } from './baseline.ts';
-import { waitsFor } from './release-order.ts';
+import { ancestorsOf, waitsFor } from './release-order.ts';
 import {
   type FormerRelease,
   inputOf,
@@ -70,6 +70,8 @@ export async function newChartWork(migrated: MigratedRelease, cluster: UpgradeCl
       !isOtherChart(chart, last);
     if (isRemote(release)) throw new NotModelled('it is in another cluster');
     if (isSuspended(release) && !concessions.allows('resume')) throw new NotModelled('it is suspended');
+    const unpublished = hasChart ? undefined : awaitsPublisher(release, cluster);
+    if (unpublished) return unpublished;
     const deployment = work.deployment(chart, { isChartOf }, whyOldManifestIsUnknown(migrated, last, cluster));
     return { ...deployment, outcomeOf: (result) => judged(deployment.outcomeOf(result)) };
   } catch (error) {
@@ -121,6 +123,15 @@ export function blockedBy(
           ? 'does not meet its readyExpr'
           : 'fails';
   return { release, status: 'failed', message: `it depends on ${dependency}, which ${why}`, isKnockOn: true };
+}
+
+/** The outcome of a release whose new chart has not arrived, since the release that brings it is not ready. */
+function awaitsPublisher(release: KubeObject, { plan, context: { api } }: UpgradeCluster): Worked | undefined {
+  const publisher = plan.publisher && findRelease(api, plan.publisher);
+  if (!publisher || isReadyRelease(publisher) || ancestorsOf(release, api).includes(publisher)) return undefined;
+  if (waitsFor(placeOf(publisher), placeOf(release), (place) => findRelease(api, place))) return undefined;
+  const message = `its new chart comes with the upgrade of ${plan.publisher}, which fails`;
+  return { release, status: 'failed', message, isKnockOn: true, isRetried: true };
 }
 
 /** An untouched release needs no chart. */

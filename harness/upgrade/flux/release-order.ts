@@ -23,7 +23,7 @@ export function liveReleases(api: Api): KubeObject[] {
 }
 
 /** Each release comes after its dependencies. Otherwise one whose chart holds others comes before them, or after them. */
-export function inOrder(releases: KubeObject[], api: Api, isReversed = false): KubeObject[] {
+export function inOrder(releases: KubeObject[], api: Api, isReversed = false, first = ''): KubeObject[] {
   const depths = new Map(releases.map((release) => [release, ancestorsOf(release, api).length]));
   const parentsFirst = releases.toSorted((a, b) => depths.get(a)! - depths.get(b)!);
   const left = new Map(releases.map((release) => [placeOf(release), release]));
@@ -31,7 +31,7 @@ export function inOrder(releases: KubeObject[], api: Api, isReversed = false): K
     const release = left.get(place);
     return release && left.delete(place) ? [...dependenciesOf(release).flatMap(visit), release] : [];
   };
-  return (isReversed ? parentsFirst.reverse() : parentsFirst).map(placeOf).flatMap(visit);
+  return [first, ...(isReversed ? parentsFirst.reverse() : parentsFirst).map(placeOf)].flatMap(visit);
 }
 
 /** The release whose chart holds this one, the release that holds that one, and so on. */

@@ -37,7 +37,7 @@ import { COMPLETE_THE_STATE, type KnownTypes } from '../../state/known-types.ts'
 import { hasStandIns, STAND_IN } from '../../state/secrets/stand-ins.ts';
 import type { ImpliedKinds } from '../implied-kinds.ts';
 import { CannotTry, errorLine, type Outcome, untried } from '../outcome.ts';
-import { Dependence, orRenderError } from '../redacted/dependence.ts';
+import { addsStandIn, Dependence, orRenderError } from '../redacted/dependence.ts';
 import { onlyNamesClass, UNKNOWN_CLASS } from '../redacted/unknown-class.ts';
 import { keysNamedBy, mayHaveMoreKeys, withKeys } from '../redacted/unknown-keys.ts';
 import type { Renderer, Rendering, RenderInput } from '../rendering.ts';
@@ -195,7 +195,7 @@ export class ReleaseWork {
       if (doubt) throw doubt;
       return rendered;
     };
-    const refusals: Refusal[] = [];
+    const allRefusals: Refusal[] = [];
     const offer: Offer = {
       ...{ ...how, chart, values, render, imply, start, major: plan.major, realHelm: () => plan.helm },
       renderCrds: (...args) => this.#cluster.renders.crds(chart, ...args),
@@ -209,7 +209,7 @@ export class ReleaseWork {
         this.#mayMissKeys ||= lookup.objects.some(mayHaveMoreKeys);
         this.#read(lookup, 'its chart looks up');
       },
-      onRefusal: (refusal) => refusals.push(refusal),
+      onRefusal: (refusal) => allRefusals.push(refusal),
       onRead: (object) => this.#reads.add(identity(object)),
     };
     const renderAhead = () => {
@@ -226,7 +226,10 @@ export class ReleaseWork {
         const mayInstall = last !== undefined && ['IsUpgrade', 'IsInstall'].some((word) => chart.loaded.mentions(word));
         return failure.status === 'unrendered' ? { ...failure, mayInstall } : failure;
       }
-      const dependent = this.#hasStandIns && this.#dependence.doubtAbout(error);
+      // A rollback has refusals of its own, which are not why the release has failed.
+      const refusals = allRefusals.filter(({ address }) => error?.message.includes(address.name));
+      const isSure = isKnockOn || refusals.some((refusal) => addsStandIn(refusal, error!));
+      const dependent = this.#hasStandIns && !isSure && this.#dependence.doubtAbout(error);
       if (dependent) return untried(release, dependent);
       if (!error) return this.settled(chart);
       if (refusals.length > 0 && refusals.every(onlyNamesClass)) return untried(release, UNKNOWN_CLASS);

@@ -1,3 +1,4 @@
+import type { Refusal } from '../../../fakes/controllers/flux/helm-context.ts';
 import { goJson } from '../../../fakes/go/json.ts';
 import { RenderError } from '../../../fakes/helm/engine/errors.ts';
 import { LoadedChart } from '../../../fakes/helm/engine/loaded-chart.ts';
@@ -10,7 +11,7 @@ import { firstLines } from '../../../fakes/values/text.ts';
 import type { Chart } from '../../charts/load.ts';
 import { identity, objectName } from '../../objects/reference.ts';
 import { mentions } from '../../objects/stamp.ts';
-import { GIVE_THE_VALUE, namesKey } from '../../state/secrets/stand-ins.ts';
+import { GIVE_THE_VALUE, mapScalars, namesKey } from '../../state/secrets/stand-ins.ts';
 import { STAND_IN as EXACT_STAND_IN, redactedKeys } from '../../state/secrets/stand-ins.ts';
 import { cached } from '../../system/cached.ts';
 import { temporaryPath } from '../../system/cleanup.ts';
@@ -123,6 +124,17 @@ export class Dependence {
     if (!this.hasUnknowns) return new CannotTry(message, 'take the snapshot with --show-secrets');
     return new CannotTry(message.replace('a redacted', 'an unknown').replace('redacted', 'unknown'), GIVE_THE_VALUE);
   }
+}
+
+/** Whether a write sets a field that cannot change, and that was empty. That fails whatever the real value is. */
+export function addsStandIn({ live, sent }: Refusal, { message }: Error): boolean {
+  let adds = false;
+  mapScalars(sent, (value, path) => {
+    const isFixed = path[0] === 'spec' && DECISIVE.includes(`spec.${path[1]}`);
+    adds ||= isFixed && STAND_IN.test(String(value)) && (valueAt(live, path) ?? '') === '';
+    return value;
+  });
+  return adds && live !== undefined && /immutable|Forbidden: updates/.test(message);
 }
 
 export function orRenderError(render: Promise<Rendered>): Promise<Rendered | RenderError> {

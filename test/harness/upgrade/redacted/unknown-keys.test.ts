@@ -59,6 +59,22 @@ needs('helm')('a Secret that an operator makes', () => {
     if (!found[0]) expect(upgrade.upgraded).toHaveLength(1);
   });
 
+  const set = (serviceName) => {
+    const template = { metadata: { labels: { a: 'b' } }, spec: { containers: [{ name: 'c', image: 'i' }] } };
+    return object('apps/v1', 'StatefulSet', 'a/db', {
+      spec: { serviceName, selector: { matchLabels: { a: 'b' } }, template },
+    });
+  };
+  const TOKEN = { kind: 'Secret', name: 'keys', valuesKey: 'token', targetPath: 'token' };
+  test.each([
+    ['has another value is a doubt', 'db', /^inconclusive /],
+    ['was empty fails', undefined, /^upgrade-fails /],
+  ])('in a field that cannot change and that %s, also after the retries', async (_, old, expected) => {
+    const release = hr('app', { valuesFrom: [TOKEN], upgrade: { remediation: { retries: 1 } } });
+    const files = { ...charts([set(old)], [set('{{ .Values.token }}')]), ...charts([], [configMap('c')], 'other') };
+    expect((await upgraded(files, [DECLARED, release, hr('other')])).found).toEqual([expect.stringMatching(expected)]);
+  });
+
   test('goes with its custom resource, and new pods then lack it', async () => {
     const pod = (image) => ({
       metadata: { labels: { a: 'b' } },
