@@ -52,6 +52,7 @@ export const render: Check = {
 
 const REASONS: Reason[] = [
   ['A Kustomization of another repository or cluster changes.', 'Check it by hand, and accept the doubt.'],
+  ['The server refuses a HelmRelease or a Kustomization at both revisions.', 'Mend that error.'],
   ['A remote resource changes, and cannot be fetched.', 'Rehearse where it can be, without `--offline`.'],
   ['A Kustomization does not build at the base.', 'Give the last revision that Flux applied with `--base`.'],
   ['A touched release has no chart, or no release has one.', 'Give the chart, or name it under `charts.use`.'],

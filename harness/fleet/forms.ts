@@ -46,7 +46,11 @@ function checked(manifests: Manifest[], errors: string[]): Built | Broken {
   const all = [...errors, ...faultsOf(manifests)];
   return all.length > 0
     ? broken(all)
-    : { objects: manifests.map(({ object }) => withStandIns(decrypted(object))), unfetched: [] };
+    : {
+        objects: manifests.map(({ object }) => withStandIns(decrypted(object))),
+        unfetched: [],
+        defaultNamespace: 'default',
+      };
 }
 
 function rootRelease(

@@ -28,6 +28,8 @@ export interface Built {
   objects: KubeObject[];
   /** The addresses of the remote resources that could not be fetched, and whose objects are missing. */
   unfetched: string[];
+  /** A file, or the output of a command, is applied as kubectl would apply it. */
+  defaultNamespace?: string;
 }
 
 /** kustomize-controller would fail on it too. */

@@ -48,6 +48,8 @@ import { PastCluster } from './past-cluster.ts';
 import type { FleetPlan } from './plan.ts';
 import { Renderer } from './rendering.ts';
 
+const SOURCE_KINDS = ['GitRepository', 'HelmRepository', 'OCIRepository', 'HelmChart', 'Bucket'];
+
 export interface UpgradeOptions {
   plan: FleetPlan;
   control: ControlSpec;
@@ -199,6 +201,7 @@ export class Upgrade {
 /** What `flux bootstrap` does by hand. */
 function bootstrap(root: KubeObject, { context, imply }: UpgradeCluster): void {
   imply(root.apiVersion, root.kind);
+  for (const kind of SOURCE_KINDS) imply('source.toolkit.fluxcd.io/v1', kind);
   const writer = new Writer(context);
   writer.create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: root.metadata.namespace! } });
   writer.create(root);

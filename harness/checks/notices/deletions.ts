@@ -1,3 +1,4 @@
+import { applierOf } from '../../../fakes/controllers/flux/kustomize/kustomization.ts';
 import type { KubeObject } from '../../../fakes/values/json.ts';
 import { isPartOfWorkload } from '../../backends/fake/bookkeeping.ts';
 import { byIdentity, identity, objectName } from '../../objects/reference.ts';
@@ -16,7 +17,7 @@ export const deletions: Check = {
   summary: 'An object is deleted, even if a finalizer holds it or it is created again.',
   showsCause: true,
   isProminent: true,
-  run(timeline) {
+  run(timeline, { isGitOnly }) {
     const remaining = byIdentity(timeline.after);
     return timeline.before.flatMap((object) => {
       const [deletion, survivor] = [timeline.deletionOf(object), remaining.get(identity(object))];
@@ -24,6 +25,8 @@ export const deletions: Check = {
       if (deletion === undefined || (isPartOfWorkload(object) && deletion.origin !== 'call')) return [];
       // So do hooks with each upgrade.
       if (deletion.cause?.kind === 'hook' && object.metadata.annotations?.['helm.sh/hook']) return [];
+      // A repository does not show the volume of a claim, so its name is made up.
+      if (isGitOnly && deletion.cause?.kind === 'reclaimed' && !applierOf(object)) return [];
       const message = objectName(object) + (CONTENTS.get(object.kind) ?? '') + fateOf(survivor);
       return [{ message, objects: [object], attempt: deletion.attempt, cause: deletion.cause }];
     });

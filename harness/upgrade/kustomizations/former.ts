@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isRemote } from '../../../fakes/controllers/flux/helm-release.ts';
+import { isHelmRelease, isRemote } from '../../../fakes/controllers/flux/helm-release.ts';
+import { isKustomization } from '../../../fakes/controllers/flux/kustomize/kustomization.ts';
 import { equal, type KubeObject } from '../../../fakes/values/json.ts';
 import { objectAt } from '../../../fakes/values/paths.ts';
 import type { Build, Built } from '../../fleet/revision.ts';
@@ -46,6 +47,14 @@ export function whyUnknown(
   if (isAsItWas && build && 'errors' in build && build.hidesOthers)
     return new CannotTry(
       `it does not build, so the Kustomizations that it holds are unknown: ${build.errors[0]}`,
+      'mend that error',
+    );
+  const isMissed = (each: KubeObject) =>
+    (isHelmRelease(each) || isKustomization(each)) && former?.refused.has(identity(each)) && hadObject(former, each);
+  const missed = build && 'objects' in build && build.objects.find(isMissed);
+  if (missed)
+    return new CannotTry(
+      `what it deploys is unknown, since the server refuses ${former!.refused.get(identity(missed))}`,
       'mend that error',
     );
   if (isAsItWas) return undefined;

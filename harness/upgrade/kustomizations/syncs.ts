@@ -58,7 +58,7 @@ export class Syncs implements Manifests {
   /** By uid. One that is not here has yet to see this revision, or a change to what it reads. */
   readonly #syncs = new Map<string, Sync>();
   readonly #offered = new Map<string, Sync>();
-  /** By the `nameOf` an object: the uids of the Kustomizations whose builds have read it. */
+  /** By the `nameOf` an object: the uids of the Kustomizations that depend on it. */
   readonly #readers = new Map<string, Set<string>>();
   /** The objects that something else has deleted, and that their Kustomization has been asked to make again. */
   readonly #restored = new Set<string>();
@@ -93,8 +93,9 @@ export class Syncs implements Manifests {
 
   async offerFor(kustomization: KubeObject): ReturnType<Manifests['offerFor']> {
     const [{ fleet, side, formers, install }, { context }] = [this.#setup, this.#cluster];
+    const reads = (name: string) => cached(this.#readers, name, () => new Set()).add(uidOf(kustomization));
     const find: FindObject = (kind, namespace, name) => {
-      cached(this.#readers, `${kind}/${namespace}/${name}`, () => new Set()).add(uidOf(kustomization));
+      reads(`${kind}/${namespace}/${name}`);
       return finderOf(context.api)(kind, namespace, name);
     };
     const build = await fleet[side].build(kustomization, find);
@@ -111,14 +112,20 @@ export class Syncs implements Manifests {
       objects: build.objects,
       isPartial: sync.doubt !== undefined && build.unfetched.length > 0,
       through: install,
+      defaultNamespace: build.defaultNamespace,
       imply: (object) => {
         if (this.#cluster.imply(object.apiVersion, object.kind, object)) this.#guessed.push({ object, kustomization });
       },
       isApplied: (object, live) => {
+        // The server may no longer take it once its CRD has changed.
+        const crd = install ? undefined : this.#crdOf(object);
+        if (crd) reads(nameOf(crd));
         if (!hadObject(earlier, object)) return false;
         if (earlier!.refused.has(identity(object))) return !install;
         return (
-          live !== undefined && applierOf(live) === placeOf(kustomization) && (!!install || !context.causeOf(live))
+          live !== undefined &&
+          applierOf(live) === placeOf(kustomization) &&
+          (!!install || ![live, crd].some((each) => each && context.causeOf(each)))
         );
       },
       passesOver: (object, { message }) => {
@@ -203,11 +210,16 @@ export class Syncs implements Manifests {
     return unknown ? untried(release, unknown) : isAsItWas ? undefined : { release, status: 'applied' };
   }
 
+  #crdOf(object: KubeObject): KubeObject | undefined {
+    const { context } = this.#cluster;
+    const type = context.addressOf(object)?.type;
+    return type?.custom ? find(context.api, { type: CRDS, namespace: undefined, name: typeName(type) }) : undefined;
+  }
+
   /** Whether the CRD of an object has come from a HelmRelease that a Kustomization has just applied. */
   #bringsCrd(kustomization: KubeObject, object: KubeObject): boolean {
     const { context } = this.#cluster;
-    const type = context.addressOf(object)?.type;
-    const crd = type && find(context.api, { type: CRDS, namespace: undefined, name: typeName(type) });
+    const crd = this.#crdOf(object);
     const release = crd && releaseBehind(context.causeOf(crd));
     return (
       release !== undefined &&

@@ -190,6 +190,43 @@ needs(
     expect([apart.found, apart.live('Widget', 'w')?.kind]).toEqual([[], 'Widget']);
   });
 
+  test.each([
+    ['version', ['"name":"v1"', '"name":"v2"'], 'no matches for kind "Widget"'],
+    ['field', ['"size"', '"count"'], 'size'],
+  ])('an untouched custom resource fails once a chart takes its %s out of the CRD', async (_, [from, to], error) => {
+    const old = WIDGETS.replace(
+      '"versions":[',
+      '"versions":[{"name":"v0","served":true,"storage":true,"schema":{"openAPIV3Schema":{"type":"object","x-kubernetes-preserve-unknown-fields":true}}},',
+    ).replace(/(.*)"storage":true/, '$1"storage":false');
+    const files = {
+      ...cluster(kustomization('a'), ownRelease('operator')),
+      'a/all.yaml': [widget({ size: 1 })],
+      ...chart('charts/operator', { crd: old }),
+    };
+    const { found } = await pullRequest(
+      files,
+      chart('charts/operator', { crd: old.replace(from, to) }, { version: '2.0.0' }),
+    );
+    expect(found).toEqual([expect.stringMatching(new RegExp(`^upgrade-fails Kustomization/flux-system/a .*${error}`))]);
+  });
+
+  test('a release with no namespace is in default in a file, and in doubt in a folder', async () => {
+    const release = ownRelease('app', {
+      chart: { spec: { chart: './charts/app', sourceRef: { kind: 'GitRepository', name: 'flux-system' } } },
+    });
+    const files = {
+      'cluster/app.yaml': [{ ...release, metadata: { name: 'app' } }],
+      ...chart('charts/app', { claim: JSON.stringify(claim('data')) }),
+    };
+    const changes = chart('charts/app', { claim: JSON.stringify(claim('other')) }, { version: '2.0.0' });
+    expect((await pullRequest(files, changes, { fleet: 'cluster/app.yaml' })).found).toEqual([
+      expect.stringContaining(LOST),
+    ]);
+    expect((await pullRequest(files, changes)).found).toEqual([
+      expect.stringMatching(/^inconclusive .*namespace not specified/),
+    ]);
+  });
+
   test('a custom resource with no CRD is accepted', async () => {
     const { found, live } = await pullRequest(NOTES, { 'notes/new.yaml': [widget({ any: 1 })] });
     expect([found, live('Widget', 'w').spec]).toEqual([[], { any: 1 }]);

@@ -65,7 +65,7 @@ function applyStage(
   for (const wanted of objects) {
     offer.imply(wanted);
     const type = api.types.forKind(wanted.apiVersion, wanted.kind);
-    const { name, namespace: given } = wanted.metadata;
+    const { name, namespace: given = offer.defaultNamespace } = wanted.metadata;
     const address = { type: type!, name, namespace: type?.namespaced === false ? undefined : given };
     const labels = { ...wanted.metadata.labels, ...ownerLabels(kustomization) } as Metadata['labels'];
     const sent = { ...wanted, metadata: { ...wanted.metadata, namespace: address.namespace, labels } };

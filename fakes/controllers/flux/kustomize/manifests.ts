@@ -22,6 +22,8 @@ export interface Manifests {
 
 export interface ManifestOffer {
   objects: KubeObject[];
+  /** For the objects that name none. Flux itself refuses those. */
+  defaultNamespace?: string;
   /** Some of its objects are unknown, so it prunes none. */
   isPartial: boolean;
   /** Whether to apply an object would change nothing. */
