@@ -3,7 +3,7 @@
 # in which a file is named after each process group that is running.
 # Until then, each line names something in that folder that is no longer needed.
 while read -r name; do
-  rm -rf "${1:?}/${name:?}" &
+  rm -rf "${1:?}/${name:?}"
 done
 for file in "$1"/running/*; do
   [ -e "$file" ] || continue

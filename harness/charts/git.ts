@@ -3,7 +3,7 @@ import path from 'node:path';
 import { execa, execaSync } from 'execa';
 import { InputError, onBadInput } from '../../fakes/values/errors.ts';
 import { cached } from '../system/cached.ts';
-import { temporaryFolder, temporaryPath } from '../system/cleanup.ts';
+import { lingeringFolder, temporaryPath } from '../system/cleanup.ts';
 import { isFile, isWithin } from '../system/files.ts';
 import { shownPath } from '../system/read-file.ts';
 import { warn } from '../system/warn.ts';
@@ -86,7 +86,7 @@ export async function checkOutRevision(root: string, revision: string): Promise<
     throw new InputError(`--base ${revision}: git knows no such revision (in a shallow clone, fetch it first)`);
   });
   return cached(checkouts, `${root}\0${commit}`, async () => {
-    const folder = path.join(fs.realpathSync(temporaryFolder()), 'tree');
+    const folder = path.join(fs.realpathSync(lingeringFolder()), 'tree');
     await checkOut(root, commit, folder);
     return folder;
   });

@@ -10,12 +10,20 @@ const QUIET = { stdio: 'ignore', reject: false } as const;
 
 let root: string | undefined;
 let cleaner: Socket;
+const lingering = new Set<string>();
 let pathsMade = 0;
 
 /** A new private folder, removed however seatrial ends. Its name is a number, by which reports recognise it. */
 export function temporaryFolder(): string {
   const folder = temporaryPath();
   fs.mkdirSync(folder);
+  return folder;
+}
+
+/** The same for thousands of files that hold no secret. The cleanup process removes them once seatrial has ended. */
+export function lingeringFolder(): string {
+  const folder = temporaryFolder();
+  lingering.add(folder);
   return folder;
 }
 
@@ -79,7 +87,8 @@ function startCleaner(): string {
   process.once('exit', () => {
     if (!fs.existsSync(running)) return;
     killSession(...fs.readdirSync(running).map(Number));
-    removeFolder(folder);
+    const all = lingering.size > 0 ? fs.readdirSync(folder).map((name) => path.join(folder, name)) : [folder];
+    for (const each of all) if (!lingering.has(each)) removeFolder(each);
   });
   return folder;
 }

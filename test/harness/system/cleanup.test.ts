@@ -4,6 +4,7 @@ import { expect, test, vi } from 'vitest';
 import { needs } from '../../needs.ts';
 import { project } from '../../project.ts';
 import { withEnoughTime } from '../../time-limit.ts';
+import { chart, hr } from '../upgrade/charts.ts';
 
 // Leaves a child, a child in a group of its own and a shim that waits for ever, and lists them with its parent.
 const FAMILY = `tail -f /dev/null & echo $! >> list; sleep infinity & echo $! >> list
@@ -28,6 +29,29 @@ function start(script, flags = [], { isCase = false, family = FAMILY, ...options
       }),
   };
 }
+
+test("an attempt's folders go while the next one runs", async () => {
+  const attempts = [
+    { script: { inline: 'echo "$HOME" >"$SEATRIAL_FILES/home"' } },
+    {
+      script: { inline: 'read -r home <"$SEATRIAL_FILES/home"; while [ -e "$home" ]; do command -p sleep 0.05; done' },
+    },
+  ];
+  const { seatrial } = project({ 'a.case.yaml': { cases: [{ name: 'two', attempts, expect: { exit: 0 } }] } });
+  expect(await seatrial(['run', 'a.case.yaml'])).toMatchObject({ exitCode: 0 });
+});
+
+needs('git', 'helm')('the checkout of --base', () => {
+  test('goes once seatrial has ended', async () => {
+    const { seatrial, folder } = project({ ...chart('app'), 'state.json': { items: [hr('app')] }, 'tmp/.keep': '' });
+    const git =
+      'git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -q --no-gpg-sign -m a';
+    execaSync('sh', ['-c', git], { cwd: folder });
+    const args = ['rehearse', '--state=state.json', '--new-charts=app', '--base=HEAD'];
+    expect(await seatrial(args, { env: { TMPDIR: `${folder}/tmp` } })).toMatchObject({ exitCode: 0 });
+    await vi.waitFor(() => expect(fs.readdirSync(`${folder}/tmp`)).toEqual(['.keep']), { timeout: 30_000 });
+  });
+});
 
 needs('ps', 'pkill')('nothing is left behind', () => {
   test.each(['SIGINT', 'SIGTERM', 'SIGKILL'])('after %s', async (signal) => {
