@@ -111,7 +111,7 @@ export interface Finding extends Observation {
 export type Condition =
   /** It shows only once the failures of these releases are mended. */
   | { kind: 'cured'; releases: KubeObject[] }
-  | { kind: 'old-charts' | 'new-charts' | 'prompt' | 'late' }
+  | { kind: 'old-charts' | 'new-charts' | 'prompt' | 'resynced' | 'late' }
   | { kind: 'order'; race?: Race };
 
 export const INCONCLUSIVE: FindingType = {

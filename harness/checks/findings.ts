@@ -24,6 +24,7 @@ const CONDITIONS = {
   'old-charts': 'if Flux applies the new values to the old chart, before the new chart arrives',
   'new-charts': 'if Flux applies the new chart before the migrations are done',
   prompt: 'if Flux reacts at once to each change',
+  resynced: 'if Flux applies the old manifests again after the migrations, which undoes what kubectl has set',
   late: 'if Flux reacts only when a migration waits for it',
 };
 
@@ -66,7 +67,7 @@ export function findingsOf(timeline: Timeline, setting: Setting, checks = CHECKS
     // A case has judged its earlier attempts already.
     const judged = prompt && timeline.earlier.length > 0 ? seriousIn(timeline.earlier) : [];
     for (const finding of lackedBy([...found, ...judged], theirs))
-      add(finding, prompt ? paceOf(finding, prompt.isOnNewCharts) : orderOf(finding, other));
+      add(finding, prompt ? paceOf(finding, prompt) : orderOf(finding, other));
   }
   return found;
 }
@@ -132,7 +133,11 @@ function curedFor({ objects, cause }: Finding, cures: Cure[]): KubeObject[] {
   return [own, near].find(({ length }) => length > 0) ?? cured;
 }
 
-function paceOf({ type, cause }: Finding, isOnNewCharts: boolean): Condition {
+function paceOf(
+  { type, cause }: Finding,
+  { isOnNewCharts, isResynced }: NonNullable<UpgradeAttempt['prompt']>,
+): Condition {
+  if (isResynced) return { kind: 'resynced' };
   if (isOnNewCharts) return { kind: 'new-charts' };
   return { kind: type === INCONCLUSIVE.type || releaseBehind(cause) ? 'old-charts' : 'prompt' };
 }

@@ -89,7 +89,13 @@ export interface UpgradeAttempt extends Attempt {
    * Only for a Flux that reacts to each call at once. Its cluster differs from then on, so the migrations ran again: here
    * they are, up to the first that failed only so. The upgrade does not follow that one.
    */
-  prompt?: { migrations: Attempt[]; failed?: Attempt; isOnNewCharts: boolean };
+  prompt?: {
+    migrations: Attempt[];
+    failed?: Attempt;
+    isOnNewCharts: boolean;
+    /** In place of that, the Kustomizations applied the old manifests again once the migrations were done. */
+    isResynced?: boolean;
+  };
   /** Only for the upgrade as it would go once its failures are mended. */
   cures?: Cure[];
   /** The new charts that pins keep every release off, each with its version. */

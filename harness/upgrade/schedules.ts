@@ -1,4 +1,5 @@
 import { isHelmRelease } from '../../fakes/controllers/flux/helm-release.ts';
+import { applierOf, isPrunable } from '../../fakes/controllers/flux/kustomize/kustomization.ts';
 import { FORCE_AT } from '../../fakes/controllers/flux/status.ts';
 import { at, equal, type KubeObject } from '../../fakes/values/json.ts';
 import { objectAt } from '../../fakes/values/paths.ts';
@@ -48,6 +49,10 @@ export async function attemptUpgrade(
   const mayDiffer = (upgrade.isPublishedFirst && earlier.length > 0) || givesFluxWork([...earlier, worst!], upgrade);
   const prompt =
     mayDiffer && !earlier.some(isUpgrade) ? [await followPromptly(trial, upgrade, spec, earlier, schedule)] : [];
+  if (worst!.syncs && sparesByHand(earlier)) {
+    const resynced = await followSchedule(trial, upgrade, spec, earlier, { isReversed, resyncs: true });
+    prompt.push({ ...resynced, prompt: { migrations: earlier, isOnNewCharts: false, isResynced: true } });
+  }
   const cured = await afterCures(worst!, (cures) =>
     followSchedule(trial, upgrade, spec, earlier, { isReversed, cures }),
   );
@@ -60,6 +65,8 @@ interface Schedule {
   isPrompt?: boolean;
   /** It first works on the charts from before the upgrade. */
   startsEarly?: boolean;
+  /** The Kustomizations first apply the old manifests again, as they do at each interval. */
+  resyncs?: boolean;
   cures?: Cure[];
 }
 
@@ -74,7 +81,7 @@ async function followSchedule(
   const record = await startRecord(trial);
   const fork = await trial.fork(new Timeline(earlier).causeOf);
   steer(fork, { ...spec, reactions: [] }, []);
-  const { backlog, cluster, syncs } = upgrade.onFork(fork, earlier, schedule.isReversed);
+  const { backlog, cluster, syncs } = await upgrade.onFork(fork, earlier, schedule);
   applyCures(schedule.cures ?? [], cluster);
   if (schedule.isPrompt) reactAtOnce(fork, backlog);
   if (schedule.startsEarly) backlog.wakeAll();
@@ -159,5 +166,15 @@ function givesFluxWork(attempts: Attempt[], { baseline }: Upgrade): boolean {
           ? after && baseline.hadSourceOf(after)
           : baseline.gaveValues(after ?? before)) &&
         !equal(inputIn(before), inputIn(after)),
+    );
+}
+
+/** Whether a call keeps a Kustomization from pruning an object, by a change that its next apply may undo. */
+function sparesByHand(attempts: Attempt[]): boolean {
+  const pruner = (object?: KubeObject) => object && isPrunable(object) && applierOf(object);
+  return attempts
+    .flatMap(entriesOf)
+    .some(
+      ({ before, after, origin }) => origin === 'call' && after && pruner(before) && pruner(before) !== pruner(after),
     );
 }

@@ -133,8 +133,9 @@ export class Upgrade {
   }
 
   /** The Flux of a fork, for the upgrade that follows some attempts. */
-  onFork(fork: Trial, earlier: Attempt[], isReversed: boolean) {
+  async onFork(fork: Trial, earlier: Attempt[], { isReversed, resyncs }: { isReversed: boolean; resyncs?: boolean }) {
     const cluster = this.#cluster(fork, earlier, new Concessions());
+    if (resyncs) await this.#syncs(cluster, { side: 'old' })?.drain();
     const syncs = this.#syncs(cluster, { side: 'new', isReversed });
     return { backlog: this.#backlog(cluster, { isReversed, syncs }), cluster, syncs };
   }

@@ -1,5 +1,5 @@
-import type { Address, Api, WriteOptions, Written } from '../api.ts';
 import { at, type JsonObject, type KubeObject } from '../../values/json.ts';
+import type { Address, Api, WriteOptions, Written } from '../api.ts';
 import { LAST_APPLIED, LAST_APPLIED_FIELD } from './last-applied.ts';
 import { ownersOf, withOwners } from './owners.ts';
 
@@ -19,17 +19,18 @@ export function applyAndMigrate(api: Api, address: Address, config: JsonObject, 
   return api.patch(address, 'apply', config, options);
 }
 
-/** Makes an applier the owner of what some managers wrote client-side. Returns whether they had written anything. */
+/** Makes an applier the owner of what some managers wrote, by default client-side. Returns whether they had written anything. */
 export function inheritUpdates(
   api: Api,
   address: Address,
   object: KubeObject,
   names: string[],
   fieldManager: string,
+  operations = ['Update'],
 ): boolean {
   const owners = ownersOf(object);
   const former = owners.filter(
-    ({ manager, operation, subresource }) => names.includes(manager) && operation === 'Update' && !subresource,
+    ({ manager, operation, subresource }) => names.includes(manager) && operations.includes(operation) && !subresource,
   );
   if (!former[0]) return false;
 

@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { ClusterView } from '../../../fakes/controllers/cluster-view.ts';
 import { isHelmRelease, isRemote } from '../../../fakes/controllers/flux/helm-release.ts';
 import { isKustomization } from '../../../fakes/controllers/flux/kustomize/kustomization.ts';
 import { equal, type KubeObject } from '../../../fakes/values/json.ts';
-import { objectAt } from '../../../fakes/values/paths.ts';
-import type { Build, Built } from '../../fleet/revision.ts';
+import { objectAt, objectsAt, textAt } from '../../../fakes/values/paths.ts';
+import type { FindObject } from '../../charts/repository.ts';
+import type { Broken, Build, Built } from '../../fleet/revision.ts';
 import { byIdentity, identity } from '../../objects/reference.ts';
 import { STAND_IN } from '../../state/secrets/stand-ins.ts';
 import { cached } from '../../system/cached.ts';
@@ -81,4 +83,22 @@ export function dependsOnUnknown(error: string): CannotTry {
     `it depends on a value that the repository does not show: ${error}`,
     'give the Secret or the ConfigMap that holds the value with --state',
   );
+}
+
+/** A ConfigMap or Secret of variables that the cluster had is known to be absent once it is deleted, unless the fleet brings it back. */
+export function withoutVariables(
+  kustomization: KubeObject,
+  live: FindObject,
+  coming: FindObject,
+  start: ClusterView,
+): Broken | undefined {
+  const { namespace } = kustomization.metadata;
+  const errors = objectsAt(kustomization, 'spec.postBuild.substituteFrom').flatMap((source) => {
+    const [kind, name] = [textAt(source, 'kind'), textAt(source, 'name')];
+    const isGone = [live, coming].every((find) => !find(kind, namespace, name)) && start.get(kind, name, namespace);
+    return isGone && source.optional !== true
+      ? `its variables come from ${kind}/${namespace}/${name}, which is deleted`
+      : [];
+  });
+  return errors.length > 0 ? { reason: 'BuildFailed', errors } : undefined;
 }

@@ -3,9 +3,10 @@ import { type Api, find, typeName } from '../../../fakes/cluster/api.ts';
 import { CRDS } from '../../../fakes/cluster/types/built-in.ts';
 import { releaseBehind } from '../../../fakes/controllers/cause.ts';
 import { isDeletion, nameOf } from '../../../fakes/controllers/controller.ts';
-import { dependenciesOf, isRemote, placeOf } from '../../../fakes/controllers/flux/helm-release.ts';
+import { dependenciesOf, isRemote, placeOf, readyStatus } from '../../../fakes/controllers/flux/helm-release.ts';
 import {
   applierOf,
+  awaitedBy,
   findKustomization,
   isKustomization,
   KUSTOMIZATIONS,
@@ -28,7 +29,8 @@ import { uidOf } from '../flux/backlog.ts';
 import { waitsFor } from '../flux/release-order.ts';
 import type { UpgradeCluster } from '../flux/release-work.ts';
 import { CannotTry, type Outcome, untried } from '../outcome.ts';
-import { dependsOnUnknown, type FormerSync, hadObject, whyUnknown } from './former.ts';
+import { dependsOnUnknown, type FormerSync, hadObject, whyUnknown, withoutVariables } from './former.ts';
+import { healthOutcome } from './health.ts';
 
 const MOST_ROUNDS = 200;
 
@@ -92,13 +94,15 @@ export class Syncs implements Manifests {
   }
 
   async offerFor(kustomization: KubeObject): ReturnType<Manifests['offerFor']> {
-    const [{ fleet, side, formers, install }, { context }] = [this.#setup, this.#cluster];
+    const [{ fleet, side, formers, install }, { context, start }] = [this.#setup, this.#cluster];
     const reads = (name: string) => cached(this.#readers, name, () => new Set()).add(uidOf(kustomization));
     const find: FindObject = (kind, namespace, name) => {
       reads(`${kind}/${namespace}/${name}`);
       return finderOf(context.api)(kind, namespace, name);
     };
-    const build = await fleet[side].build(kustomization, find);
+    const build =
+      withoutVariables(kustomization, find, fleet.surveyed[side].find, start) ??
+      (await fleet[side].build(kustomization, find));
     const earlier = formers.get(placeOf(kustomization));
     const former = install ? { kustomization, build, refused: new Map<string, string>() } : earlier;
     if (install) formers.set(placeOf(kustomization), former!);
@@ -207,7 +211,8 @@ export class Syncs implements Manifests {
       return { release, status: 'failed', message: `the CRD of ${nameOf(early.object)} ${why}` };
     }
     const unknown = unmodelled ?? doubt;
-    return unknown ? untried(release, unknown) : isAsItWas ? undefined : { release, status: 'applied' };
+    if (unknown) return untried(release, unknown);
+    return healthOutcome(release, this.#cluster) ?? (isAsItWas ? undefined : { release, status: 'applied' });
   }
 
   #crdOf(object: KubeObject): KubeObject | undefined {
@@ -231,7 +236,11 @@ export class Syncs implements Manifests {
   /** The install of the old fleet passes over an object whose CRD or namespace may yet come. */
   #isDone(kustomization: KubeObject): boolean {
     const sync = this.#syncs.get(uidOf(kustomization));
-    if (!this.#setup.install) return sync !== undefined && isReady(sync);
+    // A child may fail only after its parent has found it ready on the revision before.
+    const hasFailed = (child: KubeObject) =>
+      isKustomization(child) &&
+      readyStatus(findKustomization(this.#cluster.context.api, placeOf(child)) ?? child) === 'False';
+    if (!this.#setup.install) return sync !== undefined && isReady(sync) && !awaitedBy(kustomization).some(hasFailed);
     return sync !== undefined && !this.#setup.formers.get(placeOf(kustomization))?.refused.size;
   }
 
@@ -243,6 +252,9 @@ export class Syncs implements Manifests {
       const isTaken = before && after && applierOf(before) !== applierOf(after);
       this.#changes.add(isTaken ? `${identity(object)} ${applierOf(object)}` : String(this.#changes.size));
       if (cause?.kind === 'sync') this.touched(cause.object, object, true);
+      // It may meet the new files before its parent has deleted it.
+      if (cause?.kind === 'sync' && isKustomization(object) && isTerminating(object))
+        this.touched(object, object, false);
       for (const uid of this.#readers.get(nameOf(object)) ?? []) this.#syncs.delete(uid);
       const applier =
         !after && !this.#restored.has(identity(object)) && findKustomization(context.api, applierOf(object) ?? '/');

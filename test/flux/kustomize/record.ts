@@ -35,10 +35,10 @@ export async function record(cluster, scenario, schedule, context) {
   }
 
   /** Goes round until a round ends as the one before it did. Forward, the root is first and the others go by name. */
-  async function settle(isBackward) {
+  async function settle(isBackward, first = [flux]) {
     for (let last; ;) {
       const names = (await client.read(kustomizations)).map(({ metadata }) => metadata.name);
-      const order = [flux, ...names.filter((name) => name !== flux)];
+      const order = [...first, ...names.filter((name) => name !== flux)];
       let objects;
       for (const name of isBackward ? order.reverse() : order) objects = await turn(name);
       const all = [...objects, ...(await client.read(kustomizations))];
@@ -56,6 +56,7 @@ export async function record(cluster, scenario, schedule, context) {
   await sources.offer(namespace, (release, version) => path.join(folder, 'charts', version));
   await sources.push(flux, path.join(folder, 'old'));
   const before = await settle(scenario.startsBackward);
+  context.expect(endOf([], before, namespace).messages, 'the old revision must come up').toEqual([]);
 
   await execa('bash', ['-e', 'migration.sh'], { cwd: folder, env, extendEnv: false });
   // kubectl would have waited for these.
@@ -63,7 +64,13 @@ export async function record(cluster, scenario, schedule, context) {
     if (metadata.deletionTimestamp) await turn(metadata.name);
   if (schedule === 'prompt') await settle(false);
   await sources.push(flux, path.join(folder, 'new'));
-  return endOf(before, await settle(schedule === 'backward'), namespace);
+  const after = await settle(schedule === 'backward');
+
+  // A rehearsal tries a suspended Kustomization as if it were resumed. The root would suspend it again, so it gets no turn.
+  const suspended = after.filter(({ spec }) => spec?.suspend);
+  for (const { metadata } of suspended)
+    await client.send('PATCH', `${kustomizations}/${metadata.name}`, { spec: { suspend: false } });
+  return endOf(before, suspended.length > 0 ? await settle(false, []) : after, namespace);
 }
 
 function isAtWork(kustomization, request) {

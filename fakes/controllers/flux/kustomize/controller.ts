@@ -3,7 +3,7 @@ import { guessPlural } from '../../../cluster/types/served.ts';
 import { NotModelled } from '../../../values/errors.ts';
 import { at, equal, type KubeObject } from '../../../values/json.ts';
 import { hasFinalizer, isTerminating } from '../../../values/object-metadata.ts';
-import { objectsAt, textAt, valueAt } from '../../../values/paths.ts';
+import { textAt, valueAt } from '../../../values/paths.ts';
 import type { SyncCause } from '../../cause.ts';
 import { type Controller, type ControllerContext, nameOf, reread, whyDeleted } from '../../controller.ts';
 import { Writer } from '../../writer.ts';
@@ -21,7 +21,9 @@ import { type Readiness, REQUESTED_AT, statusAfter, writeStatus } from '../statu
 import { applyManifests, Refused } from './apply.ts';
 import {
   applierOf,
+  awaitedBy,
   findKustomization,
+  hasSetting,
   inventoryEntry,
   inventoryOf,
   isKustomization,
@@ -109,7 +111,7 @@ async function reconcile(
     writeStatus(context, kustomization, { inventory: { entries } });
     if (valueAt(kustomization, 'spec.prune') === true && !offer.isPartial)
       prune(context, stale, { kind: 'sync', action: 'prune', object: kustomization }, manifests);
-    const late = unhealthy(context, kustomization, held);
+    const late = awaitedBy(kustomization, held).find((object) => isUnhealthy(context, object));
     return end(late ? failed('HealthCheckFailed', `timeout waiting for ${nameOf(late)}`) : succeeded);
   } catch (error) {
     // What cannot be tried must not hold up those that depend on it.
@@ -119,20 +121,11 @@ async function reconcile(
   }
 }
 
-/** The first object that its health checks wait for. Only Flux's own kinds can be known not to become ready. */
-function unhealthy(context: ControllerContext, kustomization: KubeObject, held: KubeObject[]) {
-  const named = objectsAt(kustomization, 'spec.healthChecks').map((check): KubeObject => {
-    const [apiVersion = '', kind = '', name = '', namespace] = ['apiVersion', 'kind', 'name', 'namespace'].map((key) =>
-      textAt(check, key),
-    );
-    return { apiVersion, kind, metadata: { name, namespace } };
-  });
-  return (valueAt(kustomization, 'spec.wait') === true ? held : named).find((object) => {
-    const isAwaited = isHelmRelease(object) || (isKustomization(object) && placeOf(object) !== placeOf(kustomization));
-    const address = isAwaited && context.addressOf(object);
-    const live = address && find(context.api, address);
-    return live && !isSuspended(live) && !isReadyRelease(live);
-  });
+/** Only Flux's own kinds can be known not to become ready. */
+function isUnhealthy(context: ControllerContext, object: KubeObject): boolean {
+  const address = (isHelmRelease(object) || isKustomization(object)) && context.addressOf(object);
+  const live = address && find(context.api, address);
+  return Boolean(live && !isSuspended(live) && !isReadyRelease(live));
 }
 
 function finalize(context: ControllerContext, kustomization: KubeObject, manifests: Manifests | undefined): void {
@@ -168,9 +161,21 @@ function prune(
     );
     if (!live && !context.isKnown(type)) unseen.add(type);
     if (!live || !isPrunable(live)) continue;
-    const isOwn = applierOf(live) === placeOf(kustomization);
+    const rival = rivalFor(context, live);
+    if (rival && placeOf(rival) !== placeOf(kustomization)) manifests?.touched(rival, live, true);
+    const isOwn =
+      applierOf(live) === placeOf(kustomization) ||
+      (rival !== undefined &&
+        manifests !== undefined &&
+        textAt(rival, 'status.lastAppliedRevision') !== manifests.revision);
     manifests?.touched(kustomization, live, isOwn);
     if (isOwn) new Writer(context).delete(live, cause);
   }
   for (const type of unseen) context.remark({ kind: 'unseen-type', release: kustomization, type });
+}
+
+/** Two Kustomizations that both hold an object take it from each other at each interval, so either may have been the last. */
+function rivalFor(context: ControllerContext, live: KubeObject): KubeObject | undefined {
+  const takesTurns = context.causeOf(live) === undefined && !hasSetting(live, 'ssa', 'IfNotPresent');
+  return takesTurns ? findKustomization(context.api, applierOf(live) ?? '/') : undefined;
 }

@@ -80,3 +80,14 @@ export function prunesWhenDeleted(kustomization: KubeObject): boolean {
 export function isPrunable(object: KubeObject): boolean {
   return !isLeftAlone(object) && !hasSetting(object, 'prune', 'disabled');
 }
+
+/** The objects that the health checks of a Kustomization wait for, each with only its kind and its name. */
+export function awaitedBy(kustomization: KubeObject, held = inventoryOf(kustomization)): KubeObject[] {
+  const named = objectsAt(kustomization, 'spec.healthChecks').map((check): KubeObject => {
+    const own = (key: string) => textAt(check, key);
+    const metadata = { name: own('name'), namespace: own('namespace') || undefined };
+    return { apiVersion: own('apiVersion') || 'apps/v1', kind: own('kind'), metadata };
+  });
+  const all = valueAt(kustomization, 'spec.wait') === true ? held : named;
+  return all.filter((object) => !isKustomization(object) || placeOf(object) !== placeOf(kustomization));
+}

@@ -68,6 +68,7 @@ export const BUILDING = {
     new: app([settings()], { namePrefix: 'my-', commonMetadata: { labels: { team: 'shop' } } }),
   },
   'a kustomization.yaml names a missing file': {
+    mistake: /^app\/kustomization.yaml:\d+: gone.yaml does not exist/,
     old: app([settings(), claim()]),
     new: {
       ...app([settings('new')]),
@@ -89,6 +90,7 @@ export const BUILDING = {
     new: app([settings('${mode:=default}')], { postBuild: { substituteFrom: [{ ...FROM_BOTH[0], optional: true }] } }),
   },
   'a variable is missing': {
+    mistake: /^app\/objects.yaml:\d+: .*absent/,
     old: app([settings()], { postBuild: { substitute: { mode: 'given' } } }),
     new: app([settings('new-${absent}')], { postBuild: { substitute: { mode: 'given' } } }),
   },

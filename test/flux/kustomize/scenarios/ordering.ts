@@ -36,18 +36,34 @@ const moved = (objects, specs) => ({
 });
 const SHARED = apps({ a: [A, claim()], b: [B, claim()] });
 const STORE = { '1.0.0': [bare(claim())], '2.0.0': [bare(claim()), bare(REFUSED)] };
-const waitsForRelease = (version, first) =>
-  apps({ a: [first], b: [CHARTS, release(version)] }, { a: after('b'), b: { wait: true } });
+/** The root holds the source, to which the recorder gives no status. */
+const waitsForRelease = (version, first) => ({
+  ...apps({ a: [first], b: [release(version)] }, { a: after('b'), b: { wait: true } }),
+  'cluster/charts.yaml': [CHARTS],
+});
 
 export const ORDERING = {
   'a dependency fails': depends([REFUSED]),
   'a dependency is missing': { old: apps({ a: [A] }), new: apps({ a: [NEW_A] }, { a: after('absent') }) },
   'a dependency waits for a Deployment that gets ready': depends([deployment()], { wait: true }),
   'a dependency waits for a Deployment that never gets ready': depends([UNHEALTHY], { wait: true }),
-  'a dependency does not wait for a Deployment that never gets ready': depends([UNHEALTHY]),
+  'a dependency does not wait for a Deployment that never gets ready': { ...depends([UNHEALTHY]), blocksPods: true },
   'a health check names nothing, and pruning comes before it': {
     old: apps({ a: [A, claim()] }),
     new: apps({ a: [NEW_A] }, { a: checking('absent') }),
+  },
+  'a health check names a Deployment that is pruned': {
+    old: apps({ a: [A, deployment()] }, { a: checking('web') }),
+    new: apps({ a: [A] }, { a: checking('web') }),
+  },
+  'a parent waits for a child that now depends on it': {
+    old: { cluster: [kustomization('apps', { wait: true })], apps: [kustomization('shop')], shop: [A] },
+    new: { cluster: [kustomization('apps', { wait: true })], apps: [kustomization('shop', after('apps'))], shop: [A] },
+  },
+  'two Kustomizations hold a claim, and the one that depends on the other drops it': {
+    startsBackward: true,
+    old: apps({ a: [A, claim()], b: [B, claim()] }, { a: after('b') }),
+    new: apps({ a: [A], b: [B, claim()] }, { a: after('b') }),
   },
   'a dependency is suspended': {
     old: apps({ a: [A], b: [B] }, { a: after('b') }),
@@ -99,6 +115,7 @@ export const ORDERING = {
     new: { cluster: [kustomization('a', { path: './moved' })], a: [A], moved: [NEW_A, claim()] },
   },
   'a folder moves, and the path does not': {
+    mistake: /^cluster\/objects.yaml:\d+: the path a of Kustomization a does not exist/,
     old: apps({ a: [A, claim()] }),
     new: { cluster: [kustomization('a')], moved: [A] },
   },

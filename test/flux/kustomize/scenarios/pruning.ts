@@ -35,6 +35,10 @@ export const PRUNING = {
   'an annotation in git disables pruning': leaves(KEPT),
   'a label in git disables pruning': leaves(marked(claim(), 'prune', 'Disabled', 'labels')),
   'kubectl annotates a claim against pruning': leaves(claim(), kubectl(`annotate pvc data ${GROUP}/prune=disabled`)),
+  'kubectl applies an annotation against pruning, server-side': leaves(
+    claim(),
+    `kubectl apply --server-side -f - <<END\n${JSON.stringify({ ...KEPT, spec: undefined })}\nEND`,
+  ),
   'another field manager labels a claim against pruning': leaves(
     claim(),
     kubectl(`label pvc data ${GROUP}/prune=disabled --field-manager=mine`),

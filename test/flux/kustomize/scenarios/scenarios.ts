@@ -12,6 +12,8 @@ import { PRUNING } from './pruning.ts';
  * - `old`, `new`: the repository at two revisions, as the objects in each folder or file. The root applies `cluster`.
  * - `migration`: kubectl calls between the two.
  * - `charts`: by version, the objects of the chart `store`.
+ * - `blocksPods`: new pods cannot start. A rehearsal fails for that, although Flux may not notice.
+ * - `mistake`: how a rehearsal refuses the new files, which Flux cannot build.
  * - `startsBackward`: the old revision comes up in the reverse order.
  */
 export const SCENARIOS = Object.entries({ ...BUILDING, ...APPLYING, ...PRUNING, ...ORDERING }).map(
