@@ -41,7 +41,8 @@ export function decrypted<T extends Json>(document: T): T {
   if (!isEncrypted(document)) return document;
   const plain = mapScalars(withValue(document, 'sops', undefined), (value, keys) => {
     if (!String(value).startsWith(ENCRYPTED)) return value;
-    const key = String(keys.findLast((each) => typeof each === 'string'));
+    // The items of a list may have to differ.
+    const key = keys.slice(keys.findLastIndex((each) => typeof each === 'string')).join('-');
     if (isSecretData(document, keys)) return btoa(unknownValue(key));
     return OF_TYPE[/type:(\w+)\]$/.exec(String(value))?.[1] ?? ''] ?? unknownValue(key);
   }) as T;

@@ -1,7 +1,9 @@
 import type { KubeObject } from '../../fakes/values/json.ts';
 import { branchPoint } from '../charts/git.ts';
+import type { Side } from '../charts/load.ts';
 import { planUpgrade, type UpgradePlan } from '../charts/plan.ts';
 import { pullAhead } from '../charts/pull-ahead.ts';
+import { hasClientSideFlux } from '../fleet/flux-version.ts';
 import { type Fleet, openFleet } from '../fleet/open.ts';
 import { type FleetSpec, fleetStart } from '../fleet/revision.ts';
 import { repositoryOf } from '../system/files.ts';
@@ -12,6 +14,8 @@ export interface FleetPlan extends UpgradePlan {
   manifests?: Fleet;
   /** The revision of the old fleet. */
   base?: string;
+  /** On which side the fleet's own Flux applies releases client-side, whichever helm renders them here. */
+  isClientSide?: Record<Side, boolean>;
 }
 
 export interface PlanKeys {
@@ -30,5 +34,6 @@ export async function planFleet(keys: PlanKeys, state: () => KubeObject[], jobs 
   const fleet = await openFleet(keys.fleet, { base, offline, jobs, state: state() });
   const plan = await planUpgrade(charts, helmVersion, { repositories: fleet, offline });
   await pullAhead(plan, fleet.surveyed, jobs);
-  return { ...plan, manifests: fleet, base };
+  const isOldFlux = (side: Side) => helmVersion === undefined && hasClientSideFlux(fleet.surveyed[side].objects);
+  return { ...plan, manifests: fleet, base, isClientSide: { old: isOldFlux('old'), new: isOldFlux('new') } };
 }

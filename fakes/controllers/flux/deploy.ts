@@ -44,7 +44,7 @@ export class Deployment {
     this.#release = release;
     this.#offer = { ...offer, until };
     this.#target = wantedTarget(release);
-    this.#major = offer.major ?? 4;
+    this.#major = offer.isClientSide ? 3 : (offer.major ?? 4);
   }
 
   /** `lastError` is that of its last try, if that was on this cluster. */

@@ -29,6 +29,8 @@ export interface Offer extends HelmSetup, Required<Pick<DeployOptions, 'render'>
   values: JsonObject;
   renderCrds?: DeployOptions['renderCrds'];
   kustomize: Kustomize;
+  /** Flux applies as it did with helm 3. */
+  isClientSide?: boolean;
   /** The cluster before the migrations, in which the old pods ran. */
   start: ClusterView;
   /** Whether a revision was made from this chart. */

@@ -198,7 +198,7 @@ function isAtRest(migrated: MigratedRelease, cluster: UpgradeCluster, work: Rele
 function whyOldManifestIsUnknown(
   { release, former }: MigratedRelease,
   last: Release | undefined,
-  { context, knownTypes }: UpgradeCluster,
+  { context, knownTypes, plan }: UpgradeCluster,
 ): CannotTry | undefined {
   const failure = former?.installFailure;
   const wasNeverInstalled = knownTypes.isSnapshot && knownTypes.knows({ type: 'secrets' });
@@ -206,7 +206,9 @@ function whyOldManifestIsUnknown(
   if (failure && !(wasNeverInstalled && failure.status === 'unrendered'))
     return new CannotTry(
       `its old chart cannot be installed on this state: ${failure.message}`,
-      `give the state the values and objects that the release really has, or ${USE_SNAPSHOT}`,
+      plan.manifests
+        ? 'if it was failing at the base, give the last revision at which it worked with --base, or accept the doubt'
+        : `give the state the values and objects that the release really has, or ${USE_SNAPSHOT}`,
     );
   if (last) return undefined;
   if (former?.missingChart && !wasNeverInstalled) return doubtAbout('old chart', former.missingChart);

@@ -28,7 +28,6 @@ import { atVersion } from '../../charts/flux-version.ts';
 import { NoKustomize } from '../../charts/kustomize.ts';
 import type { Chart } from '../../charts/load.ts';
 import type { MissingChart } from '../../charts/pin.ts';
-import type { UpgradePlan } from '../../charts/plan.ts';
 import type { ReleaseCharts } from '../../charts/release-charts.ts';
 import type { Renders } from '../../charts/renders.ts';
 import { versionToRender } from '../../charts/same-chart.ts';
@@ -37,6 +36,7 @@ import { COMPLETE_THE_STATE, type KnownTypes } from '../../state/known-types.ts'
 import { hasStandIns, STAND_IN } from '../../state/secrets/stand-ins.ts';
 import type { ImpliedKinds } from '../implied-kinds.ts';
 import { CannotTry, errorLine, type Outcome, untried } from '../outcome.ts';
+import type { FleetPlan } from '../plan.ts';
 import { addsStandIn, Dependence, orRenderError } from '../redacted/dependence.ts';
 import { onlyNamesClass, UNKNOWN_CLASS } from '../redacted/unknown-class.ts';
 import { keysNamedBy, mayHaveMoreKeys, withKeys } from '../redacted/unknown-keys.ts';
@@ -48,7 +48,7 @@ const GET_KUSTOMIZE = 'put kustomize 5 or kubectl 1.27, or a later one, on PATH'
 
 /** The cluster that Flux works on, with its charts and what is known of its types. */
 export interface UpgradeCluster {
-  plan: UpgradePlan;
+  plan: FleetPlan;
   charts: ReleaseCharts;
   flux: HelmController;
   kustomize: KustomizeController;
@@ -198,6 +198,7 @@ export class ReleaseWork {
     const allRefusals: Refusal[] = [];
     const offer: Offer = {
       ...{ ...how, chart, values, render, imply, start, major: plan.major, realHelm: () => plan.helm },
+      isClientSide: plan.isClientSide?.[how.isOldInstall ? 'old' : 'new'],
       renderCrds: (...args) => this.#cluster.renders.crds(chart, ...args),
       kustomize: (...args) =>
         this.#cluster.renders.kustomize(...args).catch((error: unknown) => {

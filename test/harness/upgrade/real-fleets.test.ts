@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { headline } from '../../../harness/commands/rehearse/report/summary/headline.ts';
+import { decrypted, ENCRYPTED } from '../../../harness/fleet/sops.ts';
 import { needs } from '../../needs.ts';
 import { chart, configMap as template } from './charts.ts';
 import { configMap, kustomization, namespace, ownRelease, pullRequest } from './pull-request.ts';
@@ -40,5 +42,51 @@ needs(
     const { found, live } = await pullRequest({ ...app, ...files('by-hand', 1) }, files(name, 2));
     expect(found).toEqual(expected);
     expect(live('ConfigMap', 'page').data.v).toBe(`unknown--url ${expected.length > 0 ? 1 : 2}`);
+  });
+
+  test.each([
+    ['2.7.x', {}, 'Update'],
+    ['2.8.1', {}, 'Apply'],
+    ['2.7.x', { helmVersion: 4 }, 'Apply'],
+  ])(
+    'releases are applied as by its own Flux, %s, unless helmVersion says otherwise: %o',
+    async (version, keys, how) => {
+      const spec = { distribution: { version } };
+      const instance = { ...namespace('flux'), apiVersion: 'fluxcd.controlplane.io/v1', kind: 'FluxInstance', spec };
+      const files = (v) => ({ 'cluster/all.yaml': [namespace(), instance, ownRelease('app', { values: { v } })] });
+      const app = chart('charts/app', { page: template('page', '{{ .Values.v }}') });
+      const { live } = await pullRequest({ ...app, ...files(1) }, files(2), keys);
+      expect(live('ConfigMap', 'page')).toMatchObject({
+        data: { v: '2' },
+        metadata: { managedFields: [{ operation: how }] },
+      });
+    },
+  );
+
+  test('the verdict tells an untouched release with no chart from one that could not be tried', async () => {
+    const source = {
+      ...configMap('x'),
+      apiVersion: 'source.toolkit.fluxcd.io/v1',
+      kind: 'HelmRepository',
+      data: undefined,
+    };
+    const pinned = (name, version) =>
+      ownRelease(name, { chart: { spec: { chart: name, version, sourceRef: { kind: 'HelmRepository', name: 'x' } } } });
+    const files = (version) => ({
+      'cluster/all.yaml': [
+        ...[namespace(), { ...source, spec: { url: 'https://charts.example.com' } }],
+        ...[pinned('a', '1.0.0'), pinned('b', '1.0.0'), pinned('c', version)],
+      ],
+    });
+    expect(headline(await pullRequest(files('1.0.0'), files('2.0.0')))).toMatch(
+      /, 1 release is not rehearsed and 2 untouched releases have no chart$/,
+    );
+  });
+});
+
+test('the encrypted items of a list differ', () => {
+  const item = `${ENCRYPTED}data:x,type:str]`;
+  expect(decrypted({ args: [item, item], sops: { mac: item } })).toEqual({
+    args: ['unknown--args-0', 'unknown--args-1'],
   });
 });

@@ -83,6 +83,8 @@ const upgrade = z.object({
   inconclusive: texts,
   /** They are not selected, need no chart and have none here, or were never installed and render with neither chart. */
   unrehearsed: texts,
+  /** Of a fleet: those of them that nothing touches, and that have no chart here. */
+  chartless: texts.optional(),
   /** Of a fleet: the Kustomizations that applied other manifests than before. */
   applied: texts.optional(),
 });

@@ -37,6 +37,7 @@ export function releaseLists(
       failed: list('failed'),
       inconclusive: list('inconclusive'),
       unrehearsed: list('unrehearsed'),
+      chartless: syncs && named(({ status }) => status === 'chartless'),
       applied: syncs?.flatMap(({ release, status }) => (status === 'applied' ? objectName(release) : [])),
     },
     render: { releases: charted.length, renders: renders.count },

@@ -102,6 +102,8 @@ function faultClauses(clusters: ClusterReport[]): string[] {
 /** What does not fail a rehearsal, but must not be missed. */
 function caveatClauses(clusters: ClusterReport[]): string[] {
   const accepted = clusters.flatMap(({ findings }) => findings.filter((each) => each.accepted !== undefined));
+  const untouched = clusters.flatMap(({ upgrade }) => upgrade?.chartless ?? []).length;
+  const untried = clusters.flatMap(notRehearsed).length - untouched;
   const losses = accepted.filter(({ type }) => type === dataLoss.type).length;
   return [
     ...clause(losses, 'loss is accepted', 'losses are accepted'),
@@ -110,7 +112,8 @@ function caveatClauses(clusters: ClusterReport[]): string[] {
       clusters,
       CHECKS.filter(({ severity }) => severity === 'notice'),
     ),
-    ...clause(clusters.flatMap(notRehearsed).length, 'release is not rehearsed', 'releases are not rehearsed'),
+    ...clause(untried, 'release is not rehearsed', 'releases are not rehearsed'),
+    ...clause(untouched, 'untouched release has no chart', 'untouched releases have no chart'),
   ];
 }
 
