@@ -66,7 +66,9 @@ export function draftText(items: KubeObject[]): string {
 
 function failureOf({ attempt: { problems, exit, stderr } }: DraftRun): string {
   // The shell names the marked copy, and counts its lines.
-  const said = lastLines(stderr, 1).map((line) => clip(line.replace(/^\S+: (line )?\d+: /, '')));
+  const said = lastLines(stderr, 1, (line) => /\S/.test(line) && !/^(See '|\++ )/.test(line)).map((line) =>
+    clip(line.replace(/^\S+: (line )?\d+: /, '')),
+  );
   return problems[0]?.message ?? [`the script exits ${exit}`, ...said].join(': ');
 }
 

@@ -98,6 +98,7 @@ function mountedScript(argv: string[], container: JsonObject, pod: Json | undefi
 /** The containers of the Jobs and Pods among some documents. `mayCall` is whether one names kubectl, oc or helm. */
 export function jobContainers(documents: Document[], around: ScriptContext) {
   const jobs = documents.filter(({ value }) => /^((Cron)?Job|Pod)$/.test(textAt(value, 'kind')));
+  const names = jobs.flatMap((job) => candidatesIn(job, undefined)).map(({ value }) => at(value, 'name'));
   return jobs.flatMap((job) =>
     candidatesIn(job, undefined).map(({ value, keys, label }) => {
       const [container, pod] = [value as JsonObject, valueAt(job.value, keys.slice(0, -2))];
@@ -105,9 +106,14 @@ export function jobContainers(documents: Document[], around: ScriptContext) {
       const argv = [...(own.length > 0 ? own : (entrypointOf(container, around) ?? [])), ...textsAt(value, 'args')];
       const words = mountedScript(argv, container, pod, documents)?.argv ?? argv;
       const isRunnable = shellCall(words) !== undefined || /(^|\/)(kubectl|oc|helm|env)$/.test(words[0] ?? '');
-      const object = `${textAt(job.value, 'kind')}/${textAt(job.value, 'metadata.name')}`.replace(/\/$/, '');
+      // A hook's name may be random, so it is left out where the container's is enough.
+      const isUnique = names.filter((name) => name === at(value, 'name')).length === 1;
+      const object = [textAt(job.value, 'kind'), isUnique ? '' : textAt(job.value, 'metadata.name')]
+        .filter(Boolean)
+        .join('/');
       return {
         label,
+        key: JSON.stringify([job.file, words, container.env]),
         selector: { object, container: textAt(value, 'name') },
         events: eventsOf(job.value),
         mayCall: isRunnable && /\b(kubectl|oc|helm)\b/.test(words.join(' ')),

@@ -46,7 +46,7 @@ export async function jobCases(given: string, values: JsonObject, commandLine: S
     isFile(file) && !file.endsWith('.tgz')
       ? inManifest()
       : [...(await hooksOf(false)), ...(await hooksOf(true).catch(onBadInput(() => [])))];
-  const containers = distinct<(typeof all)[number]>(all, ({ label }) => label);
+  const containers = distinct<(typeof all)[number]>(all, ({ key }) => key);
   for (const { label, mayCall } of containers)
     if (!mayCall) warn(`${label} is not probed, since it is no shell script or command that names kubectl, oc or helm`);
   if (!containers.some(({ mayCall }) => mayCall))

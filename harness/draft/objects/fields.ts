@@ -14,9 +14,9 @@ import { inventedDefinition } from './definitions.ts';
 import { type Entry, madeUp } from './entries.ts';
 import type { Repository } from './repository.ts';
 
-/** The server or kubectl sets these. A made-up owner or deletion time would make the controllers delete the object. */
+/** The server or kubectl sets these. A made-up deletion time would make the controllers delete the object. */
 const NOT_DRAFTABLE =
-  /^(apiVersion|kind|stringData|metadata\.(uid|resourceVersion|generation|creationTimestamp|managedFields|selfLink|ownerReferences|deletion\w+|annotations\['kubectl\.).*)(\W|$)/;
+  /^(apiVersion|kind|stringData|metadata\.(uid|resourceVersion|generation|creationTimestamp|managedFields|selfLink|deletion\w+|annotations\['kubectl\.).*)(\W|$)/;
 /** A likely value for a field, by its name. */
 const USUAL: [key: RegExp, value: Json][] = [
   [/(^r|R)eplicas$|(^c|C)ount$|(^p|P)ort$/, 1],
@@ -74,6 +74,17 @@ function withFirstValid(object: KubeObject, path: Path, values: Json[]): KubeObj
   if (start >= 0) {
     const [outer, inner] = [path.slice(0, start), path.slice(start + 1)];
     return withFirstValid(object, outer, [stringifyJson(placed(parsed(fieldOf(object, outer)), inner, values[0]!))]);
+  }
+  // The collector leaves alone an object whose owner is of a type that is not served.
+  if (path[1] === 'ownerReferences' && !object.metadata.ownerReferences) {
+    const owner = {
+      apiVersion: 'owners.example.com/v1',
+      kind: 'Owner',
+      name: `${object.metadata.name}-owner`,
+      uid: 'owner',
+    };
+    const owned = withValue(object, ['metadata', 'ownerReferences'], [owner]);
+    return path.length > 3 && path[3] !== 'uid' ? withFirstValid(owned, path, values) : owned;
   }
   const type = BUILT_IN_TYPES.find((each) => isOfType(object, each)) ?? typesOf(impliedCrd(object))[0]!;
   const faults = (each: KubeObject) => {

@@ -58,7 +58,7 @@ export function placesOf(scripts: ShellScript[], seen: Seen): Place[] {
   });
   // A write that no site explains has run too, such as one whose verb is in a variable.
   const unexplained = (traced ? others : []).filter(
-    (call) => !sites.some((site) => site.isWrite && site.matches(call)),
+    (call) => call.exit === 0 && !sites.some((site) => site.isWrite && site.matches(call)),
   );
   const hidden = [...new Set(unexplained.map(({ command, verb }) => `${command} ${verb}`))].map((text): Place => ({
     kind: 'write',

@@ -143,6 +143,12 @@ test.each([
     [`if kubectl get cm a -o json | jq -r .data.url | grep -q legacy; then kubectl delete cm a; fi`],
   ],
   [
+    'picks objects by their owner',
+    [
+      `kubectl get cm -o json | jq -r '.items[] | select(.metadata.ownerReferences[].kind == "Site") | .metadata.name' | xargs -r kubectl delete cm`,
+    ],
+  ],
+  [
     'is a here-document',
     [`bash <<'END'`, `[ "$(kubectl get cm a -o 'jsonpath={.data.mode}')" != old ] || kubectl delete cm a`, 'END'],
   ],

@@ -1,6 +1,7 @@
 import { stringifyJson } from '../../../../fakes/encoding/json.ts';
 import type { KubeObject } from '../../../../fakes/values/json.ts';
 import type { Attempt } from '../../../attempt/attempt.ts';
+import { scriptErrorIn } from '../../../attempt/process/script-errors.ts';
 import { linesNaming, toldLines } from '../../../expect/told-lines.ts';
 import { escapeRegExp } from '../../../objects/reference.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
@@ -10,6 +11,9 @@ const TRACE = /^\++ /;
 /** Counters, times and temporary names, which differ from one line of progress to the next. */
 const VARYING = /\btmp\.\w+|\w*\d\w*/g;
 const LONGEST_PATTERN = 200;
+/** How kubectl, helm or a script says that it needs something which is not there. */
+const MISSING =
+  /not ?found|no match|no objects passed|doesn't have a resource|(does not|doesn't) exist|missing|(cannot|can't|could not|unable to) find|not installed|index out of bounds/i;
 
 /**
  * The lines that name a release, split in two. A routine line, such as "checking db", has no word beyond those that
@@ -40,14 +44,18 @@ export function tellingLinePattern({ metadata }: KubeObject, routine: string[]):
 }
 
 /** What a script says beyond its trace, jq's errors, and what the clean run also says. */
-export function newLines(attempt: Attempt, clean: CleanRun): string[] {
+function newLines(attempt: Attempt, clean: CleanRun): string[] {
   const usual = new Set(toldLines(clean.attempt).map((line) => line.replace(VARYING, '')));
   return toldLines(attempt).filter(
     (line) => !TRACE.test(line) && !line.startsWith('jq: ') && !usual.has(line.replace(VARYING, '')),
   );
 }
 
-/** The same in its own words: without the errors of its calls. */
+export function saysMissing(attempt: Attempt, clean: CleanRun): boolean {
+  return newLines(attempt, clean).some((line) => MISSING.test(line) && scriptErrorIn(line) === undefined);
+}
+
+/** What it says in its own words: without the errors of its calls. */
 export function ownLines(attempt: Attempt, clean: CleanRun): string[] {
   const errors = attempt.calls.flatMap(({ stderr }) => stderr.split('\n').filter(Boolean));
   return newLines(attempt, clean).map((line) => errors.reduce((rest, error) => rest.replace(error, ''), line));

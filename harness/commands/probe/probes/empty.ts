@@ -4,19 +4,14 @@ import { HELM_RELEASE_CRD } from '../../../../fakes/cluster/types/implied.ts';
 import { crdsOf, isCrd, isOfType } from '../../../../fakes/cluster/types/seed.ts';
 import { distinct } from '../../../../fakes/values/groups.ts';
 import type { KubeObject } from '../../../../fakes/values/json.ts';
-import { scriptErrorIn } from '../../../attempt/process/script-errors.ts';
 import { linesNaming } from '../../../expect/told-lines.ts';
 import { escapeRegExp, groupOf } from '../../../objects/reference.ts';
 import { isCustomResource, withObjects, withoutObjects } from '../../../state/edit.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
 import { finished } from '../experiments/allowed-ends.ts';
 import { HELD_BACK, type Probe, type Verdict } from '../experiments/experiment.ts';
-import { newLines, ownLines } from '../experiments/routine-lines.ts';
+import { ownLines, saysMissing } from '../experiments/routine-lines.ts';
 import { grantsRights } from '../sample/relatives.ts';
-
-/** How kubectl, helm or a script says that it needs something which is not there. */
-const MISSING =
-  /not ?found|no match|no objects passed|doesn't have a resource|(does not|doesn't) exist|missing|(cannot|can't|could not|unable to) find|not installed|index out of bounds/i;
 
 interface Removal {
   what: string;
@@ -96,7 +91,7 @@ async function judge(clean: CleanRun, removal: Removal, cause: string): Promise<
   if (clean.isStamped(attempt)) return failure;
   const lines = ownLines(attempt, clean);
   // To stop on a missing prerequisite is no bug, so all such stops are one warning.
-  if (namesMissing(lines, removal, clean) || newLines(attempt, clean).some(saysMissing))
+  if (namesMissing(lines, removal, clean) || saysMissing(attempt, clean))
     return { ...found, cause: undefined, severity: 'warning', outcome: 'the script aborts, naming what is missing' };
   const namesRelease = state.some((object) => isCustomResource(object) && linesNaming(object, lines, state).length > 0);
   return namesRelease ? { ...found, severity: 'warning', outcome: 'the script aborts, naming a release' } : failure;
@@ -108,8 +103,4 @@ function namesMissing(lines: string[], { words, isRemoved }: Removal, { state }:
     lines.some((line) => word.test(line)) ||
     state.some((object) => isRemoved(object) && linesNaming(object, lines, []).length > 0)
   );
-}
-
-function saysMissing(line: string): boolean {
-  return MISSING.test(line) && scriptErrorIn(line) === undefined;
 }

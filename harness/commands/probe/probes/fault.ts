@@ -2,6 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Attempt } from '../../../attempt/attempt.ts';
 import { type Call, isClusterCommand, isWrite as writes } from '../../../attempt/calls/call.ts';
 import type { Fault } from '../../../attempt/spec.ts';
+import { type CallSite, callSitesOf } from '../../../edits/reach/call-sites.ts';
+import { scriptsOfSpec } from '../../../edits/reach/spec-scripts.ts';
+import type { Change } from '../../../objects/compare.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
 import { Endless } from '../clean-run/run-script.ts';
 import { anyOf, finished } from '../experiments/allowed-ends.ts';
@@ -81,7 +84,19 @@ function judge(
     const repro = recoveryCase(clean, failure, difference, retried === undefined);
     const found = { severity: 'error' as const, attempt, difference, repro };
     if (attempt.exit !== 0) return { ...found, outcome: 'the script fails, but has stamped past unfinished work' };
+    if (isTidying(clean, attempt, difference))
+      return { ...found, severity: 'warning', outcome: 'a deletion that is allowed to fail leaves its object behind' };
     const claim = clean.stamp ? 'exits 0 and stamps' : 'exits 0';
     return { ...found, cause: site, outcome: `the script ${claim} with a state unlike that of a clean run` };
   });
+}
+
+/** `kubectl delete … || true` is best effort on purpose. With no stamp, nothing keeps a later run from trying again. */
+function isTidying({ stamp, subject }: CleanRun, { calls }: Attempt, difference: Change[]): boolean {
+  const struck = calls.find(({ fault }) => fault !== undefined);
+  if (stamp || struck?.verb !== 'delete' || difference.some(({ change }) => change !== 'created')) return false;
+  const sites = callSitesOf(scriptsOfSpec(subject.spec)).filter((site) => site.matches(struck));
+  const isExcused = ({ script, command }: CallSite) =>
+    /^[\s\\]*\|\|\s*(true|:|echo)\s/.test(`${script.tree.text.slice(command.end)}\n`.replaceAll(/[;)]/g, ' '));
+  return sites.length > 0 && sites.every(isExcused);
 }

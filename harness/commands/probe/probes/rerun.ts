@@ -5,6 +5,7 @@ import { referenceTo } from '../../../repro/checks.ts';
 import type { CleanRun } from '../clean-run/clean-run.ts';
 import { asInCleanRun, finished } from '../experiments/allowed-ends.ts';
 import type { Probe, Verdict } from '../experiments/experiment.ts';
+import { severityOfRepeat } from '../experiments/recovery.ts';
 
 /** Runs the script again on its own result. */
 export const rerun: Probe = ({ mix }) => [{ key: mix, what: 'the script', how: 'runs again on its own result', run }];
@@ -15,7 +16,7 @@ async function run(clean: CleanRun): Promise<Verdict | undefined> {
   if (attempt.exit === 0 && difference.length === 0) return judgeSecrets(clean, attempt);
   const repro = [{ expect: finished(clean) }, { expect: { ...finished(clean), ...asInCleanRun(clean, difference) } }];
   const outcome = attempt.exit === 0 ? 'the state changes' : 'it fails';
-  return { severity: 'error', outcome, attempt, difference, repro };
+  return { severity: severityOfRepeat(clean, attempt, difference), outcome, attempt, difference, repro };
 }
 
 /** Random values are masked, but a password that every run generates anew locks out whatever has read the last one. */

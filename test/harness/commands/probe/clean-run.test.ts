@@ -57,3 +57,17 @@ test('--stdin answers a prompt, in each run and in the case of a finding', async
   const exec = await seatrial(['exec', '--stdin', 'a\nb', '--', 'sh', '-c', 'read x; read y && echo "$y$x"']);
   expect(exec.stdout.trim()).toBe('ba');
 });
+
+test.each([
+  ['kubectl delete cm a || true', 'fault', 'warning'],
+  ['kubectl delete cm a; true', 'fault', 'error'],
+  ['kubectl annotate cm a keep=yes || true', 'fault', 'error'],
+  [`kubectl delete cm a || true; ${STAMPING}`, 'fault', 'error'],
+  ['kubectl delete cm a', 'rerun', 'warning'],
+  ['kubectl delete cm a && kubectl delete cm b', 'kill', 'error'],
+  ['kubectl create cm a', 'rerun', 'error'],
+])('with no state, %s gets from %s a first %s', async (line, only, severity) => {
+  const { seatrial } = project({ migrate: `#!/bin/sh\n${line}\n` });
+  const { stdout } = await seatrial(['probe', '-F', 'json', '--only', only, '--', './migrate']);
+  expect(JSON.parse(stdout).findings[0].severity).toBe(severity);
+});

@@ -79,14 +79,17 @@ needs('bwrap', 'helm')('a chart', () => {
     const files = {
       'app/Chart.yaml': { apiVersion: 'v2', name: 'app', version: '1.0.0' },
       'app/templates/keep.yaml': when('.Release.IsUpgrade', job('keep', { command })),
-      'app/templates/tidy.yaml': when('.Values.tidy', job('tidy', { args: ['delete', 'cm', 'old'] }, 'post-delete')),
+      'app/templates/tidy.yaml': when(
+        '.Values.tidy',
+        job('tidy-{{ randAlpha 5 | lower }}', { name: 'tidy', args: ['delete', 'cm', 'old'] }, 'post-delete'),
+      ),
       'app/templates/test.yaml': job('test', { command }, 'test'),
       'on.yaml': { tidy: true },
     };
     const { findings } = await probed(files, 'app', '--values', 'on.yaml');
     expect([...new Set(findings.map(({ script }) => script))].sort()).toEqual([
       'Job/keep, container main',
-      'Job/tidy, container main',
+      expect.stringMatching(/^Job\/tidy-\w+, container tidy$/),
     ]);
   });
 });
