@@ -1,4 +1,5 @@
 import type { KubeObject } from '../../../fakes/values/json.ts';
+import { isAssumed } from '../../../fakes/values/unknown.ts';
 import { deployedSecrets, fluxReleases, renderedIn } from '../../objects/helm-releases.ts';
 import { byIdentity } from '../../objects/reference.ts';
 import { cached } from '../../system/cached.ts';
@@ -17,7 +18,8 @@ export const orphans: Check = {
 };
 
 function unmanaged(before: KubeObject[], after: KubeObject[]): Observation[] {
-  const live = byIdentity(after.filter(({ metadata }) => !metadata.deletionTimestamp));
+  // An operator may make a Secret in place of one that helm has pruned.
+  const live = byIdentity(after.filter((each) => !each.metadata.deletionTimestamp && !isAssumed(each)));
   const [old, now] = [deployedSecrets(before), deployedSecrets(after)];
   const [wasFlux, isFlux] = [fluxReleases(before), fluxReleases(after)];
   const isChanged = (release: string) => old.get(release)?.metadata.uid !== now.get(release)?.metadata.uid;

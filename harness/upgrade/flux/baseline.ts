@@ -34,15 +34,9 @@ import { MissingChart } from '../../charts/pin.ts';
 import { cached } from '../../system/cached.ts';
 import { remarkText } from '../../timeline/wording.ts';
 import { CannotTry, type Outcome, untried } from '../outcome.ts';
+import { inputOf } from './release-input.ts';
 import { liveReleases } from './release-order.ts';
-import {
-  type FormerRelease,
-  inputOf,
-  ReleaseWork,
-  type UpgradeCluster,
-  type Work,
-  type Worked,
-} from './release-work.ts';
+import { type FormerRelease, ReleaseWork, type UpgradeCluster, type Work, type Worked } from './release-work.ts';
 
 /** Installs the old charts, and remembers each release as it was then. */
 export class Baseline {

@@ -16,15 +16,9 @@ import { GIVE_CHART } from '../../charts/pull.ts';
 import { isOtherChart, isSameChart } from '../../charts/same-chart.ts';
 import { CannotTry, type Outcome, untried } from '../outcome.ts';
 import type { Baseline } from './baseline.ts';
+import { inputOf } from './release-input.ts';
 import { ancestorsOf, waitsFor } from './release-order.ts';
-import {
-  type FormerRelease,
-  inputOf,
-  ReleaseWork,
-  type UpgradeCluster,
-  type Work,
-  type Worked,
-} from './release-work.ts';
+import { type FormerRelease, ReleaseWork, type UpgradeCluster, type Work, type Worked } from './release-work.ts';
 import { staleChartOf } from './stale-chart.ts';
 
 const USE_SNAPSHOT = 'take the snapshot with --upgrade';

@@ -1,4 +1,4 @@
-import { find, typeName } from '../../../fakes/cluster/api.ts';
+import { typeName } from '../../../fakes/cluster/api.ts';
 import { type ControllerContext, type Effect, nameOf } from '../../../fakes/controllers/controller.ts';
 import { skipsSchema } from '../../../fakes/controllers/flux/deploy-options.ts';
 import { readingContext, type Refusal, storedRevisions } from '../../../fakes/controllers/flux/helm-context.ts';
@@ -7,7 +7,7 @@ import type { KustomizeController } from '../../../fakes/controllers/flux/kustom
 import { PodsBlocked } from '../../../fakes/controllers/flux/readiness.ts';
 import { releaseStateOf } from '../../../fakes/controllers/flux/release-state.ts';
 import type { HelmController, Offer, Result } from '../../../fakes/controllers/flux/sources.ts';
-import { FORCE_AT, type Readiness } from '../../../fakes/controllers/flux/status.ts';
+import type { Readiness } from '../../../fakes/controllers/flux/status.ts';
 import { valuesOf } from '../../../fakes/controllers/flux/values.ts';
 import { goJson } from '../../../fakes/go/json.ts';
 import type { Lookup } from '../../../fakes/helm/engine/action.ts';
@@ -15,15 +15,12 @@ import { HelmError, isFailure, RenderError } from '../../../fakes/helm/engine/er
 import { fromSecret, lastDeployed, type Release } from '../../../fakes/helm/engine/release.ts';
 import type { Rendered } from '../../../fakes/helm/engine/render.ts';
 import { manifestObjects } from '../../../fakes/helm/engine/resources.ts';
-import { digest } from '../../../fakes/values/digest.ts';
 import { caught, NotModelled } from '../../../fakes/values/errors.ts';
-import { at, equal, type JsonObject, type KubeObject } from '../../../fakes/values/json.ts';
+import { equal, type JsonObject, type KubeObject } from '../../../fakes/values/json.ts';
 import { objectsAt, textAt } from '../../../fakes/values/paths.ts';
-import { ASSUMED, hasUnknowns, UNKNOWN } from '../../../fakes/values/unknown.ts';
+import { hasUnknowns, UNKNOWN } from '../../../fakes/values/unknown.ts';
 import type { VirtualClock } from '../../attempt/clock.ts';
 import type { Problem } from '../../attempt/problem.ts';
-import { REDACTED_ANNOTATION } from '../../attempt/secret-watch.ts';
-import { chartSourceOf } from '../../charts/choose.ts';
 import { atVersion } from '../../charts/flux-version.ts';
 import { NoKustomize } from '../../charts/kustomize.ts';
 import type { Chart } from '../../charts/load.ts';
@@ -283,23 +280,4 @@ export class ReleaseWork {
     const lacking = type ? typeName(type) : `a type of ${apiVersion}`;
     if (!isKnown) throw new CannotTry(`${how} ${lacking}, which the snapshot lacks`, COMPLETE_THE_STATE);
   }
-}
-
-/** Equal for as long as nothing touches a release's spec, its values or its chart's source. */
-export function inputOf(release: KubeObject, { context: { api } }: UpgradeCluster): string {
-  const sources = objectsAt(release, 'spec.valuesFrom').map((reference) => {
-    const type = api.types.forKind('v1', textAt(reference, 'kind'));
-    const source = type && find(api, { type, namespace: release.metadata.namespace, name: textAt(reference, 'name') });
-    const stored = at(source, 'data', textAt(reference, 'valuesKey') || 'values.yaml') ?? null;
-    return [stored, unknownsOf(source)];
-  });
-  const forceAt = at(release.metadata, 'annotations', FORCE_AT) ?? null;
-  const { spec, address = null } = chartSourceOf(api, release);
-  return digest(goJson([release.spec ?? null, unknownsOf(release), forceAt, sources, spec, address]), 32);
-}
-
-/** It changes when the real values behind an object's unknown ones may have. */
-function unknownsOf(object: KubeObject | undefined): string | null {
-  const { annotations } = object?.metadata ?? {};
-  return annotations?.[ASSUMED] ?? annotations?.[REDACTED_ANNOTATION] ?? null;
 }

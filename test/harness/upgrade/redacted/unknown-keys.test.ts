@@ -75,6 +75,11 @@ needs('helm')('a Secret that an operator makes', () => {
     expect((await upgraded(files, [DECLARED, release, hr('other')])).found).toEqual([expect.stringMatching(expected)]);
   });
 
+  test("is no orphan when it takes the place of a chart's own", async () => {
+    const { findings } = await upgraded(charts([object('v1', 'Secret', 'a/keys')], [OPEN]), [hr('app')]);
+    expect(findings.map(({ type }) => type).filter((type) => /delete|orphan/.test(type))).toEqual(['delete']);
+  });
+
   test('goes with its custom resource, and new pods then lack it', async () => {
     const pod = (image) => ({
       metadata: { labels: { a: 'b' } },
