@@ -7,11 +7,12 @@ import { objectAt, type Path, textAt } from '../../fakes/values/paths.ts';
 import type { FindObject } from '../charts/repository.ts';
 import { Closure, type Fetching } from './closure.ts';
 import type { FluxProgram } from './flux-program.ts';
+import { isStrict } from './flux-version.ts';
 import { faultsOf, type Manifest, manifestsIn } from './manifests.ts';
 import type { Broken, Build } from './revision.ts';
 import { isEncrypted, wasEncrypted, withEncodedUnknowns, withStandIns } from './sops.ts';
 import type { SourceTree } from './source-tree.ts';
-import { isStrict, variablesFor } from './variables.ts';
+import { variablesFor } from './variables.ts';
 
 const RENDERED_FIELDS = 'targetNamespace namePrefix nameSuffix patches images components commonMetadata'.split(' ');
 const FLUX_KUSTOMIZATION = /apiVersion\W+kustomize\.toolkit\.fluxcd\.io\//;

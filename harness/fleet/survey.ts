@@ -5,10 +5,11 @@ import { InputError } from '../../fakes/values/errors.ts';
 import { at, type KubeObject } from '../../fakes/values/json.ts';
 import type { FindObject } from '../charts/repository.ts';
 import { byIdentity, identity } from '../objects/reference.ts';
+import { isStrict } from './flux-version.ts';
 import { folderOf } from './kustomization.ts';
 import type { Build, Revision } from './revision.ts';
 import type { Sources } from './sources.ts';
-import { isStrict, variableSources } from './variables.ts';
+import { variableSources } from './variables.ts';
 
 /** A Kustomization whose variables come from its own objects may never settle. */
 const MOST_BUILDS = 10;
@@ -75,7 +76,7 @@ function reachedFrom(root: KubeObject, buildOf: (kustomization: KubeObject) => B
 }
 
 export function finderAmong(objects: KubeObject[]): FindObject {
-  const own = objects.filter(({ apiVersion }) => /^[^.]*$|\.(k8s|fluxcd)\.io\//.test(apiVersion));
+  const own = objects.filter(({ apiVersion }) => /^[^.]*$|\.(k8s|fluxcd|controlplane)\.io\//.test(apiVersion));
   const byName = new Map(
     own.map((each) => [`${each.kind}/${each.metadata.namespace ?? ''}/${each.metadata.name}`, each]),
   );

@@ -1,7 +1,8 @@
 import { entries, type JsonObject, type KubeObject } from '../../fakes/values/json.ts';
-import { objectAt, objectsAt, textAt, textsAt } from '../../fakes/values/paths.ts';
+import { objectAt, objectsAt, textAt } from '../../fakes/values/paths.ts';
+import { unknownValue } from '../../fakes/values/unknown.ts';
 import type { FindObject } from '../charts/repository.ts';
-import { hasStandIns, STAND_IN, unknownValue } from '../state/secrets/stand-ins.ts';
+import { hasStandIns, STAND_IN } from '../state/secrets/stand-ins.ts';
 import { secretValues } from './sops.ts';
 
 /** `$$` is an escaped dollar. */
@@ -32,16 +33,6 @@ export function variablesFor(
     if (name && value !== undefined) used.set(name, value);
   }
   return Object.fromEntries(used);
-}
-
-/** Whether the fleet's kustomize-controller fails on a variable with no value, as it does by default from 1.9. */
-export function isStrict(find: FindObject): boolean {
-  const [container] = objectsAt(
-    find('Deployment', 'flux-system', 'kustomize-controller'),
-    'spec.template.spec.containers',
-  );
-  const gate = /StrictPostBuildSubstitutions=(\w+)/.exec(textsAt(container, 'args').join())?.[1];
-  return gate ? gate === 'true' : Number(/:v1\.(\d+)/.exec(textAt(container, 'image'))?.[1]) >= 9;
 }
 
 /** A value that is not known is undefined, and still hides that of an earlier source. */

@@ -70,6 +70,16 @@ needs('git', 'flux')('variables', () => {
     const errors = await app({ postBuild: { substitute: { A: 'a' } } }, USES).errors({ state });
     expect(errors).toEqual(Array(count).fill(expect.stringMatching(/^app\/a.yaml:2: .*variable not set.*"C"/)));
   });
+
+  test.each([
+    ['2.x', 1],
+    ['2.8.x', 0],
+  ])('that nobody sets fail under a FluxInstance of %s: %i', async (version, count) => {
+    const state = [
+      object('FluxInstance', 'flux', { spec: { distribution: { version } } }, 'fluxcd.controlplane.io/v1'),
+    ];
+    expect(await app({ postBuild: { substitute: { A: 'a' } } }, USES).errors({ state })).toHaveLength(count);
+  });
 });
 
 needs('git', 'flux')('SOPS', () => {
