@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { Cluster } from '../../../fakes/cluster/cluster.ts';
-import { parseYamlWithLines } from '../../../fakes/encoding/yaml-read.ts';
+import { parseDocuments } from '../../../fakes/encoding/documents.ts';
 import type { Context } from '../../../fakes/helm/engine/action.ts';
 import { HelmError } from '../../../fakes/helm/engine/errors.ts';
 import { LoadedChart } from '../../../fakes/helm/engine/loaded-chart.ts';
@@ -43,8 +43,8 @@ export async function chartDocuments(source: ChartSource, around: ScriptContext)
   ];
   return texts.flatMap((text) => {
     const file = path.join(chart, /^# Source: [^/]+\/(.*)/.exec(text)?.[1] ?? '');
-    const rendered = namingFile(`${shownPath(file)}, as rendered`, () => parseYamlWithLines(text));
-    return rendered.map(({ value }) => ({ value, file, lineOf: () => 1 }));
+    const rendered = namingFile(`${shownPath(file)}, as rendered`, () => parseDocuments(text));
+    return rendered.map((value) => ({ value, file, lineOf: () => 1 }));
   });
 }
 

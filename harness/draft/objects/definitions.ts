@@ -24,10 +24,13 @@ export interface Mentions {
 export function inventedDefinition(spelling: string, isNamespaced: boolean, mentions?: Mentions): KubeObject {
   const [, written = '', version = 'v1', given = ''] = /^([^.]*)(?:\.(v\d\w*)(?=\.))?\.?(.*)$/.exec(spelling) ?? [];
   const name = written.toLowerCase();
-  const group = given.includes('.') ? given : [given, 'example.com'].filter(Boolean).join('.');
   const plural = /[^s]s$/.test(name) ? name : guessPlural(name);
   const kind =
     (mentions && mentionedKind(written, plural, mentions)) ?? capitalized(name === plural ? guessSingular(name) : name);
+  // A script may name a type without its group, and also write a manifest of it.
+  const [, own] =
+    mentions?.scriptText.match(new RegExp(`apiVersion: *(\\S+\\.\\w+)/\\S+\\s+kind: *${escapeRegExp(kind)}\\b`)) ?? [];
+  const group = given.includes('.') ? given : (own ?? [given, 'example.com'].filter(Boolean).join('.'));
   const applied = mentions?.scriptText.match(new RegExp(`(?<=${escapeRegExp(group)}/)v\\d\\w*`))?.[0];
   const names = { kind, plural, singular: name === plural ? kind.toLowerCase() : name };
   return definition(group, names, isNamespaced ? 'Namespaced' : 'Cluster', applied ?? version);

@@ -199,6 +199,14 @@ test.each([
   expect(ofKind(kind)).toMatchObject([{ metadata: { name: 'old' } }]);
 });
 
+test('a type that is named without its group gets that of the manifest which the script writes', async () => {
+  const manifest = 'apiVersion: acme.io/v2\nkind: Widget\nmetadata: {name: a}';
+  const { ofKind, exitCode } = await drafted(
+    bash('kubectl delete widget a', `kubectl create -f - <<E\n${manifest}\nE`),
+  );
+  expect([exitCode, ofKind('Widget')]).toMatchObject([0, [{ apiVersion: 'acme.io/v2' }]]);
+});
+
 test('the CRDs that answer a list have kinds of their own, which a server would accept', async () => {
   const { ofKind } = await drafted(bash('kubectl label crd --all a=b'));
   const kinds = ofKind('CustomResourceDefinition').map(({ spec }) => spec.names.kind);

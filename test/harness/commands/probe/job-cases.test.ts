@@ -84,6 +84,7 @@ needs('bwrap', 'helm')('a chart', () => {
         job('tidy-{{ randAlpha 5 | lower }}', { name: 'tidy', args: ['delete', 'cm', 'old'] }, 'post-delete'),
       ),
       'app/templates/test.yaml': job('test', { command }, 'test'),
+      'app/templates/map.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {}\ndata: {}\n',
       'on.yaml': { tidy: true },
     };
     const { findings } = await probed(files, 'app', '--values', 'on.yaml');
