@@ -1,5 +1,6 @@
 import { byBytes } from '../../go/order.ts';
 import { equal, type KubeObject } from '../../values/json.ts';
+import { TextMemo } from '../../values/text-memo.ts';
 import { apiVersionOf, type Discovery, type ServerFacts } from '../api.ts';
 import type { Store } from '../store.ts';
 import { API_SERVICES, builtInTypes } from './built-in.ts';
@@ -17,7 +18,7 @@ export class Registry implements Discovery {
   readonly #store: Store;
   readonly #defined = new Map<string, ServedType[]>();
   #advertised: { index: object; services: KubeObject[]; entries: string[] } | undefined;
-  #index: { all: ServedType[]; kinds: Map<string, ServedType> } | undefined;
+  #index: { all: ServedType[]; kinds: Map<string, ServedType>; resolved: TextMemo<ServedType | undefined> } | undefined;
 
   constructor(server: ServerFacts, store: Store) {
     this.server = server;
@@ -38,7 +39,8 @@ export class Registry implements Discovery {
   }
 
   resolve(spelling: string): ServedType | undefined {
-    return resolveSpelling(this.all(), spelling);
+    const { all, resolved } = this.#indexed();
+    return resolved.get(spelling, () => resolveSpelling(all, spelling));
   }
 
   forKind(apiVersion: string, kind: string): ServedType | undefined {
@@ -64,7 +66,7 @@ export class Registry implements Discovery {
   #indexed() {
     if (this.#index) return this.#index;
     const custom = [...this.#defined.values()].flat().sort(discoveryOrder);
-    return (this.#index = { all: [...this.builtIn, ...custom], kinds: byKind(custom) });
+    return (this.#index = { all: [...this.builtIn, ...custom], kinds: byKind(custom), resolved: new TextMemo() });
   }
 }
 

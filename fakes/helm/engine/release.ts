@@ -1,5 +1,6 @@
 import { gunzipSync } from 'node:zlib';
 import { at, isObject, type Json, type JsonObject, type KubeObject } from '../../values/json.ts';
+import { TextMemo } from '../../values/text-memo.ts';
 import { pack } from './pack.ts';
 
 export type Hook = {
@@ -48,6 +49,8 @@ export type Release = {
 
 export const RELEASE_SECRET_TYPE = 'helm.sh/release.v1';
 const DECODED = new WeakMap<KubeObject, Release | undefined>();
+/** Many Secrets hold the same manifest, of which one copy is enough. */
+const MANIFESTS = new TextMemo<string>();
 
 export const secretName = ({ name, version }: Pick<Release, 'name' | 'version'>) =>
   `sh.helm.release.v1.${name}.v${version}`;
@@ -73,6 +76,8 @@ function decoded(secret: KubeObject): Release | undefined {
   try {
     const packed = Buffer.from(Buffer.from(at(secret, 'data', 'release') as string, 'base64').toString(), 'base64');
     const record = JSON.parse((packed[0] === 0x1f ? gunzipSync(packed) : packed).toString()) as Json;
+    if (isObject(record) && typeof record.manifest === 'string')
+      record.manifest = MANIFESTS.get(record.manifest, String);
     return isObject(at(record, 'info')) ? { ...(record as Release), labels: secret.metadata.labels ?? {} } : undefined;
   } catch {
     return undefined;

@@ -1,8 +1,10 @@
 import { isCore } from '../../../../fakes/controllers/controller.ts';
 import { goJson } from '../../../../fakes/go/json.ts';
-import { groupBy, mapValues } from '../../../../fakes/values/groups.ts';
+import { digest } from '../../../../fakes/values/digest.ts';
+import { mapValues } from '../../../../fakes/values/groups.ts';
 import { entries, isObject, type Json, type JsonObject, type KubeObject } from '../../../../fakes/values/json.ts';
 import { dottedPath, objectAt, textAt } from '../../../../fakes/values/paths.ts';
+import { cached } from '../../../system/cached.ts';
 
 /**
  * One thing that a manifest says: a field, or one line or item of a field's text. Lists have no order here, so an item
@@ -24,6 +26,7 @@ const DERIVED = /\b(annotations|labels)\b.* "?[\da-f]{32,}"?$|labels\['helm\.too
 const TIME = /\d{4}-?\d\d-?\d\d[T -]?\d\d[:-]?\d\d[:-]?\d\d\S*( [+-]\d{4} \w+( m=\S+)?)?/g;
 const PEM = /-----BEGIN[^]*?-----END/g;
 const VERSION = /(?<![\d.])\d+\.\d+\.\d+(?![.\d])[\w.+-]*|sha256:[\da-f]{64}/g;
+const SCHEMAS = new WeakMap<JsonObject, string>();
 
 /** `kept` has the `kindAndName` of the objects that both charts have. */
 export function factsOf(objects: KubeObject[], kept: Set<string>): Facts {
@@ -73,8 +76,13 @@ export function fieldsIn(facts: Facts): string[] {
 }
 
 function byKey(facts: Fact[]): Facts {
-  const keyOf = ({ kind, name, field, text }: Fact) => [kind, name, field, text].join('\n');
-  return new Map(groupBy(facts, keyOf).flatMap((alike) => alike.map((fact, i) => [`${i} ${keyOf(fact)}`, fact])));
+  const [keyed, counts] = [new Map<string, Fact>(), new Map<string, number>()];
+  for (const fact of facts) {
+    const key = [fact.kind, fact.name, fact.field, fact.text].join('\n');
+    if (keyed.has(key)) counts.set(key, (counts.get(key) ?? 0) + 1);
+    keyed.set(keyed.has(key) ? `${counts.get(key)} ${key}` : key, fact);
+  }
+  return keyed;
 }
 
 function fieldsOf(value: Json, path: string[]): [field: string, text: string][] {
@@ -82,6 +90,9 @@ function fieldsOf(value: Json, path: string[]): [field: string, text: string][] 
     return value.flatMap((item) => fieldsOf(item, textAt(item, 'name') ? [...path, textAt(item, 'name')] : path));
   if (value === null) return [];
   if (!isObject(value)) return [[dottedPath(path), String(value)]];
+  // The schemas of CRDs are most of many a manifest, and values hardly shape them. So each is one fact.
+  if (path.at(-1) === 'openAPIV3Schema')
+    return [[dottedPath(path), cached(SCHEMAS, value, () => digest(goJson(value)))]];
   const fields = entries(value);
   return fields.length > 0
     ? fields.flatMap(([key, item]) => fieldsOf(item, [...path, key]))
