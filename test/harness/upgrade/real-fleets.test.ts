@@ -31,11 +31,12 @@ needs(
   });
 
   test.each([
-    ['by-hand', []],
-    ['misspelt', [expect.stringMatching(/^render .*finds no url in Secret misspelt/)]],
-  ])('a Secret that the old release reads and nothing makes was made by hand: %s', async (name, expected) => {
+    ['Secret', 'by-hand', []],
+    ['ConfigMap', 'by-hand', []],
+    ['Secret', 'misspelt', [expect.stringMatching(/^render .*finds no url in Secret misspelt/)]],
+  ])('a %s that the old release reads and nothing makes was made by hand: %s', async (kind, name, expected) => {
     const files = (secret, v) => {
-      const valuesFrom = [{ kind: 'Secret', name: secret, valuesKey: 'url', targetPath: 'url' }];
+      const valuesFrom = [{ kind, name: secret, valuesKey: 'url', targetPath: 'url' }];
       return { 'cluster/all.yaml': [namespace(), ownRelease('app', { valuesFrom, values: { v } })] };
     };
     const app = chart('charts/app', { page: template('page', '{{ .Values.url }} {{ .Values.v }}') });
@@ -62,6 +63,20 @@ needs(
       });
     },
   );
+
+  test('the CRD of an older Flux takes the place of the one that was made up', async () => {
+    const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+    const [group, versions] = ['source.toolkit.fluxcd.io', [{ name: 'v1beta2', served: true, storage: true, schema }]];
+    const spec = { group, scope: 'Namespaced', names: { kind: 'Bucket', plural: 'buckets' }, versions };
+    const crd = {
+      ...namespace(`buckets.${group}`),
+      apiVersion: 'apiextensions.k8s.io/v1',
+      kind: 'CustomResourceDefinition',
+      spec,
+    };
+    const { live } = await pullRequest({ 'cluster/all.yaml': [namespace(), crd] }, {});
+    expect(live(crd.kind, crd.metadata.name).status.storedVersions).toEqual(['v1beta2']);
+  });
 
   test('the verdict tells an untouched release with no chart from one that could not be tried', async () => {
     const source = {

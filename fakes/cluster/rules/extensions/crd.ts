@@ -20,7 +20,11 @@ export const crd: Rules = {
   generation: true,
   conditional: true,
   created: (object, write) => withConditions(accepted(object), write),
-  updated: (object, old, write) => (isWaiting(old) ? withConditions(accepted(object), write) : accepted(object)),
+  updated(given, old, write) {
+    // The storage version of an implied CRD was only a guess.
+    const object = accepted(isImplied(old) ? withValues(given, { 'status.storedVersions': [] }) : given);
+    return isWaiting(old) ? withConditions(object, write) : object;
+  },
   validate(object) {
     const versions = objectsAt(object, 'spec.versions');
     const stored = textsAt(object, 'status.storedVersions');
