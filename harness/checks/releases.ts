@@ -52,6 +52,7 @@ export const render: Check = {
 
 const REASONS: Reason[] = [
   ['A Kustomization of another repository or cluster changes.', 'Check it by hand, and accept the doubt.'],
+  ['A new health check names an object that nothing makes.', 'Correct the name, or give the object in `state`.'],
   ['The server refuses a HelmRelease or a Kustomization at both revisions.', 'Mend that error.'],
   ['A remote resource changes, and cannot be fetched.', 'Rehearse where it can be, without `--offline`.'],
   ['A Kustomization does not build at the base.', 'Give the last revision that Flux applied with `--base`.'],
