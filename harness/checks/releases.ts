@@ -1,3 +1,4 @@
+import { isKustomization } from '../../fakes/controllers/flux/kustomize/kustomization.ts';
 import { isCore } from '../../fakes/controllers/controller.ts';
 import { groupBy } from '../../fakes/values/groups.ts';
 import { counted } from '../../fakes/values/text.ts';
@@ -111,9 +112,8 @@ function mendFor(outcome: Outcome): string | undefined {
   if (obstacle) return obstacleMend(obstacle);
   if (cures.length > 0) return cures.join(' && ');
   const held = refusals.find(({ live }) => live && isCore(live, 'PersistentVolumeClaim'))?.live;
-  return (
-    held && `set the release's values so that ${objectName(held)} keeps its spec, since deleting it loses its data`
-  );
+  const place = isKustomization(outcome.release) ? 'edit the manifests' : "set the release's values";
+  return held && `${place} so that ${objectName(held)} keeps its spec, since deleting it loses its data`;
 }
 
 /** Charts that no release has were given by mistake, or go by other names. */

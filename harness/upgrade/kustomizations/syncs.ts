@@ -135,7 +135,9 @@ export class Syncs implements Manifests {
       passesOver: (object, { message }) => {
         if (install) former!.refused.set(identity(object), `${nameOf(object)}: ${message}`);
         else if (STAND_IN.test(message)) sync.doubt = dependsOnUnknown(`${nameOf(object)}: ${message}`);
-        return install !== undefined || STAND_IN.test(message);
+        // What it held before is unknown, which is a doubt already, and the namespaces that it needed are not here.
+        const isUnfounded = former && 'errors' in former.build && /^namespaces ".*" not found/.test(message);
+        return install !== undefined || STAND_IN.test(message) || isUnfounded === true;
       },
     };
   }

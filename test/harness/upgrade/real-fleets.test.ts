@@ -3,7 +3,7 @@ import { headline } from '../../../harness/commands/rehearse/report/summary/head
 import { decrypted, ENCRYPTED } from '../../../harness/fleet/sops.ts';
 import { needs } from '../../needs.ts';
 import { chart, configMap as template } from './charts.ts';
-import { configMap, kustomization, namespace, ownRelease, pullRequest } from './pull-request.ts';
+import { claim, configMap, kustomization, namespace, ownRelease, pullRequest } from './pull-request.ts';
 
 const policy = (apiVersion, spec) => ({ apiVersion, kind: 'NewPolicy', metadata: { name: 'jitter' }, spec });
 
@@ -76,6 +76,37 @@ needs(
     };
     const { live } = await pullRequest({ 'cluster/all.yaml': [namespace(), crd] }, {});
     expect(live(crd.kind, crd.metadata.name).status.storedVersions).toEqual(['v1beta2']);
+  });
+
+  test.each([
+    [{ upgrade: { cleanupOnFail: true } }, []],
+    [{ upgrade: { cleanupOnFial: true } }, ['.spec.upgrade.cleanupOnFial: field not declared']],
+    [{ valuesFrom: [{ kind: 'Secret', name: 'a', optinal: true }] }, ['.spec.valuesFrom.optinal: field not declared']],
+  ])('a misspelt field deep in a HelmRelease is refused, if it is new: %j', async (spec, expected) => {
+    const files = (more) => ({
+      'cluster/all.yaml': [namespace(), ownRelease('app', { install: { later: 1 }, ...more })],
+    });
+    const { found } = await pullRequest({ ...chart('charts/app'), ...files() }, files(spec));
+    expect(found).toEqual(expected.map((text) => expect.stringContaining(text)));
+  });
+
+  test('a Kustomization that is mended is in doubt, and does not fail for want of its old namespace', async () => {
+    const files = { 'cluster/all.yaml': [kustomization('a')], 'a/all.yaml': [configMap('page')] };
+    const { found } = await pullRequest(
+      { ...files, 'a/kustomization.yaml': 'resources: [gone.yaml]' },
+      { 'a/kustomization.yaml': null },
+    );
+    expect(found).toEqual([expect.stringMatching(/^inconclusive .*does not build at the base/)]);
+  });
+
+  test("the mend for a Kustomization's claim speaks of no release", async () => {
+    const files = (storageClassName) => ({
+      'cluster/all.yaml': [namespace(), claim('data', {}, { storageClassName })],
+    });
+    const { serious } = await pullRequest(files('slow'), files('fast'));
+    expect(serious).toMatchObject([
+      { mend: expect.stringMatching(/^edit the manifests so that .*data keeps its spec/) },
+    ]);
   });
 
   test('the verdict tells an untouched release with no chart from one that could not be tried', async () => {

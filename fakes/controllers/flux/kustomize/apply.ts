@@ -2,14 +2,14 @@ import { type Address, type Api, find } from '../../../cluster/api.ts';
 import { inheritUpdates } from '../../../cluster/ownership/migrate.ts';
 import { ownersOf } from '../../../cluster/ownership/owners.ts';
 import { ApiError, caught } from '../../../values/errors.ts';
-import { at, type KubeObject, type Metadata } from '../../../values/json.ts';
+import { type KubeObject, type Metadata } from '../../../values/json.ts';
 import { isTerminating } from '../../../values/object-metadata.ts';
 import { valueAt } from '../../../values/paths.ts';
 import { firstLines } from '../../../values/text.ts';
 import { type ControllerContext, nameOf } from '../../controller.ts';
 import { Writer } from '../../writer.ts';
 import type { Refusal } from '../helm-context.ts';
-import { normalized, unknownFluxField } from './fields.ts';
+import { normalized, unknownFluxFields } from './fields.ts';
 import { hasSetting, isLeftAlone, ownerLabels } from './kustomization.ts';
 import type { ManifestOffer } from './manifests.ts';
 
@@ -79,9 +79,9 @@ function applyStage(
         if (!type) throw new ApiError('', `no matches for kind "${wanted.kind}" in version "${wanted.apiVersion}"`);
         if (type.namespaced && !given) throw new ApiError('', 'namespace not specified');
         // The old fleet may be for a later Flux, which has more fields.
-        const unknown = !offer.through && unknownFluxField(type, wanted);
-        if (unknown && at(live, 'spec', unknown) === undefined)
-          throw new ApiError('', `.spec.${unknown}: field not declared in the schema of Flux 2.9`);
+        const had = live ? unknownFluxFields(type, live) : [];
+        const unknown = !offer.through && unknownFluxFields(type, wanted).find((path) => !had.includes(path));
+        if (unknown) throw new ApiError('', `.${unknown}: field not declared in the schema of Flux 2.9`);
         if (live && !dryRun) takeOverFromKubectl(api, address, [live, wanted]);
         return api.patch(address, 'apply', normalized(type, sent), {
           fieldManager: FIELD_MANAGER,
