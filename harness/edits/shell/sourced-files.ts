@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Command, Word, WordPart } from 'unbash';
+import type { Word, WordPart } from 'unbash';
 import { hostPathOf } from '../../attempt/process/mounts.ts';
 import type { AttemptSpec } from '../../attempt/spec.ts';
 import { isFile } from '../../system/files.ts';
