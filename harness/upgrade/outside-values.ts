@@ -9,14 +9,9 @@ import { liveReleases } from './flux/release-order.ts';
 export function assumeOutsideValues(context: ControllerContext): boolean {
   const lacking = liveReleases(context.api).flatMap((release) =>
     objectsAt(release, 'spec.valuesFrom').flatMap((reference) => {
-      const [kind, name, key] = ['kind', 'name', 'valuesKey'].map((each) => textAt(reference, each)) as [
-        string,
-        string,
-        string,
-      ];
-      const { namespace } = release.metadata;
-      const isNeeded = ['Secret', 'ConfigMap'].includes(kind) && reference.optional !== true;
-      return isNeeded && !context.objects.get(kind, name, namespace)
+      const kind = (['Secret', 'ConfigMap'] as const).find((each) => each === reference.kind);
+      const [name, key, { namespace }] = [textAt(reference, 'name'), textAt(reference, 'valuesKey'), release.metadata];
+      return kind && reference.optional !== true && !context.objects.get(kind, name, namespace)
         ? { kind, name, namespace, key: key || 'values.yaml' }
         : [];
     }),
