@@ -50,7 +50,7 @@ export function liveView(context: ControllerContext): ClusterView {
   };
 }
 
-export function isCustom({ apiVersion }: KubeObject): boolean {
+function isCustom({ apiVersion }: KubeObject): boolean {
   return !GROUPS.has(splitApiVersion(apiVersion).group);
 }
 

@@ -32,7 +32,7 @@ function succeedsOn(file: string, args: string[]): boolean {
 }
 
 /** Writes the files of a commit to a folder, with those of its submodules. */
-export async function checkOut(repository: string, commit: string, folder: string): Promise<void> {
+async function checkOut(repository: string, commit: string, folder: string): Promise<void> {
   // With an index of its own, git leaves the user's index and files alone.
   const env = { GIT_INDEX_FILE: temporaryPath() };
   await git(repository, ['read-tree', '--no-sparse-checkout', commit], env);

@@ -20,7 +20,7 @@ export function checkDecided(
 }
 
 /** An error if controllers that did not run would have deleted or changed a checked object. */
-export function checkControllersRan(
+function checkControllersRan(
   isMeant: (object: KubeObject) => boolean,
   evidence: Evidence,
   paths: string[] = [],

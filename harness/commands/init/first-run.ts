@@ -42,7 +42,7 @@ export function problemOf({ attempt }: Run): string | undefined {
   return attempt instanceof InputError ? attempt.message : attempt.problems[0]?.message;
 }
 
-export function changesBesideStamp({ before, after }: Attempt, { stamp }: Needs): Change[] {
+function changesBesideStamp({ before, after }: Attempt, { stamp }: Needs): Change[] {
   return compareClusters(before, after).filter(
     ({ object }) => !stamp || !findStamp([object], parseStamp(stamp.reference)),
   );

@@ -15,7 +15,7 @@ import { neverExisted } from '../cannot-fail/existence.ts';
 import { type Evidence, type Failure, inconclusive, mismatch } from '../failure.ts';
 
 /** The checks that can fail a case, or leave it in doubt. */
-export const SERIOUS_CHECKS = CHECKS.filter(({ severity }) => severity !== 'notice');
+const SERIOUS_CHECKS = CHECKS.filter(({ severity }) => severity !== 'notice');
 
 /** What some checks find in an attempt. The findings that the case accepts are marked. */
 export function findingsIn(evidence: Evidence, checks: Check[]): Finding[] {

@@ -20,7 +20,12 @@ export async function newKeyOf(
   const besideSiblings = known.flatMap(({ path: other, movedTo }) =>
     movedTo && equal(other.slice(0, -1), path.slice(0, -1)) ? [[...movedTo.slice(0, -1), path.at(-1)!]] : [],
   );
-  const rest = withoutLeaf(values, path);
+  // A value may count only once the switch beside it has moved too.
+  const moved = known.reduce(
+    (all, each) => (each.movedTo ? withValue(all, each.movedTo, valueAt(values, each.path)) : all),
+    values,
+  );
+  const rest = withoutLeaf(moved, path);
   const isFree = (key: string[]) =>
     valueAt(values, key) === undefined && key.every((_, i) => isObject(valueAt(values, key.slice(0, i)) ?? {}));
   const guesses = distinct([...besideSiblings, ...likelyKeys(path, charts)], dottedPath).filter(isFree);

@@ -47,6 +47,20 @@ needs('helm')('ignored-value', () => {
     ]);
   });
 
+  test('finds the new key of a value whose switch has moved too', async () => {
+    const side = (key) => [
+      [
+        `size: "{{ if .Values.${key}.enabled }}{{ .Values.${key}.size }}{{ end }}"`,
+        `used: "{{ .Values.${key}.enabled }}"`,
+      ],
+      { [key]: { enabled: false, size: 1 } },
+    ];
+    const { findings } = await upgraded(charts(...side('disk'), ...side('storage')), [
+      hr('app', {}, { disk: { enabled: true, size: 2 } }),
+    ]);
+    expect(findings.find(({ type }) => type === 'ignored-value').mend).toContain('/spec/values/storage/size');
+  });
+
   test('finds by halving a key that values.yaml still has, among random output and checksums', async () => {
     const noise = ['token: {{ randAlphaNum 20 }}', 'at: "{{ now }}"'];
     const annotated = (data) =>

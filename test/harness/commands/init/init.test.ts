@@ -92,7 +92,7 @@ test('it runs no numbered script that does not look like a migration', async () 
   const { seatrial, folder } = project({ 'setup/1-cluster.sh': '#!/bin/sh\nkubectl get nodes\n' });
   expect(await seatrial(['init'])).toMatchObject({
     exitCode: 2,
-    stderr: expect.stringContaining('name the folder or one script'),
+    stderr: expect.stringContaining('or name the migrations'),
   });
   expect(fs.readdirSync(folder)).toEqual(['setup']);
 });

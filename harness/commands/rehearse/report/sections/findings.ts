@@ -42,7 +42,7 @@ export function findingSections(cluster: ClusterReport): Section[] {
 }
 
 /** A finding whose message names its object lists that first. The others only take part. */
-export function harmedBy(finding: ReportedFinding): string[] {
+function harmedBy(finding: ReportedFinding): string[] {
   const { isGrouped, nouns } = typeOf(finding);
   return isGrouped || nouns ? finding.objects : finding.objects.slice(0, 1);
 }

@@ -68,10 +68,12 @@ function progressOf({ command, from, to, reached, migrations, upgrade, changes }
   if (upgrade === undefined) return `there is nothing to run at ${from}`;
   const { upgraded, installed, applied = [] } = upgrade;
   if (upgrade.applied?.length === 0 && changes.length + upgraded.length === 0) return 'nothing in this fleet changes';
-  const installs = installed.length > 0 ? ` and installs ${counted(installed.length, 'release')}` : '';
-  const applies =
-    applied.length > 0 ? `applies ${counted(applied.length, 'Kustomization')}${installs ? ',' : ' and'} ` : '';
-  return `Flux ${applies}upgrades ${upgraded.length > 0 ? counted(upgraded.length, 'release') : 'no release'}${installs}`;
+  const done = [
+    ...(applied.length > 0 ? [`applies ${counted(applied.length, 'Kustomization')}`] : []),
+    ...(upgraded.length > 0 ? [`upgrades ${counted(upgraded.length, 'release')}`] : []),
+    ...(installed.length > 0 ? [`installs ${counted(installed.length, 'release')}`] : []),
+  ];
+  return `Flux ${listed(applied.length + upgraded.length > 0 ? done : ['upgrades no release', ...done])}`;
 }
 
 function stopClauses(cluster: ClusterReport): string[] {

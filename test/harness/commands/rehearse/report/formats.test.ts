@@ -152,7 +152,7 @@ test('releases are counted apart from other objects, with those that Flux upgrad
     upgrade: upgrade({ upgraded: releases('a/bumped') }),
   });
   const { text, json } = formats(report);
-  expect(text()).toContain('4 releases: 2 changed (1 upgraded by Flux), 1 deleted; 1 other object changed;');
+  expect(text()).toContain('4 releases: 2 changed (1 upgraded by Flux), 1 deleted; 1 other object changed\n');
   expect(verbose(report)).toContain('• a/bumped: ~ StatefulSet/a/db\n');
   expect(JSON.parse(json()).summary).toMatchObject({ releases: 4, releasesChanged: 2, changed: 2, deleted: 1 });
 });
