@@ -49,10 +49,7 @@ needs('helm')('ignored-value', () => {
 
   test('finds the new key of a value whose switch has moved too', async () => {
     const side = (key) => [
-      [
-        `size: "{{ if .Values.${key}.enabled }}{{ .Values.${key}.size }}{{ end }}"`,
-        `used: "{{ .Values.${key}.enabled }}"`,
-      ],
+      [`{{- if .Values.${key}.enabled }}`, 'a: b', 'c: d', `size: "{{ .Values.${key}.size }}"`, '{{- end }}', 'e: f'],
       { [key]: { enabled: false, size: 1 } },
     ];
     const { findings } = await upgraded(charts(...side('disk'), ...side('storage')), [
