@@ -33,6 +33,8 @@ export interface Chart extends FoundChart {
   loaded: LoadedChart;
   /** Equal for charts with the same files. */
   digest: string;
+  /** A schema of its values could not be fetched, and is left out. */
+  hasUnknownSchema?: boolean;
 }
 
 /** What a chart may need from elsewhere. */
@@ -71,8 +73,8 @@ export class ChartLoader {
     return cached(this.#charts, key, async () => {
       const files = await (side === 'new' ? this.filesOf(found) : this.#oldFiles(found));
       if (textsAt(source, 'valuesFiles').length > 0) files.set('values.yaml', mergedValuesFiles(found, files, source));
-      await this.#network.schemas?.removeUnknown(files, found.name);
-      return { ...found, loaded: new LoadedChart(files, temporaryPath()), digest: digestOf(files) };
+      const hasUnknownSchema = await this.#network.schemas?.removeUnknown(files, found.name);
+      return { ...found, loaded: new LoadedChart(files, temporaryPath()), digest: digestOf(files), hasUnknownSchema };
     });
   }
 

@@ -26,8 +26,9 @@ export class RemoteSchemas {
     this.#isOffline = isOffline;
   }
 
-  /** Takes the unknown schemas out of a chart. A reference to a file of this machine fails, as it does under Flux. */
-  async removeUnknown(files: ChartFiles, chart: string): Promise<void> {
+  /** Takes the unknown schemas out of a chart, and says whether it had any. A reference to a file of this machine fails, as it does under Flux. */
+  async removeUnknown(files: ChartFiles, chart: string): Promise<boolean> {
+    const { size } = files;
     for (const [name, bytes] of [...files].filter(([each]) => SCHEMAS.test(each))) {
       const schema = orElse(() => JSON.parse(bytes.toString()) as Json, null);
       const references = foreignReferences(schema);
@@ -41,6 +42,7 @@ export class RemoteSchemas {
       files.delete(name);
       this.#skipped.add(chart);
     }
+    return files.size < size;
   }
 
   notes(): string[] {

@@ -7,6 +7,7 @@ import { missedControllers } from './doubts/missed-controllers.ts';
 import { missingPods } from './doubts/missing-pods.ts';
 import { problems } from './doubts/problems.ts';
 import { swallowedErrors } from './doubts/swallowed-errors.ts';
+import { uncheckedValues } from './doubts/unchecked-values.ts';
 import { unseenClaims } from './doubts/unseen-claims.ts';
 import { unseenObjects } from './doubts/unseen-objects.ts';
 import { untriedHooks } from './doubts/untried-hooks.ts';
@@ -60,6 +61,7 @@ export const CHECKS: Check[] = [
   skippedWork,
   untriedReleases,
   untriedHooks,
+  uncheckedValues,
   unseenObjects,
   unseenClaims,
   heldClaims,

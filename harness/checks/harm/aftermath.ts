@@ -1,7 +1,7 @@
 import { type Cause, releaseBehind } from '../../../fakes/controllers/cause.ts';
 import { type ClusterView, recordedView } from '../../../fakes/controllers/cluster-view.ts';
 import { FLUX_GROUP, placeOf } from '../../../fakes/controllers/flux/helm-release.ts';
-import { applierOf } from '../../../fakes/controllers/flux/kustomize/kustomization.ts';
+import { applierOf, isKustomization } from '../../../fakes/controllers/flux/kustomize/kustomization.ts';
 import type { KubeObject } from '../../../fakes/values/json.ts';
 import { controllerOf } from '../../../fakes/values/object-metadata.ts';
 import { textAt } from '../../../fakes/values/paths.ts';
@@ -42,6 +42,7 @@ export class Aftermath {
   isUnsettled(object: KubeObject): boolean {
     const { labels = {}, annotations = {} } = object.metadata;
     const outcome = this.outcomeOf(object);
+    if (this.#isUnderUnknownBase(outcome?.release ?? object)) return true;
     const isByScript = this.blame([object]).cause?.kind === 'call';
     if (outcome === undefined)
       return Boolean(
@@ -52,6 +53,19 @@ export class Aftermath {
       );
     const correctsDrift = textAt(outcome.release, 'spec.driftDetection.mode') === 'enabled';
     return ['untried', 'unselected'].includes(outcome.status) || (isByScript && correctsDrift);
+  }
+
+  /** What a Kustomization applies looks new if its old manifests are unknown, and so does all that is under that. */
+  #isUnderUnknownBase(object: KubeObject): boolean {
+    const { attempts, whole } = this.#timeline;
+    const unknown = attempts
+      .filter(isUpgrade)
+      .flatMap(({ syncs = [] }) => syncs.filter(({ status }) => status === 'untried'));
+    if (unknown.length === 0 || whole.before.some(({ metadata }) => metadata.uid === object.metadata.uid)) return false;
+    const appliers = new Map(whole.after.filter(isKustomization).map((each) => [placeOf(each), applierOf(each)]));
+    const above = new Set([applierOf(object)]);
+    for (const place of above) above.add(appliers.get(place ?? ''));
+    return unknown.some(({ release }) => above.has(placeOf(release)));
   }
 
   /** Why the first of some objects that has changed did so. Harm is final only after the upgrade, if there is one. */

@@ -227,6 +227,39 @@ needs(
     ]);
   });
 
+  test('what only looks new, since the base does not build, is in doubt and does not fail', async () => {
+    const pod = {
+      metadata: { labels: { a: 'b' } },
+      spec: { containers: [{ name: 'a', image: 'a', envFrom: [{ secretRef: { name: 'by-hand' } }] }] },
+    };
+    const web = {
+      apiVersion: 'apps/v1',
+      kind: 'Deployment',
+      metadata: { name: 'web', namespace: 'shop' },
+      spec: { selector: { matchLabels: { a: 'b' } }, template: pod },
+    };
+    const mended = await pullRequest(
+      { ...NOTES, 'notes/web.yaml': [web], 'notes/bad.yaml': 'a: [' },
+      { 'notes/bad.yaml': null },
+    );
+    expect(mended.found).toEqual([expect.stringMatching(/^inconclusive .*does not build at the base/)]);
+    expect((await pullRequest(NOTES, { 'notes/web.yaml': [web] })).found).toEqual([
+      expect.stringMatching(/^upgrade-fails Deployment/),
+    ]);
+  });
+
+  test.each([
+    [{ labels: { tier: 'web' } }, 0],
+    [{ lables: { tier: 'web' } }, 1],
+  ])('with a schema that cannot be fetched, the new values %j have %i doubt', async (values, count) => {
+    const template = 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, labels: {{ toJson .Values.labels }} }';
+    const schema = { 'charts/app/values.schema.json': { $ref: 'https://example.com/schema.json' } };
+    const files = { ...cluster(ownRelease('app')), ...chart('charts/app', { template }), ...schema };
+    const { found, upgrade } = await pullRequest(files, cluster(ownRelease('app', { values })));
+    expect(upgrade.upgraded).toEqual(['HelmRelease/shop/app']);
+    expect(found).toEqual(Array(count).fill(expect.stringMatching(/^inconclusive .*lables does nothing/)));
+  });
+
   test('a custom resource with no CRD is accepted', async () => {
     const { found, live } = await pullRequest(NOTES, { 'notes/new.yaml': [widget({ any: 1 })] });
     expect([found, live('Widget', 'w').spec]).toEqual([[], { any: 1 }]);
