@@ -25,7 +25,7 @@ const FILES = {
 
 // Installing needs the registry, so this runs in CI only.
 needs(process.env.CI && 'npm')('the packed package', () => {
-  test('runs a case from the command, the typed API and vitest', { timeout: 1_200_000 }, async () => {
+  test('runs a case from the command, the typed API and vitest, and rehearses a fleet', { timeout: 1_200_000 }, async () => {
     // Packing builds, which must not pull dist/ from under the other tests.
     const copy = project().folder;
     fs.cpSync(ROOT, copy, { recursive: true, filter: (file) => !/\/(node_modules|dist|\.git)$/.test(file) });
@@ -41,6 +41,10 @@ needs(process.env.CI && 'npm')('the packed package', () => {
     expect((await inProject`npx seatrial rehearse migrations --state fleet.json --from 1 -F html`).stdout).toContain(
       '<script',
     );
+    await inProject`bash node_modules/seatrial/docs/example/pull-request.sh demo`;
+    const inDemo = inProject({ cwd: `${folder}/demo`, reject: false });
+    const { stdout } = await inDemo`npx seatrial rehearse --fleet clusters/prod --base main`;
+    expect(stdout).toContain('FAIL: 1 claim is lost');
     expect(fs.existsSync(`${folder}/node_modules/seatrial/dist/case.schema.json`)).toBe(true);
     await inProject`${ROOT}/node_modules/.bin/tsc --strict --skipLibCheck --module nodenext --outDir out api.ts x.test.ts`;
     expect((await inProject`node out/api.js`).stdout).toBe('c');
