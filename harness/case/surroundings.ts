@@ -42,7 +42,7 @@ export function withAbsolutePaths<T extends Written>(
     if (typeof fleet !== 'object') return fleet && file(fleet);
     if ('command' in fleet) return { ...fleet, folder: path.resolve(folder) };
     const { chart, values } = fleet;
-    return { ...fleet, chart: file(chart), values: isObject(values) ? values : files(values as string | string[]) };
+    return { ...fleet, chart: file(chart), values: isObject(values) ? values : files(values) };
   };
   const { state, mounts, migrations, charts } = keys;
   const entries: (string | JsonObject)[] | undefined = typeof state === 'string' ? [state] : state;
