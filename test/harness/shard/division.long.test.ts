@@ -3,7 +3,7 @@ import { project } from '../../project.ts';
 import { chain, STAMP, stamp } from '../commands/rehearse/fleet.ts';
 
 const FILES = {
-  ...chain({ 1: ':' }),
+  ...chain({ 1: 'kubectl create cm made -n default' }),
   'a.json': stamp(1),
   'b.json': stamp(1),
   'cases/a.case.yaml': { cases: [{ name: 'a', script: '../m/1', state: '../a.json' }] },
