@@ -34,7 +34,7 @@ export async function runKustomize(manifest: string, settings: JsonObject): Prom
   });
   await fs.rm(cwd, { recursive: true, force: true });
   if (!failed) return stdout;
-  const said = /^error: (.*)/ims.exec(stderr)?.[1]?.replaceAll(cwd, '.').trim();
+  const said = /(?:^error: |"command failed" err=<?)(.*)/ims.exec(stderr)?.[1]?.replaceAll(cwd, '.').trim();
   if (said && !said.includes('"sortOptions"')) refusePostRender(said);
   throw new NoKustomize(`it has post-renderers, which ${program} cannot run: ${said ?? (stderr || shortMessage)}`);
 }
