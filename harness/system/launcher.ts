@@ -22,6 +22,8 @@ export interface ScriptProcess {
   release: () => void;
 }
 
+/** A program that uses the API may change its PATH later. */
+const BASH = findProgram('bash');
 const KILLED = 137;
 /** The system may refuse longer arguments, and in bash that would look like a failure of the script. */
 const MOST_BYTES = 100_000;
@@ -65,10 +67,10 @@ class Launcher {
   readonly #lines: AsyncIterator<string, undefined>;
 
   static open(): Launcher | undefined {
-    const [bash, file] = [findProgram('bash'), temporaryPath()];
-    if (bash === undefined) return undefined;
+    if (BASH === undefined) return undefined;
+    const file = temporaryPath();
     fs.writeFileSync(file, '');
-    const child = execa(bash, ['--norc', shimScript('launcher.sh'), file], {
+    const child = execa(BASH, ['--norc', shimScript('launcher.sh'), file], {
       cwd: '/',
       extendEnv: false,
       env: {},

@@ -1,19 +1,15 @@
 import fs from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
 import { realProgram, requireHelm } from '../../../../harness/backends/real/programs.ts';
-import { findProgram } from '../../../../harness/system/programs.ts';
 import { project } from '../../../project.ts';
 
-const BASH = findProgram('bash');
 const says = (text) => `#!/bin/sh\necho '${text}'\n`;
 afterEach(() => vi.unstubAllEnvs());
 
 function installed(files) {
-  const { folder } = project({ ...files, 'shell/.keep': '' });
-  // helm is started from a bash.
-  fs.symlinkSync(BASH, `${folder}/shell/bash`);
+  const { folder } = project(files);
   vi.stubEnv('KUBEBUILDER_ASSETS', `${folder}/assets`);
-  vi.stubEnv('PATH', `${folder}/a:${folder}/b:${folder}/shell`);
+  vi.stubEnv('PATH', `${folder}/a:${folder}/b`);
   for (const major of [3, 4]) vi.stubEnv(`SEATRIAL_HELM${major}`, '');
   return folder;
 }
