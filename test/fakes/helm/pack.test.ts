@@ -18,8 +18,12 @@ test('a record fits if it would with the hardest compression', () => {
     `field${i % 97}: ${createHash('md5')
       .update(String(i % 5003))
       .digest('hex')} number ${i}\n`;
-  const record = { manifest: Array.from({ length: 32_900 }, (_, i) => line(i)).join('') };
-  const sizeAt = (level) => gzipSync(JSON.stringify(record), { level }).length;
+  const recordOf = (length) => ({ manifest: Array.from({ length }, (_, i) => line(i)).join('') });
+  const sizeOf = (record, level) => gzipSync(JSON.stringify(record), { level }).length;
+  // Each zlib compresses differently, so the limit is put halfway between this one's two sizes.
+  const sample = recordOf(30_000);
+  const record = recordOf(Math.round((30_000 * 2 * MAX_PACKED_BYTES) / (sizeOf(sample, 1) + sizeOf(sample, 9))));
+  const sizeAt = (level) => sizeOf(record, level);
   expect([sizeAt(9), sizeAt(1), pack(record).length].map((size) => size > MAX_PACKED_BYTES)).toEqual([
     false,
     true,
