@@ -128,7 +128,10 @@ needs(...REAL)('as on the real server and controller manager', () => {
 
   test.concurrent.for(ROLLOUTS.map((row, i) => [`quota-${i}`, ...row]))(
     '%s: %j',
-    async ([namespace, hard, old, next, defaults], { expect }) => {
+    // Now and then the real controllers do not come to rest in time.
+    { timeout: 90_000, retry: 2 },
+    async ([name, hard, old, next, defaults], { expect, task }) => {
+      const namespace = `${name}-${task.result?.retryCount ?? 0}`;
       await makeNamespace(namespace);
       await create(namespace, deployment(old));
       await rolledOut(namespace);
