@@ -1,6 +1,7 @@
 import { wantedTarget } from '../../../../fakes/controllers/flux/helm-release.ts';
 import { mergeMaps, readValues } from '../../../../fakes/controllers/flux/values.ts';
 import { goJson } from '../../../../fakes/go/json.ts';
+import type { ChartFiles } from '../../../../fakes/helm/engine/chart-files.ts';
 import { digest } from '../../../../fakes/values/digest.ts';
 import {
   entries,
@@ -10,7 +11,7 @@ import {
   type JsonObject,
   type KubeObject,
 } from '../../../../fakes/values/json.ts';
-import { valueAt, withValue } from '../../../../fakes/values/paths.ts';
+import { objectsAt, textAt, valueAt } from '../../../../fakes/values/paths.ts';
 import type { Chart } from '../../../charts/load.ts';
 import { escapeRegExp } from '../../../objects/reference.ts';
 import { cached } from '../../../system/cached.ts';
@@ -34,17 +35,22 @@ export function leavesOf(values: JsonObject, parent: string[] = []): Leaf[] {
 
 /** The values.yaml of a chart, over those of its subcharts. */
 export function defaultsOf(chart: Chart): JsonObject {
-  return cached(DEFAULTS, chart, () => {
-    const files = [...chart.loaded.files].filter(([name]) => /^(charts\/[^/]+\/)*values\.yaml$/.test(name));
-    const layers = files
-      .sort(([a], [b]) => b.length - a.length)
-      .map(([name, bytes]) => {
-        const subcharts = name.split('/').filter((_, i) => i % 2 === 1);
-        const own = orElse(() => readValues(bytes.toString(), name), {});
-        return withValue<JsonObject>({}, subcharts, own);
-      });
-    return layers.reduce(mergeMaps, {});
+  return cached(DEFAULTS, chart, () => defaultsIn(chart.loaded.files, ''));
+}
+
+/** A subchart's values are under each of its aliases, or else under its name. */
+function defaultsIn(files: ChartFiles, folder: string): JsonObject {
+  const read = (file: string) => orElse(() => readValues(files.get(file)?.toString() ?? '', file), {});
+  const declared = ['Chart.yaml', 'requirements.yaml'].flatMap((file) =>
+    objectsAt(read(folder + file), 'dependencies'),
+  );
+  const layers = [...files.keys()].flatMap((file) => {
+    if (!file.startsWith(folder) || !/^charts\/[^/]+\/Chart\.yaml$/.test(file.slice(folder.length))) return [];
+    const [name, own] = [textAt(read(file), 'name'), defaultsIn(files, file.replace(/Chart\.yaml$/, ''))];
+    const keys = declared.filter((each) => each.name === name).map((each) => textAt(each, 'alias') || name);
+    return (keys.length > 0 ? keys : [name]).map((key): JsonObject => ({ [key]: own }));
   });
+  return [...layers, read(`${folder}values.yaml`)].reduce(mergeMaps);
 }
 
 /** Equal for values that set the same keys, switch the same things on, and repeat the same defaults. */

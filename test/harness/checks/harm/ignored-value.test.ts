@@ -39,6 +39,19 @@ needs('helm')('ignored-value', () => {
     expect([mended.found, notes(mended), mended.upgrade.upgraded]).toEqual([[], [], ['HelmRelease/a/app']]);
   });
 
+  test.each(['db', 'store'])('finds the new key of a value in a subchart that is called %s', async (alias) => {
+    const umbrella = (folder, version, line, defaults) => ({
+      ...chart(folder, {}, { version, more: `dependencies: [{name: db, version: ${version}, alias: ${alias}}]` }),
+      ...side(`${folder}/charts/db`, version, [line], defaults),
+    });
+    const files = {
+      ...umbrella('old/app', '1.0.0', 'guests: {{ .Values.guests }}', { guests: 'allow' }),
+      ...umbrella('new/app', '2.0.0', 'guests: {{ .Values.access.guests }}', { access: { guests: 'allow' } }),
+    };
+    const { findings } = await upgraded(files, [hr('app', {}, { [alias]: { guests: 'deny' } })]);
+    expect(findings.find(({ type }) => type === 'ignored-value').mend).toContain(`/spec/values/${alias}/access/guests`);
+  });
+
   test.each(['deny', 'ask'])('gives a note if the new key is set too, to %s', async (guests) => {
     const report = await upgraded(MOVED, [hr('app', {}, { guests: 'deny', access: { guests } })]);
     expect([report.found, notes(report)]).toEqual([
