@@ -2,6 +2,7 @@ import { stringifyJson } from '../../fakes/encoding/json.ts';
 import { goJson } from '../../fakes/go/json.ts';
 import type { Context, Lookup } from '../../fakes/helm/engine/action.ts';
 import { RenderError } from '../../fakes/helm/engine/errors.ts';
+import { hasWord } from '../../fakes/helm/engine/loaded-chart.ts';
 import { lookUp } from '../../fakes/helm/engine/lookup.ts';
 import { MAX_PACKED_BYTES, pack } from '../../fakes/helm/engine/pack.ts';
 import {
@@ -43,20 +44,25 @@ export class Renders {
   render(chart: Chart, context: Context, options: RenderOptions, target: RenderTarget, draw: number | string = 0) {
     const { name, values, skipSchemaValidation = false } = options;
     const { revision, isUpgrade = false, defaults = null } = target;
-    const input = goJson([context.namespace, name, values, skipSchemaValidation, revision, isUpgrade, defaults]);
+    const input = goJson([context.namespace, name, values, skipSchemaValidation, isUpgrade, defaults]);
     const traits = traitsOf(chart.loaded, input);
+    const differsByRevision = traits.draws || chart.loaded.mentions('Revision') || hasWord(input, 'Revision');
     if (typeof draw === 'string' && !traits.draws) draw = 0;
     traits.isFleeting ||= typeof draw === 'string';
     const run = async (told: Context) => trimmed(await render(told, options, target), chart);
-    return this.#result(chart, input + draw, { context, traits }, run);
+    return this.#result(chart, [input, differsByRevision && revision, draw].join(), { context, traits }, run);
   }
 
   /** The manifests of the `crds` folders that some values turn on. */
   async crds(chart: Chart, context: Context, options: RenderOptions): Promise<string> {
     if (!hasCrds(chart.loaded)) return '';
     const traits = { isFleeting: false, draws: false, readsServerFields: false, askedTypes: [] };
-    const run = async () => ({ manifest: await renderCrds(context, options), notes: undefined });
-    return (await this.#result(chart, goJson([options.name, options.values]), { context, traits }, run)).manifest!;
+    const values = hasOptionalSubcharts(chart) ? options.values : {};
+    const run = async () => ({
+      manifest: await renderCrds(context, { name: 'crds', chart: options.chart, values }),
+      notes: undefined,
+    });
+    return (await this.#result(chart, goJson(values), { context, traits }, run)).manifest!;
   }
 
   async #result(chart: Chart, input: string, given: Omit<RenderRequest, 'key'>, run: Run): Promise<Rendered> {
@@ -77,6 +83,12 @@ export class Renders {
     if (kept.rendered === undefined) throw kept.error;
     return kept.rendered;
   }
+}
+
+function hasOptionalSubcharts({ loaded }: Chart): boolean {
+  return [...loaded.files].some(
+    ([name, bytes]) => /(^|\/)(Chart|requirements)\.yaml$/.test(name) && /condition|tags/i.test(bytes.toString()),
+  );
 }
 
 /** Notes what a run of helm is told of the cluster. */

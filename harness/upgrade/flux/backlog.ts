@@ -1,3 +1,5 @@
+import { setImmediate } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import {
   dependenciesOf,
   findRelease,
@@ -9,7 +11,6 @@ import type { Result, Sources } from '../../../fakes/controllers/flux/sources.ts
 import { type Readiness, readinessIn } from '../../../fakes/controllers/flux/status.ts';
 import type { KubeObject } from '../../../fakes/values/json.ts';
 import { identity } from '../../objects/reference.ts';
-import { inParallel } from '../../system/jobs.ts';
 import type { Progress } from '../../system/progress.ts';
 import { hasFailed, type Outcome, untried } from '../outcome.ts';
 import { Limits } from './limits.ts';
@@ -19,6 +20,8 @@ import type { UpgradeCluster, Work, Worked } from './release-work.ts';
 
 /** Flux gets to the work that it has put off once a script has waited this long. */
 const CATCH_UP_MS = 2000;
+/** For each job. */
+const TURNS_AHEAD = 6;
 
 /** How one part of the story offers its charts. */
 export interface Offering {
@@ -103,21 +106,33 @@ export class Backlog implements Sources {
     const due = () => this.#inOrder([...this.#woken, ...((isUpgrade && this.#coming) || [])]);
     this.#drains++;
     await settle(false);
-    for (let left; (left = new Set(due())).size > 0;) {
-      const waiting = left;
-      const ahead = inParallel([...left].slice(1), this.#offering.jobs, async (uid) => {
-        const release = waiting.has(uid) ? context.byUid(uid) : undefined;
-        const work = release && (await this.#workFor(release, isUpgrade).catch(() => undefined));
-        if (work && 'offer' in work) await work.renderAhead().catch(() => undefined);
-      });
-      try {
-        for (const uid of waiting) if (waiting.delete(uid)) await this.#hand(uid, isUpgrade);
-      } finally {
-        waiting.clear();
-        await ahead;
-      }
-    }
+    for (let uids; (uids = [...new Set(due())]).length > 0;) await this.#handInTurn(uids, isUpgrade);
     this.#drains--;
+  }
+
+  /** helm renders the next few meanwhile. What comes much later may not have its chart or its values yet. */
+  async #handInTurn(uids: string[], isUpgrade: boolean): Promise<void> {
+    const { jobs } = this.#offering;
+    // A helm spends some of its time waiting for this thread, so one more runs than there are cores.
+    const [limit, waiting, ahead] = [pLimit(jobs > 1 ? jobs + 1 : 1), new Set(uids), [] as Promise<unknown>[]];
+    const renderAhead = async (uid: string) => {
+      const release = waiting.has(uid) ? this.#cluster.context.byUid(uid) : undefined;
+      const work = release && (await this.#workFor(release, isUpgrade));
+      if (work && 'offer' in work) await work.renderAhead();
+    };
+    try {
+      for (const [index, uid] of uids.entries()) {
+        for (const next of uids.slice(ahead.length + 1, index + 1 + TURNS_AHEAD * jobs))
+          ahead.push(limit(renderAhead, next).catch(() => undefined));
+        waiting.delete(uid);
+        await this.#hand(uid, isUpgrade);
+        // A helm that has ended, or that asks for discovery, would otherwise wait for every release that is rendered already.
+        if (limit.activeCount > 0) await setImmediate();
+      }
+    } finally {
+      waiting.clear();
+      await Promise.all(ahead);
+    }
   }
 
   async offerFor(release: KubeObject): ReturnType<Sources['offerFor']> {

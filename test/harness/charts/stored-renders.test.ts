@@ -97,6 +97,25 @@ needs('helm')('the renders of an earlier run', () => {
     expect(await rehearse(files)).toMatchObject({ runs: 0, found: [] });
   });
 
+  test('hold the CRDs once for all releases, unless values can turn a subchart off', async () => {
+    const { rehearse } = cachedRehearsals();
+    const releases = [true, false].map((enabled) => ({
+      ...hr('app', {}, { toys: { enabled } }),
+      release: `a/${enabled}-app`,
+    }));
+    const runsWith = async (dependency) => {
+      const files = charts([], []);
+      for (const side of ['old', 'new']) {
+        files[`${side}/app/Chart.yaml`] += `\ndependencies: [${dependency}]\n`;
+        files[`${side}/app/charts/toys/Chart.yaml`] = 'apiVersion: v2\nname: toys\nversion: 1.0.0\n';
+        files[`${side}/app/charts/toys/crds/toy.yaml`] = JSON.stringify(crd('a.io', 'Toy'));
+      }
+      return (await rehearse(files, releases)).runs;
+    };
+    expect(await runsWith('{name: toys, version: 1.0.0}')).toBe(4 + 2);
+    expect(await runsWith('{name: toys, version: 1.0.0, condition: toys.enabled}')).toBe(4 + 4);
+  });
+
   test("hold no failure that is not the chart's", async () => {
     const { rehearse } = cachedRehearsals();
     const run = async () => ({ program: 'helm', exit: 1, stdout: '', stderr: 'Error: no space left on device\n' });
