@@ -23,6 +23,11 @@ export function sharedDocuments(stream: string): readonly Json[] {
   return STREAMS.get(stream, () => [...documentsOf(stream, { refusesRest: true }, DOCUMENTS)]);
 }
 
+/** Spares `sharedDocuments` the reading of a stream that was just written from these documents. */
+export function shareDocuments(stream: string, documents: Json[]): void {
+  STREAMS.get(stream, () => documents);
+}
+
 /** What kubectl makes of a stream: the documents before its first mistake, and what it says of that mistake. */
 export function readAsKubectl(stream: string): { documents: Json[]; problem?: string } {
   const documents: Json[] = [];

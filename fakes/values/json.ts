@@ -45,8 +45,8 @@ export function equal(a: Json | undefined, b: Json | undefined): boolean {
   if (a === b) return true;
   if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, i) => equal(item, b[i]));
   if (!isObject(a) || !isObject(b)) return false;
-  const fields = entries(a);
-  return fields.length === entries(b).length && fields.every(([key, value]) => equal(value, at(b, key)));
+  for (const key of Object.keys(a)) if (!equal(a[key], Object.hasOwn(b, key) ? b[key] : undefined)) return false;
+  return Object.keys(b).every((key) => b[key] === undefined || Object.hasOwn(a, key));
 }
 
 /** Go's `omitempty`. */

@@ -84,8 +84,7 @@ function replaced(parent: Json | undefined, [key, ...rest]: Path, value: Json | 
 /** The same few paths are read on every write, and splitting them anew would be a fifth of its cost. */
 function keysOf(path: string | Path): Path {
   if (typeof path !== 'string') return path;
-  if (!KEYS.has(path)) KEYS.set(path, path.split('.'));
-  return KEYS.get(path)!;
+  return KEYS.get(path) ?? KEYS.set(path, path.split('.')).get(path)!;
 }
 
 /** The keys of a JSON pointer, such as `/metadata/labels/a~1b`. */

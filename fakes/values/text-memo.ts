@@ -6,8 +6,15 @@ export class TextMemo<T> {
   #characters = 0;
 
   get(text: string, make: (text: string) => T): T {
-    if (this.#results.has(text)) return this.#results.get(text)!;
-    const result = make(text);
+    const known = this.find(text);
+    return known !== undefined || this.#results.has(text) ? (known as T) : this.set(text, make(text));
+  }
+
+  find(text: string): T | undefined {
+    return this.#results.get(text);
+  }
+
+  set(text: string, result: T): T {
     if ((this.#characters += text.length) > MOST_CHARACTERS) {
       this.#results.clear();
       this.#characters = text.length;

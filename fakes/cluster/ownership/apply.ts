@@ -32,21 +32,36 @@ export function serverSideApply(
   const last = owners.find((owner) => isSameOwner(owner, applier));
   const others = owners.filter((owner) => owner !== last);
 
-  const named = fieldsOf(schema, config);
-  const owned = [...named, ...others.flatMap(({ fields }) => [...fields])];
-  const object = dropAbandoned(schema, overlay(schema, live, config), last?.fields ?? [], owned) as JsonObject;
+  const named = new Set(fieldsOf(schema, config));
+  const merged = overlay(schema, live, config);
+  const keepsAll = !last || [...last.fields].every((path) => named.has(path));
+  const owned = () => [...named, ...others.flatMap(({ fields }) => [...fields])];
+  const object = (keepsAll ? merged : dropAbandoned(schema, merged, last.fields, owned())) as JsonObject;
+  const rest = live && others.length > 0 ? takeFrom(others, write, { live, config, object }, options) : [];
+
+  const time = live && equal(live, object) ? (last?.time ?? '') : applier.time;
+  const fields = ownable(write, named);
+  const isAsLast = fields.length === last?.fields.size && fields.every((path) => last.fields.has(path));
+  return withOwners(refreshLastApplied(write, object, config), [
+    ...rest,
+    { ...applier, time, fields: isAsLast ? last.fields : new Set(fields) },
+  ]);
+}
+
+/** The other owners, without the fields that an apply changes. Unless it is forced, it may change none of theirs. */
+function takeFrom(
+  others: Owner[],
+  write: Write,
+  { live, config, object }: { live: KubeObject; config: JsonObject; object: JsonObject },
+  { force }: WriteOptions,
+): Owner[] {
   const changes = changesOf(write, live, object);
   changes.set = new Set(ownable(write, changes.set));
-  if (live && !options.force) {
+  if (!force) {
     const opponents = others.map((owner) => asOpponent(write, owner, { live, config, changed: changes.set }));
     refuseConflicts(opponents, changes.set, adoptable(write, live));
   }
-
-  const time = live && equal(live, object) ? (last?.time ?? '') : applier.time;
-  return withOwners(refreshLastApplied(write, object, config), [
-    ...release(others, changes),
-    { ...applier, time, fields: new Set(ownable(write, named)) },
-  ]);
+  return release(others, changes);
 }
 
 function checked({ type }: Write, config: Json): JsonObject {

@@ -27,9 +27,10 @@ export function misfits(schema: Schema | undefined, value: Json, path = ''): str
     schema['x-kubernetes-embedded-resource'] ||
     schema.additionalProperties ||
     !schema.properties;
-  const unknown = sortedEntries(value).find(([key]) => !open && !fieldSchema(schema, key));
+  const fields = sortedEntries(value);
+  const unknown = open ? undefined : fields.find(([key]) => !fieldSchema(schema, key));
   if (unknown) return [`${path}.${unknown[0]}: field not declared in schema`];
-  return sortedEntries(value).flatMap(([key, item]) => misfits(fieldSchema(schema, key), item, `${path}.${key}`));
+  return fields.flatMap(([key, item]) => misfits(fieldSchema(schema, key), item, `${path}.${key}`));
 }
 
 /** A step as messages spell it: `.spec`, `[name="db"]`, `[="a"]`. */

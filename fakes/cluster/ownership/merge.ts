@@ -4,7 +4,8 @@ import { partsOf, step, type Part, type OwnedPath } from './parts.ts';
 
 /** Lays an applied configuration over the live value. */
 export function overlay(schema: Schema | undefined, live: Json | undefined, config: Json): Json {
-  const [was, is] = [partsOf(schema, live), partsOf(schema, config)];
+  const was = partsOf(schema, live);
+  const is = was && partsOf(schema, config);
   // A null does not change a map or list that has entries.
   if (config === null && live !== undefined && was?.size) return live;
   if (!was || !is || isObject(live) !== isObject(config)) return config;

@@ -23,13 +23,15 @@ export function stepsOf(path: OwnedPath): string[] {
 /** The pieces of a value that can have different owners; undefined when it is owned as a whole. */
 export function partsOf(schema: Schema | undefined, value: Json | undefined): Map<string, Part> | undefined {
   if (isObject(value) && schema?.['x-kubernetes-map-type'] !== 'atomic') {
-    const isNamed = (key: string) => Object.hasOwn(schema?.properties ?? {}, key);
-    return new Map(
-      entries(value).map(([key, item]) => [
-        `f:${key}`,
-        { value: item, schema: fieldSchema(schema, key), named: isNamed(key) },
-      ]),
-    );
+    const [parts, named] = [new Map<string, Part>(), schema?.properties ?? {}];
+    for (const key of Object.keys(value))
+      if (value[key] !== undefined)
+        parts.set(`f:${key}`, {
+          value: value[key],
+          schema: fieldSchema(schema, key),
+          named: Object.hasOwn(named, key),
+        });
+    return parts;
   }
   if (!Array.isArray(value) || !schema || (schema['x-kubernetes-list-type'] ?? 'atomic') === 'atomic') return undefined;
   return new Map(value.map((item) => [itemName(schema, item), { value: item, schema: schema.items, named: false }]));
@@ -42,14 +44,15 @@ export function itemName(list: Schema, item: Json): string {
 }
 
 /** What applying a configuration makes one the owner of. */
-export function fieldsOf(schema: Schema | undefined, value: Json, path: OwnedPath = ''): OwnedPath[] {
+export function fieldsOf(schema: Schema | undefined, value: Json, path = '', found: OwnedPath[] = []): OwnedPath[] {
   const parts = partsOf(schema, value);
-  if (!parts) return [path];
-  return [...parts].flatMap(([name, part]) => {
+  if (!parts) found.push(path);
+  for (const [name, part] of parts ?? []) {
     const inner = step(path, name);
-    const member = !part.named || (isObject(part.value) && entries(part.value).length === 0);
-    return [...(member ? [inner] : []), ...fieldsOf(part.schema, part.value, inner)];
-  });
+    if (!part.named || (isObject(part.value) && entries(part.value).length === 0)) found.push(inner);
+    fieldsOf(part.schema, part.value, inner, found);
+  }
+  return found;
 }
 
 export interface Difference {

@@ -5,7 +5,7 @@ import { rulesOf } from '../rules/of-type.ts';
 import { decode } from '../schema/decode.ts';
 import { schemaOf } from '../schema/of-type.ts';
 import type { ServedType } from '../types/served.ts';
-import { equal, type KubeObject } from '../../values/json.ts';
+import { equal, type JsonObject, type KubeObject } from '../../values/json.ts';
 import type { Write } from './write.ts';
 
 /** A new object with what the server sets, and without what a client may not set. */
@@ -61,12 +61,10 @@ export function prepareUpdate(write: Write, body: KubeObject, old: KubeObject): 
 
 /** A write that changes only the times in `managedFields` is no change. */
 export function isUnchanged(object: KubeObject, old: KubeObject): boolean {
-  const owners = (of: KubeObject) =>
-    objectsAt(of, 'metadata.managedFields')
-      .map((entry) => goJson({ ...entry, time: '' }))
-      .sort();
+  const owners = (of: KubeObject) => objectsAt(of, 'metadata.managedFields').map((entry) => ({ ...entry, time: '' }));
+  const hasAll = (some: JsonObject[], all: JsonObject[]) => all.every((a) => some.some((b) => equal(a, b)));
   const bare = (of: KubeObject) => withValue(of, 'metadata.managedFields', undefined);
-  return equal(bare(object), bare(old)) && equal(owners(object), owners(old));
+  return equal(bare(object), bare(old)) && hasAll(owners(object), owners(old)) && hasAll(owners(old), owners(object));
 }
 
 function isNewGeneration(type: ServedType, object: KubeObject, old: KubeObject): boolean {

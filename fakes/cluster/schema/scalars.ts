@@ -75,5 +75,8 @@ function badTime(text: string, layout: string): Error {
 
 function base64(text: string): Json | Error {
   const bytes = decodeBase64(text);
-  return bytes instanceof Error ? bytes : bytes.toString('base64');
+  if (bytes instanceof Error) return bytes;
+  const written = bytes.toString('base64');
+  // A helm Secret is large, and one copy of it is enough.
+  return written === text ? text : written;
 }

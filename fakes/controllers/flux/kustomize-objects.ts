@@ -33,9 +33,8 @@ function documentsIn(text: string, refuse: (why: string) => never): Json[] {
   const onRepeatedKey = ({ key }: { key: string }) => refuse(`mapping key "${key}" already defined`);
   try {
     // With offsets, a map's own keys win over those that it merges.
-    return [
-      ...yamlDocuments(text, { isKustomize: true, refusesRest: true, offsets: new Map(), onRepeatedKey }, DOCUMENTS),
-    ];
+    const offsets = text.includes('<<') ? new Map() : undefined;
+    return [...yamlDocuments(text, { isKustomize: true, refusesRest: true, offsets, onRepeatedKey }, DOCUMENTS)];
   } catch (error) {
     if (error instanceof DocumentError) refuse(error.message);
     throw error;

@@ -1,5 +1,6 @@
 import { isCrd } from '../../cluster/types/seed.ts';
-import { toYaml } from '../../encoding/yaml-write.ts';
+import { shareDocuments } from '../../encoding/documents.ts';
+import { inYamlOrder, toYaml } from '../../encoding/yaml-write.ts';
 import { goJson } from '../../go/json.ts';
 import type { Context } from '../../helm/engine/action.ts';
 import { hookOf } from '../../helm/engine/hooks.ts';
@@ -20,7 +21,7 @@ interface Part {
 }
 
 /** By the object and what is added to it. Most objects are the same in the next revision. */
-const WRITTEN = new WeakMap<KubeObject, TextMemo<string>>();
+const WRITTEN = new WeakMap<KubeObject, TextMemo<{ marked: KubeObject; text: string }>>();
 
 /**
  * Flux passes each render through kustomize, for its post-renderers, `commonMetadata` and its own labels. helm stores the
@@ -42,18 +43,25 @@ export async function postRender(
 
   const labels = { ...objectAt(release, 'spec.commonMetadata.labels'), ...originLabels(release) };
   const annotations = objectAt(release, 'spec.commonMetadata.annotations');
+  const added = goJson([labels, annotations]);
   const hooks = strategy === 'nohooks' ? [...(rendered.hooks ?? [])] : [];
-  let manifest = '';
+  const [texts, objects]: [string[], KubeObject[]] = [[], []];
   for (const parts of passes)
     for (const { source, object } of await patched(parts, release, kustomize)) {
       if (!WRITTEN.has(object)) WRITTEN.set(object, new TextMemo());
-      const text = WRITTEN.get(object)!.get(goJson([labels, annotations]), () =>
-        toYaml(withMetadata(object, labels, annotations)),
-      );
+      const { marked, text } = WRITTEN.get(object)!.get(added, () => {
+        const marked = inYamlOrder(withMetadata(object, labels, annotations));
+        return { marked, text: toYaml(marked) };
+      });
       const isHook = strategy !== 'nohooks' && at(object.metadata, 'annotations', 'helm.sh/hook') !== undefined;
       if (isHook) hooks.push(...hookOf(helm, source, text));
-      else manifest += `---\n# Source: ${source}\n${text}`;
+      else {
+        texts.push(`---\n# Source: ${source}\n`, text);
+        objects.push(marked);
+      }
     }
+  const manifest = texts.join('');
+  shareDocuments(manifest, objects);
   return { ...rendered, manifest: manifest || undefined, hooks: hooks.length > 0 ? hooks : undefined };
 }
 

@@ -62,10 +62,11 @@ export function parseDocument(cursor: Cursor, strictness: Strictness): Json {
     const { kind, offset } = scanner.peek();
     if (kind === '*') return expand(scanner.next(), depth);
     if (depth > MAX_NESTING) cursor.fail(TOO_DEEP, 'value', offset);
-    const property = (sign: '&' | '!') => (scanner.peek().kind === sign ? scanner.next().text : undefined);
-    const [first, tag] = [property('&'), property('!')];
+    const first = property('&');
+    const tag = property('!');
     const anchor = first ?? property('&');
-    const [valuesBefore, deepestBefore] = [values++, deepest];
+    const valuesBefore = values++;
+    const deepestBefore = deepest;
     deepest = depth;
     if (anchor) anchors.set(anchor, 'open');
     let value = content(tag, depth + 1, mayBeFlush);
@@ -75,6 +76,10 @@ export function parseDocument(cursor: Cursor, strictness: Strictness): Json {
       anchors.set(anchor, { value, size: values - valuesBefore, height: deepest - depth });
     deepest = Math.max(deepest, deepestBefore);
     return value;
+  }
+
+  function property(sign: '&' | '!'): string | undefined {
+    return scanner.peek().kind === sign ? scanner.next().text : undefined;
   }
 
   function content(tag: string | undefined, depth: number, mayBeFlush: boolean): Json | undefined {

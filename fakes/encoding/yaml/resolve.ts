@@ -17,7 +17,7 @@ export const OLD_BOOLEAN = /^(y|yes|on|n|no|off)$/i;
 
 /** What an unquoted scalar means to Kubernetes: YAML 1.1 without base-60 numbers or timestamps. */
 export function resolvePlain(text: string): Scalar {
-  const word = WORDS.get(text);
+  const word = text.length <= 5 ? WORDS.get(text) : undefined;
   if (word !== undefined) return word;
   if (!/^[-+.\d]/.test(text)) return text;
   const digits = text.replace(text.startsWith('.') ? /(?<=\d)_(?=\d)/g : /_/g, '');
@@ -42,8 +42,9 @@ export function tagOf(text: string, mayBeTime: boolean): string {
 
 /** An unquoted date or time, as Go writes it once it has read it as one. */
 export function timeOf(text: string): string | undefined {
-  const [isTime, , fraction = '', zone = 'Z', spacedFraction = ''] = TIMESTAMP.exec(text) ?? [];
-  if (!isTime) return undefined;
+  const parts = TIMESTAMP.exec(text);
+  if (!parts) return undefined;
+  const [, , fraction = '', zone = 'Z', spacedFraction = ''] = parts;
   const [year, month, day, hour = '00', minute = '00', second = '00'] = text
     .split(/\D/, 6)
     .map((part) => part.padStart(2, '0'));

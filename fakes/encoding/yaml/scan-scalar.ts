@@ -1,6 +1,7 @@
 import type { Cursor } from './cursor.ts';
 
-const BLOCK_WORD = /[^ \t\n:]*(?::(?![ \t\n])[^ \t\n:]*)*/y;
+/** A word, and those that follow it on its line after single spaces. */
+const BLOCK_WORDS = /[^ \t\n:]*(?:(?::(?![ \t\n])| (?=[^ \t\n:#]))[^ \t\n:]*)*/y;
 const FLOW_WORD = /[^ \t\n:,?[\]{}]*(?::(?![ \t\n])[^ \t\n:,?[\]{}]*)*/y;
 const BLANKS = /[ \t]*/y;
 const SPACES = / */y;
@@ -15,7 +16,7 @@ const HEX_DIGITS: Record<string, number> = { x: 2, u: 4, U: 8 };
 export function scanPlain(cursor: Cursor, indent: number, inFlow: boolean): string {
   let text = '';
   for (let gap = ''; !cursor.isAtMarker && cursor.char() !== '#';) {
-    const word = cursor.take(inFlow ? FLOW_WORD : BLOCK_WORD);
+    const word = cursor.take(inFlow ? FLOW_WORD : BLOCK_WORDS);
     if (word === '') break;
     text += gap + word;
     if (!cursor.isBlank()) break;

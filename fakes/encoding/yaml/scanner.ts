@@ -39,7 +39,9 @@ export class Scanner {
   peek(): Token {
     for (;;) {
       const head = this.queue[0];
-      if (head && !this.mayBeKey(this.candidates.findIndex((candidate) => candidate?.token === head))) return head;
+      let level = this.candidates.length - 1;
+      while (level >= 0 && this.candidates[level]?.token !== head) level--;
+      if (head && !this.mayBeKey(level)) return head;
       this.scan();
     }
   }

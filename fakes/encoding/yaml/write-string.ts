@@ -21,11 +21,17 @@ interface Place {
 
 /** A string in the style that go-yaml picks for it. */
 export function yamlString(text: string, place: Place): string {
+  if (isPlainWord(text)) return text;
   if (UNPRINTABLE.test(text) || text.includes(' \n')) return doubleQuoted(text, place);
   if (text.includes('\n')) return text.endsWith(' ') ? doubleQuoted(text, place) : literal(text, place.indent);
   if (resolvePlain(text) !== text || BASE_60.test(text) || isTimestamp(text)) return doubleQuoted(text, place);
   if (!NOT_PLAIN.test(text)) return fold(text, place, /(?<! ) (?! )/g);
   return fold(`'${text.replaceAll("'", "''")}'`, place, /(?<! |^') (?! |'$)/g);
+}
+
+/** Most keys and values are such words, which need no quotes and cannot be folded. */
+export function isPlainWord(text: string): boolean {
+  return /^[A-Za-z][\w./-]*$/.test(text) && resolvePlain(text) === text;
 }
 
 function literal(text: string, indent: number): string {

@@ -1,5 +1,7 @@
 import { gunzipSync } from 'node:zlib';
+import { stringifyJson } from '../../encoding/json.ts';
 import { at, isObject, type Json, type JsonObject, type KubeObject } from '../../values/json.ts';
+import { withValue } from '../../values/paths.ts';
 import { TextMemo } from '../../values/text-memo.ts';
 import { pack } from './pack.ts';
 
@@ -49,6 +51,8 @@ export type Release = {
 
 export const RELEASE_SECRET_TYPE = 'helm.sh/release.v1';
 const DECODED = new WeakMap<KubeObject, Release | undefined>();
+/** By a Secret's data: the record that was just packed into it, which is soon read again. */
+const PACKED = new TextMemo<JsonObject>();
 /** Many Secrets hold the same manifest, of which one copy is enough. */
 const MANIFESTS = new TextMemo<string>();
 
@@ -57,12 +61,14 @@ export const secretName = ({ name, version }: Pick<Release, 'name' | 'version'>)
 
 export function toSecret({ labels, ...record }: Release, namespace = record.namespace): KubeObject {
   const own = { name: record.name, owner: 'helm', status: record.info.status, version: String(record.version) };
+  const release = Buffer.from(pack(record).toString('base64'), 'latin1').toString('base64');
+  PACKED.set(release, record);
   return {
     apiVersion: 'v1',
     kind: 'Secret',
     metadata: { name: secretName(record), namespace, labels: { ...labels, ...own } },
     type: RELEASE_SECRET_TYPE,
-    data: { release: Buffer.from(pack(record).toString('base64')).toString('base64') },
+    data: { release },
   };
 }
 
@@ -74,14 +80,25 @@ export function fromSecret(secret: KubeObject): Release | undefined {
 
 function decoded(secret: KubeObject): Release | undefined {
   try {
-    const packed = Buffer.from(Buffer.from(at(secret, 'data', 'release') as string, 'base64').toString(), 'base64');
-    const record = JSON.parse((packed[0] === 0x1f ? gunzipSync(packed) : packed).toString()) as Json;
-    if (isObject(record) && typeof record.manifest === 'string')
-      record.manifest = MANIFESTS.get(record.manifest, String);
+    const record = recordIn(at(secret, 'data', 'release') as string);
     return isObject(at(record, 'info')) ? { ...(record as Release), labels: secret.metadata.labels ?? {} } : undefined;
   } catch {
     return undefined;
   }
+}
+
+function recordIn(data: string): Json {
+  const own = PACKED.find(data);
+  if (own)
+    return withValue(
+      JSON.parse(stringifyJson({ ...own, manifest: own.manifest && '' })) as Json,
+      'manifest',
+      own.manifest,
+    );
+  const packed = Buffer.from(Buffer.from(data, 'base64').toString(), 'base64');
+  const record = JSON.parse((packed[0] === 0x1f ? gunzipSync(packed) : packed).toString()) as Json;
+  if (isObject(record) && typeof record.manifest === 'string') record.manifest = MANIFESTS.get(record.manifest, String);
+  return record;
 }
 
 export function lastDeployed(revisions: Release[]): Release | undefined {

@@ -38,6 +38,9 @@ export function masker(spellings: Iterable<[string, Context]>, names: Set<string
   const starts = new Set(sorted.map((secret) => secret.slice(0, PREFIX)));
   const shortLengths = [1, 2, 3].filter((length) => lengths.has(length));
 
+  const mayStart = new Uint8Array(2 ** 16);
+  for (const secret of sorted) mayStart.fill(1, pairAt(secret, 0), pairAt(secret, 0) + (secret.length > 1 ? 1 : 256));
+
   function isSecretAt(text: string, start: number, end: number, path: Path): boolean {
     const secret = lengths.has(end - start) ? text.slice(start, end) : '';
     const context = secrets.get(secret);
@@ -66,7 +69,7 @@ export function masker(spellings: Iterable<[string, Context]>, names: Set<string
     let masked = '';
     let copied = 0;
     for (let start = 0; secrets.size > 0 && start < text.length; start += 1) {
-      const length = secretLength(text, start, path);
+      const length = mayStart[pairAt(text, start)] ? secretLength(text, start, path) : 0;
       if (length === 0) continue;
       if (start >= copied) masked += text.slice(copied, start) + mask;
       copied = Math.max(copied, start + length);
@@ -74,6 +77,11 @@ export function masker(spellings: Iterable<[string, Context]>, names: Set<string
     }
     return masked + text.slice(copied);
   };
+}
+
+/** A number for two characters, by which most places in a text are ruled out at once. */
+function pairAt(text: string, start: number): number {
+  return ((text.charCodeAt(start) & 255) << 8) | (text.charCodeAt(start + 1) & 255);
 }
 
 function fits(context: Context, before: string, secret: string, after: string): boolean {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { DocumentError, MAX_NESTING, parseDocuments, readAsKubectl } from '../../../fakes/encoding/documents.ts';
-import { toYaml } from '../../../fakes/encoding/yaml-write.ts';
+import { inYamlOrder, toYaml } from '../../../fakes/encoding/yaml-write.ts';
 import { goJson } from '../../../fakes/go/json.ts';
 import { SEEDED, text, value } from './values.ts';
 
@@ -70,6 +70,14 @@ describe('limits', () => {
     const tiers = Array.from({ length: 9 }, (_, i) => `- &a${i + 1} [${`*a${i},`.repeat(10)}]\n`);
     expect(refusal(`- &a0 x\n${tiers.join('')}`)).toBe('8: document contains excessive aliasing');
   });
+});
+
+test('a value in the order of YAML is what its text reads as, key for key', () => {
+  const spelt = (each) => goJson(each, { keepOrder: true });
+  fc.assert(
+    fc.property(value, (v) => void expect(spelt(inYamlOrder({ v }))).toBe(spelt(parseDocuments(toYaml({ v }))[0]))),
+    SEEDED,
+  );
 });
 
 test.each([

@@ -18,6 +18,8 @@ export interface Fact {
   text: string;
 }
 
+type Field = [field: string, text: string];
+
 /** By a key that is equal for equal facts. */
 export type Facts = Map<string, Fact>;
 
@@ -26,18 +28,23 @@ const DERIVED = /\b(annotations|labels)\b.* "?[\da-f]{32,}"?$|labels\['helm\.too
 const TIME = /\d{4}-?\d\d-?\d\d[T -]?\d\d[:-]?\d\d[:-]?\d\d\S*( [+-]\d{4} \w+( m=\S+)?)?/g;
 const PEM = /-----BEGIN[^]*?-----END/g;
 const VERSION = /(?<![\d.])\d+\.\d+\.\d+(?![.\d])[\w.+-]*|sha256:[\da-f]{64}/g;
-const SCHEMAS = new WeakMap<JsonObject, string>();
+/** The renders that a search compares share most of their objects. */
+const PARTS = new WeakMap<KubeObject, Field[]>();
 
 /** `kept` has the `kindAndName` of the objects that both charts have. */
 export function factsOf(objects: KubeObject[], kept: Set<string>): Facts {
   return byKey(
     objects.flatMap((object) => {
-      const place = { kind: object.kind, name: kept.has(kindAndName(object)) ? object.metadata.name : '' };
-      const plain = isCore(object, 'Secret') ? { ...object, stringData: undefined, data: secretData(object) } : object;
-      return fieldsOf(plain, []).flatMap(([field, text]) =>
-        DERIVED.test(`${field} ${text}`) ? [] : partsOfText(text).map((part) => ({ ...place, field, text: part })),
-      );
+      const [kind, name] = [object.kind, kept.has(kindAndName(object)) ? object.metadata.name : ''];
+      return cached(PARTS, object, () => partsOf(object)).map(([field, text]) => ({ kind, name, field, text }));
     }),
+  );
+}
+
+function partsOf(object: KubeObject): Field[] {
+  const plain = isCore(object, 'Secret') ? { ...object, stringData: undefined, data: secretData(object) } : object;
+  return fieldsOf(plain, []).flatMap(([field, text]) =>
+    DERIVED.test(`${field} ${text}`) ? [] : partsOfText(text).map((part): Field => [field, part]),
   );
 }
 
@@ -78,21 +85,20 @@ export function fieldsIn(facts: Facts): string[] {
 function byKey(facts: Fact[]): Facts {
   const [keyed, counts] = [new Map<string, Fact>(), new Map<string, number>()];
   for (const fact of facts) {
-    const key = [fact.kind, fact.name, fact.field, fact.text].join('\n');
+    const key = `${fact.kind}\n${fact.name}\n${fact.field}\n${fact.text}`;
     if (keyed.has(key)) counts.set(key, (counts.get(key) ?? 0) + 1);
     keyed.set(keyed.has(key) ? `${counts.get(key)} ${key}` : key, fact);
   }
   return keyed;
 }
 
-function fieldsOf(value: Json, path: string[]): [field: string, text: string][] {
+function fieldsOf(value: Json, path: string[]): Field[] {
   if (Array.isArray(value))
     return value.flatMap((item) => fieldsOf(item, textAt(item, 'name') ? [...path, textAt(item, 'name')] : path));
   if (value === null) return [];
   if (!isObject(value)) return [[dottedPath(path), String(value)]];
   // The schemas of CRDs are most of many a manifest, and values hardly shape them. So each is one fact.
-  if (path.at(-1) === 'openAPIV3Schema')
-    return [[dottedPath(path), cached(SCHEMAS, value, () => digest(goJson(value)))]];
+  if (path.at(-1) === 'openAPIV3Schema') return [[dottedPath(path), digest(goJson(value))]];
   const fields = entries(value);
   return fields.length > 0
     ? fields.flatMap(([key, item]) => fieldsOf(item, [...path, key]))

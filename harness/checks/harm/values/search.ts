@@ -1,6 +1,7 @@
-import { equal, type JsonObject } from '../../../../fakes/values/json.ts';
+import { equal, type JsonObject, type KubeObject } from '../../../../fakes/values/json.ts';
 import { valueAt } from '../../../../fakes/values/paths.ts';
 import type { Chart } from '../../../charts/load.ts';
+import { identity } from '../../../objects/reference.ts';
 import { cached } from '../../../system/cached.ts';
 import { renderedObjects, type Rendering } from '../../../upgrade/rendering.ts';
 import { among, except, type Fact, type Facts, factsOf, fieldsIn, kindAndName, withoutVersions } from './facts.ts';
@@ -37,7 +38,11 @@ export async function ignoredValuesOf(rendering: Rendering): Promise<IgnoredValu
   if (after === undefined) return [];
   const names = new Set(before.map(kindAndName));
   const kept = new Set(after.map(kindAndName).filter((name) => names.has(name)));
-  const changed = differenceOf(factsOf(before, kept), factsOf(after, kept), values);
+  const only = (own: KubeObject[], others: KubeObject[]) => {
+    const byName = new Map(others.map((object) => [identity(object), object]));
+    return own.filter((object) => !equal(object, byName.get(identity(object))));
+  };
+  const changed = differenceOf(factsOf(only(before, after), kept), factsOf(only(after, before), kept), values);
   const dropped = leaves.filter(({ path }) => isDropped(path, rendering));
   if (changed.gone.size + changed.come.size + dropped.length === 0) return [];
 
