@@ -104,7 +104,8 @@ export class State {
   }
 
   #define(crd: KubeObject, old: KubeObject | undefined): KubeObject {
-    this.store.put(CRDS, old ? withNextHistory(crd, old, this.revision) : crd);
+    // The storage version of a CRD that was made up was only a guess.
+    this.store.put(CRDS, old && !isImplied(old) ? withNextHistory(crd, old, this.revision) : crd);
     if (!isWaiting(crd) && (!old || isWaiting(old) || !equal(crd.spec, old.spec))) this.types.define(crd);
     if (old && textAt(old, 'spec.scope') !== textAt(crd, 'spec.scope')) this.#rehome(crd);
     if (crd.metadata.deletionTimestamp) this.#cleanUp(crd);

@@ -78,6 +78,21 @@ needs(
     expect(live(crd.kind, crd.metadata.name).status.storedVersions).toEqual(['v1beta2']);
   });
 
+  test('a fleet whose Flux has no Kustomization of v1 comes up, and is pruned', async () => {
+    const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+    const group = 'kustomize.toolkit.fluxcd.io';
+    const versions = [{ name: 'v1beta2', served: true, storage: true, schema, subresources: { status: {} } }];
+    const spec = { group, scope: 'Namespaced', names: { kind: 'Kustomization', plural: 'kustomizations' }, versions };
+    const crd = { ...namespace(`kustomizations.${group}`), apiVersion: 'apiextensions.k8s.io/v1', spec };
+    const apps = { ...kustomization('apps'), apiVersion: `${group}/v1beta2` };
+    const files = {
+      'cluster/all.yaml': [namespace(), { ...crd, kind: 'CustomResourceDefinition' }, apps],
+      'apps/all.yaml': [configMap('page'), claim('data')],
+    };
+    const { found } = await pullRequest(files, { 'apps/all.yaml': [configMap('page')] });
+    expect(found).toEqual([expect.stringMatching(/^data-loss PersistentVolumeClaim\/shop\/data/)]);
+  });
+
   test.each([
     [{ upgrade: { cleanupOnFail: true } }, []],
     [{ upgrade: { cleanupOnFial: true } }, ['.spec.upgrade.cleanupOnFial: field not declared']],
