@@ -46,7 +46,11 @@ export function masker(spellings: Iterable<[string, Context]>, names: Set<string
     const context = secrets.get(secret);
     if (context === undefined) return false;
     const [before, after] = [text.slice(Math.max(start - 80, 0), start), text.slice(end, end + 4)];
-    const isName = names.has(secret) || names.has(nameAround(text, start, end));
+    const isName =
+      names.has(secret) ||
+      nameAround(text, start, end)
+        .split('/')
+        .every((part) => names.has(part));
     if (!isName && fits(context, before, secret, after)) return true;
     if (/:\/\/[\w.%-]*:$/.test(before) && after.startsWith('@')) return true;
     const keys = secret === text ? path : (VALUE_END.test(after) && KEY_BEFORE.exec(before)?.slice(1)) || [];

@@ -14,7 +14,7 @@ import { CannotTry, type Outcome, untried } from '../outcome.ts';
 type FindKustomization = (place: string) => KubeObject | undefined;
 
 /** What this change does to the health checks of a Kustomization. Those that depend on it have gone on, so that no loss is hidden. */
-export function healthOutcome(release: KubeObject, { context, start }: UpgradeCluster): Outcome | undefined {
+export function healthOutcome(release: KubeObject, { context, start, charts }: UpgradeCluster): Outcome | undefined {
   const atStart = (name: string, namespace = '') => start.inNamespace(namespace).find((each) => nameOf(each) === name);
   const before: FindKustomization = (place) => atStart(`Kustomization/${place}`, place.split('/')[0]);
   const former = before(placeOf(release));
@@ -31,10 +31,9 @@ export function healthOutcome(release: KubeObject, { context, start }: UpgradeCl
     if (atStart(name, object.metadata.namespace)) return failed(`its health check waits for ${name}, which is deleted`);
     if (former && awaitedBy(former, []).some((each) => nameOf(each) === name)) continue;
     const why = `its new health check waits for ${name}, which nothing here makes`;
-    return untried(
-      release,
-      new CannotTry(why, 'correct the name, or give the object with --state if an operator makes it'),
-    );
+    const maker = charts.isAnyMissing ? 'the missing chart that holds it, or ' : '';
+    const mend = `correct the name, or give ${maker}the object with --state if an operator makes it`;
+    return untried(release, new CannotTry(why, mend));
   }
   return undefined;
 }

@@ -14,6 +14,12 @@ test.each([
   ['overlapping', ['abcdef', 'defghi'], '-abcdefghi-', '-[secret]-'],
   ['cut', ['ab3defghijkl'], 'ab3defgh... ab3defgh', '[secret]... ab3defgh'],
   ['a word before dots', ['cluster.local'], 'waiting for the cluster...', 'waiting for the cluster...'],
+  [
+    'part of a namespace and a name',
+    ['postgres/postgres'],
+    'postgres/postgres-db postgres/postgres-x',
+    'postgres/postgres-db [secret]-x',
+  ],
   ['part of a name', ['gres-d'], 'a/postgres-db: user gres-d', 'a/postgres-db: user [secret]'],
 ])('a secret that is %s', (_, secrets, text, expected) => {
   expect(maskerOf(secrets, 'anywhere')(text)).toBe(expected);
