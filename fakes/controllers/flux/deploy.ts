@@ -19,12 +19,12 @@ import { attemptStatus, type ReleaseState, releaseStateOf } from './release-stat
 import type { Offer, Result } from './sources.ts';
 import {
   ASSUMED_READY,
+  historyStatus,
   observedSettings,
   type Readiness,
   readinessIn,
   releasedOrAssumed,
   statusAfter,
-  statusHistory,
   writeStatus,
 } from './status.ts';
 import { uninstall } from './uninstall.ts';
@@ -164,7 +164,7 @@ export class Deployment {
   }
 
   #writeHistory(revisions: Release[]): void {
-    this.#write({ history: statusHistory(revisions, this.#context.now()) });
+    this.#write(historyStatus(this.#release, revisions, this.#context.now()));
   }
 
   #write(status: JsonObject): void {

@@ -24,8 +24,8 @@ export function releaseStateOf(
   offer: Pick<Offer, 'values' | 'isChartOf'>,
 ): ReleaseState {
   if (last === undefined || last.info.status === 'uninstalled') return 'absent';
-  const [recorded] = objectsAt(release, 'status.history');
-  if (recorded?.version !== last.version || last.info.status.startsWith('pending-')) return 'unmanaged';
+  const recorded = objectsAt(release, 'status.history')[0]?.version ?? at(release.status, 'lastReleaseRevision');
+  if (recorded !== last.version || last.info.status.startsWith('pending-')) return 'unmanaged';
   const { lastHandledForceAt: forceAt, ...digests } = observedSettings(release);
   const isAsked = forceAt !== null && forceAt === at(release.metadata, 'annotations', REQUESTED_AT);
   if (isAsked && forceAt !== at(release.status, 'lastHandledForceAt')) return 'forced';

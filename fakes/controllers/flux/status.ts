@@ -58,9 +58,9 @@ export function releasedOrAssumed(release: KubeObject): Readiness {
 }
 
 /** Flux remembers a release's last revision, and the last deployed one to roll back to. */
-export function statusHistory(revisions: Release[], now: number): JsonObject[] {
+export function historyStatus(release: KubeObject, revisions: Release[], now: number): JsonObject {
   const known = new Set([revisions.at(-1), lastDeployed(revisions)]);
-  return [...known]
+  const history = [...known]
     .filter((revision) => revision !== undefined)
     .map(({ name, namespace, version, info, chart, manifest = '' }) => {
       // The CRD requires the digests.
@@ -69,6 +69,8 @@ export function statusHistory(revisions: Release[], now: number): JsonObject[] {
       const rest = { digest: sum, configDigest: sum, firstDeployed: time, lastDeployed: time };
       return { name, namespace, version, status: info.status, ...source, ...rest };
     });
+  // Before Flux 2.2, its CRD had only this in place of a history.
+  return { history, lastReleaseRevision: release.apiVersion.endsWith('/v2beta1') ? history[0]?.version : undefined };
 }
 
 /** The fields of the status by which Flux sees that a release with the same chart and values needs an upgrade. */

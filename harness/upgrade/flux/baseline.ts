@@ -13,10 +13,10 @@ import { releaseSecrets } from '../../../fakes/controllers/flux/release-secrets.
 import type { Offer } from '../../../fakes/controllers/flux/sources.ts';
 import {
   ASSUMED_READY,
+  historyStatus,
   observedSettings,
   readinessIn,
   statusAfter,
-  statusHistory,
   wasNeverTried,
   writeStatus,
 } from '../../../fakes/controllers/flux/status.ts';
@@ -112,11 +112,11 @@ export class Baseline {
       const newest = Math.max(...secrets.map(({ metadata }) => Number(metadata.labels?.version)));
       const isRecorded =
         secrets.length === 0 || numberAt(objectsAt(release, 'status.history')[0], 'version') === newest;
-      const history = () => statusHistory(storedRevisions(context, release, target), context.now());
+      const history = () => historyStatus(release, storedRevisions(context, release, target), context.now());
       const readiness = former.installFailure || !readyStatus(release) ? ASSUMED_READY : undefined;
       writeStatus(context, release, {
         ...observedSettings(release),
-        ...(!isRecorded && { history: history(), storageNamespace: target.storageNamespace }),
+        ...(!isRecorded && { ...history(), storageNamespace: target.storageNamespace }),
         ...(readiness && statusAfter(release, readiness, context.now())),
         ...(former.failure && { conditions: valueAt(given.first, 'status.conditions') }),
       });

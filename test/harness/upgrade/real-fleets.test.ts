@@ -93,6 +93,24 @@ needs(
     expect(found).toEqual([expect.stringMatching(/^data-loss PersistentVolumeClaim\/shop\/data/)]);
   });
 
+  test('a Flux whose HelmRelease has no history upgrades only what changes', async () => {
+    const open = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
+    const fields = { conditions: { type: 'array', items: open }, lastReleaseRevision: { type: 'integer' } };
+    const schema = {
+      openAPIV3Schema: { type: 'object', properties: { spec: open, status: { type: 'object', properties: fields } } },
+    };
+    const group = 'helm.toolkit.fluxcd.io';
+    const versions = [{ name: 'v2beta1', served: true, storage: true, schema, subresources: { status: {} } }];
+    const spec = { group, scope: 'Namespaced', names: { kind: 'HelmRelease', plural: 'helmreleases' }, versions };
+    const crd = { ...namespace(`helmreleases.${group}`), apiVersion: 'apiextensions.k8s.io/v1', spec };
+    const release = (name, v) => ({ ...ownRelease(name, { values: { v } }), apiVersion: `${group}/v2beta1` });
+    const files = (v) => ({
+      'cluster/all.yaml': [namespace(), { ...crd, kind: 'CustomResourceDefinition' }, release('a', 1), release('b', v)],
+    });
+    const { found, upgrade } = await pullRequest({ ...chart('charts/a'), ...chart('charts/b'), ...files(1) }, files(2));
+    expect([found, upgrade.upgraded]).toEqual([[], ['HelmRelease/shop/b']]);
+  });
+
   test.each([
     [{ upgrade: { cleanupOnFail: true } }, []],
     [{ upgrade: { cleanupOnFial: true } }, ['.spec.upgrade.cleanupOnFial: field not declared']],
