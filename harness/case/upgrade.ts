@@ -51,15 +51,6 @@ async function chartsOf({ spec, plans, view, read }: Case): Promise<PlannedChart
   // An edited copy is in no git repository, so the old charts of `base` come from the original.
   const copied = await planUpgrade({ new: next.map(view.file), old: old.map(view.file) }, helmVersion);
   const { plan, renders } = shared;
-  return {
-    plan: {
-      ...copied,
-      use: plan.use,
-      honoursPins: plan.honoursPins,
-      isPublishedFirst: plan.isPublishedFirst,
-      publisher: plan.publisher,
-      old: old.length > 0 ? copied.old : plan.old,
-    },
-    renders,
-  };
+  const { new: edited, loader, schemas } = copied;
+  return { plan: { ...plan, new: edited, old: old.length > 0 ? copied.old : plan.old, loader, schemas }, renders };
 }

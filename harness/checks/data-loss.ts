@@ -1,6 +1,6 @@
 import { objectsBehind } from '../../fakes/controllers/cause.ts';
-import { isHelmRelease, isSuspended, placeOf } from '../../fakes/controllers/flux/helm-release.ts';
-import { isKustomization } from '../../fakes/controllers/flux/kustomize/kustomization.ts';
+import { isSuspended, placeOf } from '../../fakes/controllers/flux/helm-release.ts';
+import { isReconciledByFlux } from '../../fakes/controllers/flux/kustomize/kustomization.ts';
 import { counted, listed } from '../../fakes/values/text.ts';
 import type { Attempt } from '../attempt/attempt.ts';
 import { identity, objectName } from '../objects/reference.ts';
@@ -44,9 +44,7 @@ export const dataLoss: Check = {
 };
 
 function detailsOf({ survivor, retained, cause, sign }: Loss): string[] {
-  const release = objectsBehind(cause).find(
-    (each) => (isHelmRelease(each) || isKustomization(each)) && isSuspended(each),
-  );
+  const release = objectsBehind(cause).find((each) => isReconciledByFlux(each) && isSuspended(each));
   return [
     release && `once ${placeOf(release)} is resumed`,
     sign && (sign.kind === 'finalizer' ? `it has the operator's finalizer ${sign.finalizer}` : SIGNS[sign.kind]),

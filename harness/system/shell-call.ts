@@ -11,3 +11,10 @@ export function shellCall(words: string[]): { reads: 'stdin' | 'text' | 'file'; 
     words.slice(shell, index < 0 ? undefined : index).some((word) => /^-[a-z]+$/i.test(word) && word.includes(flag));
   return { reads: index < 0 || has('s') ? 'stdin' : has('c') ? 'text' : 'file', index };
 }
+
+/** The same for a shell anywhere in a command, whatever starts it. */
+export function innerShellCall(words: string[]): ReturnType<typeof shellCall> {
+  const shell = words.findIndex((word) => SHELL.test(word));
+  const call = shell < 0 ? undefined : shellCall(words.slice(shell));
+  return call && { ...call, index: shell + call.index };
+}

@@ -1,6 +1,7 @@
-import type { ResourceType } from '../api.ts';
+import { type Api, find, type ResourceType, typeName } from '../api.ts';
 import { objectAt, objectsAt, textAt, textsAt, valueAt } from '../../values/paths.ts';
 import { isObject, type JsonObject, type KubeObject } from '../../values/json.ts';
+import { CRDS } from './built-in.ts';
 import { compareVersions, guessSingular, type ServedType } from './served.ts';
 
 /** A CRD's names. A fixture may give no more than `metadata.name`. */
@@ -10,6 +11,11 @@ export function namesOf(crd: KubeObject): Pick<ResourceType, 'group' | 'plural' 
   const kind = textAt(crd, 'spec.names.kind') || guessSingular(plural).replace(/^./, (letter) => letter.toUpperCase());
   const singular = textAt(crd, 'spec.names.singular') || kind.toLowerCase();
   return { group: textAt(crd, 'spec.group') || rest.join('.'), plural, kind, singular };
+}
+
+/** Undefined for a built-in type. */
+export function crdOf(api: Api, type: ResourceType | undefined): KubeObject | undefined {
+  return type?.custom ? find(api, { type: CRDS, namespace: undefined, name: typeName(type) }) : undefined;
 }
 
 /** The versions that a CRD serves. */

@@ -1,5 +1,6 @@
 import { byBytes } from '../../go/order.ts';
-import type { ResourceType } from '../api.ts';
+import type { KubeObject } from '../../values/json.ts';
+import { type Discovery, type ResourceType, splitApiVersion, typeName } from '../api.ts';
 import type { Schema } from '../schema/schema.ts';
 
 /** A type, with what the server knows of it beyond discovery. */
@@ -27,6 +28,11 @@ export function guessPlural(kind: string): string {
   if (singular.endsWith('endpoints')) return singular;
   // Kubernetes would guess `gatewaies` and `mailboxs`, which is not what the tools that write CRDs call them.
   return /(s|x|ch|sh)$/.test(singular) ? `${singular}es` : `${singular.replace(/(?<![aeiou])y$/, 'ie')}s`;
+}
+
+/** The `typeName` of a kind, also of one that is not served. */
+export function typeNameOf(types: Discovery, { apiVersion, kind }: Pick<KubeObject, 'apiVersion' | 'kind'>): string {
+  return typeName(types.forKind(apiVersion, kind) ?? { plural: guessPlural(kind), ...splitApiVersion(apiVersion) });
 }
 
 /** The singular that `guessPlural` would make this plural of, or else the word as it is. */

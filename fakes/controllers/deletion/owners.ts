@@ -1,5 +1,6 @@
 import { find, type ResourceType, splitApiVersion, typeName } from '../../cluster/api.ts';
 import { CRDS } from '../../cluster/types/built-in.ts';
+import { crdOf } from '../../cluster/types/crd.ts';
 import { isImplied } from '../../cluster/types/implied.ts';
 import type { JsonObject, KubeObject } from '../../values/json.ts';
 import { isHeldBy, ownerReferencesOf } from '../../values/object-metadata.ts';
@@ -92,7 +93,7 @@ export class Owners {
     const served = api.types.forKind(apiVersion, kind);
     if (served) return served;
     const type = this.#context.addressOf({ apiVersion, kind, metadata: { name: '' } })?.type;
-    const crd = type?.custom && find(api, { type: CRDS, namespace: undefined, name: typeName(type) });
+    const crd = crdOf(api, type);
     return crd && isImplied(crd) ? type : undefined;
   }
 

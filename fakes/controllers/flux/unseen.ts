@@ -1,5 +1,5 @@
-import { find, splitApiVersion, typeName } from '../../cluster/api.ts';
-import { guessPlural } from '../../cluster/types/served.ts';
+import { find } from '../../cluster/api.ts';
+import { typeNameOf } from '../../cluster/types/served.ts';
 import type { Release } from '../../helm/engine/release.ts';
 import { manifestObjects } from '../../helm/engine/resources.ts';
 import type { KubeObject } from '../../values/json.ts';
@@ -11,7 +11,7 @@ import { releaseSecrets } from './release-secrets.ts';
 export function remarkOnUnseenObjects(context: ControllerContext, release: KubeObject, revision?: Release): void {
   const lacking = manifestObjects(revision?.manifest).flatMap(({ apiVersion = '', kind = '', metadata }) => {
     const type = context.api.types.forKind(apiVersion, kind);
-    const name = typeName(type ?? { plural: guessPlural(kind), group: splitApiVersion(apiVersion).group });
+    const name = typeNameOf(context.api.types, { apiVersion, kind });
     const address = type && { type, namespace: metadata?.namespace || revision?.namespace, name: metadata?.name };
     return context.isKnown(name) || (address && find(context.api, address)) ? [] : [name];
   });

@@ -1,5 +1,5 @@
-import { type Api, apiVersionOf, find, type ResourceType, typeName } from '../../cluster/api.ts';
-import { CRDS } from '../../cluster/types/built-in.ts';
+import { type Api, apiVersionOf, find, type ResourceType } from '../../cluster/api.ts';
+import { crdOf } from '../../cluster/types/crd.ts';
 import { isImplied } from '../../cluster/types/implied.ts';
 import { discoveryOf, groupVersionIn, resourceList } from '../../rest/discovery.ts';
 import { parsePath, pathOf } from '../../rest/paths.ts';
@@ -42,12 +42,12 @@ function lookupReader(context: Context, showsObjects: boolean): Reader {
 export function lookUp(api: Api, { type, namespace, name }: Pick<Lookup, 'type' | 'namespace' | 'name'>): KubeObject[] {
   if (type === undefined) return [];
   // A kind that has no CRD here is only guessed to have namespaces, and the chart knows better.
-  if (name && !namespace && type.namespaced && type.custom && isGuessed(api, type))
+  if (name && !namespace && type.namespaced && isGuessed(api, type))
     return api.list(type, { fieldSelector: `metadata.name=${name}` }).slice(0, 1);
   return name === undefined ? api.list(type, { namespace }) : [find(api, { type, namespace, name }) ?? []].flat();
 }
 
 function isGuessed(api: Api, type: ResourceType): boolean {
-  const crd = find(api, { type: CRDS, namespace: undefined, name: typeName(type) });
+  const crd = crdOf(api, type);
   return crd !== undefined && isImplied(crd);
 }

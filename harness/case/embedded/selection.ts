@@ -1,5 +1,5 @@
 import { InputError } from '../../../fakes/values/errors.ts';
-import { SHELL, shellCall } from '../../system/shell-call.ts';
+import { innerShellCall } from '../../system/shell-call.ts';
 import type { Embedded, FoundScript, View } from '../schema/script.ts';
 
 /** The one candidate that a selector leaves. Picking the first of several would test a script by chance. */
@@ -14,12 +14,8 @@ export function theOne<T extends { label: string }>(matches: T[], all: T[], noun
 
 /** A command line, in which the operand of a shell's `-c` is an embedded script. */
 export function commandScript(argv: string[], place: Omit<Embedded, 'text'>, view: View): FoundScript {
-  const shell = Math.max(
-    0,
-    argv.findIndex((word) => SHELL.test(word)),
-  );
-  const call = shellCall(argv.slice(shell));
-  const index = call?.reads === 'text' ? shell + call.index : -1;
+  const call = innerShellCall(argv);
+  const index = call?.reads === 'text' ? call.index : -1;
   const text = argv[index];
   if (text === undefined) return { script: { command: argv } };
   const command = argv.map((word, i) => (i === index ? view.embedded(word) : word));

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { hostPathOf } from '../../attempt/process/mounts.ts';
 import type { AttemptSpec } from '../../attempt/spec.ts';
 import { isFile } from '../../system/files.ts';
-import { SHELL, shellCall } from '../../system/shell-call.ts';
+import { innerShellCall, shellCall } from '../../system/shell-call.ts';
 import { textOf } from '../shell/find-scripts.ts';
 import { embeddedScript, fileScript, type ShellScript } from '../shell/shell-script.ts';
 import { sourcedFiles, startedFiles } from '../shell/sourced-files.ts';
@@ -34,17 +34,11 @@ export function scriptsOfSpec(spec: AttemptSpec, started: string[] = []): ShellS
 
   if ('inline' in script && (!script.inline.startsWith('#!') || isShell('', script.inline))) addText(script.inline);
   const words = 'inline' in script ? [] : 'path' in script ? [script.path] : [...script.command, ...(spec.args ?? [])];
-  const own = words.slice(
-    Math.max(
-      0,
-      words.findIndex((word) => SHELL.test(word)),
-    ),
-  );
-  const { reads = 'stdin', index = 0 } = shellCall(own) ?? {};
+  const { reads = 'stdin', index = 0 } = innerShellCall(words) ?? {};
   const locate = (word: string) => hostPathOf(path.resolve(spec.cwd ?? '/', word), mounts);
   const program = words.find((word) => word.includes('/') && !/=|^\/(usr\/)?s?bin\//.test(word));
-  if (reads === 'text') addText(own[index]!);
-  else if (reads === 'file') addFile(locate(own[index]!), true);
+  if (reads === 'text') addText(words[index]!);
+  else if (reads === 'file') addFile(locate(words[index]!), true);
   else if (program) addFile(locate(program), false);
   for (const file of started) addFile(file, false);
   return [...scripts.values()];

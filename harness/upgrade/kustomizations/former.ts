@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ClusterView } from '../../../fakes/controllers/cluster-view.ts';
-import { isHelmRelease, isRemote } from '../../../fakes/controllers/flux/helm-release.ts';
-import { isKustomization } from '../../../fakes/controllers/flux/kustomize/kustomization.ts';
+import { isRemote } from '../../../fakes/controllers/flux/helm-release.ts';
+import { isReconciledByFlux } from '../../../fakes/controllers/flux/kustomize/kustomization.ts';
 import { equal, type KubeObject } from '../../../fakes/values/json.ts';
 import { objectAt, objectsAt, textAt } from '../../../fakes/values/paths.ts';
 import type { FindObject } from '../../charts/repository.ts';
@@ -52,7 +52,7 @@ export function whyUnknown(
       'mend that error',
     );
   const isMissed = (each: KubeObject) =>
-    (isHelmRelease(each) || isKustomization(each)) && former?.refused.has(identity(each)) && hadObject(former, each);
+    isReconciledByFlux(each) && former?.refused.has(identity(each)) && hadObject(former, each);
   const missed = build && 'objects' in build && build.objects.find(isMissed);
   if (missed)
     return new CannotTry(

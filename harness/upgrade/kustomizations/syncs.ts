@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Api, find, typeName } from '../../../fakes/cluster/api.ts';
-import { CRDS } from '../../../fakes/cluster/types/built-in.ts';
+import { type Api, find } from '../../../fakes/cluster/api.ts';
+import { crdOf } from '../../../fakes/cluster/types/crd.ts';
 import { releaseBehind } from '../../../fakes/controllers/cause.ts';
 import { isDeletion, nameOf } from '../../../fakes/controllers/controller.ts';
 import { dependenciesOf, isRemote, placeOf, readyStatus } from '../../../fakes/controllers/flux/helm-release.ts';
@@ -115,6 +115,7 @@ export class Syncs implements Manifests {
     return {
       objects: build.objects,
       isPartial: sync.doubt !== undefined && build.unfetched.length > 0,
+      isOldInstall: install !== undefined,
       through: install,
       defaultNamespace: build.defaultNamespace,
       imply: (object) => {
@@ -219,8 +220,7 @@ export class Syncs implements Manifests {
 
   #crdOf(object: KubeObject): KubeObject | undefined {
     const { context } = this.#cluster;
-    const type = context.addressOf(object)?.type;
-    return type?.custom ? find(context.api, { type: CRDS, namespace: undefined, name: typeName(type) }) : undefined;
+    return crdOf(context.api, context.addressOf(object)?.type);
   }
 
   /** Whether the CRD of an object has come from a HelmRelease that a Kustomization has just applied. */

@@ -80,7 +80,7 @@ function applyStage(
         if (type.namespaced && !given) throw new ApiError('', 'namespace not specified');
         // The old fleet may be for a later Flux, which has more fields.
         const had = live ? unknownFluxFields(type, live) : [];
-        const unknown = !offer.through && unknownFluxFields(type, wanted).find((path) => !had.includes(path));
+        const unknown = !offer.isOldInstall && unknownFluxFields(type, wanted).find((path) => !had.includes(path));
         if (unknown) throw new ApiError('', `.${unknown}: field not declared in the schema of Flux 2.9`);
         if (live && !dryRun) takeOverFromKubectl(api, address, [live, wanted]);
         return api.patch(address, 'apply', normalized(type, sent), {

@@ -1,5 +1,5 @@
-import { find, splitApiVersion, typeName } from '../../../cluster/api.ts';
-import { guessPlural } from '../../../cluster/types/served.ts';
+import { find, typeName } from '../../../cluster/api.ts';
+import { typeNameOf } from '../../../cluster/types/served.ts';
 import { NotModelled } from '../../../values/errors.ts';
 import { at, equal, type KubeObject } from '../../../values/json.ts';
 import { hasFinalizer, isTerminating } from '../../../values/object-metadata.ts';
@@ -7,15 +7,7 @@ import { textAt, valueAt } from '../../../values/paths.ts';
 import type { SyncCause } from '../../cause.ts';
 import { type Controller, type ControllerContext, nameOf, reread, whyDeleted } from '../../controller.ts';
 import { Writer } from '../../writer.ts';
-import {
-  dependenciesOf,
-  FLUX_FINALIZER,
-  isHelmRelease,
-  isReadyRelease,
-  isRemote,
-  isSuspended,
-  placeOf,
-} from '../helm-release.ts';
+import { dependenciesOf, FLUX_FINALIZER, isReadyRelease, isRemote, isSuspended, placeOf } from '../helm-release.ts';
 import { isSatisfied } from '../ready-expression.ts';
 import { type Readiness, REQUESTED_AT, statusAfter, writeStatus } from '../status.ts';
 import { applyManifests, Refused } from './apply.ts';
@@ -28,6 +20,7 @@ import {
   inventoryOf,
   isKustomization,
   isPrunable,
+  isReconciledByFlux,
   prunesWhenDeleted,
 } from './kustomization.ts';
 import type { KustomizeController, Manifests, SyncResult } from './manifests.ts';
@@ -66,8 +59,8 @@ export function kustomizeController(onStart: (controller: KustomizeController) =
         at(object?.metadata, 'annotations', REQUESTED_AT) ?? null,
       ];
       const asked = (object: KubeObject) => BUILT_FROM.map((key) => at(object, 'spec', key) ?? null);
-      const mayPrune = valueAt(after, 'spec.prune') === true && inventoryOf(after).length > 0;
-      if (!controller.manifests && before && mayPrune && !equal(asked(before), asked(after)))
+      const isUnseen = !controller.manifests && before && !equal(asked(before), asked(after));
+      if (isUnseen && valueAt(after, 'spec.prune') === true && inventoryOf(after).length > 0)
         context.remark({ kind: 'unseen-manifests', release: after });
       if (origin === 'seed' ? isTerminating(after) : !equal(triggers(before), triggers(after))) wake(after);
     };
@@ -123,7 +116,7 @@ async function reconcile(
 
 /** Only Flux's own kinds can be known not to become ready. */
 function isUnhealthy(context: ControllerContext, object: KubeObject): boolean {
-  const address = (isHelmRelease(object) || isKustomization(object)) && context.addressOf(object);
+  const address = isReconciledByFlux(object) && context.addressOf(object);
   const live = address && find(context.api, address);
   return Boolean(live && !isSuspended(live) && !isReadyRelease(live));
 }
@@ -156,9 +149,7 @@ function prune(
   for (const object of stale.toReversed()) {
     const address = context.addressOf(object);
     const live = address && !isRemote(kustomization) ? find(context.api, address) : undefined;
-    const type = typeName(
-      address?.type ?? { plural: guessPlural(object.kind), group: splitApiVersion(object.apiVersion).group },
-    );
+    const type = address ? typeName(address.type) : typeNameOf(context.api.types, object);
     if (!live && !context.isKnown(type)) unseen.add(type);
     if (!live || !isPrunable(live)) continue;
     const rival = rivalFor(context, live);

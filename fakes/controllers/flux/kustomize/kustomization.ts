@@ -2,13 +2,17 @@ import { type Api, splitApiVersion } from '../../../cluster/api.ts';
 import { at, type JsonObject, type KubeObject } from '../../../values/json.ts';
 import { finalizersOf } from '../../../values/object-metadata.ts';
 import { objectsAt, textAt, valueAt, withDefaultValues, withValue } from '../../../values/paths.ts';
-import { findRelease, FLUX_FINALIZER, isSuspended, placeOf } from '../helm-release.ts';
+import { findRelease, FLUX_FINALIZER, isHelmRelease, isSuspended, placeOf } from '../helm-release.ts';
 
 export const KUSTOMIZE_GROUP = 'kustomize.toolkit.fluxcd.io';
 export const KUSTOMIZATIONS = `kustomizations.${KUSTOMIZE_GROUP}`;
 
 export function isKustomization({ apiVersion, kind }: KubeObject): boolean {
   return kind === 'Kustomization' && apiVersion.startsWith(`${KUSTOMIZE_GROUP}/`);
+}
+
+export function isReconciledByFlux(object: KubeObject): boolean {
+  return isHelmRelease(object) || isKustomization(object);
 }
 
 /** `place` is `NAMESPACE/NAME`. */

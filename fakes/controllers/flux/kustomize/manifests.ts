@@ -24,6 +24,8 @@ export interface ManifestOffer {
   objects: KubeObject[];
   /** For the objects that name none. Flux itself refuses those. */
   defaultNamespace?: string;
+  /** The real cluster has it behind it. */
+  isOldInstall: boolean;
   /** Some of its objects are unknown, so it prunes none. */
   isPartial: boolean;
   /** Whether to apply an object would change nothing. */

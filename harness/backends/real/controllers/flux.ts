@@ -10,7 +10,7 @@ import {
   RELEASES,
   wantedTarget,
 } from '../../../../fakes/controllers/flux/helm-release.ts';
-import { isKustomization, KUSTOMIZATIONS } from '../../../../fakes/controllers/flux/kustomize/kustomization.ts';
+import { isReconciledByFlux, KUSTOMIZATIONS } from '../../../../fakes/controllers/flux/kustomize/kustomization.ts';
 import { RELEASE_SECRET_TYPE } from '../../../../fakes/helm/engine/release.ts';
 import { pathOf } from '../../../../fakes/rest/paths.ts';
 import { equal, type JsonObject, type KubeObject } from '../../../../fakes/values/json.ts';
@@ -24,8 +24,8 @@ import { type Client, ignoring } from '../client.ts';
 import { Turns } from '../turns.ts';
 
 /**
- * Stands in for Flux, in uninstalling the releases that are deleted, moved or renamed, and in pruning what a deleted Kustomization held. The fake helm-controller works
- * on a copy of the cluster, and the real server is then asked to delete what that deleted.
+ * Stands in for Flux where it deletes: a release that is deleted, moved or renamed, and what a deleted Kustomization held.
+ * The fake controllers work on a copy of the cluster, and the real server is then asked to delete the same.
  */
 export function uninstaller(client: Client, types: Discovery, control: ControlSpec, objects: LiveCluster['objects']) {
   const remarks: Remark[] = [];
@@ -53,7 +53,7 @@ export function uninstaller(client: Client, types: Discovery, control: ControlSp
 
       const beforeMove = new Map(moved.map(({ metadata: { uid } }) => [uid, formers.get(uid)]));
       const seed = (await objects())
-        .filter((object) => !isFluxWork(object) || !isStalled(object))
+        .filter((object) => !isReconciledByFlux(object) || !isStalled(object))
         .map((object) => beforeMove.get(object.metadata.uid) ?? object);
       return copyBack(seed, await play(seed, moved));
     });
@@ -82,7 +82,7 @@ export function uninstaller(client: Client, types: Discovery, control: ControlSp
   async function copyBack(before: KubeObject[], after: KubeObject[]): Promise<KubeObject[]> {
     const left = byIdentity(after);
     const written: KubeObject[] = [];
-    for (const object of before.toSorted((a, b) => Number(isFluxWork(a)) - Number(isFluxWork(b)))) {
+    for (const object of before.toSorted((a, b) => Number(isReconciledByFlux(a)) - Number(isReconciledByFlux(b)))) {
       const { namespace, name, deletionTimestamp } = object.metadata;
       const [now, type] = [left.get(identity(object)), types.forKind(object.apiVersion, object.kind)];
       const finalizers = finalizersOf(now);
@@ -111,8 +111,4 @@ export function uninstaller(client: Client, types: Discovery, control: ControlSp
 /** A change to any of this makes Flux uninstall the release. */
 function installationOf(release: KubeObject): JsonObject {
   return { ...wantedTarget(release), chart: textAt(release, 'spec.chart.spec.chart') };
-}
-
-function isFluxWork(object: KubeObject): boolean {
-  return isHelmRelease(object) || isKustomization(object);
 }
