@@ -101,6 +101,7 @@ async function run(operands: string[], options: Options): Promise<void> {
     Boolean(keys.fleet) || selects !== undefined || Object.keys(withoutUndefined(keys.charts ?? {})).some(isForCharts);
   const chain =
     hasCharts && operands.length === 0 && !keys.migrations ? EMPTY_CHAIN : chainOf(operands, keys.migrations);
+  checkUsage(options, keys, chain, hasCharts);
   const shared = (cluster.length > 0 ? commandLine : keys).state ?? [];
   const given = () => readState({ ...keys, state: shared }).objects;
   // A pull request's comment should name the file and the line.
@@ -114,7 +115,6 @@ async function run(operands: string[], options: Options): Promise<void> {
     : undefined;
   const { state, showSecrets = false, ...surroundings } = keys;
   const settings = { ...options, ...surroundings, fleet: keys.fleet, chain, upgrade, filters, gates, showSecrets };
-  checkUsage(settings);
   const all = clusterFilesOf(cluster, shared, keys.fleet);
   const words = [...scriptsOf(chain), options.runner ?? ''];
   const inputsWith = (state: ClusterFiles['state']) => [
@@ -171,22 +171,22 @@ function chainOf(operands: string[], migrations: string | undefined): RehearsalP
   return readChain(folder);
 }
 
-function checkUsage(
-  options: Omit<Options, 'fleet'> & Pick<RehearsalPlan, 'chain' | 'upgrade' | 'charts' | 'fleet'>,
-): void {
-  const { chain, stamp, attention, from, to, runner, failOn = [], upgrade } = options;
+function checkUsage(options: Options, keys: Surroundings, chain: RehearsalPlan['chain'], hasCharts: boolean): void {
+  const [{ from, to, runner, failOn = [] }, { stamp, attention, fleet, charts }] = [options, keys];
+  // Only a hook may come to need a fleet's mounts, and that is late in the run.
+  const [unmountable] = fleet ? inputsOfKeys(keys).mounts.filter((source) => !fs.existsSync(source)) : [];
   const isCommand = 'command' in chain;
   const isEmpty = !isCommand && isEmptyChain(chain);
   const needingCharts = failOn.find((type) => typeOf({ type }).needsCharts);
   const faults: [unknown, string][] = [
     [isEmpty && (from ?? to ?? runner) !== undefined, '--from, --to and --runner need a folder of migrations'],
     [
-      !isCommand && !isEmpty && !stamp && from === undefined && !(options.fleet && options.charts?.base),
+      !isCommand && !isEmpty && !stamp && from === undefined && !(fleet && charts?.base),
       'say where to start, with --stamp configmap/NAMESPACE/NAME or --from N',
     ],
     [isCommand && !stamp && (from ?? to) !== undefined, 'with a command, --from and --to need --stamp'],
     [
-      isEmpty && options.fleet && !options.charts?.base && !options.charts?.new,
+      isEmpty && fleet && !charts?.base && !charts?.new,
       'nothing changes in this fleet: give the revision that has shipped, as in --base main',
     ],
     [isCommand && runner, 'give --runner or a command after --, not both'],
@@ -196,12 +196,13 @@ function checkUsage(
       '--attention names an annotation of the stamp, so it needs --stamp',
     ],
     [failOn.includes('attention') && !attention, '--fail-on attention could never fail without --attention ANNOTATION'],
-    [needingCharts && !upgrade, `--fail-on ${needingCharts} could never fail without --new-charts`],
+    [needingCharts && !hasCharts, `--fail-on ${needingCharts} could never fail without --new-charts`],
     [
-      failOn.includes('edited-migration') && !options.charts?.base,
+      failOn.includes('edited-migration') && !charts?.base,
       '--fail-on edited-migration could never fail without --base',
     ],
     [runner !== undefined && !fs.existsSync(runner), `${runner}: no such file`],
+    [unmountable, `cannot mount ${unmountable}: no such file or folder`],
   ];
   for (const [isAtFault, message] of faults) if (isAtFault) throw new InputError(message);
 }

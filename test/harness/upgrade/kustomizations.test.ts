@@ -338,6 +338,17 @@ needs(
     expect([exitCode, read('r.md')]).toEqual([2, expect.stringMatching(/notes\/bad\\?\.yaml:\d/)]);
   });
 
+  test.each([
+    [[], 'as in --base main'],
+    [['--base=main', '--mount=/migrations=gone'], 'cannot mount'],
+  ])('a mistake in the flags is named before the fleet is built: %s', async (flags, message) => {
+    const { seatrial } = repository(NOTES, { 'notes/bad.yaml': 'a: b\nc: [\n' });
+    expect(await seatrial(['rehearse', '--fleet', 'cluster', ...flags])).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining(message),
+    });
+  });
+
   test('a command that the base has too builds that side as it was', async () => {
     const printing = (...objects) => ({
       'fleet.sh': `#!/bin/sh\necho '${JSON.stringify({ kind: 'List', items: [namespace(), ...objects] })}'\n`,
