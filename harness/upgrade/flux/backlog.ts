@@ -102,7 +102,7 @@ export class Backlog implements Sources {
 
   /** Hands Flux each release in which it has seen a change. No wait times out. */
   async drain(isUpgrade = false): Promise<void> {
-    const { context, settle } = this.#cluster;
+    const { settle } = this.#cluster;
     const due = () => this.#inOrder([...this.#woken, ...((isUpgrade && this.#coming) || [])]);
     this.#drains++;
     await settle(false);

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Api, find } from '../../../fakes/cluster/api.ts';
+import { type Api } from '../../../fakes/cluster/api.ts';
 import { crdOf } from '../../../fakes/cluster/types/crd.ts';
 import { releaseBehind } from '../../../fakes/controllers/cause.ts';
 import { isDeletion, nameOf } from '../../../fakes/controllers/controller.ts';
