@@ -43,6 +43,11 @@ export class KnownTypes {
     return this.header.takenAt !== '';
   }
 
+  /** A release that has no helm Secret here was never installed. */
+  get showsEveryInstall(): boolean {
+    return this.isSnapshot && this.knows({ type: 'secrets' });
+  }
+
   /** What the snapshot lacks to list the types of a group, or of all groups. */
   lackingForDiscovery(group?: string): string[] {
     const lacking = this.#others?.filter((type) => group === undefined || type.group === group);

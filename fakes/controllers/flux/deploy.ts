@@ -87,6 +87,8 @@ export class Deployment {
       const message = `Helm ${operation} succeeded for ${subject}`;
       return this.#end({ status: 'True', reason: `${title}Succeeded`, message }, { isDeployed: true });
     }
+    const doubt = this.#offer.doubtAbout(error);
+    if (doubt) throw doubt;
     const message = `Helm ${operation} failed for ${subject}: ${error.message.slice(0, 2000)}`;
     const failed = { status: 'False', reason: `${title}Failed`, message } as const;
     const result = { error, isKnockOn: error instanceof ChildFailed };

@@ -1,6 +1,7 @@
 import type { LoadedChart } from '../../helm/engine/loaded-chart.ts';
 import type { Release } from '../../helm/engine/release.ts';
 import type { DeployOptions } from '../../helm/engine/revision.ts';
+import type { NotModelled } from '../../values/errors.ts';
 import type { JsonObject, KubeObject } from '../../values/json.ts';
 import type { ClusterView } from '../cluster-view.ts';
 import type { ControllerContext } from '../controller.ts';
@@ -35,6 +36,8 @@ export interface Offer extends HelmSetup, Required<Pick<DeployOptions, 'render'>
   start: ClusterView;
   /** Whether a revision was made from this chart. */
   isChartOf(revision: Release): boolean;
+  /** Why the real cluster may not have this failure. Flux then neither reports nor remedies it. */
+  doubtAbout(error: Error): NotModelled | undefined;
 }
 
 export interface Result {

@@ -195,7 +195,7 @@ function whyOldManifestIsUnknown(
   { context, knownTypes, plan }: UpgradeCluster,
 ): CannotTry | undefined {
   const failure = former?.installFailure;
-  const wasNeverInstalled = knownTypes.isSnapshot && knownTypes.knows({ type: 'secrets' });
+  const wasNeverInstalled = knownTypes.showsEveryInstall;
   if (failure?.status === 'untried') return new CannotTry(failure.message, failure.mend);
   if (failure && !(wasNeverInstalled && failure.status === 'unrendered'))
     return new CannotTry(

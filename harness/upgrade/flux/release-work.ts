@@ -4,7 +4,7 @@ import { skipsSchema } from '../../../fakes/controllers/flux/deploy-options.ts';
 import { readingContext, type Refusal, storedRevisions } from '../../../fakes/controllers/flux/helm-context.ts';
 import { placeOf, wantedTarget } from '../../../fakes/controllers/flux/helm-release.ts';
 import type { KustomizeController } from '../../../fakes/controllers/flux/kustomize/manifests.ts';
-import { PodsBlocked } from '../../../fakes/controllers/flux/readiness.ts';
+import { ChildFailed, PodsBlocked } from '../../../fakes/controllers/flux/readiness.ts';
 import { releaseStateOf } from '../../../fakes/controllers/flux/release-state.ts';
 import type { HelmController, Offer, Result } from '../../../fakes/controllers/flux/sources.ts';
 import type { Readiness } from '../../../fakes/controllers/flux/status.ts';
@@ -99,6 +99,9 @@ export interface Work {
   outcomeOf(result: Result): Worked;
 }
 
+/** Such a release is tried again, since another may yet make what its chart looks up. */
+class RendersWithNeither extends CannotTry {}
+
 /** One HelmRelease as it is now. It notes what it reads, and refuses an answer that the state cannot give. */
 export class ReleaseWork {
   readonly #release: KubeObject;
@@ -140,21 +143,23 @@ export class ReleaseWork {
     return storedRevisions(this.#cluster.context, this.#release, wantedTarget(this.#release));
   }
 
-  /**
-   * The outcome of a failure to read or render. Any other error is thrown on. If the old chart did not render either,
-   * the fault may be the state's.
-   */
+  /** The outcome of a failure to read or render. Any other error is thrown on. */
   failure(error: unknown): Outcome {
     const release = this.#release;
     if (error instanceof NotModelled) return untried(release, error);
     if (!(error instanceof RenderError)) throw error;
-    if (this.#former?.installFailure?.status !== 'unrendered')
-      return { release, status: 'unrendered', message: errorLine(error) };
-    const { knownTypes } = this.#cluster;
-    if (knownTypes.isSnapshot && knownTypes.knows({ type: 'secrets' }))
-      return { release, status: 'still-broken', message: errorLine(error) };
+    const doubt = this.#doubtAboutRender(error);
+    if (doubt) return untried(release, doubt);
+    const status = this.#former?.installFailure?.status === 'unrendered' ? 'still-broken' : 'unrendered';
+    return { release, status, message: errorLine(error) };
+  }
+
+  /** If the old chart did not render either, the fault may be the state's, unless a snapshot shows that it never did. */
+  #doubtAboutRender(error: RenderError): RendersWithNeither | undefined {
+    if (this.#former?.installFailure?.status !== 'unrendered' || this.#cluster.knownTypes.showsEveryInstall)
+      return undefined;
     const mend = 'give the state the values that the release really has, or take the snapshot with --upgrade';
-    return { release, status: 'untried', message: `it renders with neither chart: ${errorLine(error)}`, mend };
+    return new RendersWithNeither(`it renders with neither chart: ${error.message}`, mend);
   }
 
   /** Whether its last revision has a chart and its present values and settings. */
@@ -193,6 +198,8 @@ export class ReleaseWork {
       return rendered;
     };
     const allRefusals: Refusal[] = [];
+    // A rollback has refusals of its own, which are not why the release has failed.
+    const refusalsIn = ({ message }: Error) => allRefusals.filter(({ address }) => message.includes(address.name));
     const offer: Offer = {
       ...{ ...how, chart, values, render, imply, start, major: plan.major, realHelm: () => plan.helm },
       isClientSide: plan.isClientSide?.[how.isOldInstall ? 'old' : 'new'],
@@ -201,6 +208,7 @@ export class ReleaseWork {
         this.#cluster.renders.kustomize(...args).catch((error: unknown) => {
           throw error instanceof NoKustomize ? new CannotTry(error.message, GET_KUSTOMIZE) : error;
         }),
+      doubtAbout: (error) => this.#doubtAbout(error, refusalsIn(error)),
       onLookup: (lookup) => {
         this.#dependence.hasUnknowns ||= lookup.objects.some(hasUnknowns);
         this.#hasStandIns ||= this.#dependence.hasUnknowns || lookup.objects.some(hasStandIns);
@@ -218,24 +226,29 @@ export class ReleaseWork {
       return render(helm, options, { revision: (last?.version ?? 0) + 1, isUpgrade: last !== undefined });
     };
     const outcomeOf = ({ error, isKnockOn }: Result): Worked => {
-      if (error instanceof NotModelled) return { ...untried(release, error), isRetried: error === doubt };
+      if (error instanceof NotModelled)
+        return { ...untried(release, error), isRetried: error === doubt || error instanceof RendersWithNeither };
       if (error instanceof RenderError) {
         const failure = this.failure(error);
         const mayInstall = last !== undefined && ['IsUpgrade', 'IsInstall'].some((word) => chart.loaded.mentions(word));
         return failure.status === 'unrendered' ? { ...failure, mayInstall } : failure;
       }
-      // A rollback has refusals of its own, which are not why the release has failed.
-      const refusals = allRefusals.filter(({ address }) => error?.message.includes(address.name));
-      const isSure = isKnockOn || refusals.some((refusal) => addsStandIn(refusal, error!));
-      const dependent = this.#hasStandIns && !isSure && this.#dependence.doubtAbout(error);
-      if (dependent) return untried(release, dependent);
-      if (!error) return this.settled(chart);
-      if (refusals.length > 0 && refusals.every(onlyNamesClass)) return untried(release, UNKNOWN_CLASS);
-      const rendering = this.#rendering(chart);
+      if (!error) {
+        const dependent = this.#hasStandIns && this.#dependence.doubtAbout(undefined);
+        return dependent ? untried(release, dependent) : this.settled(chart);
+      }
+      const [refusals, rendering] = [refusalsIn(error), this.#rendering(chart)];
       const obstacle = error instanceof PodsBlocked ? error.obstacle : undefined;
       return { release, status: 'failed', message: errorLine(error), isKnockOn, refusals, obstacle, rendering };
     };
     return { offer, reads: this.#reads, renderAhead, outcomeOf };
+  }
+
+  #doubtAbout(error: Error, refusals: Refusal[]): CannotTry | undefined {
+    if (error instanceof RenderError) return this.#doubtAboutRender(error);
+    const isSure = error instanceof ChildFailed || refusals.some((refusal) => addsStandIn(refusal, error));
+    const dependent = this.#hasStandIns && !isSure && this.#dependence.doubtAbout(error);
+    return dependent || (refusals.length > 0 && refusals.every(onlyNamesClass) ? UNKNOWN_CLASS : undefined);
   }
 
   async #render(

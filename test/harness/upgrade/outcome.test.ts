@@ -1,8 +1,9 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { baseCluster } from '../../../harness/fleet/base-cluster.ts';
 import { needs } from '../../needs.ts';
 import { object } from '../../outcome.ts';
 import { chart, claim, configMap, hr } from './charts.ts';
-import { upgraded } from './in-process.ts';
+import { charts, upgraded } from './in-process.ts';
 
 const V2 = { version: '2.0.0' };
 const has = (...patterns) => patterns.map((pattern) => expect.stringMatching(pattern));
@@ -12,6 +13,7 @@ const patch = (name, spec) => `kubectl -n a patch hr ${name} --type merge -p '${
 /** A harmless upgrade of `web`, so that the charts are never idle. */
 const WEB = { ...chart('old/web', { a: configMap('web') }), ...chart('new/web', { a: configMap('web') }, V2) };
 const DROPS_CLAIM = { ...chart('old/db', { a: claim() }), ...chart('new/db', {}, V2) };
+const NAMES_CLASS = claim('data').replace('accessModes', 'storageClassName: fast, accessModes');
 
 needs('helm')('a touched release', () => {
   test('that is suspended is tried as if resumed', async () => {
@@ -65,6 +67,32 @@ needs('helm')('a touched release', () => {
   ])('does not pass if %s', async (_, old, next, expected) => {
     const files = { ...WEB, ...(old && chart('old/db', old)), ...chart('new/db', next, V2) };
     expect((await upgraded(files, [hr('web'), hr('db')])).found).toEqual(has(expected));
+  });
+
+  describe.each([
+    ['renders with neither chart', [BROKEN], [BROKEN], /neither chart/],
+    ['may be refused for an unknown class', [claim('data')], [NAMES_CLASS], /default one, which is unknown/],
+  ])('that %s', (_, old, next, doubt) => {
+    const inDoubt = new RegExp(`^inconclusive HelmRelease/a/app .*${doubt.source}`);
+    const loss = /^data-loss PersistentVolumeClaim\/a\/db /;
+    const files = { ...charts(old, next), ...DROPS_CLAIM };
+
+    test('does not hold up those that depend on it', async () => {
+      const state = [...baseCluster(), hr('app'), hr('db', { dependsOn: [{ name: 'app' }] })];
+      expect((await upgraded(files, state)).found).toEqual(has(loss, inDoubt));
+    });
+
+    test('does not hold back the charts that it publishes', async () => {
+      const keys = { charts: { old: 'old', new: 'new', publishedBy: 'a/app' } };
+      expect((await upgraded(files, [...baseCluster(), hr('app'), hr('db')], keys)).found).toEqual(has(loss, inDoubt));
+    });
+
+    test('does not fail the release whose chart holds it', async () => {
+      const changed = child('app', 'app').replace('spec: {', 'spec: {values: {size: 2}, ');
+      const parent = charts([child('app', 'app')], [changed], 'parent');
+      const { found, upgrade } = await upgraded({ ...charts(old, next), ...parent }, [...baseCluster(), hr('parent')]);
+      expect([found, upgrade.upgraded]).toEqual([has(inDoubt), ['HelmRelease/a/parent']]);
+    });
   });
 
   test('with post-renderers still fails if it does not render', async () => {
