@@ -12,10 +12,11 @@ const fleet = (size) => ({
   items: [{ ...stamp, data: { version: '3' } }, ...Array.from({ length: size }, (_, i) => release(i))],
 });
 
-// A run that is killed logs nothing, which counts against seatrial.
+// Each run has a copy of its folder, so the log is elsewhere. A run that is killed logs nothing, which counts against seatrial.
+const LOG = `${scratch({})}/seconds`;
 const TIMED = `#!/usr/bin/env bash
 TIMEFORMAT='%R %U %S'
-{ time "$@" 2>&3; } 3>&2 2>>seconds
+{ time "$@" 2>&3; } 3>&2 2>>'${LOG}'
 `;
 
 export default function () {
@@ -27,7 +28,7 @@ export default function () {
   };
   // A run's pipelines spread over the cores, so its time alone on the machine is less than its share of the work.
   const small = probe('5.json', jobs, './timed');
-  const lines = fs.readFileSync(`${folder}/seconds`, 'utf8').trim().split('\n');
+  const lines = fs.readFileSync(LOG, 'utf8').trim().split('\n');
   const total = (...columns) =>
     lines.flatMap((line) => columns.map((i) => Number(line.split(' ')[i]))).reduce((a, b) => a + b);
   const row = (size, ours, peer, theirs, most) => ({
