@@ -1,4 +1,5 @@
 import type { Path } from '../../../fakes/values/paths.ts';
+import { cached } from '../../system/cached.ts';
 
 // These three read a key in snake case.
 const MAYBE = /(pass(w(or)?d|phrase)?|pwd?|pin|secret|token|key|credential|auth|dsn|salt|licen[sc]e|webhook)s?$/;
@@ -68,10 +69,14 @@ export function isCredential(path: Path, text: string): boolean {
   return MAYBE.test(key) && shapeOf(text) === 'random';
 }
 
+const SNAKE_CASES = new Map<string | number, string>();
+
 /** Without an ending that changes nothing, as in `passwordHash` and `webhookUrl`. */
 function snakeCase(key: string | number): string {
-  return String(key)
-    .replace(/(?<=[a-z\d])(?=[A-Z])|[.-]/g, '_')
-    .toLowerCase()
-    .replace(/(_(hash|value|base64|b64)|_?\d+|(?<=webhook)_url)$/, '');
+  return cached(SNAKE_CASES, key, () =>
+    String(key)
+      .replace(/(?<=[a-z\d])(?=[A-Z])|[.-]/g, '_')
+      .toLowerCase()
+      .replace(/(_(hash|value|base64|b64)|_?\d+|(?<=webhook)_url)$/, ''),
+  );
 }

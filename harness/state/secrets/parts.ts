@@ -35,19 +35,23 @@ function nestedIn(text: string, depth: number): Part[] {
 }
 
 /** Every string and number of a value, but the types of objects. An entry of `env` is under its `name`. */
-export function partsOf(value: Json | undefined, path: Path = []): Part[] {
-  if (Array.isArray(value)) return value.flatMap((item) => partsOf(item, path));
-  if (isObject(value)) {
-    const keyOf = (key: string) => (key === 'value' && typeof value.name === 'string' ? value.name : key);
-    const fields = entries(value).filter(([key]) => key !== 'kind' && key !== 'apiVersion');
-    return fields.flatMap(([key, field]) => partsOf(field, [...path, keyOf(key)]));
+export function partsOf(value: Json | undefined, path: Path = [], parts: Part[] = []): Part[] {
+  if (Array.isArray(value)) for (const item of value) partsOf(item, path, parts);
+  else if (isObject(value)) {
+    for (const [key, field] of entries(value)) {
+      const name = key === 'value' && typeof value.name === 'string' ? value.name : key;
+      if (key !== 'kind' && key !== 'apiVersion') partsOf(field, [...path, name], parts);
+    }
+  } else {
+    const text = String(value ?? '').trim();
+    parts.push({ text, isCredential: isCredential(path, text) });
   }
-  const text = String(value ?? '').trim();
-  return [{ text, isCredential: isCredential(path, text) }];
+  return parts;
 }
 
 /** The value after a key such as `password=`, and the password of a URL, as it is and decoded. */
 export function credentialsIn(text: string): Part[] {
+  if (!/[:=]/.test(text)) return [];
   const assignments = [...text.matchAll(ASSIGNMENT)].filter(([, key = '']) => mayHoldCredential(key));
   const assigned = assignments.flatMap(([, key = '', ...values]) =>
     partsOf(values.join('').replace(/(?<=\w)["',}]+$/, ''), [key]),
